@@ -1,0 +1,34 @@
+// Package cli assembles the coinbet program from its commands.
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/internal/version"
+)
+
+// Command returns the program's root command.
+func Command() *cobra.Command {
+	root := &cobra.Command{
+		Use:     "coinbet",
+		Short:   "Certified PAC-Bayes confidence intervals from a table of losses",
+		Example: "  coinbet bound losses.csv --prior uniform\n  coinbet export --format latex",
+		Version: version.Program(),
+	}
+	shell.AddDatabaseFlag(root)
+
+	// Intervals.
+
+	// Sweeps.
+
+	// The archive.
+
+	// Tables and figures.
+
+	// Notebooks.
+
+	// Setting up.
+
+	return root
+}

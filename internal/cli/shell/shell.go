@@ -1,0 +1,62 @@
+// Package shell holds what all commands share: how they start and fail, the
+// --db flag and the terminal's progress bar.
+package shell
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coinbet/coinbet/internal/host"
+)
+
+// Main runs cmd as this process and exits.
+func Main(cmd *cobra.Command) {
+	host.Set(host.Host{NewBar: terminalBars(os.Stderr)})
+	os.Exit(Run(context.Background(), cmd, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// Run executes cmd on the given arguments and streams, and returns the exit status.
+func Run(ctx context.Context, cmd *cobra.Command, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	cmd.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
+	cmd.SetIn(stdin)
+	cmd.SetOut(stdout)
+	cmd.SetErr(stderr)
+	cmd.SilenceErrors, cmd.SilenceUsage = true, true
+	cmd.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
+	})
+	if err := cmd.ExecuteContext(ctx); err != nil {
+		fmt.Fprintf(stderr, "%s: %v\n", cmd.Name(), err)
+		return 1
+	}
+	return 0
+}
+
+// UntilSignal returns a context that Ctrl-C or SIGTERM ends, for a command that
+// must tidy up before it exits. A second signal ends the process.
+func UntilSignal(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+// AddDatabaseFlag gives cmd and its subcommands --db.
+func AddDatabaseFlag(cmd *cobra.Command) {
+	cmd.PersistentFlags().String("db", "results.db", "the archive's `path`")
+}
+
+// Database returns the value of --db.
+func Database(cmd *cobra.Command) string {
+	return cmd.Flag("db").Value.String()
+}
+
+// Warn prints a warning on the command's standard error.
+func Warn(cmd *cobra.Command, message string) {
+	fmt.Fprintln(cmd.ErrOrStderr(), "warning:", message)
+}

@@ -1,0 +1,45 @@
+// Package exact holds arithmetic whose rounding error has a known, small bound.
+package exact
+
+import "math"
+
+// Unit is the unit roundoff: one rounding changes a float64 by at most this fraction.
+const Unit = 0x1p-53
+
+// A Sum adds numbers with an error of about one rounding of the total, however many there are.
+type Sum struct{ high, low float64 }
+
+// Add adds x, which must be finite, by Knuth's two-sum.
+func (s *Sum) Add(x float64) {
+	x = float64(x) // keeps a caller's product from being fused into the sums below
+	sum := s.high + x
+	part := sum - s.high
+	s.low += (s.high - (sum - part)) + (x - part)
+	s.high = sum
+}
+
+// Value returns the sum.
+func (s Sum) Value() float64 { return s.high + s.low }
+
+// Total returns the sum of values.
+func Total(values []float64) float64 {
+	var sum Sum
+	for _, x := range values {
+		sum.Add(x)
+	}
+	return sum.Value()
+}
+
+// Log is math.Log, made right for subnormal x: there amd64's version returns about −709.
+func Log(x float64) float64 {
+	if x < 0x1p-1022 {
+		return math.Log(x*0x1p54) - 54*math.Ln2
+	}
+	return math.Log(x)
+}
+
+// Up returns x moved up by the given number of roundings.
+func Up(x, roundings float64) float64 { return x + (roundings+1)*Unit*math.Abs(x) }
+
+// Down returns x moved down by the given number of roundings.
+func Down(x, roundings float64) float64 { return -Up(-x, roundings) }
