@@ -1,0 +1,142 @@
+package dual
+
+import (
+	"math"
+
+	"github.com/coinbet/coinbet/internal/exact"
+	"github.com/coinbet/coinbet/internal/vec"
+)
+
+// sums holds Σ ln z and Σ z^−1 … Σ z^−4, over z = t + y.
+type sums [5]float64
+
+func sumsOf(p *vec.Powers) sums {
+	return sums{p.LogSum(), p.Inverse[0].Value(), p.Inverse[1].Value(), p.Inverse[2].Value(), p.Inverse[3].Value()}
+}
+
+func valuesOf(total *[5]exact.Sum) (s sums) {
+	for k := range s {
+		s[k] = total[k].Value()
+	}
+	return s
+}
+
+// sumError bounds the relative error of the power sums from any source, with room for what is derived from them.
+const sumError = 8 * vec.SumRoundings * unit
+
+// An expansion is what one pass at the shift t tells of ℓ nearby.
+// With r = 1/(t+y), it holds the moments of e = r/mean(r) − 1.
+type expansion struct {
+	t          float64
+	low, high  float64 // extremes of y
+	log        float64 // ℓ(t)
+	r          float64 // mean of r
+	c2, c3, c4 float64
+}
+
+func (e *expansion) set(s sums, n float64) {
+	e.log, e.r = s[0]/n, s[1]/n
+	h := 1 / e.r
+	scale := h / s[1]
+	m2, m3, m4 := s[2]*scale, s[3]*scale*h, s[4]*scale*h*h
+	e.c2 = max(0, m2-1)
+	e.c3 = m3 - 3*m2 + 2
+	e.c4 = max(0, m4-4*m3+6*m2-3)
+}
+
+// A point is what an expansion proves at another shift.
+type point struct {
+	t           float64
+	log, logErr float64 // ℓ(t), give or take logErr and the rounding that slack counts
+	r, rErr     float64 // mean 1/(t+y), and its relative error from truncation
+	variance    float64 // of 1/(t+y), relative to r²; an estimate
+}
+
+// anchor returns the point at the expansion's own shift.
+func (e *expansion) anchor() point {
+	return point{t: e.t, log: e.log, r: e.r, variance: e.c2}
+}
+
+// at returns false if t is beyond the reach of the series. With Δ = t − e.t and x = Δr/(1+Δr),
+//
+//	ℓ(t) = ℓ(e.t) + ln(1 + Δr) + mean ln(1 + xe),
+//
+// and where |xe| ≤ ρ, the series of the last term is within x⁴c4 ρ/(5(1−ρ)) after four terms.
+func (e *expansion) at(t float64) (point, bool) {
+	if t == e.t {
+		return e.anchor(), true
+	}
+	step := (t - e.t) * e.r
+	shrink := 1 / (1 + step)
+	x := step * shrink
+	reach := max(1/((e.t+e.low)*e.r)-1, 1-1/((e.t+e.high)*e.r)) + sumError
+	rho := math.Abs(x) * reach
+	if !(rho <= 0.5 && shrink > 0 && math.Abs(x) <= 1) {
+		return point{}, false
+	}
+	x2 := x * x
+	tail := math.Abs(x) * x2 * e.c4 * rho / (1 - rho)
+	// The moments' own error: |c_k| is off by at most sumError·mean (2+e)^k, and |x|·(2+|e|) ≤ 2.5.
+	noise := sumError * math.Abs(x) * (1 + 8*math.Abs(x)*(4+e.c2))
+	return point{
+		t:        t,
+		log:      e.log + math.Log1p(step) - x2*(e.c2/2-x*(e.c3/3-x*e.c4/4)),
+		logErr:   math.Abs(x)*tail/5 + noise,
+		r:        e.r * shrink * (1 - shrink*x*(e.c2-x*(e.c3-x*e.c4))),
+		rErr:     shrink * tail,
+		variance: shrink * shrink * max(0, e.c2-2*x*(e.c3-e.c2*e.c2)),
+	}, true
+}
+
+// near returns the point at t or, beyond the series' reach, at the anchor.
+func (e *expansion) near(t float64) point {
+	if p, ok := e.at(t); ok {
+		return p
+	}
+	return e.anchor()
+}
+
+// size bounds mean |ln(t+y)|, because no term exceeds ln(1+t).
+func (p point) size() float64 {
+	if p.t < 1 {
+		return 2*p.t + math.Abs(p.log)
+	}
+	return p.log + p.logErr
+}
+
+// witness returns a mean of y, and an upper bound on its ψ*/n. For h ≤ 1/r, giving
+// example i the mass h/(n(t+y_i)) and the value 0 the rest costs ℓ − ln h, and has the mean h(1 − tr).
+func (p point) witness(eta float64) (mean, cost float64) {
+	h := 1 / (p.r * (1 + p.rErr))
+	if p.t == vec.MinShift {
+		h = min(h, eta)
+	}
+	return h * (1 - p.t*p.r*(1-p.rErr)), max(0, p.log+p.logErr-math.Log(h))
+}
+
+// slack bounds the rounding error of V, where size bounds Σ w mean|ln(t+y)| and shift is Σ w t.
+// It also covers twice the verifier's own bound, so that a solver's end always verifies.
+func slack(eta, size, epsilon, shift float64) float64 {
+	return unit * (eta*(40+36*size+16*epsilon) + 20*shift)
+}
+
+// A tally adds points up to the dual value.
+type tally struct {
+	log, shift   exact.Sum
+	logErr, size float64
+}
+
+func (s *tally) add(w float64, p point) {
+	s.log.Add(w * p.log)
+	s.shift.Add(w * p.t)
+	s.logErr += w * p.logErr
+	s.size += w * p.size()
+}
+
+// value returns a number below V(t), η there, and the part of the distance that is rounding.
+func (s *tally) value(epsilon float64) (v, eta, rounding float64) {
+	eta = math.Exp(s.log.Value() - s.logErr - epsilon)
+	shift := s.shift.Value()
+	rounding = slack(eta, s.size, epsilon, shift)
+	return eta - shift - rounding, eta, rounding
+}

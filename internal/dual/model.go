@@ -1,0 +1,135 @@
+package dual
+
+import (
+	"math"
+
+	"github.com/coinbet/coinbet/internal/vec"
+)
+
+// A model stands in for a column by two values of y, chosen by Gauss's rule to
+// match three moments. It is exact for 0/1 losses and has the inner problem in
+// closed form. Models only propose shifts: no end rests on them.
+type model struct {
+	y, gap float64 // the values are y and y + gap
+	p      float64 // the share of y
+	offset float64 // the column's ℓ minus the model's
+	low    float64 // the column's least y
+}
+
+// gauss returns two nodes with mean 0 and the given central moments, and the share of the first.
+func gauss(c2, c3 float64) (below, above, share float64) {
+	if !(c2 > 0) {
+		return 0, 0, 1
+	}
+	half := c3 / (2 * c2)
+	far := math.Abs(half) + math.Sqrt(half*half+c2)
+	below, above = -c2/far, far
+	if half < 0 {
+		below, above = -far, c2/far
+	}
+	return below, above, above / (above - below)
+}
+
+// modelOfMoments matches the moments of y itself, which suits large shifts.
+func modelOfMoments(c Column, side int) model {
+	mean, low, high := c.side(side)
+	if c.Spread == 0 {
+		return model{y: low, gap: high - low, p: 1 - mean, low: low}
+	}
+	square := c.Mean - c.Spread
+	third := square - c.Skew - 3*c.Mean*square + 2*c.Mean*c.Mean*c.Mean
+	if side == vec.Upper {
+		third = -third
+	}
+	below, above, share := gauss(square-c.Mean*c.Mean, third)
+	first, second := max(low, mean+below), min(high, mean+above)
+	return model{y: first, gap: second - first, p: share, low: low}
+}
+
+// model matches the moments of 1/(t+y), and so ℓ and its first three derivatives at the anchor.
+func (e *expansion) model() model {
+	below, above, share := gauss(e.c2, e.c3)
+	node := func(deviation float64) float64 {
+		if deviation <= -1 {
+			return e.high
+		}
+		return min(e.high, max(e.low, 1/(e.r*(1+deviation))-e.t))
+	}
+	m := model{y: node(above), p: 1 - share, low: e.low}
+	m.gap = node(below) - m.y
+	m.offset = e.log - m.log(e.t, 1)
+	return m
+}
+
+// log returns ℓ(t) + ln(scale).
+func (m *model) log(t, scale float64) float64 {
+	near := t + m.y
+	return m.offset + m.p*math.Log(near*scale) + (1-m.p)*math.Log((near+m.gap)*scale)
+}
+
+// shift solves η·mean 1/(t+y) = 1. The least y alone, whose share is at least
+// atom, puts the true root above η·atom − low.
+func (m *model) shift(eta, atom float64) float64 {
+	half := (eta - m.gap) / 2
+	product := eta * m.p * m.gap
+	root := math.Sqrt(half*half + product)
+	near := half + root
+	if half < 0 {
+		near = product / (root - half)
+	}
+	return min(vec.MaxShift, max(vec.MinShift, near-m.y, eta*atom-m.low))
+}
+
+// stiffness returns −d(ℓ − ln η)/d ln η along the inner solution: var(r)/mean(r²), or 1 where t is held.
+func (m *model) stiffness(t float64) float64 {
+	if t == vec.MinShift {
+		return 1
+	}
+	near := t + m.y
+	far := near + m.gap
+	return m.p * (1 - m.p) * m.gap * m.gap / (m.p*far*far + (1-m.p)*near*near)
+}
+
+// firstEta is exact for constant columns, and to first order for a small ε.
+func firstEta(models []model, weights []float64, epsilon float64) float64 {
+	var mean, variance float64
+	for j, m := range models {
+		mean += weights[j] * (m.y + (1-m.p)*m.gap)
+		variance += weights[j] * m.p * (1 - m.p) * m.gap * m.gap
+	}
+	return max(mean, math.Sqrt(variance/(2*epsilon))) * math.Exp(-epsilon)
+}
+
+// bestEta finds the η at which the models spend ε, by Newton's method on
+// ln(cost) against ln η, kept inside a bracket. It stops after a step below tolerance.
+func bestEta(models []model, weights []float64, epsilon, atom, start, tolerance float64) float64 {
+	low, high := math.Log(vec.MinShift), math.Log(vec.MaxShift)
+	s := min(high, max(low, math.Log(start)))
+	for range 100 {
+		eta := math.Exp(s)
+		var cost, slope float64
+		for j := range models {
+			if w := weights[j]; w > 0 {
+				t := models[j].shift(eta, atom)
+				cost += w * models[j].log(t, 1/eta)
+				slope += w * models[j].stiffness(t)
+			}
+		}
+		if cost > epsilon {
+			low = s
+		} else {
+			high = s
+		}
+		step := cost * math.Log(cost/epsilon) / slope
+		if math.Abs(step) <= tolerance {
+			return math.Exp(s + step)
+		}
+		if math.Abs(cost-epsilon) <= 4*unit || high-low <= 1e-13 {
+			break
+		}
+		if s += step; !(low < s && s < high) {
+			s = (low + high) / 2
+		}
+	}
+	return math.Exp(s)
+}

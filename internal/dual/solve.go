@@ -1,0 +1,255 @@
+package dual
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/coinbet/coinbet/internal/exact"
+	"github.com/coinbet/coinbet/internal/vec"
+)
+
+// A Solution bounds the posterior's mean of y from below.
+type Solution struct {
+	Value  float64 // at most V(T), or 0
+	Primal float64 // Σ w Means: at least the exact end
+	T      []float64
+	Means  []float64 // means of y within the budget
+	Eta    float64
+	// Converged is false if the gap would not close. Value is valid all the same.
+	Converged bool
+	Trace     []Step
+}
+
+// A Step is a Solution's state after one pass.
+type Step struct{ Value, Primal, Eta float64 }
+
+// End turns a lower bound on the mean of y into the given end for the mean of x.
+func End(side int, value float64) float64 {
+	if side == vec.Lower {
+		return value
+	}
+	end := 1 - value
+	if 1-end > value { // the subtraction rounded inward
+		return math.Nextafter(end, 2)
+	}
+	return end
+}
+
+const (
+	maxPasses   = 100
+	pilotPasses = 2
+	// Beyond this ε, V is below every positive float64.
+	vacuousEpsilon = 1000
+)
+
+// tolerance is the gap at which a search stops: 2e-10, or less for an end or a half-width that is itself small.
+func tolerance(value, mean float64) float64 {
+	return max(1e-16, min(2e-10, 1e-6*value, 1e-6*(mean-value)))
+}
+
+// Solve returns the wanted sides' solutions for weights that sum to 1. The sides share each pass.
+func Solve(ctx context.Context, table *Table, weights []float64, epsilon float64, wanted [2]bool) ([2]*Solution, error) {
+	var (
+		searches  [2]*search
+		solutions [2]*Solution
+	)
+	vec.EachSide(len(weights), func(side int) {
+		if wanted[side] {
+			searches[side] = newSearch(table, side, weights, epsilon)
+			solutions[side] = &searches[side].best
+		}
+	})
+	if err := startOnPilot(ctx, table, searches); err != nil {
+		return solutions, err
+	}
+	return solutions, run(ctx, table, searches, maxPasses, (*search).advance)
+}
+
+// run passes over the table until the searches are done.
+func run(ctx context.Context, table *Table, searches [2]*search, passes int, advance func(*search)) error {
+	for range passes {
+		var sides [2][]expansion
+		for side, s := range searches {
+			if s != nil && !s.done {
+				sides[side] = s.expansions
+			}
+		}
+		if sides[vec.Lower] == nil && sides[vec.Upper] == nil {
+			break
+		}
+		if err := table.expand(ctx, sides); err != nil {
+			return err
+		}
+		vec.EachSide(len(table.Columns), func(side int) {
+			if sides[side] != nil {
+				advance(searches[side])
+			}
+		})
+	}
+	return nil
+}
+
+// startOnPilot improves the start where η is small. There the shifts depend on the
+// least values of y, of which three moments say little.
+func startOnPilot(ctx context.Context, table *Table, searches [2]*search) error {
+	if table.pilot == nil {
+		return nil
+	}
+	var needy [2]*search
+	for side, s := range searches {
+		if s != nil && !s.done && s.eta < 0.25 {
+			needy[side] = s
+		}
+	}
+	if needy == [2]*search{} {
+		return nil
+	}
+	pilot := table.pilot()
+	if pilot == nil {
+		return nil
+	}
+	return run(ctx, pilot, needy, pilotPasses, func(s *search) {
+		s.refit()
+		s.propose(pilot.atom, 0.1)
+		s.moveTo(s.proposal)
+	})
+}
+
+// A search maximises V for one side.
+type search struct {
+	table      *Table
+	side       int
+	weights    []float64
+	epsilon    float64
+	mean       float64 // Σ w mean(y)
+	expansions []expansion
+	models     []model
+	eta        float64
+	proposal   []float64
+	means      []float64 // scratch for a candidate's means
+
+	base      []float64 // the best anchor so far, to which a bad step falls back
+	baseValue float64
+	best      Solution
+	done      bool
+}
+
+func newSearch(table *Table, side int, weights []float64, epsilon float64) *search {
+	m := len(weights)
+	s := &search{
+		table: table, side: side, weights: weights, epsilon: epsilon, baseValue: math.Inf(-1),
+		expansions: make([]expansion, m), models: make([]model, m), proposal: make([]float64, m), means: make([]float64, m),
+		best: Solution{T: make([]float64, m), Means: make([]float64, m)},
+	}
+	var mean exact.Sum
+	for j, c := range table.Columns {
+		e := &s.expansions[j]
+		s.best.Means[j], e.low, e.high = c.side(side)
+		s.models[j] = modelOfMoments(c, side)
+		mean.Add(weights[j] * s.best.Means[j])
+	}
+	s.mean = mean.Value()
+	s.best.Primal = s.mean
+	if epsilon > vacuousEpsilon {
+		for j := range s.best.Means {
+			s.best.Means[j] *= math.Exp(-epsilon) // mixing in mass at 0 costs at most ε
+		}
+		s.best.Primal, s.best.Converged, s.done = 0, true, true
+		s.best.Trace = []Step{{}}
+		return s
+	}
+	s.eta = firstEta(s.models, weights, epsilon)
+	if table.Binary() {
+		s.propose(table.atom, 1e-7)
+	} else {
+		s.propose(table.atom, 1e-2)
+	}
+	s.moveTo(s.proposal)
+	return s
+}
+
+func (s *search) refit() {
+	for j := range s.models {
+		s.models[j] = s.expansions[j].model()
+	}
+}
+
+// propose solves the problem on the models.
+func (s *search) propose(atom, tolerance float64) {
+	s.eta = bestEta(s.models, s.weights, s.epsilon, atom, s.eta, tolerance)
+	for j := range s.models {
+		s.proposal[j] = s.models[j].shift(s.eta, atom)
+	}
+}
+
+func (s *search) moveTo(t []float64) {
+	for j := range s.expansions {
+		s.expansions[j].t = t[j]
+	}
+}
+
+// advance digests one pass and chooses the shifts of the next.
+func (s *search) advance() {
+	var anchors tally
+	for j := range s.expansions {
+		anchors.add(s.weights[j], s.expansions[j].anchor())
+	}
+	value, _, rounding := anchors.value(s.epsilon)
+	s.refit()
+	s.propose(s.table.atom, 1e-6)
+	s.assess()
+	s.best.Trace = append(s.best.Trace, Step{s.best.Value, s.best.Primal, s.eta})
+
+	if value+rounding < s.baseValue {
+		// The step overshot. V is concave and rose along it at first, so a shorter one gains.
+		for j := range s.expansions {
+			s.expansions[j].t = (s.expansions[j].t + s.base[j]) / 2
+		}
+		return
+	}
+	s.baseValue, s.base = value, s.base[:0]
+	for j := range s.expansions {
+		s.base = append(s.base, s.expansions[j].t)
+	}
+	s.done = s.done || slices.Equal(s.base, s.proposal)
+	s.moveTo(s.proposal)
+}
+
+// assess takes from the expansions what they prove at the proposal, on both sides of the gap.
+func (s *search) assess() {
+	var (
+		dual         tally
+		cost, primal exact.Sum
+	)
+	shifts := make([]float64, len(s.weights))
+	for j, w := range s.weights {
+		p := s.expansions[j].near(s.proposal[j])
+		dual.add(w, p)
+		mean, price := p.witness(s.eta)
+		shifts[j], s.means[j] = p.t, mean
+		cost.Add(w * price)
+	}
+	value, eta, rounding := dual.value(s.epsilon)
+	if value > s.best.Value || s.best.Value == 0 {
+		s.best.Value, s.best.T, s.best.Eta = max(0, value), shifts, eta
+	}
+
+	// ψ* is convex and 0 at the empirical mean, so shrinking towards it mends an overspent budget.
+	keep := min(1, s.epsilon/cost.Value())
+	for j, w := range s.weights {
+		empirical, _, _ := s.table.Columns[j].side(s.side)
+		s.means[j] = max(0, min(empirical, (1-keep)*empirical+keep*s.means[j]))
+		if w == 0 {
+			s.means[j] = empirical
+		}
+		primal.Add(w * s.means[j])
+	}
+	if primal.Value() < s.best.Primal {
+		s.best.Primal = primal.Value()
+		s.best.Means, s.means = s.means, s.best.Means
+	}
+	s.best.Primal = max(s.best.Primal, s.best.Value)
+	s.best.Converged = s.best.Primal-s.best.Value <= tolerance(s.best.Primal, s.mean)+2*rounding
+	s.done = s.best.Converged
+}

@@ -1,0 +1,50 @@
+// Package rounding prints an interval's ends so that the printed bound is still a bound.
+package rounding
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+)
+
+// Up returns the least number of the given decimals that is not below x.
+// A number that those decimals would lose is written like 5.0e-09, with two digits.
+func Up(x float64, decimals int) string { return format(x, decimals, 1) }
+
+// Down is Up's mirror image.
+func Down(x float64, decimals int) string { return format(x, decimals, -1) }
+
+func format(x float64, decimals, direction int) string {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return fmt.Sprint(x)
+	}
+	decimals = max(decimals, 0)
+	value := new(big.Rat).SetFloat64(x)
+	if x == 0 || decimals == 0 || math.Abs(x) >= math.Pow10(-decimals) {
+		return new(big.Rat).Quo(new(big.Rat).SetInt(units(value, decimals, direction)), powerOfTen(decimals)).FloatString(decimals)
+	}
+	// 800 digits hold any float64 exactly, so this exponent is not one that rounding raised.
+	_, tail, _ := strings.Cut(strconv.FormatFloat(x, 'e', 800, 64), "e")
+	exponent, _ := strconv.Atoi(tail)
+	tenths := units(value, 1-exponent, direction).Int64()
+	if tenths == 100 || tenths == -100 {
+		tenths, exponent = tenths/10, exponent+1
+	}
+	return fmt.Sprintf("%.1fe%+03d", float64(tenths)/10, exponent)
+}
+
+// units returns value·10^decimals, rounded to a whole number in the given direction.
+func units(value *big.Rat, decimals, direction int) *big.Int {
+	scaled := new(big.Rat).Mul(value, powerOfTen(decimals))
+	floor, rest := new(big.Int).DivMod(scaled.Num(), scaled.Denom(), new(big.Int))
+	if direction > 0 && rest.Sign() != 0 {
+		floor.Add(floor, big.NewInt(1))
+	}
+	return floor
+}
+
+func powerOfTen(exponent int) *big.Rat {
+	return new(big.Rat).SetInt(new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(exponent)), nil))
+}

@@ -1,0 +1,34 @@
+// Package theorem holds the right-hand side of the paper's Theorem 1.
+package theorem
+
+import (
+	"math"
+
+	"github.com/coinbet/coinbet/internal/exact"
+)
+
+// Budget returns B = KL + ln(√π Γ(n+1)/Γ(n+½)) + ln(1/δ), rounded up.
+func Budget(n int, kl, delta float64) float64 {
+	return exact.Up(kl+regret(n)-exact.Log(delta), 16)
+}
+
+// regret avoids a difference of two Lgamma values, which loses digits at large n.
+func regret(n int) float64 {
+	if n < len(smallRegrets) {
+		return smallRegrets[n]
+	}
+	// The series alternates, so ending on a positive term errs upward: by less than 1e-19 here.
+	x := 1 / float64(n)
+	x2 := x * x
+	return math.Log(math.Pi*float64(n))/2 + x*(1.0/8-x2*(1.0/192-x2*(1.0/640-x2*(17.0/14336-x2*31.0/18432))))
+}
+
+// smallRegrets uses √π Γ(n+1)/Γ(n+½) = Π_{k≤n} 2k/(2k−1).
+var smallRegrets = func() (regrets [32]float64) {
+	var sum exact.Sum
+	for n := 1; n < len(regrets); n++ {
+		sum.Add(math.Log1p(1 / float64(2*n-1)))
+		regrets[n] = sum.Value()
+	}
+	return regrets
+}()

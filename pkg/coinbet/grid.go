@@ -1,0 +1,77 @@
+package coinbet
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/coinbet/coinbet/internal/host"
+)
+
+// PowersOfTwo returns 2^from, …, 2^to.
+func PowersOfTwo(from, to int) []int {
+	var sizes []int
+	for exponent := max(from, 0); exponent <= min(to, 53); exponent++ {
+		sizes = append(sizes, 1<<exponent)
+	}
+	return sizes
+}
+
+// Grid bounds the first n rows for each n of sizes, with each method; with none, with CoinBetting.
+// No sizes mean the whole table. If a method's intervals have no point in common, the rows
+// are probably sorted, and its results carry a warning.
+func Grid(losses *Losses, req Request, sizes []int, methods ...Method) (Results, error) {
+	if len(methods) == 0 {
+		methods = []Method{CoinBetting}
+	}
+	for _, m := range methods {
+		if err := m.Applies(losses, req); err != nil {
+			return nil, err
+		}
+	}
+	if len(sizes) == 0 {
+		sizes = []int{losses.n}
+	}
+	if largest := slices.Max(sizes); largest > losses.n {
+		return nil, fmt.Errorf("the grid reaches n = %d, but the table has only %d rows", largest, losses.n)
+	}
+	bar := host.Progress("intervals", int64(len(sizes)*len(methods)))
+	defer bar.Finish()
+	var results Results
+	for _, n := range sizes {
+		head, err := losses.Head(n)
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range methods {
+			r, err := m.Bound(head, req)
+			if err != nil {
+				return nil, err
+			}
+			results = append(results, r)
+			bar.Add(1)
+		}
+	}
+	if len(sizes) > 1 && looksSorted(results, len(methods)) {
+		for i := range results {
+			results[i].Warnings = append(results[i].Warnings,
+				"the intervals of different n have no point in common, so the rows are probably sorted and the first n are no random sample: use --shuffle (Shuffled)")
+		}
+	}
+	return results, nil
+}
+
+// looksSorted reports whether some method's intervals are disjoint. The methods take turns in results.
+func looksSorted(results Results, methods int) bool {
+	for first, r := range results[:methods] {
+		if r.Guarantee != Anytime && r.Guarantee != FixedN {
+			continue
+		}
+		for i := first; i < len(results); i += methods {
+			r.Lower, r.Upper = max(r.Lower, results[i].Lower), min(r.Upper, results[i].Upper)
+		}
+		if r.Lower > r.Upper {
+			return true
+		}
+	}
+	return false
+}

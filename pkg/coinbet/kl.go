@@ -1,0 +1,67 @@
+package coinbet
+
+import (
+	"math"
+
+	"github.com/coinbet/coinbet/internal/exact"
+)
+
+// BernoulliKL returns kl(p, q) = p ln(p/q) + (1−p) ln((1−p)/(1−q)), which may be +Inf.
+// It is NaN unless p and q lie in [0, 1].
+func BernoulliKL(p, q float64) float64 {
+	if !(p >= 0 && p <= 1 && q >= 0 && q <= 1) {
+		return math.NaN()
+	}
+	kl, _ := bernoulliKL(p, q)
+	return max(0, kl)
+}
+
+// bernoulliKL also returns a bound on its rounding error.
+func bernoulliKL(p, q float64) (kl, bound float64) {
+	ones, onesBound := klTerm(p, q, q-p)
+	zeros, zerosBound := klTerm(1-p, 1-q, p-q)
+	return ones + zeros, onesBound + zerosBound
+}
+
+// klTerm returns a ln(a/b), given b − a, so that nothing cancels where a and b are close.
+func klTerm(a, b, difference float64) (term, bound float64) {
+	switch {
+	case a == 0:
+		return 0, 0
+	case b == 0:
+		return math.Inf(1), 0
+	case -a/2 < difference && difference < a:
+		term = -a * math.Log1p(difference/a)
+		return term, 12 * unit * math.Abs(term)
+	}
+	logA, logB := exact.Log(a), exact.Log(b)
+	return a * (logA - logB), 8 * unit * a * (1 - logA - logB)
+}
+
+// KLUpper returns the largest q with kl(p, q) ≤ epsilon, rounded up.
+// It is NaN unless p lies in [0, 1] and epsilon ≥ 0.
+func KLUpper(p, epsilon float64) float64 { return invertKL(p, epsilon, 1) }
+
+// KLLower returns the smallest q with kl(p, q) ≤ epsilon, rounded down.
+// It is NaN unless p lies in [0, 1] and epsilon ≥ 0.
+func KLLower(p, epsilon float64) float64 { return invertKL(p, epsilon, 0) }
+
+// invertKL bisects the float64s between p and edge, and returns the outer end of the last bracket.
+func invertKL(p, epsilon, edge float64) float64 {
+	if !(p >= 0 && p <= 1 && epsilon >= 0) {
+		return math.NaN()
+	}
+	if epsilon == 0 {
+		return p
+	}
+	inner, outer := int64(math.Float64bits(math.Abs(p))), int64(math.Float64bits(edge))
+	for outer-inner > 1 || inner-outer > 1 {
+		middle := inner + (outer-inner)/2
+		if kl, bound := bernoulliKL(p, math.Float64frombits(uint64(middle))); kl-bound > epsilon {
+			outer = middle
+		} else {
+			inner = middle
+		}
+	}
+	return math.Float64frombits(uint64(outer))
+}

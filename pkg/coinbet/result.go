@@ -1,0 +1,125 @@
+package coinbet
+
+import "time"
+
+// A Result is an interval for the posterior's expected loss, with all that went into it.
+// Its slices may be shared with other results: treat them as read-only.
+type Result struct {
+	Method        string
+	MethodVersion int
+	Guarantee     Guarantee
+
+	// Request repeats what was asked, with Side filled in.
+	// On the same losses it gives this result again.
+	Request Request
+	// Losses is the table. It is nil where the rows were not kept: after a
+	// Sequence, and for posterior draws too many to hold.
+	Losses *Losses
+	// Fingerprint names the input where Losses is nil.
+	Fingerprint string
+	// Description is that of the table.
+	Description Description
+
+	N int // examples
+	M int // hypotheses or draws
+	// Delta is the proven probability that the interval misses. It exceeds
+	// Request.Delta only for the "as printed" methods.
+	Delta float64
+	// KL is the divergence of the posterior from the prior. It may be +Inf.
+	KL float64
+
+	// Empirical, Lower and Upper are on the scale of Description.Range.
+	Empirical, Lower, Upper float64
+	// Budget is B = KL + ln(√π Γ(n+1)/Γ(n+½)) + ln(1/δ) for the methods that
+	// rest on Theorem 1, and 0 for the others. It may be +Inf.
+	Budget float64
+
+	// LowerCertificate and UpperCertificate are nil for an end that was not
+	// asked for or that a closed form gives.
+	LowerCertificate, UpperCertificate *Certificate
+	// LowerN and UpperN are the sample sizes that the ends came from. They are
+	// below N only in a running intersection.
+	LowerN, UpperN int
+	// MonteCarlo is nil unless the columns are draws.
+	MonteCarlo *MonteCarlo
+
+	Warnings []string
+	Elapsed  time.Duration
+}
+
+// Weights returns the posterior's weights as they were used: divided by their sum, and equal if none were given.
+func (r Result) Weights() []float64 {
+	if r.Request.Posterior.Weights == nil {
+		return Uniform(r.M)
+	}
+	return normalized(r.Request.Posterior.Weights)
+}
+
+// Width returns Upper − Lower.
+func (r Result) Width() float64 { return r.Upper - r.Lower }
+
+// Contains reports whether mean lies in the interval.
+func (r Result) Contains(mean float64) bool { return r.Lower <= mean && mean <= r.Upper }
+
+// Results is a list of results that shows itself as a table.
+type Results []Result
+
+// A Certificate proves one end. With y = 1 − x for the upper end and y = x for the lower,
+//
+//	V = exp(Σ_j w_j mean_i ln(T_j + y_ij) − B/n) − Σ_j w_j T_j
+//
+// makes 1 − V a valid upper end, or V a valid lower end, whatever T ≥ 0 is.
+// All its numbers are finite, and on the scale [0, 1].
+type Certificate struct {
+	// T is ν − 1 for each hypothesis. ν itself would lose a T below 1e-16.
+	T []float64
+	// Means holds each hypothesis's extreme mean. Together they are within the budget.
+	// It is nil for Monte Carlo methods and running intersections.
+	Means []float64
+	// Eta is η. All hypotheses share the bet 1/η.
+	Eta float64
+	// Gap bounds how far the end lies outside the exact one.
+	Gap float64
+	// Outer is, for dual Monte Carlo, the T that certifies the mean over the draws.
+	Outer float64
+	// Stop says why the solver stopped.
+	Stop Stop
+	// Trace has one entry for each pass over the losses.
+	Trace []Iteration
+}
+
+// Nu returns ν = 1 + T.
+func (c *Certificate) Nu() []float64 {
+	nu := make([]float64, len(c.T))
+	for j, t := range c.T {
+		nu[j] = 1 + t
+	}
+	return nu
+}
+
+// An Iteration is the solver's state after a pass. The exact end lies between Primal and Dual.
+type Iteration struct {
+	Dual   float64 // the valid end
+	Primal float64 // the end that means within the budget reach
+	Gap    float64 // |Dual − Primal|
+	Eta    float64
+}
+
+// Stop is the reason why the solver stopped. The end is valid in every case.
+type Stop string
+
+// The reasons to stop.
+const (
+	Converged Stop = "converged" // the gap is within the tolerance
+	Vacuous   Stop = "vacuous"   // the end is that of the losses' range
+	Stalled   Stop = "stalled"   // further passes do not narrow the gap
+)
+
+// MonteCarlo records how a method on posterior draws spent δ and the draws.
+type MonteCarlo struct {
+	DeltaData  float64 `json:"delta_data"`           // for the examples
+	DeltaDraws float64 `json:"delta_draws"`          // for the draws
+	Pilot      []int   `json:"pilot,omitempty"`      // the draws, from 0, that chose η
+	Blocks     int     `json:"blocks,omitempty"`     // K of Algorithm 1
+	Multiplier float64 `json:"multiplier,omitempty"` // C of Algorithm 1
+}

@@ -1,0 +1,183 @@
+package coinbet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+)
+
+// Scan hands visit all rows, as a Scanner does. visit must not change them.
+func (l *Losses) Scan(visit func(rows []float64) error) error {
+	switch {
+	case l.counts != nil:
+		return errNoRows
+	case l.scanner != nil:
+		return l.scanner(visit)
+	default:
+		return visit(l.values)
+	}
+}
+
+// each visits every loss of every column j, with the number of times that it occurs.
+func (l *Losses) each(ctx context.Context, visit func(j int, x, count float64)) error {
+	if l.counts != nil {
+		for j, counts := range l.counts {
+			for _, c := range counts {
+				visit(j, c.Loss, float64(c.Count))
+			}
+		}
+		return nil
+	}
+	return l.Scan(func(rows []float64) error {
+		for i, x := range rows {
+			if i%(1<<20) == 0 && ctx.Err() != nil {
+				return ctx.Err()
+			}
+			visit(i%l.m, x, 1)
+		}
+		return nil
+	})
+}
+
+// maxExpanded is the longest column that Column builds from counts.
+const maxExpanded = 1 << 28
+
+// Column returns a copy of the losses of hypothesis j, counted from 0.
+func (l *Losses) Column(j int) ([]float64, error) {
+	if j < 0 || j >= l.m {
+		return nil, fmt.Errorf("there is no column %d: the table has columns 0 to %d", j, l.m-1)
+	}
+	if l.counts != nil && l.n > maxExpanded {
+		return nil, fmt.Errorf("%d counted losses are too many to list one by one", l.n)
+	}
+	column := make([]float64, 0, l.n)
+	if l.counts != nil {
+		for _, c := range l.counts[j] {
+			for range c.Count {
+				column = append(column, c.Loss)
+			}
+		}
+		return column, nil
+	}
+	err := l.Scan(func(rows []float64) error {
+		for i := j; i < len(rows); i += l.m {
+			column = append(column, rows[i])
+		}
+		return nil
+	})
+	return column, err
+}
+
+// Head returns the first n rows.
+func (l *Losses) Head(n int) (*Losses, error) {
+	var head *Losses
+	var err error
+	switch {
+	case n < 1 || n > l.n:
+		return nil, fmt.Errorf("cannot take the first %d rows of a table of %d", n, l.n)
+	case n == l.n:
+		return l, nil
+	case l.counts != nil:
+		return nil, errNoRows
+	case l.scanner != nil:
+		head, err = FromScanner(l.m, firstValues(l.scanner, n*l.m))
+	default:
+		head, err = FromMatrix(n, l.m, l.values[:n*l.m])
+	}
+	if err != nil {
+		return nil, err
+	}
+	head.description, head.whole = l.description, l.Whole()
+	return head, nil
+}
+
+func firstValues(scan Scanner, count int) Scanner {
+	return func(visit func([]float64) error) error {
+		enough, left := errors.New("enough rows"), count
+		err := scan(func(rows []float64) error {
+			rows = rows[:min(left, len(rows))]
+			if err := visit(rows); err != nil {
+				return err
+			}
+			if left -= len(rows); left == 0 {
+				return enough
+			}
+			return nil
+		})
+		if errors.Is(err, enough) {
+			return nil
+		}
+		return err
+	}
+}
+
+// Whole returns the table that Head took these rows from, or else l.
+func (l *Losses) Whole() *Losses {
+	if l.whole != nil {
+		return l.whole
+	}
+	return l
+}
+
+// Shuffled returns the rows in a random order that the seed fixes. The new table is held in memory.
+func (l *Losses) Shuffled(seed uint64) (*Losses, error) {
+	if l.counts != nil {
+		return nil, errNoRows
+	}
+	place := rand.New(rand.NewPCG(seed, 0x73687566666c65)).Perm(l.n)
+	values := make([]float64, l.n*l.m)
+	err := l.Scan(func(rows []float64) error {
+		for ; len(rows) > 0 && len(place) > 0; rows, place = rows[l.m:], place[1:] {
+			copy(values[place[0]*l.m:], rows[:l.m])
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	shuffled, err := FromMatrix(l.n, l.m, values)
+	if err != nil {
+		return nil, err
+	}
+	return shuffled.Described(l.description)
+}
+
+// Select returns the given columns, counted from 0. The result remembers that they were
+// picked from a larger pool, so a bound on it still needs a prior over the pool, or KL.
+func (l *Losses) Select(columns ...int) (*Losses, error) {
+	d := Description{Range: l.description.Range, Pool: max(l.m, l.description.Pool)}
+	var (
+		values [][]float64
+		counts [][]Count
+	)
+	for _, j := range columns {
+		if j < 0 || j >= l.m {
+			return nil, fmt.Errorf("there is no column %d: the table has columns 0 to %d", j, l.m-1)
+		}
+		if l.counts != nil {
+			counts = append(counts, l.counts[j])
+		} else {
+			column, err := l.Column(j)
+			if err != nil {
+				return nil, err
+			}
+			values = append(values, column)
+		}
+		if len(l.description.Names) > 0 {
+			d.Names = append(d.Names, l.description.Names[j])
+		}
+		if l.description.Picked != nil {
+			j = l.description.Picked[j]
+		}
+		d.Picked = append(d.Picked, j)
+	}
+	selected, err := FromColumns(values...)
+	if counts != nil {
+		selected, err = FromCounts(counts...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return selected.Described(d)
+}

@@ -1,0 +1,90 @@
+package coinbet
+
+import (
+	"fmt"
+	"html"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/coinbet/coinbet/internal/rounding"
+)
+
+const shownDecimals = 6
+
+var shownColumns = []string{"method", "n", "m", "δ", "KL", "empirical", "lower", "upper", "guarantee"}
+
+// cells returns one row of the table, with the ends rounded outward.
+func (r Result) cells() []string {
+	guarantee := string(r.Guarantee)
+	if r.Request.Running {
+		guarantee += ", running intersection"
+	}
+	if r.Delta != r.Request.Delta {
+		guarantee += fmt.Sprintf(", as printed for δ = %g", r.Request.Delta)
+	}
+	return []string{
+		r.Method, strconv.Itoa(r.N), strconv.Itoa(r.M), fmt.Sprintf("%.12g", r.Delta), fmt.Sprintf("%.6g", r.KL),
+		fmt.Sprintf("%.6g", r.Empirical), rounding.Down(r.Lower, shownDecimals), rounding.Up(r.Upper, shownDecimals), guarantee,
+	}
+}
+
+// String returns the result as a table of one row, followed by its warnings.
+func (r Result) String() string { return Results{r}.String() }
+
+// HTML returns what String does, for a notebook.
+func (r Result) HTML() string { return Results{r}.HTML() }
+
+// Warnings returns each of the results' warnings once.
+func (results Results) Warnings() []string {
+	var warnings []string
+	for _, r := range results {
+		for _, w := range r.Warnings {
+			if !slices.Contains(warnings, w) {
+				warnings = append(warnings, w)
+			}
+		}
+	}
+	return warnings
+}
+
+// Text returns the table alone, with the ends rounded outward.
+func (results Results) Text() string {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, strings.Join(shownColumns, "\t"))
+	for _, r := range results {
+		fmt.Fprintln(table, strings.Join(r.cells(), "\t"))
+	}
+	_ = table.Flush() // a strings.Builder cannot fail
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+// String returns the table, followed by the warnings.
+func (results Results) String() string {
+	return strings.Join(append([]string{results.Text()}, results.Warnings()...), "\nwarning: ")
+}
+
+// HTML returns what String does, for a notebook.
+func (results Results) HTML() string {
+	var page strings.Builder
+	row := func(tag string, cells []string) {
+		page.WriteString("<tr>")
+		for _, cell := range cells {
+			fmt.Fprintf(&page, "<%s>%s</%[1]s>", tag, html.EscapeString(cell))
+		}
+		page.WriteString("</tr>\n")
+	}
+	page.WriteString("<table>\n<thead>")
+	row("th", shownColumns)
+	page.WriteString("</thead>\n<tbody>\n")
+	for _, r := range results {
+		row("td", r.cells())
+	}
+	page.WriteString("</tbody>\n</table>\n")
+	for _, warning := range results.Warnings() {
+		fmt.Fprintf(&page, "<p><strong>Warning:</strong> %s.</p>\n", html.EscapeString(warning))
+	}
+	return page.String()
+}
