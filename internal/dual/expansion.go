@@ -29,6 +29,7 @@ const sumError = 8 * vec.SumRoundings * unit
 type expansion struct {
 	t          float64
 	low, high  float64 // extremes of y
+	mean       float64 // of y
 	log        float64 // ℓ(t)
 	r          float64 // mean of r
 	c2, c3, c4 float64
@@ -107,11 +108,9 @@ func (p point) size() float64 {
 // witness returns a mean of y, and an upper bound on its ψ*/n. For h ≤ 1/r, giving
 // example i the mass h/(n(t+y_i)) and the value 0 the rest costs ℓ − ln h, and has the mean h(1 − tr).
 func (p point) witness(eta float64) (mean, cost float64) {
-	h := 1 / (p.r * (1 + p.rErr))
-	if p.t == vec.MinShift {
-		h = min(h, eta)
-	}
-	return h * (1 - p.t*p.r*(1-p.rErr)), max(0, p.log+p.logErr-math.Log(h))
+	share := max(0, 1-p.t*p.r*(1-p.rErr))
+	h := min(1/(p.r*(1+p.rErr)), eta/share) // the least mean + η·cost
+	return h * share, max(0, p.log+p.logErr-math.Log(h))
 }
 
 // slack bounds the rounding error of V, where size bounds Σ w mean|ln(t+y)| and shift is Σ w t.

@@ -30,7 +30,7 @@ func SolveBets(ctx context.Context, table *Table, eta [2]float64) ([2]Bet, error
 		sides[side], brackets[side] = make([]expansion, m), make([][2]float64, m)
 		for j, c := range table.Columns {
 			e, start := &sides[side][j], modelOfMoments(c, side)
-			_, e.low, e.high = c.side(side)
+			e.mean, e.low, e.high = c.side(side)
 			e.t = start.shift(eta[side], table.atom)
 			brackets[side][j] = [2]float64{0, math.Inf(1)}
 		}

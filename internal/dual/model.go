@@ -11,15 +11,17 @@ import (
 // closed form. Models only propose shifts: no end rests on them.
 type model struct {
 	y, gap float64 // the values are y and y + gap
-	p      float64 // the share of y
-	offset float64 // the column's ℓ minus the model's
+	p, q   float64 // their shares; either may be too small to be taken from 1
 	low    float64 // the column's least y
+
+	// The column's ℓ exceeds the model's by offset at the anchor. Above it, that fades over a distance of about reach.
+	offset, anchor, reach float64
 }
 
-// gauss returns two nodes with mean 0 and the given central moments, and the share of the first.
-func gauss(c2, c3 float64) (below, above, share float64) {
+// gauss returns two nodes with mean 0 and the given central moments, and their shares.
+func gauss(c2, c3 float64) (below, above, belowShare, aboveShare float64) {
 	if !(c2 > 0) {
-		return 0, 0, 1
+		return 0, 0, 1, 0
 	}
 	half := c3 / (2 * c2)
 	far := math.Abs(half) + math.Sqrt(half*half+c2)
@@ -27,44 +29,57 @@ func gauss(c2, c3 float64) (below, above, share float64) {
 	if half < 0 {
 		below, above = -far, c2/far
 	}
-	return below, above, above / (above - below)
+	return below, above, above / (above - below), -below / (above - below)
 }
 
 // modelOfMoments matches the moments of y itself, which suits large shifts.
 func modelOfMoments(c Column, side int) model {
 	mean, low, high := c.side(side)
 	if c.Spread == 0 {
-		return model{y: low, gap: high - low, p: 1 - mean, low: low}
+		return model{y: low, gap: high - low, p: Mirror(1-side, c.Mean), q: mean, low: low}
 	}
 	square := c.Mean - c.Spread
 	third := square - c.Skew - 3*c.Mean*square + 2*c.Mean*c.Mean*c.Mean
 	if side == vec.Upper {
 		third = -third
 	}
-	below, above, share := gauss(square-c.Mean*c.Mean, third)
+	below, above, p, q := gauss(square-c.Mean*c.Mean, third)
 	first, second := max(low, mean+below), min(high, mean+above)
-	return model{y: first, gap: second - first, p: share, low: low}
+	return model{y: first, gap: second - first, p: p, q: q, low: low}
 }
 
 // model matches the moments of 1/(t+y), and so ℓ and its first three derivatives at the anchor.
 func (e *expansion) model() model {
-	below, above, share := gauss(e.c2, e.c3)
+	below, above, q, p := gauss(e.c2, e.c3)
 	node := func(deviation float64) float64 {
 		if deviation <= -1 {
 			return e.high
 		}
 		return min(e.high, max(e.low, 1/(e.r*(1+deviation))-e.t))
 	}
-	m := model{y: node(above), p: 1 - share, low: e.low}
+	m := model{y: node(above), p: p, q: q, low: e.low, anchor: e.t}
 	m.gap = node(below) - m.y
 	m.offset = e.log - m.log(e.t, 1)
+	// At a large t the two differ by the difference of their means, over t.
+	m.reach = max(e.t+e.low, (e.mean-m.y-m.q*m.gap)/(4*max(m.offset, 1e-9)))
 	return m
 }
 
-// log returns ℓ(t) + ln(scale).
+// log returns the model's ℓ(t) + ln(scale).
 func (m *model) log(t, scale float64) float64 {
 	near := t + m.y
-	return m.offset + m.p*math.Log(near*scale) + (1-m.p)*math.Log((near+m.gap)*scale)
+	return m.p*math.Log(near*scale) + m.q*math.Log((near+m.gap)*scale)
+}
+
+// excess returns what is left of the offset at t, and how fast that falls. It is flat to third order at the anchor.
+func (m *model) excess(t float64) (left, fall float64) {
+	if t <= m.anchor || m.offset == 0 {
+		return m.offset, 0
+	}
+	inverse := 1 / (t - m.anchor + m.reach)
+	u := (t - m.anchor) * inverse
+	fade := 1 - u*u*u*u
+	return m.offset * fade * fade, 8 * m.offset * fade * u * u * u * m.reach * inverse * inverse
 }
 
 // shift solves η·mean 1/(t+y) = 1. The least y alone, whose share is at least
@@ -87,15 +102,15 @@ func (m *model) stiffness(t float64) float64 {
 	}
 	near := t + m.y
 	far := near + m.gap
-	return m.p * (1 - m.p) * m.gap * m.gap / (m.p*far*far + (1-m.p)*near*near)
+	return m.p * m.q * m.gap * m.gap / (m.p*far*far + m.q*near*near)
 }
 
 // firstEta is exact for constant columns, and to first order for a small ε.
 func firstEta(models []model, weights []float64, epsilon float64) float64 {
 	var mean, variance float64
 	for j, m := range models {
-		mean += weights[j] * (m.y + (1-m.p)*m.gap)
-		variance += weights[j] * m.p * (1 - m.p) * m.gap * m.gap
+		mean += weights[j] * (m.y + m.q*m.gap)
+		variance += weights[j] * m.p * m.q * m.gap * m.gap
 	}
 	return max(mean, math.Sqrt(variance/(2*epsilon))) * math.Exp(-epsilon)
 }
@@ -103,7 +118,8 @@ func firstEta(models []model, weights []float64, epsilon float64) float64 {
 // bestEta finds the η at which the models spend ε, by Newton's method on
 // ln(cost) against ln η, kept inside a bracket. It stops after a step below tolerance.
 func bestEta(models []model, weights []float64, epsilon, atom, start, tolerance float64) float64 {
-	low, high := math.Log(vec.MinShift), math.Log(vec.MaxShift)
+	// A column's cost is at most 1/(8t²), and t is at least η − 1.
+	low, high := math.Log(vec.MinShift), math.Log(2+1/math.Sqrt(epsilon))
 	s := min(high, max(low, math.Log(start)))
 	for range 100 {
 		eta := math.Exp(s)
@@ -111,8 +127,10 @@ func bestEta(models []model, weights []float64, epsilon, atom, start, tolerance 
 		for j := range models {
 			if w := weights[j]; w > 0 {
 				t := models[j].shift(eta, atom)
-				cost += w * models[j].log(t, 1/eta)
-				slope += w * models[j].stiffness(t)
+				stiffness := models[j].stiffness(t)
+				excess, fall := models[j].excess(t)
+				cost += w * (models[j].log(t, 1/eta) + excess)
+				slope += w * (stiffness + fall*eta*(1-stiffness))
 			}
 		}
 		if cost > epsilon {

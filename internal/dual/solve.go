@@ -45,7 +45,7 @@ const (
 
 // tolerance is the gap at which a search stops: 2e-10, or less for an end or a half-width that is itself small.
 func tolerance(value, mean float64) float64 {
-	return max(1e-16, min(2e-10, 1e-6*value, 1e-6*(mean-value)))
+	return max(1e-15, min(2e-10, 1e-6*value, 1e-6*(mean-value)))
 }
 
 // Solve returns the wanted sides' solutions for weights that sum to 1. The sides share each pass.
@@ -145,7 +145,8 @@ func newSearch(table *Table, side int, weights []float64, epsilon float64) *sear
 	var mean exact.Sum
 	for j, c := range table.Columns {
 		e := &s.expansions[j]
-		s.best.Means[j], e.low, e.high = c.side(side)
+		e.mean, e.low, e.high = c.side(side)
+		s.best.Means[j] = e.mean
 		s.models[j] = modelOfMoments(c, side)
 		mean.Add(weights[j] * s.best.Means[j])
 	}
@@ -238,7 +239,7 @@ func (s *search) assess() {
 	// ψ* is convex and 0 at the empirical mean, so shrinking towards it mends an overspent budget.
 	keep := min(1, s.epsilon/cost.Value())
 	for j, w := range s.weights {
-		empirical, _, _ := s.table.Columns[j].side(s.side)
+		empirical := s.expansions[j].mean
 		s.means[j] = max(0, min(empirical, (1-keep)*empirical+keep*s.means[j]))
 		if w == 0 {
 			s.means[j] = empirical
