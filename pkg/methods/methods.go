@@ -8,12 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
 // All returns every method, in the order in which tables show them.
 func All() []coinbet.Method {
-	return slices.Concat(coinbet.Methods())
+	return slices.Concat(coinbet.Methods(), classic.Methods())
 }
 
 // Lookup returns the method of that name.
