@@ -45,6 +45,9 @@ func (e *expansion) set(s sums, n float64) {
 	e.c4 = max(0, m4-4*m3+6*m2-3)
 }
 
+// deviation returns the e of a given y.
+func (e *expansion) deviation(y float64) float64 { return 1/((e.t+y)*e.r) - 1 }
+
 // A point is what an expansion proves at another shift.
 type point struct {
 	t           float64
@@ -70,7 +73,7 @@ func (e *expansion) at(t float64) (point, bool) {
 	step := (t - e.t) * e.r
 	shrink := 1 / (1 + step)
 	x := step * shrink
-	reach := max(1/((e.t+e.low)*e.r)-1, 1-1/((e.t+e.high)*e.r)) + sumError
+	reach := max(e.deviation(e.low), -e.deviation(e.high)) + sumError
 	rho := math.Abs(x) * reach
 	if !(rho <= 0.5 && shrink > 0 && math.Abs(x) <= 1) {
 		return point{}, false

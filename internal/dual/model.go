@@ -18,17 +18,19 @@ type model struct {
 	offset, anchor, reach float64
 }
 
-// gauss returns two nodes with mean 0 and the given central moments, and their shares.
-func gauss(c2, c3 float64) (below, above, belowShare, aboveShare float64) {
-	if !(c2 > 0) {
+// gauss returns two nodes in [least, most] with mean 0 and the given central moments, and their shares.
+// Where rounding has spoilt the higher moments, it keeps the lower ones.
+func gauss(c2, c3, least, most float64) (below, above, belowShare, aboveShare float64) {
+	if c2 = min(c2, -least*most); !(c2 > 0 && most > 0) {
 		return 0, 0, 1, 0
 	}
 	half := c3 / (2 * c2)
-	far := math.Abs(half) + math.Sqrt(half*half+c2)
-	below, above = -c2/far, far
+	above = math.Abs(half) + math.Sqrt(half*half+c2)
 	if half < 0 {
-		below, above = -far, c2/far
+		above = c2 / above
 	}
+	above = min(most, max(c2/-least, above))
+	below = -c2 / above
 	return below, above, above / (above - below), -below / (above - below)
 }
 
@@ -43,14 +45,14 @@ func modelOfMoments(c Column, side int) model {
 	if side == vec.Upper {
 		third = -third
 	}
-	below, above, p, q := gauss(square-c.Mean*c.Mean, third)
+	below, above, p, q := gauss(square-c.Mean*c.Mean, third, low-mean, high-mean)
 	first, second := max(low, mean+below), min(high, mean+above)
 	return model{y: first, gap: second - first, p: p, q: q, low: low}
 }
 
 // model matches the moments of 1/(t+y), and so ℓ and its first three derivatives at the anchor.
 func (e *expansion) model() model {
-	below, above, q, p := gauss(e.c2, e.c3)
+	below, above, q, p := gauss(e.c2, e.c3, e.deviation(e.high), e.deviation(e.low))
 	node := func(deviation float64) float64 {
 		if deviation <= -1 {
 			return e.high
