@@ -50,9 +50,22 @@ func (l *Logs) AddRows(rows []float64) {
 	}
 }
 
-// End returns the end that V = exp(Σ w mean ln(T+y) − ε) − Σ w T proves for columns of n losses,
-// moved outward by a bound on its rounding error. The weights are divided by their sum.
+// End returns the end that Value proves, on the scale of x.
 func (l *Logs) End(weights []float64, n, epsilon float64) float64 {
+	v := l.Value(weights, n, epsilon)
+	if !l.upper {
+		return v
+	}
+	end := 1 - v
+	if 1-end > v {
+		end = math.Nextafter(end, 2)
+	}
+	return end
+}
+
+// Value returns V = exp(Σ w mean ln(T+y) − ε) − Σ w T for columns of n losses, less a bound on its
+// rounding error. It is a lower bound on the mean of y. The weights are divided by their sum.
+func (l *Logs) Value(weights []float64, n, epsilon float64) float64 {
 	total := exact.Total(weights)
 	var log, shift exact.Sum
 	var size float64
@@ -64,28 +77,20 @@ func (l *Logs) End(weights []float64, n, epsilon float64) float64 {
 		}
 	}
 	growth := math.Exp(log.Value() - epsilon)
-	return l.end(growth - shift.Value() - exact.Unit*(growth*(10+11*size+4*epsilon)+6*shift.Value()))
+	return proven(growth - shift.Value() - exact.Unit*(growth*(10+11*size+4*epsilon)+6*shift.Value()))
 }
 
-// Gain returns a bound on g(η) of column j, the mean plus its price for a bet of 1/η:
-// from above for the upper end, from below for the lower.
+// Gain returns a lower bound on γ(η) of column j, which is η(1 + mean ln(T+y) − ln η) − T at the best T.
 func (l *Logs) Gain(j int, n, eta float64) float64 {
 	logEta := exact.Log(eta)
 	size := l.magnitude[j]/n + math.Abs(logEta)
-	return l.end(eta*(1+l.sum[j].Value()/n-logEta) - l.t[j] - exact.Unit*(eta*(10+11*size)+6*l.t[j]))
+	return proven(eta*(1+l.sum[j].Value()/n-logEta) - l.t[j] - exact.Unit*(eta*(10+11*size)+6*l.t[j]))
 }
 
-// end maps a lower bound on the mean of y to the scale of x. A logarithm of 0 makes v NaN, which proves nothing.
-func (l *Logs) end(v float64) float64 {
-	if !(v > 0) {
-		v = 0
-	}
-	if !l.upper {
+// proven is v, or 0 where that says more. A logarithm of 0 makes v NaN, which proves nothing.
+func proven(v float64) float64 {
+	if v > 0 {
 		return v
 	}
-	end := 1 - v
-	if 1-end > v {
-		end = math.Nextafter(end, 2)
-	}
-	return end
+	return 0
 }

@@ -45,7 +45,7 @@ func TestExtremeMeansAreFeasibleAndReachTheEnds(t *testing.T) {
 				// ψ* is steep next to 0 and 1, where the last bits of a mean decide it.
 				empirical := losses.Means()[j]
 				inward := c.Means[j] + max(-1e-13, min(1e-13, empirical-c.Means[j]))
-				if mean += w * c.Means[j]; w > 0 && inward != empirical {
+				if mean += w * c.Means[j]; w > 0 && math.Abs(empirical-c.Means[j]) > 1e-13 {
 					cost += w * must(coinbet.PsiStar(must(losses.Column(j)), inward))
 				}
 			}

@@ -48,7 +48,7 @@ func PsiStar(losses []float64, mean float64) (float64, error) {
 	}
 	var wealth exact.Sum
 	for _, x := range losses {
-		if gain := low * (x - mean) / room; !math.IsInf(gain, 0) {
+		if gain := low * ((x - mean) / room); !math.IsInf(gain, 0) {
 			wealth.Add(math.Log1p(gain))
 		} else {
 			wealth.Add(exact.Log(low*(x-mean)) - exact.Log(room))

@@ -10,11 +10,12 @@ import (
 
 	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/mc"
 )
 
 // All returns every method, in the order in which tables show them.
 func All() []coinbet.Method {
-	return slices.Concat(coinbet.Methods(), classic.Methods())
+	return slices.Concat(coinbet.Methods(), mc.Methods(), classic.Methods())
 }
 
 // Lookup returns the method of that name.
@@ -36,7 +37,7 @@ func Select(names []string, losses *coinbet.Losses, req coinbet.Request) ([]coin
 	if len(names) == 0 {
 		names = []string{coinbet.CoinBetting.Name}
 		if req.Posterior.Draws {
-			names = []string{"dual-mc"}
+			names = []string{mc.Dual.Name}
 		}
 	}
 	var selected []coinbet.Method
