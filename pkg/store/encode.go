@@ -1,0 +1,175 @@
+package store
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/coinbet/coinbet/internal/version"
+	"github.com/coinbet/coinbet/pkg/coinbet"
+)
+
+// timeLayout is one that SQLite's datetime() reads.
+const timeLayout = "2006-01-02T15:04:05.000Z"
+
+// newRecord checks a run and turns it into rows.
+func newRecord(r Run, now time.Time) (*record, error) {
+	rec := &record{tags: slices.Compact(slices.Sorted(slices.Values(r.Tags)))}
+	for _, tag := range rec.tags {
+		if err := checkName("tag", tag); err != nil {
+			return nil, err
+		}
+	}
+	if err := rec.setInputs(r); err != nil {
+		return nil, err
+	}
+	if err := errors.Join(rec.setResult(r), rec.setOrigin(r, now)); err != nil {
+		return nil, err
+	}
+	content := rec.content()
+	for _, value := range content {
+		if x, ok := value.(float64); ok && math.IsNaN(x) { // SQLite would take it for NULL
+			return nil, errors.New("it holds a NaN")
+		}
+	}
+	if !(r.Lower <= r.Upper && r.Delta > 0 && r.KL >= 0) {
+		return nil, fmt.Errorf("[%v, %v] with δ = %v and KL = %v is no result", r.Lower, r.Upper, r.Delta, r.KL)
+	}
+	rec.ID, rec.Checksum = rec.id(), digestOf(content...)
+	return rec, nil
+}
+
+func checkName(kind, name string) error {
+	if name == "" || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+		return fmt.Errorf("the %s %q must be one line of UTF-8 text, and not empty", kind, name)
+	}
+	return nil
+}
+
+func (rec *record) setInputs(r Run) error {
+	req := r.Request
+	switch {
+	case r.Method == "" || r.N < 1 || r.M < 1 || !(req.Delta > 0):
+		return errors.New("it lacks a method, n, m or δ: save what a method's Bound returned")
+	case r.Losses != nil && (r.Losses.N() != r.N || r.Losses.M() != r.M):
+		return fmt.Errorf("it is for %d × %d losses, but its table has %d × %d", r.N, r.M, r.Losses.N(), r.Losses.M())
+	}
+	rec.inputColumns = inputColumns{
+		Experiment: cmp.Or(r.Experiment, DefaultExperiment), Method: r.Method, MethodVersion: r.MethodVersion, N: r.N, M: r.M,
+		RequestedDelta: req.Delta, Side: string(cmp.Or(req.Side, coinbet.Both)), Running: req.Running, Seed: strconv.FormatUint(req.Seed, 10),
+		Draws: req.Posterior.Draws, KLAsserted: req.Posterior.Asserted,
+	}
+	rec.KL = req.Posterior.KL
+	rec.RangeLow, rec.RangeHigh = r.Description.Range.Ends()
+	if req.Tuning != (coinbet.Tuning{}) {
+		text, err := json.Marshal(req.Tuning)
+		if err != nil {
+			return err
+		}
+		rec.Tuning = optional(text)
+	}
+	return cmp.Or(checkName("experiment", rec.Experiment), rec.setPosterior(r), rec.setData(r))
+}
+
+func (rec *record) setPosterior(r Run) error {
+	weights, weightsErr := toJSON(r.Request.Posterior.Weights)
+	prior, priorErr := toJSON(r.Request.Posterior.Prior)
+	picked, pickedErr := toJSON(r.Description.Picked)
+	rec.posterior = posteriorRow{Weights: weights, Prior: prior, Picked: picked}
+	if pool := r.Description.Pool; pool != 0 {
+		rec.posterior.Pool = &pool
+	}
+	rec.PosteriorHash = rec.posterior.hash()
+	return cmp.Or(weightsErr, priorErr, pickedErr)
+}
+
+// setData names the losses: by their scenario, their hash or both.
+func (rec *record) setData(r Run) error {
+	if s := r.Scenario; s != nil {
+		repetition := s.Repetition
+		rec.Scenario, rec.Parameters, rec.Repetition = optional(s.Name), optional(s.Parameters), &repetition
+		rec.DataSeed = optional(strconv.FormatUint(s.Seed, 10))
+		if err := checkName("scenario", s.Name); err != nil || s.Regenerable {
+			return err
+		}
+	}
+	switch {
+	case r.Losses != nil && r.Fingerprint != "" && r.Fingerprint != r.Losses.Hash():
+		return errors.New("its losses are not the ones that it was computed on")
+	case r.Losses != nil:
+		rec.InputHash = optional(r.Losses.Hash())
+	case r.Fingerprint != "":
+		rec.InputHash = optional(r.Fingerprint)
+	default:
+		return errors.New("it has neither losses, nor their fingerprint, nor a scenario that regenerates them")
+	}
+	return nil
+}
+
+func (rec *record) setResult(r Run) (err error) {
+	if p := r.Request.Posterior; p.Asserted && p.KL != r.KL {
+		return fmt.Errorf("its KL is %v, but its request asserts %v", r.KL, p.KL)
+	}
+	rec.resultColumns = resultColumns{
+		KL: r.KL, Delta: r.Delta, Guarantee: string(r.Guarantee), Budget: r.Budget,
+		Empirical: r.Empirical, Lower: r.Lower, Upper: r.Upper, LowerN: r.LowerN, UpperN: r.UpperN,
+	}
+	if r.Scenario != nil {
+		rec.TrueMean = r.Scenario.TrueMean
+	}
+	if r.MonteCarlo != nil {
+		text, err := json.Marshal(r.MonteCarlo)
+		if err != nil {
+			return err
+		}
+		rec.MonteCarlo = optional(text)
+	}
+	rec.Warnings, err = toJSON(r.Warnings)
+	return cmp.Or(err, rec.addCertificate(coinbet.Lower, r.LowerCertificate), rec.addCertificate(coinbet.Upper, r.UpperCertificate))
+}
+
+func (rec *record) addCertificate(side coinbet.Side, c *coinbet.Certificate) error {
+	if c == nil {
+		return nil
+	}
+	t, tErr := toJSON(c.T)
+	means, meansErr := toJSON(c.Means)
+	rec.certificates = append(rec.certificates, certificateRow{
+		Side: string(side), T: string(cmp.Or(t, "[]")), Means: means, Eta: c.Eta, Gap: c.Gap, OuterT: c.Outer, Stop: string(c.Stop),
+	})
+	for i, step := range c.Trace {
+		rec.trace = append(rec.trace, traceRow{Side: string(side), Pass: i + 1, Dual: step.Dual, Primal: step.Primal, Gap: step.Gap, Eta: step.Eta})
+	}
+	if err := cmp.Or(tErr, meansErr); err != nil {
+		return fmt.Errorf("its certificate holds a NaN or an infinity: %w", err)
+	}
+	return nil
+}
+
+func (rec *record) setOrigin(r Run, now time.Time) (err error) {
+	rec.names, err = toJSON(r.Description.Names)
+	if r.Scenario != nil {
+		rec.spec = optional(r.Scenario.Spec)
+	}
+	rec.originColumns = originColumns{
+		TableHash: rec.InputHash, NamesHash: rec.names.hash(), SpecHash: rec.spec.hash(), File: optional(r.File),
+		Program: version.Program(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
+		ElapsedNS: r.Elapsed.Nanoseconds(), SavedAt: now.UTC().Format(timeLayout),
+	}
+	if rec.InputHash != "" && r.Losses != nil {
+		rec.TableHash = optional(r.Losses.Whole().Hash())
+	}
+	if r.Shuffle != nil {
+		rec.ShuffleSeed = optional(strconv.FormatUint(*r.Shuffle, 10))
+	}
+	return err
+}

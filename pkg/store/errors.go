@@ -1,0 +1,59 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// code returns SQLite's extended result code, whose low byte is the primary one, or 0 for any other error.
+func code(err error) int {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return failure.Code()
+	}
+	return 0
+}
+
+func busy(err error) bool { return code(err)&0xff == sqlite3.SQLITE_BUSY }
+
+// explain gives an error of SQLite its cause and mend.
+func (s *Store) explain(err error) error {
+	switch extended := code(err); extended & 0xff {
+	case sqlite3.SQLITE_BUSY:
+		return fmt.Errorf("%s has been locked by another program for %v: close that program or let it finish, and try again", s, s.patience)
+	case sqlite3.SQLITE_NOTADB:
+		return fmt.Errorf("%s is not a coinbet archive, or its header is damaged: name another file (--db)", s.path)
+	case sqlite3.SQLITE_CORRUPT:
+		return s.damaged(err.Error())
+	case sqlite3.SQLITE_FULL:
+		return fmt.Errorf("the disk is full, so %s was left as it was: free some space there and in the temporary folder, and try again", s)
+	case sqlite3.SQLITE_IOERR:
+		return fmt.Errorf("the disk refused to read or write %s, which was left as it was: check free space and quota (%w)", s, err)
+	case sqlite3.SQLITE_READONLY:
+		switch extended {
+		case sqlite3.SQLITE_READONLY_DBMOVED:
+			return fmt.Errorf("%s was moved or deleted while it was open: open it again", s)
+		case sqlite3.SQLITE_READONLY_ROLLBACK:
+			return fmt.Errorf("%s holds an unfinished write and is read-only: copy it, with %s-journal, to a folder of your own", s, s.path)
+		}
+		return readOnlyError(s.path)
+	case sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM:
+		return fmt.Errorf("cannot open %s: the file or its folder is read-only or not yours; change the permissions, or name another file (--db)", s)
+	case sqlite3.SQLITE_ERROR:
+		if strings.Contains(err.Error(), "no such") || strings.Contains(err.Error(), "no column") {
+			return s.damaged(err.Error())
+		}
+	}
+	return err
+}
+
+func (s *Store) damaged(detail string) error {
+	return fmt.Errorf("%s is damaged, and was left as it was: restore it from a copy, or name another file (--db); SQLite says: %s", s, detail)
+}
+
+func readOnlyError(path string) error {
+	return fmt.Errorf("the archive %s or its folder is read-only: make both writable, or name another file (--db)", path)
+}

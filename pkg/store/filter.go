@@ -1,0 +1,133 @@
+package store
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/jmoiron/sqlx"
+)
+
+// A Filter selects the runs that meet every field that is set. A list is met by any of its entries.
+// The zero value selects all runs.
+type Filter struct {
+	Experiment string
+	Scenario   string
+	Methods    []string
+	N          []int
+	// Delta is met by the requested δ and by the proven one, which differ only "as printed".
+	Delta []float64
+	Tags  []string
+	// IDs holds ids or their first characters.
+	IDs []string
+}
+
+// A condition is one field of a filter. Its SQL takes the wanted values as one JSON list.
+type condition struct {
+	name, sql string
+	wanted    any
+	size      int
+}
+
+func (f Filter) conditions() []condition {
+	const wanted = "(SELECT value FROM json_each(?))"
+	var set []condition
+	for _, c := range []condition{
+		{"experiment", "experiment IN " + wanted, []string{f.Experiment}, len(f.Experiment)},
+		{"scenario", "scenario IN " + wanted, []string{f.Scenario}, len(f.Scenario)},
+		{"method", "method COLLATE NOCASE IN " + wanted, f.Methods, len(f.Methods)},
+		{"n", "n IN " + wanted, f.N, len(f.N)},
+		// 6 × 0.05 is not quite the 0.3 that a user types.
+		{"δ", "EXISTS (SELECT 1 FROM json_each(?) WHERE min(abs(requested_delta - value), abs(delta - value)) <= 1e-12 * value)", f.Delta, len(f.Delta)},
+		{"tag", "run IN (SELECT run FROM tags WHERE tag IN " + wanted + ")", f.Tags, len(f.Tags)},
+		// Ids are hexadecimal, so those that begin with a prefix lie below the prefix followed by "g".
+		{"id", "run IN (SELECT r.run FROM json_each(?) AS j CROSS JOIN runs AS r ON j.value <> '' AND r.id >= lower(j.value) AND r.id < lower(j.value) || 'g')", f.IDs, len(f.IDs)},
+	} {
+		if c.size > 0 {
+			set = append(set, c)
+		}
+	}
+	return set
+}
+
+// IsZero reports whether the filter selects all runs.
+func (f Filter) IsZero() bool { return len(f.conditions()) == 0 }
+
+// String says what the filter asks for.
+func (f Filter) String() string {
+	var parts []string
+	for _, c := range f.conditions() {
+		parts = append(parts, fmt.Sprintf("%s %v", c.name, c.wanted))
+	}
+	if len(parts) == 0 {
+		return "all runs"
+	}
+	return strings.Join(parts, ", ")
+}
+
+// where returns a WHERE clause on runs, and its arguments.
+func (f Filter) where() (string, []any, error) {
+	clause := " WHERE true"
+	var args []any
+	for _, c := range f.conditions() {
+		list, err := json.Marshal(c.wanted)
+		if err != nil {
+			return "", nil, fmt.Errorf("the filter's %s is %v; it must be finite", c.name, c.wanted)
+		}
+		clause, args = clause+" AND "+c.sql, append(args, string(list))
+	}
+	return clause, args, nil
+}
+
+// numbers returns the keys of the selected runs, in the given order.
+func (s *Store) numbers(f Filter, order string) (numbers []int64, err error) {
+	where, args, err := f.where()
+	if err != nil {
+		return nil, err
+	}
+	err = s.read(func(tx *sqlx.Tx) error {
+		return tx.Select(&numbers, "SELECT run FROM runs"+where+" ORDER BY "+order, args...)
+	})
+	return numbers, err
+}
+
+// Count returns the number of selected runs.
+func (s *Store) Count(f Filter) (count int, err error) {
+	where, args, err := f.where()
+	if err != nil {
+		return 0, err
+	}
+	err = s.read(func(tx *sqlx.Tx) error { return tx.Get(&count, "SELECT count(*) FROM runs"+where, args...) })
+	return count, err
+}
+
+// Require returns nil if the filter selects a run, and otherwise an error that lists what the archive holds.
+func (s *Store) Require(f Filter) error {
+	if count, err := s.Count(f); err != nil || count > 0 {
+		return err
+	}
+	const shown = 20
+	var lines []string
+	for _, kind := range []struct{ name, column, table string }{
+		{"experiments", "experiment", "runs"}, {"scenarios", "scenario", "runs"}, {"methods", "method", "runs"},
+		{"n", "n", "runs"}, {"δ", "requested_delta", "runs"}, {"tags", "tag", "tags"},
+	} {
+		var values []string
+		err := s.read(func(tx *sqlx.Tx) error {
+			return tx.Select(&values, fmt.Sprintf("SELECT DISTINCT %s FROM %s WHERE %[1]s NOT NULL ORDER BY 1 LIMIT %[3]d", kind.column, kind.table, shown+1))
+		})
+		if err != nil {
+			return err
+		}
+		if len(values) > shown {
+			values[shown] = "…"
+		}
+		if len(values) > 0 {
+			lines = append(lines, fmt.Sprintf("\n  %s: %s", kind.name, strings.Join(values, ", ")))
+		}
+	}
+	if len(lines) == 0 {
+		return fmt.Errorf("%s holds no runs", s)
+	}
+	return fmt.Errorf("no run has %s; %s holds%s", f, s, strings.Join(lines, ""))
+}

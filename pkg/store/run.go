@@ -1,0 +1,87 @@
+package store
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/coinbet/coinbet/pkg/coinbet"
+)
+
+// DefaultExperiment holds the runs that were saved under no name.
+const DefaultExperiment = "default"
+
+// A Run is a result with its place in a study.
+type Run struct {
+	// Experiment is part of the id: one result saved under two names is two runs.
+	Experiment string
+	// Tags are not part of the id. Saving a run again adds to them.
+	Tags []string
+	coinbet.Result
+	// Scenario is nil outside a sweep.
+	Scenario *Scenario
+
+	// HashOnly keeps the losses out of the archive, so that a check must be given them.
+	// That is also so for a table of more than MaxKept losses.
+	HashOnly bool
+	// File is the name of the file that the losses came from, by which a check asks for it.
+	File string
+	// Shuffle is the seed that the file's rows were Shuffled by, or nil.
+	Shuffle *uint64
+
+	// The archive fills in these, and ignores them when it saves.
+	ID       string
+	Program  string // the version of coinbet
+	Platform string // such as linux/amd64
+	Saved    time.Time
+}
+
+// A Scenario says which data of a sweep a run was computed on.
+type Scenario struct {
+	Name string
+	// Parameters is the scenario's settings, in one canonical spelling.
+	Parameters string
+	// Seed draws the data of this repetition.
+	Seed       uint64
+	Repetition int
+	// TrueMean is the posterior's expected loss, or nil if it is unknown. It is not part of the id.
+	TrueMean *float64
+	// Regenerable says that Name, Parameters and Seed give the losses again. They then stand
+	// for the losses in the id, and no losses are stored.
+	Regenerable bool
+	// Spec is the text of the sweep's spec. It is not part of the id, and a Summary leaves it out.
+	Spec string
+}
+
+// ID returns the id that a run has or will have. It reads only the inputs: Experiment, Method,
+// MethodVersion, Request, N, M, Description, Scenario, and Losses or Fingerprint.
+func ID(r Run) (string, error) {
+	var rec record
+	if err := rec.setInputs(r); err != nil {
+		return "", err
+	}
+	return rec.id(), nil
+}
+
+// Tolerance is how far two computations of one run may differ, as a fraction of the losses' range.
+const Tolerance = 1e-9
+
+// Compare returns nil if two results of one run agree within Tolerance, and otherwise names a figure that differs.
+func Compare(a, b coinbet.Result) error {
+	low, high := a.Description.Range.Ends()
+	for _, figure := range []struct {
+		name        string
+		a, b, scale float64
+	}{
+		{"the lower end", a.Lower, b.Lower, high - low},
+		{"the upper end", a.Upper, b.Upper, high - low},
+		{"the empirical loss", a.Empirical, b.Empirical, high - low},
+		{"KL", a.KL, b.KL, max(1, min(a.KL, b.KL))},
+		{"δ", a.Delta, b.Delta, min(a.Delta, b.Delta)},
+	} {
+		if figure.a != figure.b && !(math.Abs(figure.a-figure.b) <= Tolerance*figure.scale) {
+			return fmt.Errorf("%s is %v against %v", figure.name, figure.a, figure.b)
+		}
+	}
+	return nil
+}
