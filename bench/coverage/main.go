@@ -1,0 +1,44 @@
+// Coverage runs the coverage study and prints its tables as Markdown. It exits
+// non-zero if a valid method misses too often, or an invalid one goes uncaught.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"time"
+
+	"github.com/coinbet/coinbet/internal/coverage"
+)
+
+func main() {
+	repetitions := flag.Int("repetitions", 10000, "repetitions of each setting")
+	seed := flag.Uint64("seed", 1, "the seed of all data")
+	flag.Parse()
+	log.SetFlags(0)
+	if *repetitions < 1 {
+		log.Fatal("-repetitions must be 1 or more")
+	}
+	var (
+		group  []coverage.Outcome
+		faults error
+	)
+	settings := coverage.Settings()
+	for i, setting := range settings {
+		start := time.Now()
+		outcome, err := setting.Run(*repetitions, *seed)
+		if err != nil {
+			log.Fatal(err)
+		}
+		log.Printf("%s: %v", setting.Name, time.Since(start).Round(time.Millisecond))
+		group, faults = append(group, outcome), errors.Join(faults, outcome.Check())
+		if i+1 == len(settings) || settings[i+1].Group != setting.Group {
+			fmt.Printf("### %s\n\n%s\n\n", setting.Group, coverage.Markdown(group))
+			group = nil
+		}
+	}
+	if faults != nil {
+		log.Fatal(faults)
+	}
+}

@@ -1,0 +1,53 @@
+package coverage
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/mc"
+)
+
+// withoutKL is coin-betting that pays nothing for a fitted posterior.
+var withoutKL = coinbet.Method{
+	Name: "invalid: coinbet without KL", Guarantee: coinbet.Anytime,
+	Compute: func(ctx context.Context, r *coinbet.Result) error {
+		r.KL = 0
+		return coinbet.CoinBetting.Compute(ctx, r)
+	},
+}
+
+// withoutStep3 is dual Monte Carlo that takes the draws' mean of g for its expectation.
+var withoutStep3 = coinbet.Method{
+	Name: "invalid: dual-mc without its bound on the draws", Guarantee: coinbet.FixedN, Needs: mc.Dual.Needs,
+	Compute: func(ctx context.Context, r *coinbet.Result) error {
+		if err := mc.Dual.Compute(ctx, r); err != nil {
+			return err
+		}
+		if c := r.LowerCertificate; c != nil {
+			r.Lower = plainMean(r, c, func(x float64) float64 { return x })
+		}
+		if c := r.UpperCertificate; c != nil {
+			r.Upper = 1 - plainMean(r, c, func(x float64) float64 { return 1 - x })
+		}
+		return nil
+	},
+}
+
+// plainMean returns the mean over the draws of η(1 + mean ln((T + y)/η)) − T, less ηB/n. The losses must be counts.
+func plainMean(r *coinbet.Result, c *coinbet.Certificate, y func(x float64) float64) float64 {
+	n, sum := float64(r.N), 0.0
+	for j, counts := range r.Losses.Counts() {
+		if slices.Contains(r.MonteCarlo.Pilot, j) {
+			continue
+		}
+		sum += c.Eta - c.T[j]
+		for _, count := range counts {
+			if count.Count > 0 {
+				sum += c.Eta * float64(count.Count) / n * math.Log((c.T[j]+y(count.Loss))/c.Eta)
+			}
+		}
+	}
+	return sum/float64(r.M-len(r.MonteCarlo.Pilot)) - c.Eta*r.Budget/n
+}

@@ -1,0 +1,43 @@
+package coverage
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Markdown renders one group's outcomes: a row for each method and a column for each setting.
+// A cell lists the misses of each request, in bold where they are significantly above δ.
+func Markdown(outcomes []Outcome) string {
+	var names []string
+	header, cells := "| Method |", map[string][]string{}
+	for column, o := range outcomes {
+		header += " " + o.Name + " |"
+		for _, t := range o.Tallies {
+			name := t.Method.Name
+			if !finiteSample(t.Method) {
+				name += " (" + string(t.Method.Guarantee) + ")"
+			}
+			if cells[name] == nil {
+				names, cells[name] = append(names, name), slices.Repeat([]string{"–"}, len(outcomes))
+			}
+			cells[name][column] = t.cell()
+		}
+	}
+	lines := []string{header, "|---|" + strings.Repeat("--:|", len(outcomes))}
+	for _, name := range names {
+		lines = append(lines, fmt.Sprintf("| %s | %s |", name, strings.Join(cells[name], " | ")))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (t Tally) cell() string {
+	counts := make([]string, len(t.Misses))
+	for i, misses := range t.Misses {
+		if counts[i] = strconv.Itoa(misses); t.exceeds(i) {
+			counts[i] = "**" + counts[i] + "**"
+		}
+	}
+	return strings.Join(counts, " / ")
+}
