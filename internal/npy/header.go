@@ -1,0 +1,111 @@
+// Package npy reads and writes the header of NumPy's .npy format, and converts its numbers.
+package npy
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Magic starts every .npy file.
+const Magic = "\x93NUMPY"
+
+// maxHeader is far above the 128 bytes that an array of numbers needs.
+const maxHeader = 1 << 16
+
+// A Header describes an array of one or two dimensions. One dimension is one column.
+type Header struct {
+	Type          Type
+	Rows, Columns int
+	Fortran       bool  // the file holds one column after another
+	Offset        int64 // of the first number
+}
+
+var (
+	descrField   = regexp.MustCompile(`['"]descr['"]\s*:\s*(?:['"]([^'"]*)['"]|\[)`)
+	fortranField = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)
+	shapeField   = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\dL,\s]*)\)`)
+	digits       = regexp.MustCompile(`\d+`)
+
+	errHeader = errors.New("the .npy header is cut short or damaged; save the array again")
+)
+
+// ReadHeader reads the header of a file of the given size, and checks that the file holds exactly that array.
+func ReadHeader(r io.Reader, size int64) (Header, error) {
+	text, offset, err := readDictionary(r)
+	if err != nil {
+		return Header{}, err
+	}
+	descr, fortran, shape := descrField.FindStringSubmatch(text), fortranField.FindStringSubmatch(text), shapeField.FindStringSubmatch(text)
+	if descr == nil || fortran == nil || shape == nil {
+		return Header{}, errHeader
+	}
+	h := Header{Columns: 1, Fortran: fortran[1] == "True", Offset: offset}
+	if h.Type, err = parseType(descr[1]); err != nil {
+		return Header{}, err
+	}
+	lengths := digits.FindAllString(shape[1], -1)
+	if len(lengths) < 1 || len(lengths) > 2 {
+		return Header{}, fmt.Errorf("the array has shape (%s); it needs one or two dimensions, examples × hypotheses", shape[1])
+	}
+	for i, length := range lengths {
+		if *[]*int{&h.Rows, &h.Columns}[i], err = strconv.Atoi(length); err != nil {
+			return Header{}, errHeader
+		}
+	}
+	if h.Rows == 0 || h.Columns == 0 {
+		return Header{}, fmt.Errorf("the array is empty: its shape is (%s)", shape[1])
+	}
+	held := size - offset
+	if int64(h.Rows) > held/int64(h.Type.Size)/int64(h.Columns) {
+		return Header{}, fmt.Errorf("the file is truncated: its header claims %d × %d numbers, but it holds %d; copy or save it again",
+			h.Rows, h.Columns, held/int64(h.Type.Size))
+	}
+	if extra := held - int64(h.Rows)*int64(h.Columns)*int64(h.Type.Size); extra > 0 {
+		return Header{}, fmt.Errorf("%d bytes follow the array of %d × %d numbers; if batches were saved one after another, join them with numpy.concatenate and save once",
+			extra, h.Rows, h.Columns)
+	}
+	return h, nil
+}
+
+func readDictionary(r io.Reader) (text string, offset int64, err error) {
+	var start [12]byte // magic, major and minor version, then a length of 2 bytes in version 1 and of 4 later
+	if _, err := io.ReadFull(r, start[:10]); err != nil || string(start[:6]) != Magic {
+		return "", 0, errHeader
+	}
+	switch offset = 10; start[6] {
+	case 1:
+	case 2, 3:
+		offset = 12
+		if _, err := io.ReadFull(r, start[10:]); err != nil {
+			return "", 0, errHeader
+		}
+	default:
+		return "", 0, fmt.Errorf("version %d of the .npy format is unknown; save the array with numpy.save", start[6])
+	}
+	length := binary.LittleEndian.Uint32(start[8:])
+	if length > maxHeader {
+		return "", 0, errHeader
+	}
+	dictionary := make([]byte, length)
+	if _, err := io.ReadFull(r, dictionary); err != nil {
+		return "", 0, errHeader
+	}
+	return string(dictionary), offset + int64(length), nil
+}
+
+// WriteHeader starts a file of little-endian float64s in C order.
+func WriteHeader(w io.Writer, shape ...int) error {
+	lengths := ""
+	for _, length := range shape {
+		lengths += strconv.Itoa(length) + ", "
+	}
+	text := fmt.Sprintf("{'descr': '<f8', 'fortran_order': False, 'shape': (%s), }", strings.TrimSpace(lengths))
+	text += strings.Repeat(" ", 63-(10+len(text))%64) + "\n" // the numbers start at a multiple of 64
+	_, err := w.Write(append(binary.LittleEndian.AppendUint16([]byte(Magic+"\x01\x00"), uint16(len(text))), text...))
+	return err
+}

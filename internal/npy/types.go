@@ -1,0 +1,108 @@
+package npy
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// A Type is a NumPy dtype that holds one real number.
+type Type struct {
+	Size      int // in bytes
+	bigEndian bool
+	convert   func(to []float64, from []byte) // from is little-endian
+}
+
+// Float64 is the little-endian float64.
+var Float64 = types["f8"]
+
+var little = binary.LittleEndian
+
+var types = map[string]Type{
+	"f8": {Size: 8, convert: fromFloat64},
+	"f4": {Size: 4, convert: fromFloat32},
+	"f2": each(2, func(b []byte) float64 { return Half(little.Uint16(b)) }),
+	"b1": {Size: 1, convert: fromBool},
+	"u1": each(1, func(b []byte) float64 { return float64(b[0]) }),
+	"u2": each(2, func(b []byte) float64 { return float64(little.Uint16(b)) }),
+	"u4": each(4, func(b []byte) float64 { return float64(little.Uint32(b)) }),
+	"u8": each(8, func(b []byte) float64 { return float64(little.Uint64(b)) }),
+	"i1": each(1, func(b []byte) float64 { return float64(int8(b[0])) }),
+	"i2": each(2, func(b []byte) float64 { return float64(int16(little.Uint16(b))) }),
+	"i4": each(4, func(b []byte) float64 { return float64(int32(little.Uint32(b))) }),
+	"i8": each(8, func(b []byte) float64 { return float64(int64(little.Uint64(b))) }),
+}
+
+func parseType(descr string) (Type, error) {
+	code := strings.TrimLeft(descr, "<>|=")
+	t, known := types[code]
+	switch {
+	case descr == "":
+		return t, errors.New("the array has named fields; save numpy.lib.recfunctions.structured_to_unstructured(array)")
+	case strings.HasPrefix(code, "O"):
+		return t, errors.New("the array holds pickled Python objects, which are never loaded; save array.astype(float)")
+	case !known:
+		return t, fmt.Errorf("the array's dtype is %q, not a float of up to 64 bits, an integer or bool; save array.astype(float)", descr)
+	}
+	t.bigEndian = descr[0] == '>'
+	return t, nil
+}
+
+// Convert fills to with the numbers in from, which it may overwrite.
+func (t Type) Convert(to []float64, from []byte) {
+	if t.bigEndian {
+		for number := range slices.Chunk(from, t.Size) {
+			slices.Reverse(number)
+		}
+	}
+	t.convert(to, from)
+}
+
+func each(size int, number func([]byte) float64) Type {
+	return Type{Size: size, convert: func(to []float64, from []byte) {
+		for i := range to {
+			to[i] = number(from[i*size:])
+		}
+	}}
+}
+
+func fromBool(to []float64, from []byte) {
+	for i, b := range from[:len(to)] {
+		to[i] = float64(min(b, 1))
+	}
+}
+
+func fromFloat64(to []float64, from []byte) {
+	for i := range to {
+		to[i] = math.Float64frombits(little.Uint64(from[8*i : 8*i+8]))
+	}
+}
+
+// fromFloat32 is unrolled, with one bounds check for eight numbers: the largest files are float32.
+func fromFloat32(to []float64, from []byte) {
+	widen := func(b []byte) float64 { return float64(math.Float32frombits(little.Uint32(b))) }
+	for ; len(to) >= 8 && len(from) >= 32; to, from = to[8:], from[32:] {
+		to[0], to[1], to[2], to[3] = widen(from[0:4]), widen(from[4:8]), widen(from[8:12]), widen(from[12:16])
+		to[4], to[5], to[6], to[7] = widen(from[16:20]), widen(from[20:24]), widen(from[24:28]), widen(from[28:32])
+	}
+	for i := range to {
+		to[i] = widen(from[4*i:])
+	}
+}
+
+// Half returns the value of an IEEE 754 binary16.
+func Half(bits uint16) float64 {
+	sign, exponent, fraction := uint64(bits>>15)<<63, uint64(bits>>10&31), uint64(bits&1023)
+	switch exponent {
+	case 0:
+		return math.Float64frombits(sign | math.Float64bits(float64(fraction)*0x1p-24))
+	case 31:
+		exponent = 2047
+	default:
+		exponent += 1023 - 15
+	}
+	return math.Float64frombits(sign | exponent<<52 | fraction<<42)
+}

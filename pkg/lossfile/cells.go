@@ -1,0 +1,92 @@
+package lossfile
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// A kind is what a cell's text looks like.
+type kind int
+
+const (
+	empty   kind = iota
+	number       // also NaN, Inf, True and False
+	damaged      // meant as a number, such as NA, 12% or tensor(0.5)
+	word
+	kinds
+)
+
+var (
+	missingValue = regexp.MustCompile(`^(?i:<?NA>?|#?N/A|#NV|null|none|missing|-?nan\(\w*\)|#[A-Z/0]+[!?]|[-–—?.#]+)$`)
+	almostNumber = regexp.MustCompile(`^[^\pL\d]*\d+([.,]\d|[^\pL\d]*$)|^(tensor|array|Array|np\.\w+)\(`)
+	// thousands matches what could be 1.234 as well as 1234.
+	thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+)
+
+// parse reads a cell. Where commas do not separate cells, a comma is a decimal mark.
+func (d dialect) parse(cell string) (x float64, ok bool) {
+	if d.separator != ',' {
+		cell = strings.Replace(cell, ",", ".", 1)
+	}
+	switch cell {
+	case "0", "False", "FALSE", "false":
+		return 0, true
+	case "1", "True", "TRUE", "true":
+		return 1, true
+	}
+	x, err := strconv.ParseFloat(cell, 64)
+	return x, (err == nil || errors.Is(err, strconv.ErrRange)) && strings.IndexByte(cell, '_') < 0
+}
+
+func (d dialect) kind(cell string) kind {
+	if cell == "" {
+		return empty
+	}
+	if _, ok := d.parse(cell); ok {
+		return number
+	}
+	if missingValue.MatchString(cell) || almostNumber.MatchString(cell) {
+		return damaged
+	}
+	return word
+}
+
+// count returns how many cells there are of each kind.
+func (d dialect) count(cells []string) (counts [kinds]int) {
+	for _, cell := range cells {
+		counts[d.kind(cell)]++
+	}
+	return counts
+}
+
+// loss reads a cell that must hold a loss, and checks it against the range.
+func (t *textTable) loss(cell string) (float64, error) {
+	x, ok := t.parse(cell)
+	switch {
+	case cell == "":
+		return 0, errors.New("the cell is empty; every cell needs a number")
+	case !ok:
+		return 0, fmt.Errorf("%q is not a number", excerpt(cell))
+	case max(t.scale.high, -t.scale.low) >= 1000 && !t.DecimalComma && thousands.MatchString(cell):
+		return 0, fmt.Errorf("the comma in %s could mark decimals or thousands; give --decimal-comma, or remove it", cell)
+	case t.DecimalComma && strings.Contains(cell, "."):
+		return 0, fmt.Errorf("%s has a point, but --decimal-comma was given", excerpt(cell))
+	case !t.scale.holds(x) && !(t.scale.clip && t.scale.nearly(x)):
+		return 0, t.scale.refusal(x)
+	}
+	return x, nil
+}
+
+// bareInteger reads digits with no sign, point or exponent.
+func bareInteger(cell string) (float64, bool) {
+	n, err := strconv.ParseUint(cell, 10, 53)
+	return float64(n), err == nil
+}
+
+// cleanName makes a header's cell fit to print.
+func cleanName(cell string) string {
+	return strings.Join(strings.Fields(strings.ToValidUTF8(cell, "\ufffd")), " ")
+}

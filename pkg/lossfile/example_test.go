@@ -1,0 +1,41 @@
+package lossfile_test
+
+import (
+	"fmt"
+	"log"
+	"strings"
+
+	"github.com/coinbet/coinbet/pkg/lossfile"
+)
+
+func ExampleRead() {
+	losses, err := lossfile.Read("../datasets/data/digits_brier.npy")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(losses)
+	// Output: losses of 1079 examples × 50 hypotheses
+}
+
+func ExampleDecode() {
+	const fromPandas = ",small,large\n0,0.25,0.5\n1,0.75,0.0\n2,0.5,0.25\n"
+	losses, err := lossfile.Decode(strings.NewReader(fromPandas), "frame", lossfile.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(losses.Description().Names, losses.Means())
+	// Output: [small large] [0.5 0.25]
+}
+
+func ExampleRows() {
+	rows, err := lossfile.DecodeRows(strings.NewReader("loss\n0,25\n1,5\n"), "log", lossfile.Options{DecimalComma: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer rows.Close()
+	fmt.Println(rows.Next())
+	fmt.Println(rows.Next())
+	// Output:
+	// [0.25] <nil>
+	// [] log: line 3, column 1: 1.5 is outside [0, 1]; for losses on another scale, give --range LOW,HIGH
+}
