@@ -4,6 +4,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/coinbet/coinbet/internal/cli/export"
 	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/internal/version"
 )
@@ -25,6 +26,7 @@ func Command() *cobra.Command {
 	// The archive.
 
 	// Tables and figures.
+	root.AddCommand(export.Command())
 
 	// Notebooks.
 

@@ -1,0 +1,104 @@
+package report
+
+import (
+	"fmt"
+	"html"
+	"io"
+	"strings"
+
+	"github.com/coinbet/coinbet/pkg/report/internal/tex"
+)
+
+// A Figure is a set of series between two axes. Change any field before you show or save it, or build your own.
+// Its colours suit colour-blind readers, and its lines differ in dashes and markers too.
+type Figure struct {
+	Title  string
+	X, Y   Axis
+	Series []Series
+	// Notes are printed below the legend.
+	Notes []string
+	// Width and Height are in centimetres, and 16 by 9.5 if left out. The legend and the notes add to the height.
+	Width, Height float64
+	// Math lets $…$ in the title, the labels and the series' names pass into pgfplots as LaTeX.
+	Math bool
+	// Standalone makes pgfplots a whole document.
+	Standalone bool
+	// Comments go into an SVG, PDF or pgfplots file without being drawn.
+	Comments []string
+}
+
+// An Axis fits the data unless Min < Max. On a log axis, points that are not positive are left out, with a note.
+type Axis struct {
+	Label    string
+	Log      bool
+	Min, Max float64
+}
+
+// A Series has a Y for each X, or a Lower and an Upper, or all three. Points that are not finite are left out.
+type Series struct {
+	// Name is the entry in the legend, if there is to be one.
+	Name         string
+	Kind         Kind
+	X, Y         []float64
+	Lower, Upper []float64
+}
+
+// A Kind is a way to draw a series.
+type Kind string
+
+// The kinds.
+const (
+	// Line joins the points, and marks them if they are few. It is the default.
+	Line Kind = "line"
+	// Steps holds each value from its X up to the next.
+	Steps Kind = "steps"
+	// Bars stand on 0, centred on evenly spaced X.
+	Bars Kind = "bars"
+	// Guide is a thin grey line for reference.
+	Guide Kind = "guide"
+)
+
+// Write writes the figure as SVG, PDF, PNG or PGFPlots. LaTeX means PGFPlots.
+func (f *Figure) Write(w io.Writer, format Format) error {
+	c, err := f.chart()
+	if err != nil {
+		return err
+	}
+	switch description := strings.Join(f.Comments, "; "); format {
+	case SVG:
+		return c.WriteSVG(w, description)
+	case PDF:
+		return c.WritePDF(w, description)
+	case PNG:
+		return c.WritePNG(w)
+	case PGFPlots, LaTeX:
+		_, err := io.WriteString(w, tex.Comment(f.Comments...)+tex.Comment(`needs \usepackage{pgfplots}`)+c.PGFPlots(f.Math, f.Standalone))
+		return err
+	}
+	return fmt.Errorf("a figure cannot be written as %s: use svg, pdf, png or pgfplots", format)
+}
+
+// Save replaces a file whose name ends in .svg, .pdf, .png or, for pgfplots, in .tex, .pgf or .tikz.
+func (f *Figure) Save(path string) error { return save(path, f.Write) }
+
+// SVG returns the figure for a notebook. If it cannot be drawn, the picture says why.
+func (f *Figure) SVG() string {
+	return render(f.Write, SVG, func(cause string) string {
+		return `<svg xmlns="http://www.w3.org/2000/svg" width="900" height="24"><text y="16" fill="#d55e00">` + html.EscapeString(cause) + `</text></svg>`
+	})
+}
+
+// String says what the figure shows.
+func (f *Figure) String() string {
+	if _, err := f.chart(); err != nil {
+		return err.Error()
+	}
+	var names []string
+	for _, s := range f.Series {
+		if s.Name != "" {
+			names = append(names, s.Name)
+		}
+	}
+	summary := strings.TrimSuffix(fmt.Sprintf("Figure of %s against %s: %s", f.Y.Label, f.X.Label, strings.Join(names, "; ")), ": ")
+	return strings.Join(append([]string{summary}, f.Notes...), "\n")
+}

@@ -1,0 +1,130 @@
+package chart
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/coinbet/coinbet/pkg/report/internal/markup"
+)
+
+// An Axis runs from Min to Max, which is greater.
+type Axis struct {
+	Label    string
+	Log      bool
+	Min, Max float64
+	Ticks    []Tick
+}
+
+// A Tick is a labelled position on an axis.
+type Tick struct {
+	At    float64
+	Label string
+}
+
+// along returns x on the scale on which the axis is even.
+func (a Axis) along(x float64) float64 {
+	if a.Log {
+		return math.Log2(x)
+	}
+	return x
+}
+
+// Fraction returns 0 at Min and 1 at Max.
+func (a Axis) Fraction(x float64) float64 {
+	return (a.along(x) - a.along(a.Min)) / (a.along(a.Max) - a.along(a.Min))
+}
+
+// Fit sets Min and Max a little outside low and high.
+func (a *Axis) Fit(low, high float64) {
+	low, high = a.along(low), a.along(high)
+	pad := 0.04 * (high - low)
+	if size := max(math.Abs(low), math.Abs(high)); pad <= 1e-12*size {
+		if pad = size / 10; a.Log || size == 0 {
+			pad = 1
+		}
+	}
+	if a.Min, a.Max = low-pad, high+pad; a.Log {
+		a.Min, a.Max = math.Exp2(a.Min), math.Exp2(a.Max)
+	}
+}
+
+// PlaceTicks chooses at most about room ticks that suit the values to be drawn.
+func (a *Axis) PlaceTicks(values []float64, room int) {
+	whole, binary := true, true
+	for _, x := range values {
+		fraction, _ := math.Frexp(x)
+		whole, binary = whole && x == math.Trunc(x), binary && fraction == 0.5 && x >= 1
+	}
+	decades := math.Log10(a.Max) - math.Log10(a.Min)
+	switch {
+	case a.Log && binary && whole && len(values) > 0:
+		a.Ticks = a.powers(2, room)
+	case a.Log && decades > 3.5:
+		a.Ticks = a.powers(10, room)
+	case a.Log && decades > 0.8:
+		a.Ticks = a.oneTwoFive()
+	default:
+		a.Ticks = a.evenSteps(room, whole)
+	}
+}
+
+func (a Axis) powers(base, room int) (ticks []Tick) {
+	unit := math.Log2(float64(base))
+	first, last := int(math.Ceil(math.Log2(a.Min)/unit-1e-9)), int(math.Floor(math.Log2(a.Max)/unit+1e-9))
+	stride := max(0, last-first)/(2*room) + 1
+	for k := first; k <= last; k++ {
+		if k%stride == 0 {
+			ticks = append(ticks, Tick{math.Pow(float64(base), float64(k)), markup.Power(base, k)})
+		}
+	}
+	return ticks
+}
+
+func (a Axis) oneTwoFive() (ticks []Tick) {
+	for k := int(math.Floor(math.Log10(a.Min))); math.Pow10(k) <= a.Max; k++ {
+		for _, digit := range []float64{1, 2, 5} {
+			if x := digit * math.Pow10(k); a.Min <= x && x <= a.Max {
+				ticks = append(ticks, Tick{x, tickLabel(x, -k, math.Pow10(k))})
+			}
+		}
+	}
+	return ticks
+}
+
+func (a Axis) evenSteps(room int, whole bool) (ticks []Tick) {
+	least := (a.Max - a.Min) / float64(room)
+	if whole {
+		least = max(least, 1)
+	}
+	exponent := int(math.Floor(math.Log10(least)))
+	step := math.Pow10(exponent)
+	switch {
+	case least > 5*step:
+		step, exponent = 10*step, exponent+1
+	case least > 2*step:
+		step *= 5
+	case least > step:
+		step *= 2
+	}
+	for i, first := 0, math.Ceil(a.Min/step); i <= room; i++ {
+		if x := (first + float64(i)) * step; x <= a.Max+1e-9*step {
+			ticks = append(ticks, Tick{x, tickLabel(x, -exponent, max(-a.Min, a.Max))})
+		}
+	}
+	return ticks
+}
+
+// tickLabel writes x with the given decimals, or with a power of ten on an axis of an extreme size.
+func tickLabel(x float64, decimals int, size float64) string {
+	text := strconv.FormatFloat(x, 'f', max(decimals, 0), 64)
+	if size < 1e-4 || size >= 1e6 {
+		digits, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', 12, 64), "e")
+		k, _ := strconv.Atoi(exponent)
+		text = strings.TrimPrefix(strings.TrimSuffix(strings.TrimRight(digits, "0"), ".")+"×"+markup.Power(10, k), "1×")
+		if x == 0 {
+			text = "0"
+		}
+	}
+	return strings.Replace(text, "-", "−", 1)
+}

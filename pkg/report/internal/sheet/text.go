@@ -1,0 +1,97 @@
+package sheet
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/coinbet/coinbet/pkg/report/internal/markup"
+)
+
+// Text returns the sheet for a terminal. A star stands for bold.
+func (s Sheet) Text() string {
+	var lines []string
+	if s.Caption != "" {
+		lines = append(lines, markup.OneLine(s.Caption))
+	}
+	for _, row := range s.padded(markup.OneLine, "", "*") {
+		lines = append(lines, strings.TrimRight(strings.Join(row, "  "), " "))
+	}
+	for i, note := range s.Notes {
+		if i == 0 {
+			lines = append(lines, "")
+		}
+		lines = append(lines, markup.OneLine(note))
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+// Jupyter and GitHub read $…$ as mathematics, and an entity is text to both.
+var markdownEscaper = strings.NewReplacer(
+	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "#", `\#`,
+	"&", "&amp;", "<", "&lt;", ">", "&gt;", "$", "&#36;")
+
+func escapeMarkdown(text string) string { return markdownEscaper.Replace(markup.OneLine(text)) }
+
+// Markdown returns the sheet as a pipe table.
+func (s Sheet) Markdown() string {
+	var out strings.Builder
+	out.WriteString(s.htmlComments())
+	if s.Caption != "" {
+		out.WriteString("\nTable: " + escapeMarkdown(s.Caption) + "\n")
+	}
+	if out.Len() > 0 {
+		out.WriteString("\n")
+	}
+	for i, row := range s.padded(escapeMarkdown, "**", "**") {
+		out.WriteString("| " + strings.Join(row, " | ") + " |\n")
+		if i > 0 {
+			continue
+		}
+		for j, h := range s.columns() {
+			rule := strings.Repeat("-", utf8.RuneCountInString(row[j]))
+			out.WriteString(map[Align]string{Left: "|:" + rule + "-", Centre: "|:" + rule + ":", Right: "|-" + rule + ":", Decimal: "|-" + rule + ":"}[h.Align])
+		}
+		out.WriteString("|\n")
+	}
+	for _, note := range s.Notes {
+		out.WriteString("\n" + escapeMarkdown(note) + "\n")
+	}
+	return out.String()
+}
+
+// padded returns the headings and the body, escaped, with each column of one width.
+func (s Sheet) padded(escape func(string) string, boldOn, boldOff string) [][]string {
+	rows := [][]string{s.flatHead()}
+	for j, text := range rows[0] {
+		rows[0][j] = escape(text)
+	}
+	for _, entries := range s.Body {
+		row := make([]string, len(entries))
+		for j, e := range entries {
+			if row[j] = e.Text; !e.Numeric {
+				row[j] = escape(e.Text)
+			}
+			if e.Bold {
+				row[j] = boldOn + row[j] + boldOff
+			}
+			if e.Marks != "" {
+				row[j] += " " + e.Marks
+			}
+		}
+		rows = append(rows, row)
+	}
+	for j, h := range s.columns() {
+		width := 1
+		for _, row := range rows {
+			width = max(width, utf8.RuneCountInString(row[j]))
+		}
+		for _, row := range rows {
+			if padding := strings.Repeat(" ", width-utf8.RuneCountInString(row[j])); h.Align == Right {
+				row[j] = padding + row[j]
+			} else {
+				row[j] += padding
+			}
+		}
+	}
+	return rows
+}

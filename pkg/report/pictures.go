@@ -1,0 +1,115 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/coinbet/coinbet/pkg/classic"
+	"github.com/coinbet/coinbet/pkg/coinbet"
+)
+
+// Trace draws the duality gap of each end after each of the solver's passes.
+func Trace(r coinbet.Result) (*Figure, error) {
+	const floor = 1e-17 // below the spacing of floats near 1
+	f := &Figure{Title: heading(r), X: Axis{Label: "pass over the losses"}, Y: Axis{Label: "duality gap", Log: true}}
+	for i, c := range []*coinbet.Certificate{r.UpperCertificate, r.LowerCertificate} {
+		if c == nil || len(c.Trace) == 0 {
+			continue
+		}
+		s := Series{Name: fmt.Sprintf("%s end (%s)", [2]string{"upper", "lower"}[i], c.Stop)}
+		for pass, step := range c.Trace {
+			s.X, s.Y = append(s.X, float64(pass+1)), append(s.Y, max(step.Gap, floor))
+			if step.Gap < floor {
+				f.Notes = []string{"A gap below 10⁻¹⁷ is drawn at 10⁻¹⁷."}
+			}
+		}
+		f.Series, f.X.Min, f.X.Max = append(f.Series, s), 0.5, max(f.X.Max, float64(len(s.X))+0.5)
+	}
+	if len(f.Series) == 0 {
+		return nil, fmt.Errorf("this result of %q has no trace: only a method with a solver, such as coinbet, leaves one", r.Method)
+	}
+	return f, nil
+}
+
+func heading(r coinbet.Result) string {
+	return fmt.Sprintf("%s, n = %d, δ = %s", r.Method, r.N, short(r.Delta))
+}
+
+// Weights draws the posterior's weight on each hypothesis, and the prior's if there is one.
+func Weights(r coinbet.Result) (*Figure, error) {
+	if r.M < 1 {
+		return nil, errors.New("the result is empty, so it has no weights")
+	}
+	posterior := Series{Name: "posterior", Kind: Bars, Y: r.Weights()}
+	for j := range posterior.Y {
+		posterior.X = append(posterior.X, float64(j+1))
+	}
+	f := &Figure{Title: fmt.Sprintf("%s, KL = %.4g", heading(r), r.KL), Y: Axis{Label: "weight"}, Series: []Series{posterior},
+		X: Axis{Label: "hypothesis (column, from 1)", Min: 0.4, Max: float64(r.M) + 0.6}}
+	if prior := r.Request.Posterior.Prior; len(prior) >= r.M {
+		line := Series{Name: "prior", Kind: Guide}
+		for j, x := range posterior.X {
+			if picked := r.Description.Picked; j < len(picked) && picked[j] < len(prior) {
+				j = picked[j]
+			}
+			line.X, line.Y = append(line.X, x-0.5, x+0.5), append(line.Y, prior[j], prior[j])
+		}
+		f.Series = append(f.Series, line)
+	}
+	return f, nil
+}
+
+// Corridor draws an empirical CDF within its Dvoretzky–Kiefer–Wolfowitz band.
+func Corridor(c classic.Corridor) (*Figure, error) {
+	if len(c.X) == 0 {
+		return nil, errors.New("the corridor is empty: make one with classic.DKW")
+	}
+	first, last := c.X[0], c.X[len(c.X)-1]
+	reach := 0.05 * (last - first)
+	if reach == 0 {
+		reach = max(1, math.Abs(first)) / 2
+	}
+	extend := func(left float64, values []float64) []float64 {
+		return slices.Concat([]float64{left}, values, values[max(0, len(values)-1):])
+	}
+	x := slices.Concat([]float64{first - reach}, c.X, []float64{last + reach})
+	f := &Figure{X: Axis{Label: "x", Min: x[0], Max: x[len(x)-1]}, Y: Axis{Label: "cumulative probability"}, Series: []Series{{
+		Name: fmt.Sprintf("empirical CDF of n = %d, in its DKW corridor at δ = %s", c.N, short(c.Delta)), Kind: Steps,
+		X: x, Y: extend(0, c.CDF), Lower: extend(0, c.Lower), Upper: extend(min(1, c.Epsilon), c.Upper),
+	}}}
+	if _, err := f.chart(); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// Histogram draws the density of values in bins of equal width. For 0 bins it takes 2·∛n.
+func Histogram(values []float64, bins int) (*Figure, error) {
+	if i := slices.IndexFunc(values, func(x float64) bool { return !finite(x) }); i >= 0 {
+		return nil, fmt.Errorf("value %d is %v: a histogram needs finite values", i+1, values[i])
+	}
+	if len(values) == 0 || bins < 0 || bins > 1e6 {
+		return nil, fmt.Errorf("there is no histogram of %d values in %d bins: give at least one value, and 0 to 1000000 bins", len(values), bins)
+	}
+	if bins == 0 {
+		bins = int(math.Ceil(2 * math.Cbrt(float64(len(values)))))
+	}
+	low, high := slices.Min(values), slices.Max(values)
+	if low == high {
+		low, high, bins = low-0.5, high+0.5, 1
+	}
+	width := (high - low) / float64(bins)
+	if !(width > 0 && finite(width)) {
+		return nil, fmt.Errorf("values from %g to %g cannot be split into %d bins: rescale them", low, high, bins)
+	}
+	s := Series{Kind: Bars, X: make([]float64, bins), Y: make([]float64, bins)}
+	for _, x := range values {
+		s.Y[min(bins-1, int((x-low)/width))]++
+	}
+	for i := range s.X {
+		s.X[i], s.Y[i] = low+(float64(i)+0.5)*width, s.Y[i]/(float64(len(values))*width)
+	}
+	return &Figure{X: Axis{Label: "value"}, Y: Axis{Label: "density"}, Series: []Series{s}}, nil
+}
