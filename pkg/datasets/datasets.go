@@ -12,12 +12,11 @@ package datasets
 import (
 	"bytes"
 	"embed"
-	"encoding/binary"
-	"encoding/csv"
-	"strconv"
+	"io/fs"
 	"sync"
 
 	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/lossfile"
 )
 
 //go:embed data
@@ -38,25 +37,12 @@ func BreastCancerErrors() *coinbet.Losses { return breastCancerErrors() }
 // DigitsBrier returns the Brier losses of 50 classifiers on 1079 handwritten digits.
 func DigitsBrier() *coinbet.Losses { return digitsBrier() }
 
+// Files returns the tables as CSV and .npy files, with their credits, in a folder named data.
+func Files() fs.FS { return files }
+
 func embedded(name string) func() *coinbet.Losses {
 	return sync.OnceValue(func() *coinbet.Losses {
-		data := must(files.ReadFile("data/" + name))
-		var values []float64
-		if name == "digits_brier.npy" {
-			narrow := make([]float32, 1079*50)
-			must(binary.Decode(data[128:], binary.LittleEndian, narrow))
-			for _, x := range narrow {
-				values = append(values, float64(x))
-			}
-			return must(coinbet.FromMatrix(1079, 50, values))
-		}
-		rows := must(csv.NewReader(bytes.NewReader(data)).ReadAll())
-		for _, row := range rows[1:] {
-			for _, cell := range row {
-				values = append(values, must(strconv.ParseFloat(cell, 64)))
-			}
-		}
-		return must(must(coinbet.FromMatrix(len(rows)-1, len(rows[0]), values)).Described(coinbet.Description{Names: rows[0]}))
+		return must(lossfile.Decode(bytes.NewReader(must(files.ReadFile("data/"+name))), name, lossfile.Options{}))
 	})
 }
 

@@ -26,11 +26,9 @@ var (
 	thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
 )
 
-// parse reads a cell. Where commas do not separate cells, a comma is a decimal mark.
-func (d dialect) parse(cell string) (x float64, ok bool) {
-	if d.separator != ',' {
-		cell = strings.Replace(cell, ",", ".", 1)
-	}
+// parseNumber reads a cell. A comma that has not separated cells is a decimal mark.
+func parseNumber(cell string) (x float64, ok bool) {
+	cell = strings.Replace(cell, ",", ".", 1)
 	switch cell {
 	case "0", "False", "FALSE", "false":
 		return 0, true
@@ -41,11 +39,11 @@ func (d dialect) parse(cell string) (x float64, ok bool) {
 	return x, (err == nil || errors.Is(err, strconv.ErrRange)) && strings.IndexByte(cell, '_') < 0
 }
 
-func (d dialect) kind(cell string) kind {
+func kindOf(cell string) kind {
 	if cell == "" {
 		return empty
 	}
-	if _, ok := d.parse(cell); ok {
+	if _, ok := parseNumber(cell); ok {
 		return number
 	}
 	if missingValue.MatchString(cell) || almostNumber.MatchString(cell) {
@@ -54,17 +52,17 @@ func (d dialect) kind(cell string) kind {
 	return word
 }
 
-// count returns how many cells there are of each kind.
-func (d dialect) count(cells []string) (counts [kinds]int) {
+// countKinds returns how many cells there are of each kind.
+func countKinds(cells []string) (counts [kinds]int) {
 	for _, cell := range cells {
-		counts[d.kind(cell)]++
+		counts[kindOf(cell)]++
 	}
 	return counts
 }
 
 // loss reads a cell that must hold a loss, and checks it against the range.
 func (t *textTable) loss(cell string) (float64, error) {
-	x, ok := t.parse(cell)
+	x, ok := parseNumber(cell)
 	switch {
 	case cell == "":
 		return 0, errors.New("the cell is empty; every cell needs a number")

@@ -49,7 +49,7 @@ type reading struct {
 
 func (d dialect) read(text string) reading {
 	cells := d.split(nil, text)
-	return reading{d, cells, d.count(cells)}
+	return reading{d, cells, countKinds(cells)}
 }
 
 func (r reading) values() int { return r.counts[number] + r.counts[damaged] }
@@ -137,13 +137,13 @@ func (j *job) commaIsDecimal(sample []line) (bool, error) {
 		if fraction == "" {
 			continue
 		}
-		if x, _ := oneColumn.parse(text); !j.scale.nearly(x) {
+		if x, _ := parseNumber(text); !j.scale.nearly(x) {
 			return false, nil
 		}
 		if first.number == 0 {
 			first = l
 		}
-		second, _ := commas.parse(fraction)
+		second, _ := parseNumber(fraction)
 		pairs = pairs && j.scale.holds(second)
 		decimal = decimal || len(fraction) > 1 && (fraction[0] == '0' || !j.scale.holds(second))
 	}

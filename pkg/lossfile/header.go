@@ -49,8 +49,9 @@ func (t *textTable) looksLikeHeader(r, first row) bool {
 	if names == nil || r.counts[word] == 0 {
 		return false
 	}
+	firstName := slices.IndexFunc(names, func(name string) bool { return name != "" })
 	for column, cell := range first.cells[:min(len(first.cells), t.width)] {
-		if column > 0 && names[column] == "" && t.kind(cell) == number {
+		if column > firstName && names[column] == "" && kindOf(cell) == number {
 			return false
 		}
 	}
@@ -61,7 +62,7 @@ func (t *textTable) looksLikeHeader(r, first row) bool {
 func (t *textTable) alignNames(header, first []string) []string {
 	names, used := trimEmpty(header), len(trimEmpty(first))
 	if len(header) == used-1 && len(header) == t.width-1 {
-		if _, whole := bareInteger(first[0]); !whole && t.kind(first[0]) != word {
+		if _, whole := bareInteger(first[0]); !whole && kindOf(first[0]) != word {
 			return nil
 		}
 		return append([]string{""}, header...)
@@ -70,6 +71,11 @@ func (t *textTable) alignNames(header, first []string) []string {
 		return nil
 	}
 	return append(slices.Clone(names), make([]string, t.width-len(names))...)
+}
+
+func misfit(header, first row) error {
+	return fmt.Errorf("line %d has %d cells, but the header in line %d has %d names; name every column, or start a title with #",
+		first.number, len(first.cells), header.number, len(header.cells)-header.counts[empty])
 }
 
 func trimEmpty(cells []string) []string {
@@ -93,10 +99,10 @@ func (t *textTable) findNumericHeader(titles, rows []row) (header row, data []ro
 	for _, title := range titles {
 		switch {
 		case len(titles) == 1 && title.counts[empty] == len(title.cells),
-			len(title.cells) == t.width && title.counts[word] == 1 && rows[0].kind(rows[0].cells[0]) == word && title.cells[0] != "":
+			len(title.cells) == t.width && title.counts[word] == 1 && kindOf(rows[0].cells[0]) == word && title.cells[0] != "":
 			return row{}, append([]row{title}, rows...), nil // a row with no losses, which must be reported
-		case title.counts[word] > 1 && t.dialect != spaces:
-			t.warn("line %d is taken for a title: as a header it would have %d names for %d columns", title.number, title.counts[word], t.width)
+		case title.counts[word] > 1 && t.dialect != spaces && title.number == rows[0].number-1:
+			return row{}, nil, misfit(title, rows[0])
 		}
 	}
 	return row{}, rows, nil
@@ -106,7 +112,7 @@ func (t *textTable) findNumericHeader(titles, rows []row) (header row, data []ro
 // distinct and after an empty cell. Outside says that one of them could not be a loss.
 func (j *job) numericNames(r reading) (could, outside bool) {
 	cells := trimEmpty(r.cells)
-	skipped := slices.IndexFunc(cells, func(cell string) bool { return r.kind(cell) == number })
+	skipped := slices.IndexFunc(cells, func(cell string) bool { return kindOf(cell) == number })
 	if skipped < 0 {
 		return false, false
 	}
@@ -132,10 +138,10 @@ func (t *textTable) numbersAreNames(first row, later []row) (bool, error) {
 		return true, nil
 	case first.cells[0] == "": // above row labels, or else a missing loss
 		labels := cellsOf(later, 0)
-		return len(slices.Compact(slices.Sorted(slices.Values(labels)))) == len(labels) || t.count(labels)[word] > 0, nil
-	case t.kind(first.cells[0]) == word && len(later) > 0 && t.count(cellsOf(later, 0))[word] == 0:
+		return len(slices.Compact(slices.Sorted(slices.Values(labels)))) == len(labels) || countKinds(labels)[word] > 0, nil
+	case kindOf(first.cells[0]) == word && len(later) > 0 && countKinds(cellsOf(later, 0))[word] == 0:
 		return true, nil
-	case t.kind(first.cells[0]) == number && first.cells[0] != "0":
+	case kindOf(first.cells[0]) == number && first.cells[0] != "0":
 		return false, nil
 	}
 	return t.settleZeroOne(first, later)
@@ -145,7 +151,7 @@ func (t *textTable) numbersAreNames(first row, later []row) (bool, error) {
 func (t *textTable) settleZeroOne(first row, later []row) (isHeader bool, err error) {
 	allWhole := true
 	for column, name := range first.cells {
-		if t.kind(name) != number {
+		if kindOf(name) != number {
 			continue
 		}
 		var whole, truths, others int
@@ -154,7 +160,7 @@ func (t *textTable) settleZeroOne(first row, later []row) (isHeader bool, err er
 				whole++
 			} else if strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false") {
 				truths++
-			} else if t.kind(cell) == number {
+			} else if kindOf(cell) == number {
 				others++
 			} else {
 				return false, nil // the bad cell is reported either way

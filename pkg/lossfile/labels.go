@@ -34,7 +34,7 @@ func (j *job) numbersAreLabels(column int, name string, unnamed bool, values []f
 	outside := slices.ContainsFunc(values, func(x float64) bool { return !j.scale.holds(x) })
 	named, counts := labelName.MatchString(name), len(values) >= 3 && counting(values)
 	switch {
-	case leftoverIndex.MatchString(name), unnamed && whole && (outside || distinct(values)), named && whole && outside && distinct(values):
+	case leftoverIndex.MatchString(name), unnamed && whole && (outside || distinct(values) || slices.Max(values) > 1), named && whole && outside && distinct(values):
 		return true, nil
 	case counts && outside:
 		j.warn("column %d counts the rows, so it is no hypothesis (--index confirms that)", column+1)
@@ -62,7 +62,10 @@ const (
 // findRoles tells each column's role from a sample of its cells. Names is nil if there is no header.
 func (t *textTable) findRoles(names []string, data []row) ([]role, error) {
 	roles := make([]role, t.width)
-	used := len(trimEmpty(data[0].cells))
+	used := 0
+	for _, r := range data {
+		used = max(used, min(t.width, len(trimEmpty(r.cells))))
+	}
 	leading := t.Index != Absent
 	for column := range roles {
 		var name string
@@ -70,10 +73,10 @@ func (t *textTable) findRoles(names []string, data []row) ([]role, error) {
 			name = names[column]
 		}
 		cells := cellsOf(data, column)
-		if !leading && len(cells) > 0 && t.kind(cells[0]) == number {
+		if !leading && len(cells) > 0 && kindOf(cells[0]) == number {
 			continue
 		}
-		counts := t.count(cells)
+		counts := countKinds(cells)
 		text := counts[word] > 0 && counts[number] == 0
 		switch {
 		case column == 0 && t.Index == Present:
@@ -89,7 +92,7 @@ func (t *textTable) findRoles(names []string, data []row) ([]role, error) {
 		case leading && column < used-1 && counts[number] == len(cells):
 			values := make([]float64, len(cells))
 			for i, cell := range cells {
-				values[i], _ = t.parse(cell)
+				values[i], _ = parseNumber(cell)
 			}
 			isLabel, err := t.numbersAreLabels(column, name, names != nil && name == "", values)
 			if err != nil {

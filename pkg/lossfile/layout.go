@@ -103,7 +103,7 @@ func (t *textTable) findLayout() error {
 	if header.cells == nil {
 		names = t.commentedHeader(sample, data[0])
 	} else if names = t.alignNames(header.cells, data[0].cells); names == nil {
-		return fmt.Errorf("line %d has %d cells, but the header in line %d has %d", data[0].number, len(data[0].cells), header.number, len(header.cells))
+		return misfit(header, data[0])
 	}
 	if t.roles, err = t.findRoles(names, data); err != nil {
 		return err
@@ -119,7 +119,9 @@ func (t *textTable) findLayout() error {
 	if len(t.hypotheses) == 0 {
 		return errEmpty
 	}
-	t.queue = slices.DeleteFunc(sample, func(l line) bool { return l.number <= header.number || header.cells == nil && l.number < data[0].number })
+	t.queue = slices.DeleteFunc(sample, func(l line) bool {
+		return l.number <= header.number || header.cells == nil && l.number < data[0].number
+	})
 	if header.cells == nil && t.Header == Detect {
 		t.unsureLine = data[0].number
 	}

@@ -59,7 +59,7 @@ func (r *lineReader) split(data []byte, atEOF bool) (advance int, token []byte, 
 	if r.afterCR && len(data) > 0 && data[0] == '\n' {
 		start = 1
 	}
-	from := max(start, r.scanned)
+	from := min(max(start, r.scanned), len(data))
 	if end := bytes.IndexAny(data[from:], "\r\n"); end >= 0 {
 		end += from
 		r.afterCR, r.scanned = data[end] == '\r', 0

@@ -52,8 +52,8 @@ const (
 const (
 	maxColumns  = 1 << 22
 	maxLine     = 1 << 27 // bytes
-	maxUnpacked = 1 << 32 // bytes, decompressed or held from a pipe
-	maxCells    = 1 << 29 // in memory; a .npy file on disk is streamed, and has no limit
+	maxUnpacked = 1 << 31 // bytes, decompressed or held from a pipe
+	maxCells    = 1 << 28 // in memory; a .npy file on disk is streamed, and has no limit
 )
 
 var (

@@ -71,7 +71,7 @@ func (t *textTable) nextRow() error {
 		t.cells = t.split(t.cells[:0], l.text)
 		used := len(trimEmpty(t.cells))
 		switch {
-		case l.isComment() && (t.roles[0] != label || len(t.cells) != t.width || t.kind(t.cells[t.hypotheses[0]]) != number):
+		case l.isComment() && (t.roles[0] != label || len(t.cells) != t.width || kindOf(t.cells[t.hypotheses[0]]) != number):
 		case used == 0 && l.text != `""` && len(t.cells) < max(2, t.width): // only white space
 		case used == 0 && t.width > 1: // a spreadsheet's last rows, unless more follow
 			if t.hollowed == 0 {
@@ -88,7 +88,7 @@ func (t *textTable) nextRow() error {
 func (t *textTable) parseRow(l line, used int) error {
 	short := len(t.cells) < t.width && slices.ContainsFunc(t.roles[len(t.cells):], func(r role) bool { return r != blank })
 	if short || used > t.width {
-		return fmt.Errorf("line %d has %d cells where the table has %d; every row needs one loss for each hypothesis", l.number, len(t.cells), t.width)
+		return fmt.Errorf("line %d has %d cell(s) where the table has %d; every row needs one loss for each hypothesis", l.number, len(t.cells), t.width)
 	}
 	t.values = t.values[:0]
 	for _, column := range t.hypotheses {
@@ -102,7 +102,7 @@ func (t *textTable) parseRow(l line, used int) error {
 		return nil
 	}
 	for column, cell := range t.cells[:used] {
-		if role := t.roles[column]; role == blank && cell != "" || role == remark && t.kind(cell) == number {
+		if role := t.roles[column]; role == blank && cell != "" || role == remark && kindOf(cell) == number {
 			return fmt.Errorf("line %d, column %d: %q stands in a column that has no losses in earlier lines; fill the column or remove it", l.number, column+1, excerpt(cell))
 		}
 	}
@@ -112,7 +112,7 @@ func (t *textTable) parseRow(l line, used int) error {
 // hint names the flag that helps if a refused cell was never meant as a loss.
 func (t *textTable) hint(l line, column int) (hint string) {
 	cell := t.cells[column]
-	if _, whole := bareInteger(cell); !whole && t.kind(cell) != word || t.scale.weights {
+	if _, whole := bareInteger(cell); !whole && kindOf(cell) != word || t.scale.weights {
 		return ""
 	}
 	if l.number == t.unsureLine {

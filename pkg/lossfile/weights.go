@@ -46,10 +46,12 @@ func decodeWeights(r io.Reader, m int, d coinbet.Description) ([]float64, error)
 	if err != nil {
 		return nil, err
 	}
-	fits := func(weights []float64) bool { return len(weights) == m || len(weights) == d.Pool }
+	fits := func(weights []float64) bool { return len(weights) == m || len(weights) == max(m, d.Pool) }
 	weights, names, err := decodeVector(data, false)
-	if err == nil && !fits(weights) {
-		weights, names, err = decodeVector(data, true)
+	if !fits(weights) {
+		if rest, restNames, restErr := decodeVector(data, true); restErr == nil && fits(rest) {
+			weights, names, err = rest, restNames, nil
+		}
 	}
 	switch {
 	case err != nil:

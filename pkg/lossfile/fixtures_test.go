@@ -1,0 +1,222 @@
+package lossfile
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/coinbet/coinbet/pkg/coinbet"
+)
+
+var fixtureNames = []string{"small", "medium", "large"}
+
+// fixtureTable returns the table that a fixture's name announces, by the formulas of testdata/write.py.
+func fixtureTable(name string) (m int, values []float64) {
+	if m = 3; strings.HasPrefix(name, "column") {
+		m = 1
+	}
+	for i := range 12 {
+		for j := range m {
+			x := float64((7*i+3*j+1)%17) / 16
+			if strings.HasPrefix(name, "binary") {
+				x = map[bool]float64{true: 1}[x > 0.5]
+			}
+			values = append(values, x)
+		}
+	}
+	return m, values
+}
+
+func fixtures(t testing.TB, pattern string) []string {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join("testdata", pattern))
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no fixtures match %s: %v", pattern, err)
+	}
+	return paths
+}
+
+func content(t testing.TB, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func valuesOf(t testing.TB, losses *coinbet.Losses) (values []float64) {
+	t.Helper()
+	if err := losses.Scan(func(rows []float64) error { values = append(values, rows...); return nil }); err != nil {
+		t.Fatal(err)
+	}
+	return values
+}
+
+func drain(rows *Rows) (values []float64, err error) {
+	defer rows.Close()
+	for {
+		row, err := rows.Next()
+		if err == io.EOF {
+			return values, nil
+		}
+		if err != nil {
+			return values, err
+		}
+		values = append(values, row...)
+	}
+}
+
+func wantError(t *testing.T, err error, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("got error %v, want one with %q", err, part)
+		}
+	}
+}
+
+func fixtureOptions(path string) Options {
+	o := Options{Transpose: strings.Contains(path, "transposed"), Warn: func(string) {}}
+	if strings.Contains(path, "several") {
+		o.Array = "losses"
+	}
+	return o
+}
+
+func TestFixturesGiveTheirTable(t *testing.T) {
+	for _, path := range fixtures(t, "losses/*") {
+		name := filepath.Base(path)
+		t.Run(name, func(t *testing.T) {
+			m, want := fixtureTable(name)
+			o := fixtureOptions(path)
+			o.Warn = func(message string) {
+				if name != "real-index-only.csv" {
+					t.Error("warned:", message)
+				}
+			}
+			for how, read := range map[string]func() (*coinbet.Losses, error){
+				"file":   func() (*coinbet.Losses, error) { return ReadWith(path, o) },
+				"stream": func() (*coinbet.Losses, error) { return Decode(bytes.NewReader(content(t, path)), name, o) },
+			} {
+				losses, err := read()
+				if err != nil {
+					t.Fatal(how, err)
+				}
+				if got := valuesOf(t, losses); losses.M() != m || !slices.Equal(got, want) {
+					t.Errorf("%s: got %d columns, %v", how, losses.M(), got)
+				}
+				if names := losses.Description().Names; strings.Contains(name, "named") && !slices.Equal(names, fixtureNames) {
+					t.Errorf("%s: names are %q", how, names)
+				}
+			}
+			rows, err := OpenRows(path, o)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got, err := drain(rows); err != nil || rows.M() != m || !slices.Equal(got, want) {
+				t.Errorf("rows: got %v, %v", got, err)
+			}
+		})
+	}
+}
+
+// A pipe shows only its first row, which may not settle the layout. Then the reader must say so.
+func TestFixturesThroughAPipeAreRightOrNameAFlag(t *testing.T) {
+	unsettled := map[string]string{
+		"real-index-only.csv": "--index", "real-named-reset.csv": "--index", "real-named-axis.csv": "--index", "real-named-r-round-trip.csv": "--index",
+	}
+	for _, path := range fixtures(t, "losses/*") {
+		name := filepath.Base(path)
+		t.Run(name, func(t *testing.T) {
+			var got []float64
+			rows, err := DecodeRows(bytes.NewReader(content(t, path)), name, fixtureOptions(path))
+			if err == nil {
+				got, err = drain(rows)
+			}
+			if flag, ok := unsettled[name]; ok {
+				wantError(t, err, flag)
+			} else if _, want := fixtureTable(name); err != nil || !slices.Equal(got, want) {
+				t.Errorf("got %v, %v", got, err)
+			}
+		})
+	}
+}
+
+func TestRefusedFixtures(t *testing.T) {
+	want := map[string]string{
+		"nan.csv": "line 6, column 3: the cell is empty", "nan.npy": "row 5, column 2: the value is NaN",
+		"nan.parquet": "row 5, column 2 (medium): the value is NaN", "na-r.txt": `line 1, column 2: "NA" is not a number`,
+		"pickled.npy": "pickled", "frame.pkl": "pickle", "complex.npy": `"<c16"`, "fields.npy": "named fields",
+		"cube.npy": "(2, 6, 3)", "scalar.npy": "one or two dimensions", "empty.npy": "empty", "rounded.npy": "--clip mends",
+		"appended.npy": "numpy.concatenate", "series.csv": "--header",
+		"lists.parquet": "lists", "decimal.parquet": "DECIMAL", "date.parquet": "DATE",
+	}
+	for _, path := range fixtures(t, "refused/*") {
+		part, ok := want[filepath.Base(path)]
+		if !ok {
+			t.Fatal("no expectation for", path)
+		}
+		_, err := Read(path)
+		wantError(t, err, path, part)
+	}
+}
+
+func TestEveryTruncationIsRefused(t *testing.T) {
+	for _, name := range []string{"real-f4-F.npy", "real.npy.gz", "real-stored.npz", "real-deflated.npz", "real-named.csv.gz", "real-named-snappy.parquet"} {
+		data := content(t, "testdata/losses/"+name)
+		for size := range len(data) {
+			if losses, err := Decode(bytes.NewReader(data[:size]), name, Options{}); err == nil {
+				t.Fatalf("%d bytes of %s gave %v", size, name, losses)
+			}
+		}
+	}
+}
+
+func TestOptionsApplyToEveryFormat(t *testing.T) {
+	_, all := fixtureTable("real")
+	var want []float64
+	for row := range slices.Chunk(all, 3) {
+		want = append(want, (row[2]+1)/4, (row[0]+1)/4)
+	}
+	for _, path := range fixtures(t, "losses/real*") {
+		o := fixtureOptions(path)
+		o.Columns, o.Range = []string{"3-3", "1-1"}, coinbet.Range{Low: -1, High: 3}
+		if strings.Contains(path, "named") {
+			o.Columns = []string{"large", "small"}
+		} else if strings.Contains(path, "numbered") {
+			o.Header = Present // 0, 1 and 2 are in this range
+		}
+		losses, err := ReadWith(path, o)
+		if err != nil {
+			t.Error(err)
+			continue
+		}
+		d := losses.Description()
+		if got := valuesOf(t, losses); !slices.Equal(got, want) || d.Pool != 3 || !slices.Equal(d.Picked, []int{2, 0}) || d.Range != o.Range {
+			t.Errorf("%s: got %v, %+v", path, got, d)
+		}
+		_, err = coinbet.Bound(losses, coinbet.Request{Delta: 0.05})
+		wantError(t, err, "3 columns")
+	}
+}
+
+func TestChoosingAnArray(t *testing.T) {
+	_, err := Read("testdata/losses/real-several.npz")
+	wantError(t, err, "labels, losses", "--array")
+	_, err = ReadWith("testdata/losses/real-several.npz", Options{Array: "loss"})
+	wantError(t, err, `no array "loss"`)
+	_, err = ReadWith("testdata/losses/real-named.csv", Options{Array: "losses"})
+	wantError(t, err, ".npz")
+}
+
+func TestPathsThatAreNoFile(t *testing.T) {
+	_, err := Read("testdata")
+	wantError(t, err, "is a folder")
+	_, err = Read("testdata/absent.csv")
+	wantError(t, err, "cannot read testdata/absent.csv")
+}

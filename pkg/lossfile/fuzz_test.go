@@ -1,0 +1,68 @@
+package lossfile
+
+import (
+	"bytes"
+	"slices"
+	"testing"
+)
+
+// fuzzTable checks that no input panics, and that a table read whole has the rows that are read one by one.
+func fuzzTable(f *testing.F, patterns ...string) {
+	for _, pattern := range patterns {
+		for _, path := range fixtures(f, pattern) {
+			f.Add(content(f, path), uint8(0))
+		}
+	}
+	f.Fuzz(func(t *testing.T, data []byte, flags uint8) {
+		o := Options{Header: Presence(flags&3) % 3, Index: Presence(flags>>2&3) % 3, Transpose: flags&16 != 0, DecimalComma: flags&32 != 0, Warn: func(string) {}}
+		if flags&64 != 0 {
+			o.Columns = []string{"2", "1"}
+		}
+		if flags&128 != 0 {
+			o.Range, o.Clip = tenfold, true
+		}
+		losses, err := Decode(bytes.NewReader(data), "input", o)
+		rows, rowsErr := DecodeRows(bytes.NewReader(data), "input", o)
+		if rowsErr != nil {
+			return
+		}
+		values, rowsErr := drain(rows)
+		if slices.ContainsFunc(values, func(x float64) bool { return !(x >= 0 && x <= 1) }) {
+			t.Errorf("the rows leave [0, 1]: %v", values)
+		}
+		if _, isArray := rows.table.(*arrayTable); isArray && (err == nil) != (rowsErr == nil) {
+			t.Errorf("whole: %v; by rows: %v", err, rowsErr)
+		} else if isArray && err == nil && !slices.Equal(values, valuesOf(t, losses)) {
+			t.Error("the rows differ from the whole")
+		}
+	})
+}
+
+func FuzzText(f *testing.F) {
+	for _, c := range accepted {
+		f.Add([]byte(c.text), uint8(0))
+	}
+	for _, c := range refused {
+		f.Add([]byte(c.text), uint8(0))
+	}
+	fuzzTable(f, "losses/*.csv*", "losses/*.t[sx]*")
+}
+
+func FuzzNPY(f *testing.F)     { fuzzTable(f, "*/*.npy") }
+func FuzzNPZ(f *testing.F)     { fuzzTable(f, "*/*.npz") }
+func FuzzParquet(f *testing.F) { fuzzTable(f, "*/*.parquet") }
+
+func FuzzWeights(f *testing.F) {
+	for _, path := range fixtures(f, "weights/*.[ct]*") {
+		f.Add(content(f, path))
+	}
+	all, picked := namedTable(f), namedTable(f, "large", "small")
+	f.Fuzz(func(t *testing.T, data []byte) {
+		for _, of := range []Hypotheses{all, picked} {
+			weights, err := DecodeWeights(bytes.NewReader(data), "input", of)
+			if err == nil && (len(weights) != 3 && len(weights) != of.M() || !(slices.Min(weights) >= 0)) {
+				t.Errorf("got %v", weights)
+			}
+		}
+	})
+}

@@ -1,0 +1,226 @@
+package lossfile
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/coinbet/coinbet/pkg/coinbet"
+)
+
+var tenfold = coinbet.Range{High: 10}
+
+// accepted gives each text's rows, and a part of its warning if it has one.
+var accepted = []struct {
+	text, rows, warning string
+	options             Options
+}{
+	{text: "0.5", rows: "[[0.5]]"},
+	{text: "1\n0\n", rows: "[[1] [0]]"},
+	{text: "0.5,1\r0.25,0\r", rows: "[[0.5 1] [0.25 0]]"},
+	{text: "\r\n a , b \r\n\r\n 0.5 , 1 \r\n  \r\n.25,0e0", rows: "[[0.5 1] [0.25 0]]"},
+	{text: "\xfe\xff\x00a\x00\n\x001\x00\n", rows: "[[1]]"},
+	{text: "gr\xf6\xdfe;b\n0,5;1\n", rows: "[[0.5 1]]"},
+	{text: "Losses of 2 models, run 7\n\na,b\n0.5,1\n0.25,0\n", rows: "[[0.5 1] [0.25 0]]", warning: "title"},
+	{text: "Experiment 3\n0.5,1\n0.25,0\n", rows: "[[0.5 1] [0.25 0]]"},
+	{text: "Held-out losses of run 3\n0.5 1\n0.25\t 0\n", rows: "[[0.5 1] [0.25 0]]"},
+	{text: "Report,,\n,,\na,b,c\n0.5,1,0\n", rows: "[[0.5 1 0]]"},
+	{text: "Report,,\n,,\n0.5,1,0\n", rows: "[[0.5 1 0]]"},
+	{text: "A 5\" disk\n# seed 1,2\n####\na,b\n0.5,1\n# epoch 2\n0.25,0\n", rows: "[[0.5 1] [0.25 0]]"},
+	{text: "sep=;\na;b\n0,5;1\n", rows: "[[0.5 1]]"},
+	{text: "\"first\nmodel\",\"a, \"\"b\"\"\"\n\"0.5\", \"1\"\n", rows: "[[0.5 1]]"},
+	{text: "lr=0.1,1nn\n0.5,1\n", rows: "[[0.5 1]]"},
+	{text: "0.1%,1%,all\n0.5,1,0\n", rows: "[[0.5 1 0]]", options: Options{Header: Present}},
+	{text: "a,b,\n0.5,1,\n0.25,0\n", rows: "[[0.5 1] [0.25 0]]"},
+	{text: "a,b\n0.5,1,\n0.25,0,\n", rows: "[[0.5 1] [0.25 0]]"},
+	{text: "1,0\t\n0,1\t\n", rows: "[[1 0] [0 1]]"},
+	{text: ",a,b\n,0.5,1\n,0.25,0\n", rows: "[[0.5 1] [0.25 0]]"},
+	{text: "a,b\n0.5,1\n,\n,\n", rows: "[[0.5 1]]", warning: "from line 3"},
+	{text: "a,b,note\n0.5,1,ok\n0.25,0,\n", rows: "[[0.5 1] [0.25 0]]", warning: "column 3 (note) holds text"},
+	{text: "a,b\nTRUE,false\n", rows: "[[1 0]]"},
+	{text: "x.png,0.5\ny.png,0.25\n", rows: "[[0.5] [0.25]]"},
+	{text: "case,a\nx,0.5\n#2,0.25\ny,1\n", rows: "[[0.5] [0.25] [1]]"},
+	{text: "#,a\n1,0.5\n2,0.25\n3,1\n", rows: "[[0.5] [0.25] [1]]", warning: "counts the rows"},
+	{text: "id,ood\n0,1\n0,0\n1,1\n", rows: "[[0 1] [0 0] [1 1]]"},
+	{text: "patient,a\n17,0.5\n", rows: "[[0.5]]", options: Options{Index: Present}},
+	{text: ",a\n0.5,1\n", rows: "[[0.5 1]]", options: Options{Index: Absent}},
+	{text: "a,label\n0.5,7\n0.25,\n", rows: "[[0.5] [0.25]]", options: Options{Columns: []string{"a"}}},
+	{text: "0,1,2\n0.5,1,0\n", rows: "[[1]]", warning: "name of column 2", options: Options{Columns: []string{"1"}}},
+
+	{text: "0,25\n0,5\n1\n", rows: "[[0.25] [0.5] [1]]"},
+	{text: "0,5 0,25\n1 0,75\n", rows: "[[0.5 0.25] [1 0.75]]"},
+	{text: "loss\n0,5\n0\n1\n", rows: "[[0.5] [0] [1]]"},
+	{text: "0,1\n1,0\n", rows: "[[0.1] [1]]", options: Options{DecimalComma: true}},
+	{text: "a,b\n0,1\n1,0\n", rows: "[[0 1] [1 0]]"},
+
+	{text: "1,2,3\n0.5,1,0\n", rows: "[[0.5 1 0]]"},
+	{text: ",3,7\n0,0.5,1\n", rows: "[[0.5 1]]"},
+	{text: ",0,1\n0,1,0\n1,1,1\n", rows: "[[1 0] [1 1]]"},
+	{text: "Report\n0,1,2\n0.5,1,0\n", rows: "[[0.5 1 0]]"},
+	{text: "0\nTrue\nFalse\n", rows: "[[1] [0]]"},
+	{text: "0\n0.5\n1\n", rows: "[[0] [0.5] [1]]"},
+	{text: "0\n1\n0\n", rows: "[[0] [1] [0]]", warning: "--header"},
+	{text: "0,1\n1,1\n", rows: "[[0 1] [1 1]]", warning: "--header"},
+	{text: "0\n1\n0\n", rows: "[[1] [0]]", options: Options{Header: Present}},
+	{text: "0\n0.5\n", rows: "[[0] [0.5]]", options: Options{Header: Absent}},
+	{text: "0.01,0.1\n0.5,1\n", rows: "[[0.5 1]]", options: Options{Header: Present}},
+
+	{text: "5\n10\n", rows: "[[0.5] [1]]", options: Options{Range: tenfold}},
+	{text: "1.0000001\n-1e-9\n", rows: "[[1] [0]]", warning: "moved 2", options: Options{Clip: true}},
+	{text: "0.5,1.0000001\n", rows: "[[0.5] [1]]", warning: "moved 1", options: Options{Clip: true, Transpose: true}},
+}
+
+func TestAcceptedText(t *testing.T) {
+	for _, c := range accepted {
+		var warnings string
+		c.options.Warn = func(message string) { warnings += message }
+		losses, err := Decode(iotest.OneByteReader(strings.NewReader(c.text)), "text", c.options)
+		if err != nil {
+			t.Errorf("%q: %v", c.text, err)
+			continue
+		}
+		if got := fmt.Sprint(slices.Collect(slices.Chunk(valuesOf(t, losses), losses.M()))); got != c.rows {
+			t.Errorf("%q: got %s, want %s", c.text, got, c.rows)
+		}
+		if !strings.Contains(warnings, c.warning) || c.warning == "" && warnings != "" {
+			t.Errorf("%q: warned %q, want %q", c.text, warnings, c.warning)
+		}
+	}
+}
+
+var refused = []struct {
+	text, message string
+	options       Options
+}{
+	{text: "", message: "no losses"},
+	{text: "a,b\n", message: "no losses"},
+	{text: "a,b\n0.5,1\n0.5\n", message: "line 3 has 1 cell"},
+	{text: "0.5\n0.5,1\n0.5,1\n", message: "line 1 has 1 cell"},
+	{text: "0.5,1\r\n\r\n0.5,1,0\r\n", message: "line 3 has 3 cell"},
+	{text: "a,b\n0.5,1,0\n0.5,1,0\n", message: "line 2 has 3 cells, but the header in line 1 has 2"},
+	{text: "a,b,c\n0.5,1\n0.5,1\n", message: "line 2 has 2 cells, but the header in line 1 has 3"},
+	{text: "nan\n0.5\n", message: "line 1, column 1: the value is NaN"},
+	{text: "NaN,NaN\n0.5,1\n", message: "line 1, column 1"},
+	{text: "NA,NA\n0.5,1\n", message: "line 1, column 1"},
+	{text: "None\n0.5\n", message: "line 1, column 1"},
+	{text: "\"\"\n0.5\n", message: "line 1, column 1: the cell is empty"},
+	{text: "a\n0.5\n\"\"\n", message: "line 3, column 1: the cell is empty"},
+	{text: ",0.5\n0.5,1\n", message: "line 1, column 1: the cell is empty"},
+	{text: "0.5,\n0.5,1\n", message: "line 1, column 2: the cell is empty"},
+	{text: ",0,1\n1,0,1\n1,1,1\n", message: "line 1, column 1: the cell is empty"},
+	{text: ",\n0.5,1\n", message: "line 1, column 1"},
+	{text: "a,b\n,\n0.5,1\n", message: "line 2, column 1"},
+	{text: "a\tb\n0.5\t1\n\t\n0.5\t1\n", message: "line 3, column 1"},
+	{text: "a,b\n0.5,\n0.5,\n", message: "line 2, column 2: the cell is empty"},
+	{text: ",a,b\nx,,\ny,0.5,1\n", message: "line 2, column 2"},
+	{text: ",a,b\n0,,\n1,0.5,1\n", message: "line 2, column 2"},
+	{text: "x,,\ny,0.5,1\n", message: "line 1, column 2"},
+	{text: "0.5,abc\n0.5,1\n", message: `line 1, column 2: "abc" is not a number`},
+	{text: "abc,0.5\n0.5,1\n", message: "line 1, column 1"},
+	{text: "O.5,0.5\n0.5,1\n", message: "line 1, column 1"},
+	{text: "0.5x\n0.5\n", message: "line 1, column 1"},
+	{text: "a,b\n0.5,1\n#N/A,1\n", message: "line 3, column 1"},
+	{text: "#DIV/0!\n0.5\n", message: "line 1, column 1"},
+	{text: "a,b\n12%,1\n50%,0\n", message: "line 2, column 1"},
+	{text: "a,b\ntensor(0.5),1\ntensor(0.1),0\n", message: "line 2, column 1"},
+	{text: "a,b\n0.5,1\nTotal,1\n", message: "line 3, column 1"},
+	{text: "a,b\n0.5,1\na,b\n0.5,1\n", message: "line 3, column 1"},
+	{text: "a\ninf\n", message: "bounded"},
+	{text: "a\n1e999\n", message: "bounded"},
+	{text: "a\n-0.25\n", message: "--range"},
+	{text: "a\n1.0000001\n", message: "--clip mends that"},
+	{text: "a\n1.01\n", message: "too far outside", options: Options{Clip: true}},
+	{text: "a,b\n0.5,1\n0.5,2\n", message: "line 3, column 2", options: Options{Transpose: true}},
+	{text: "a,b\n0.5,\"1\n", message: "line 2 opens a quotation"},
+	{text: "a\x00\n0.5\n", message: "zero byte"},
+	{text: "0\n0.5\n0.25\n", message: "--no-header or --header"},
+	{text: "0,1\n0.5,1.0\n", message: "--no-header or --header"},
+	{text: "0,1,2\n0.5,1.5,7.0\n", message: "--no-header or --header", options: Options{Range: tenfold}},
+	{text: "16,32\n0.5,1\n", message: "give --header"},
+	{text: "a\n0.5\n", message: "line 1, column 1", options: Options{Header: Absent}},
+	{text: ",a\n0.5,1\n0.25,1\n", message: "--no-index or --index"},
+	{text: "t,a\n0,1\n1,1\n2,5\n", message: "--no-index or --index", options: Options{Range: tenfold}},
+	{text: "patient,a\n17,0.5\n4,1\n", message: "give --index"},
+	{text: "loss\n0,1\n1,0\n", message: "--decimal-comma"},
+	{text: "0,5\n0,2\n", message: "--decimal-comma"},
+	{text: "a\tb\n1,234\t5\n", message: "thousands", options: Options{Range: coinbet.Range{High: 5000}}},
+	{text: "a,b\n0.5,1\n", message: `no column "c"`, options: Options{Columns: []string{"c"}}},
+	{text: "0.5,1\n", message: "1 to 2", options: Options{Columns: []string{"0"}}},
+	{text: "a,b\n0.5,1\n", message: "twice", options: Options{Columns: []string{"a", "1-2"}}},
+	{text: "a,a\n0.5,1\n", message: "several columns", options: Options{Columns: []string{"a"}}},
+	{text: "0.5\n", message: "finite ends", options: Options{Range: coinbet.Range{Low: 1}}},
+}
+
+func TestRefusedText(t *testing.T) {
+	for _, c := range refused {
+		c.options.Warn = func(string) {}
+		losses, err := Decode(strings.NewReader(c.text), "text", c.options)
+		if err == nil || !strings.Contains(err.Error(), c.message) {
+			t.Errorf("%q: got %v, %v; want an error with %q", c.text, losses, err, c.message)
+		}
+	}
+}
+
+func TestLateRowsAreHeldToTheEarlyLayout(t *testing.T) {
+	for start, row := range map[string]string{"a,note\n": "0.5,ok\n", "": "0.5,\n"} {
+		_, err := Decode(strings.NewReader(start+strings.Repeat(row, 2*sampleLines)+"0.5,0.25\n"), "text", Options{Warn: func(string) {}})
+		wantError(t, err, "column 2", "no losses in earlier lines")
+	}
+}
+
+// A slowPipe hands over one line for each Read, and counts them.
+type slowPipe struct {
+	lines []string
+	given int
+}
+
+func (p *slowPipe) Read(buffer []byte) (int, error) {
+	if p.given == len(p.lines) {
+		return 0, io.EOF
+	}
+	p.given++
+	return copy(buffer, p.lines[p.given-1]), nil
+}
+
+func TestAPipeYieldsEachRowAsItArrives(t *testing.T) {
+	for _, c := range []struct {
+		above []string
+		row   string
+	}{
+		{nil, "1\n"}, {nil, "0\n"}, {nil, "0.5\r"}, {nil, "0.5 1\n"}, {nil, "0,1\r\n"},
+		{[]string{"# log\n", "a,b\n"}, "0.5,1\n"}, {[]string{",0,1\n"}, "0,0.5,1\n"}, {[]string{"0,1,2\n"}, "0.5,1,0\n"},
+	} {
+		pipe := &slowPipe{lines: append(c.above, c.row, c.row, c.row)}
+		rows, err := DecodeRows(pipe, "pipe", Options{Warn: func(string) {}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i := 1; i <= 3; i++ {
+			if _, err := rows.Next(); err != nil || pipe.given != len(c.above)+i {
+				t.Errorf("%q: row %d took %d lines: %v", pipe.lines, i, pipe.given, err)
+			}
+		}
+	}
+}
+
+// endless repeats a text for ever.
+type endless string
+
+func (e endless) Read(buffer []byte) (int, error) {
+	return copy(buffer, strings.Repeat(string(e), len(buffer)/len(e)+1)), nil
+}
+
+func TestLimits(t *testing.T) {
+	_, err := Decode(endless("1"), "text", Options{})
+	wantError(t, err, "line 1 is longer than")
+	_, err = Decode(endless("words\n"), "text", Options{})
+	wantError(t, err, "hold no numbers")
+	_, err = Decode(strings.NewReader(strings.Repeat("1,", maxColumns+1)), "text", Options{})
+	wantError(t, err, "columns")
+	if _, err = io.ReadAll(&unpacked{endless("1"), 1000}); err != errUnpacked { //nolint:errorlint // it is not wrapped
+		t.Error("an endless stream gave", err)
+	}
+}

@@ -1,0 +1,76 @@
+package lossfile
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/coinbet/coinbet/pkg/coinbet"
+)
+
+func namedTable(t testing.TB, columns ...string) *coinbet.Losses {
+	t.Helper()
+	losses, err := ReadWith("testdata/losses/real-named.csv", Options{Columns: columns})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return losses
+}
+
+func TestWeightFixturesComeInTheColumnsOrder(t *testing.T) {
+	for _, path := range fixtures(t, "weights/*") {
+		if got, err := ReadWeights(path, namedTable(t)); err != nil || !slices.Equal(got, []float64{0.125, 0.5, 0.375}) {
+			t.Errorf("%s: got %v, %v", path, got, err)
+		}
+	}
+}
+
+func TestWeightsAsText(t *testing.T) {
+	all, picked := namedTable(t), namedTable(t, "large", "small")
+	for _, c := range []struct {
+		of   Hypotheses
+		text string
+		want []float64
+	}{
+		{all, "0\n0.25\n0.75\n", []float64{0, 0.25, 0.75}},
+		{all, "0\n0\n1\n0\n", []float64{0, 1, 0}},
+		{all, "0,25\n0,25\n0,5\n", []float64{0.25, 0.25, 0.5}},
+		{all, "weight\n0,1\n0,1\n0,8\n", []float64{0.1, 0.1, 0.8}},
+		{all, "w1 w2 w3\n0.25 0.25 0.5\n", []float64{0.25, 0.25, 0.5}},
+		{all, "LARGE,0.5\nSmall,0.2\nmedium,0.3\n", []float64{0.2, 0.3, 0.5}},
+		{picked, "0,1\n", []float64{0, 1}},
+		{picked, "0,1\n0.25,0.75\n", []float64{0.25, 0.75}},
+		{picked, ",0\n1,0.75\n0,0.25\n", []float64{0.25, 0.75}},
+		{picked, "small,0.25\nlarge,0.75\n", []float64{0.75, 0.25}},
+		{picked, "large,0.5\nmedium,0.3\nsmall,0.2\n", []float64{0.2, 0.3, 0.5}},
+	} {
+		if got, err := DecodeWeights(strings.NewReader(c.text), "weights", c.of); err != nil || !slices.Equal(got, c.want) {
+			t.Errorf("%q: got %v, %v", c.text, got, err)
+		}
+	}
+	for text, message := range map[string]string{
+		"0.5\n0.5\n":                        "2 weights for 3 hypotheses",
+		"0.5,0\n0.25,0\n0.25,0\n":           "one row or one column",
+		"0.5\n-0.25\n0.75\n":                "line 2, column 1: -0.25 is no weight",
+		"0.5\nnan\n0.5\n":                   "line 2, column 1",
+		"small,0.5\nmedium,0.3\nhuge,0.2\n": `none is named "large"`,
+	} {
+		_, err := DecodeWeights(strings.NewReader(text), "weights", all)
+		wantError(t, err, message)
+	}
+}
+
+func TestWrittenWeightsComeBackExactly(t *testing.T) {
+	for _, want := range [][]float64{{0, 1.0 / 3, 2.0 / 3}, {5e-324, 1, 1e-300}} {
+		for _, name := range []string{"w.csv", "w.npy"} {
+			path := filepath.Join(t.TempDir(), name)
+			if err := WriteWeights(path, want); err != nil {
+				t.Fatal(err)
+			}
+			if got, err := ReadWeights(path, namedTable(t)); err != nil || !slices.Equal(got, want) {
+				t.Errorf("%s: got %v, %v", name, got, err)
+			}
+		}
+	}
+}
