@@ -103,7 +103,7 @@ func (j *job) findDialect(sample []line) (dialect, int, error) {
 	if best.width == 0 {
 		return dialect{}, 0, errEmpty
 	}
-	if best == (form{commas, 2}) || best.dialect == oneColumn {
+	if !j.DecimalComma && (best == form{commas, 2} || best.dialect == oneColumn) {
 		decimal, err := j.commaIsDecimal(sample)
 		if decimal || err != nil {
 			return oneColumn, 1, err
