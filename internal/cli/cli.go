@@ -6,6 +6,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/cli/export"
 	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/internal/cli/sweep"
 	"github.com/coinbet/coinbet/internal/version"
 )
 
@@ -22,6 +23,7 @@ func Command() *cobra.Command {
 	// Intervals.
 
 	// Sweeps.
+	root.AddCommand(sweep.Command())
 
 	// The archive.
 

@@ -1,0 +1,70 @@
+package sweep
+
+import (
+	"crypto/sha256"
+	_ "embed" // for the script
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"text/template"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/pkg/sweep"
+)
+
+//go:embed submit.sh.tmpl
+var scriptText string
+
+var script = template.Must(template.New("submit").Funcs(template.FuncMap{"quote": quote}).Parse(scriptText))
+
+// quote makes any text one word of a POSIX shell.
+func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
+// A submission fills in the script. It carries the spec's text, so that editing the file cannot change jobs that wait.
+type submission struct {
+	Program, Folder, Archive, Shards, Spec, MergeName string
+	Options                                           []string
+	Cells, Tasks                                      int
+}
+
+func shortHash(text string) string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(text))) }
+
+// slurm prints the script or runs it. The spec's files are found from folder.
+func (o options) slurm(cmd *cobra.Command, spec sweep.Spec, folder string, cells int) error {
+	if o.tasks > cells {
+		return fmt.Errorf("--slurm asks for %d tasks, but the sweep has only %d runs", o.tasks, cells)
+	}
+	s := submission{Spec: spec.String(), Options: strings.Fields(strings.Join(o.sbatch, " ")), Cells: cells, Tasks: o.tasks}
+	var failures [3]error
+	s.Program, failures[0] = os.Executable()
+	s.Folder, failures[1] = filepath.Abs(folder)
+	s.Archive, failures[2] = filepath.Abs(shell.Database(cmd))
+	if err := errors.Join(failures[:]...); err != nil {
+		return err
+	}
+	// The same submission finds its shards again, and another never mixes with them.
+	s.Shards = filepath.Join(s.Archive+".shards", shortHash(fmt.Sprintln(s.Spec, s.Folder, s.Tasks)))
+	s.MergeName = "coinbet-merge-" + shortHash(s.Archive)
+	var text strings.Builder
+	if err := script.Execute(&text, s); err != nil {
+		return err
+	}
+	if o.print {
+		_, err := fmt.Fprint(cmd.OutOrStdout(), text.String())
+		return err
+	}
+	if _, err := exec.LookPath("sbatch"); err != nil {
+		return errors.New("sbatch is not on the PATH: run this on the cluster's login node, or add --print to see the script")
+	}
+	submit := exec.CommandContext(cmd.Context(), "sh")
+	submit.Stdin, submit.Stdout, submit.Stderr = strings.NewReader(text.String()), cmd.OutOrStdout(), cmd.ErrOrStderr()
+	if err := submit.Run(); err != nil {
+		return fmt.Errorf("the submission failed (%w), for the reason above; --sbatch passes options such as a partition or an account", err)
+	}
+	return nil
+}

@@ -1,0 +1,133 @@
+// Package sweep is the command coinbet sweep.
+package sweep
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/pkg/store"
+	"github.com/coinbet/coinbet/pkg/sweep"
+)
+
+type options struct {
+	shard  string
+	tasks  int
+	sbatch []string
+	print  bool
+}
+
+// Command returns the command.
+func Command() *cobra.Command {
+	var o options
+	cmd := &cobra.Command{
+		Use:   "sweep SPEC.toml",
+		Short: "Run scenario × methods × n × δ × repetitions into the archive",
+		Long: `Run scenario × methods × n × δ × repetitions into the archive.
+
+Runs that the archive already holds are not computed again, so the same command
+resumes a sweep that was interrupted or extended. "-" reads the spec from
+standard input, and coinbet init writes some examples. A short one:
+
+  scenario = "binomial"    # or bernoulli, gaussian, pi, or a [scenario] table with a file
+  methods = ["coinbet", "maurer"]
+  n = "2^1..2^10"
+  delta = 0.05
+  repetitions = 20`,
+		Example: `  coinbet sweep figure1.toml
+  coinbet sweep figure1.toml --shard 2/8 --db part2.db
+  coinbet sweep figure1.toml --slurm 8 --sbatch "--time=30 --cpus-per-task=4"`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return fmt.Errorf("sweep takes one spec, as in coinbet sweep figure1.toml; got %d", len(args))
+			}
+			return nil
+		},
+		ValidArgsFunction: cobra.FixedCompletions([]string{"toml"}, cobra.ShellCompDirectiveFilterFileExt),
+		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.shard, "shard", "", "run only part `I/N`, from 1/N to N/N; without --db, into results-I-of-N.db")
+	flags.IntVar(&o.tasks, "slurm", 0, "submit a Slurm array of `N` shards, and a job that then merges them into --db")
+	flags.StringArrayVar(&o.sbatch, "sbatch", nil, "with --slurm: further `options` for sbatch, separated by spaces")
+	flags.BoolVar(&o.print, "print", false, "with --slurm: print the shell script that submits the jobs, and run nothing")
+	return cmd
+}
+
+func (o options) run(cmd *cobra.Command, path string) error {
+	given := cmd.Flags().Changed
+	switch {
+	case given("slurm") && given("shard"):
+		return errors.New("--slurm runs every shard: leave out --shard")
+	case given("slurm") && o.tasks < 1:
+		return fmt.Errorf("--slurm is %d; it must be a number of tasks, 1 or more", o.tasks)
+	case !given("slurm") && (o.print || given("sbatch")):
+		return errors.New("--print and --sbatch need --slurm N")
+	}
+	archive := shell.Database(cmd)
+	var shard sweep.Shard
+	if given("shard") {
+		var err error
+		if shard, err = parseShard(o.shard); err != nil {
+			return err
+		}
+		if !given("db") {
+			archive = fmt.Sprintf("results-%d-of-%d.db", shard.Index, shard.Count)
+		}
+	}
+	spec, err := load(cmd, path)
+	if err != nil {
+		return err
+	}
+	cells, err := spec.Cells() // before a faulty spec can leave an empty archive behind
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if given("slurm") {
+		return o.slurm(cmd, spec, filepath.Dir(path), cells)
+	}
+	return runHere(cmd, spec, shard, archive)
+}
+
+func load(cmd *cobra.Command, path string) (sweep.Spec, error) {
+	if path == "-" {
+		return sweep.Decode(cmd.InOrStdin(), ".")
+	}
+	return sweep.Load(path)
+}
+
+func parseShard(text string) (sweep.Shard, error) {
+	left, right, _ := strings.Cut(text, "/")
+	index, indexErr := strconv.Atoi(strings.TrimSpace(left))
+	count, countErr := strconv.Atoi(strings.TrimSpace(right))
+	if indexErr != nil || countErr != nil || index < 1 || index > count {
+		return sweep.Shard{}, fmt.Errorf("--shard is %q; it must be I/N with I from 1 to N, as in 2/8", text)
+	}
+	return sweep.Shard{Index: index, Count: count}, nil
+}
+
+func runHere(cmd *cobra.Command, spec sweep.Spec, shard sweep.Shard, path string) error {
+	ctx, stop := shell.UntilSignal(cmd)
+	defer stop()
+	archive, err := store.Open(path)
+	if err != nil {
+		return err
+	}
+	outcome, err := sweep.RunContext(ctx, archive, spec, shard)
+	for _, warning := range outcome.Warnings {
+		shell.Warn(cmd, warning)
+	}
+	if err != nil && ctx.Err() != nil {
+		err = fmt.Errorf("interrupted, with %d new runs saved in %s; the same command resumes the sweep", outcome.Computed, path)
+	}
+	if err := errors.Join(err, archive.Close()); err != nil {
+		return err
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "%s: %d runs computed, %d already in %s\n", outcome.Experiment, outcome.Computed, outcome.Reused, path)
+	return nil
+}
