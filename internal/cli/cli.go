@@ -5,6 +5,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/export"
+	"github.com/coinbet/coinbet/internal/cli/runs"
 	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/internal/cli/sweep"
 	"github.com/coinbet/coinbet/internal/version"
@@ -26,6 +27,7 @@ func Command() *cobra.Command {
 	root.AddCommand(sweep.Command())
 
 	// The archive.
+	root.AddCommand(runs.Command())
 
 	// Tables and figures.
 	root.AddCommand(export.Command())

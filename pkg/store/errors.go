@@ -25,7 +25,7 @@ func (s *Store) explain(err error) error {
 	case sqlite3.SQLITE_BUSY:
 		return fmt.Errorf("%s has been locked by another program for %v: close that program or let it finish, and try again", s, s.patience)
 	case sqlite3.SQLITE_NOTADB:
-		return fmt.Errorf("%s is not a coinbet archive, or its header is damaged: name another file (--db)", s.path)
+		return notArchiveError(s.path)
 	case sqlite3.SQLITE_CORRUPT:
 		return s.damaged(err.Error())
 	case sqlite3.SQLITE_FULL:
@@ -56,4 +56,8 @@ func (s *Store) damaged(detail string) error {
 
 func readOnlyError(path string) error {
 	return fmt.Errorf("the archive %s or its folder is read-only: make both writable, or name another file (--db)", path)
+}
+
+func notArchiveError(path string) error {
+	return fmt.Errorf("%s is not a coinbet archive, or its header is damaged: name another file (--db)", path)
 }

@@ -57,12 +57,13 @@ func (f Filter) IsZero() bool { return len(f.conditions()) == 0 }
 func (f Filter) String() string {
 	var parts []string
 	for _, c := range f.conditions() {
-		parts = append(parts, fmt.Sprintf("%s %v", c.name, c.wanted))
+		list, _ := json.Marshal(c.wanted) // a NaN shows as nothing
+		parts = append(parts, c.name+" "+strings.Trim(string(list), "[]"))
 	}
 	if len(parts) == 0 {
 		return "all runs"
 	}
-	return strings.Join(parts, ", ")
+	return strings.Join(parts, " and ")
 }
 
 // where returns a WHERE clause on runs, and its arguments.
@@ -80,15 +81,19 @@ func (f Filter) where() (string, []any, error) {
 }
 
 // numbers returns the keys of the selected runs, in the given order.
-func (s *Store) numbers(f Filter, order string) (numbers []int64, err error) {
+func (s *Store) numbers(f Filter, order string) ([]int64, error) {
+	return selectColumn[int64](s, "run", f, order)
+}
+
+func selectColumn[T any](s *Store, column string, f Filter, order string) (values []T, err error) {
 	where, args, err := f.where()
 	if err != nil {
 		return nil, err
 	}
 	err = s.read(func(tx *sqlx.Tx) error {
-		return tx.Select(&numbers, "SELECT run FROM runs"+where+" ORDER BY "+order, args...)
+		return tx.Select(&values, "SELECT "+column+" FROM runs"+where+" ORDER BY "+order, args...)
 	})
-	return numbers, err
+	return values, err
 }
 
 // Count returns the number of selected runs.
@@ -106,7 +111,7 @@ func (s *Store) Require(f Filter) error {
 	if count, err := s.Count(f); err != nil || count > 0 {
 		return err
 	}
-	const shown = 20
+	const shown = 40
 	var lines []string
 	for _, kind := range []struct{ name, column, table string }{
 		{"experiments", "experiment", "runs"}, {"scenarios", "scenario", "runs"}, {"methods", "method", "runs"},
@@ -131,3 +136,6 @@ func (s *Store) Require(f Filter) error {
 	}
 	return fmt.Errorf("no run has %s; %s holds%s", f, s, strings.Join(lines, ""))
 }
+
+// IDs returns the ids of the selected runs, in the order of Each.
+func (s *Store) IDs(f Filter) ([]string, error) { return selectColumn[string](s, "id", f, listOrder) }

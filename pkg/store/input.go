@@ -4,16 +4,16 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/npy"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
@@ -34,14 +34,6 @@ type inputRow struct {
 	M      int    `db:"m"`
 	Layout string `db:"layout"`
 	Data   []byte `db:"data"`
-}
-
-// npyHeader is what numpy.save writes for a table of floats of the given width in bytes.
-func npyHeader(rows, columns, width int) []byte {
-	const size = 128
-	dict := fmt.Sprintf("{'descr': '<f%d', 'fortran_order': False, 'shape': (%d, %d), }", width, rows, columns)
-	header := binary.LittleEndian.AppendUint16([]byte("\x93NUMPY\x01\x00"), size-10)
-	return append(header, dict+strings.Repeat(" ", size-11-len(dict))+"\n"...)
 }
 
 // newInputRow returns nil for a table that is too large to keep.
@@ -67,32 +59,17 @@ func newInputRow(losses *coinbet.Losses) (*inputRow, error) {
 	return row, err
 }
 
-// compress writes float32s if that loses nothing.
 func compress(rows, columns int, scan coinbet.Scanner) ([]byte, error) {
-	width := 4
-	err := scan(func(values []float64) error {
-		if width == 4 && slices.ContainsFunc(values, func(x float64) bool { return float64(float32(x)) != x }) {
-			width = 8
-		}
-		return nil
-	})
-	if err != nil {
+	var file bytes.Buffer
+	zip := compressors.Get().(*gzip.Writer)
+	defer compressors.Put(zip)
+	zip.Reset(&file)
+	if err := npy.WriteHeader(zip, rows, columns); err != nil {
 		return nil, err
 	}
-	var file bytes.Buffer
-	zip := gzip.NewWriter(&file)
-	pending := npyHeader(rows, columns, width)
-	err = scan(func(values []float64) error {
+	err := scan(func(values []float64) error {
 		for block := range slices.Chunk(values, 1<<16) {
-			for _, x := range block {
-				if width == 4 {
-					pending = binary.LittleEndian.AppendUint32(pending, math.Float32bits(float32(x)))
-				} else {
-					pending = binary.LittleEndian.AppendUint64(pending, math.Float64bits(x))
-				}
-			}
-			_, err := zip.Write(pending)
-			if pending, err = pending[:0], cmp.Or(err, host.Interrupted()); err != nil {
+			if err := cmp.Or(binary.Write(zip, binary.LittleEndian, block), host.Interrupted()); err != nil {
 				return err
 			}
 		}
@@ -101,6 +78,9 @@ func compress(rows, columns int, scan coinbet.Scanner) ([]byte, error) {
 	err = cmp.Or(err, zip.Close())
 	return file.Bytes(), err
 }
+
+// compressors saves a sweep of many small tables from allocating a megabyte for each.
+var compressors = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
 
 // losses returns the table, if it is the one that the hash names.
 func (row *inputRow) losses() (*coinbet.Losses, error) {
@@ -140,32 +120,24 @@ func (row *inputRow) decode() (*coinbet.Losses, error) {
 	return coinbet.FromCounts(counts...)
 }
 
-// decompress accepts only what compress writes, so that NumPy cannot read other numbers from the same bytes.
 func decompress(data []byte, columns int) ([]float64, error) {
+	const largest = 3*8*MaxKept + 1024 // a table of counts, with its header
 	zip, err := gzip.NewReader(bytes.NewReader(data))
 	if err != nil {
 		return nil, err
 	}
-	headerSize := len(npyHeader(0, 0, 8))
-	file, err := io.ReadAll(io.LimitReader(zip, int64(headerSize+3*8*MaxKept+1)))
+	file, err := io.ReadAll(io.LimitReader(zip, largest))
 	if err != nil {
 		return nil, err
 	}
-	for _, width := range []int{4, 8} {
-		rows := (len(file) - headerSize) / (width * columns)
-		body, ok := bytes.CutPrefix(file, npyHeader(rows, columns, width))
-		if !ok || len(body) != rows*columns*width {
-			continue
-		}
-		values := make([]float64, rows*columns)
-		for i := range values {
-			if width == 4 {
-				values[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(body[4*i:])))
-			} else {
-				values[i] = math.Float64frombits(binary.LittleEndian.Uint64(body[8*i:]))
-			}
-		}
-		return values, nil
+	header, err := npy.ReadHeader(bytes.NewReader(file), int64(len(file)))
+	if err != nil {
+		return nil, err
 	}
-	return nil, errors.New("they are not a .npy file of the stated shape")
+	if header.Columns != columns || header.Fortran {
+		return nil, fmt.Errorf("they are not rows of %d columns", columns)
+	}
+	values := make([]float64, header.Rows*columns)
+	header.Type.Convert(values, file[header.Offset:])
+	return values, nil
 }

@@ -23,12 +23,12 @@ type Rows struct {
 func (s *Store) Query(query string, args ...any) (Rows, error) {
 	var rows Rows
 	var mistake error
-	err := s.patiently(func(ctx context.Context) (err error) {
-		rows, err = s.query(ctx, query, args)
-		switch extended := code(err); {
-		case extended == sqlite3.SQLITE_READONLY:
-			mistake = errors.New("Query only reads: change an archive with Save, Delete or Merge")
-		case extended == sqlite3.SQLITE_ERROR:
+	err := s.patiently(func() (err error) {
+		rows, err = s.query(query, args)
+		switch code(err) {
+		case sqlite3.SQLITE_READONLY:
+			mistake = errors.New("a query may only read: change an archive with Save, Delete or Merge")
+		case sqlite3.SQLITE_ERROR:
 			mistake = fmt.Errorf("%w; SELECT sql FROM sqlite_schema shows the tables", err)
 		default:
 			return err
@@ -39,8 +39,8 @@ func (s *Store) Query(query string, args ...any) (Rows, error) {
 }
 
 // query has a connection of its own, which no PRAGMA can make writable and which attaches no other file.
-func (s *Store) query(ctx context.Context, query string, args []any) (answer Rows, err error) {
-	ctx, cancel := host.Interruptible(ctx)
+func (s *Store) query(query string, args []any) (answer Rows, err error) {
+	ctx, cancel := host.Interruptible(context.Background())
 	defer cancel()
 	db, err := sqlx.Open("sqlite", s.dsn("ro"))
 	if err != nil {

@@ -67,11 +67,7 @@ func (s *Store) SaveRuns(runs ...Run) ([]string, error) {
 func (s *Store) compressMissing(tables map[optional]*coinbet.Losses) (map[optional]*inputRow, error) {
 	inputs := map[optional]*inputRow{}
 	for hash, losses := range tables {
-		var kept bool
-		err := s.read(func(tx *sqlx.Tx) (err error) {
-			kept, err = hasInput(tx, hash)
-			return err
-		})
+		kept, err := s.keeps(hash)
 		if err == nil && !kept {
 			inputs[hash], err = newInputRow(losses)
 		}
@@ -87,23 +83,22 @@ func hasInput(tx *sqlx.Tx, hash optional) (kept bool, err error) {
 	return kept, err
 }
 
+func (s *Store) keeps(hash optional) (kept bool, err error) {
+	err = s.read(func(tx *sqlx.Tx) (err error) {
+		kept, err = hasInput(tx, hash)
+		return err
+	})
+	return kept, err
+}
+
 func (s *Store) insertAll(tx *sqlx.Tx, records []*record, inputs map[optional]*inputRow) error {
 	w := newWriter(tx)
 	for _, rec := range records {
-		old, err := w.insert(rec)
-		if err != nil {
-			return err
-		}
-		if old != nil {
-			if err := Compare(old.figures(), rec.figures()); err != nil {
-				return fmt.Errorf("nothing was saved: %s holds other figures for run %s, the same inputs (%w); check it with coinbet runs verify %[2]s", s, rec.ID, err)
-			}
-		}
-		if err := w.insertInput(rec, old, func() (*inputRow, error) { return inputs[rec.TableHash], nil }); err != nil {
-			return err
+		if _, conflict := w.insert(rec, inputs[rec.TableHash]); conflict != nil && w.err == nil {
+			return fmt.Errorf("nothing was saved in %s: %w; coinbet runs verify %s checks the stored run", s.path, conflict, rec.ID)
 		}
 	}
-	return nil
+	return w.err
 }
 
 // Has reports, for each whole id, whether the archive holds that run.

@@ -30,7 +30,7 @@ type Store struct {
 	path     string // as the user wrote it
 	absolute string
 	readOnly bool
-	patience time.Duration // how long to wait for another process's lock
+	patience time.Duration // how long to wait for a lock whose holder writes nothing
 }
 
 // Open opens an archive to read and write, and creates it or brings it to the current format if need be.
@@ -106,6 +106,8 @@ func checkPath(path string, readOnly bool) error {
 		return err
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is a folder or a device, not an archive: name a file such as results.db", path)
+	case info.Size() == 1: // SQLite would take it for empty, and overwrite it
+		return notArchiveError(path)
 	case !readOnly && info.Mode().Perm()&0o222 == 0: // SQLite would let root write to it
 		return readOnlyError(path)
 	}
@@ -118,7 +120,7 @@ func (s *Store) dsn(mode string) string {
 	query := url.Values{
 		"mode":    {mode},
 		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(1000)", "foreign_keys(1)", "trusted_schema(0)", "cache_size(-32768)"},
+		"_pragma": {"busy_timeout(1000)", "foreign_keys(1)", "trusted_schema(0)", "secure_delete(1)", "cache_size(-32768)"},
 	}
 	if mode != "rwc" {
 		query.Add("_pragma", "query_only(1)")
@@ -134,16 +136,23 @@ func (s *Store) read(work func(*sqlx.Tx) error) error {
 
 // write keeps all of work's changes or none.
 func (s *Store) write(work func(*sqlx.Tx) error) error {
-	if s.readOnly {
-		return fmt.Errorf("%s was opened for reading only: use store.Open", s)
+	if err := s.writable(); err != nil {
+		return err
 	}
 	return s.transact(nil, work)
 }
 
+func (s *Store) writable() error {
+	if s.readOnly {
+		return fmt.Errorf("%s was opened for reading only: use store.Open", s)
+	}
+	return nil
+}
+
 // transact may run work several times, so work must start afresh at each call.
 func (s *Store) transact(options *sql.TxOptions, work func(*sqlx.Tx) error) error {
-	return s.patiently(func(ctx context.Context) error {
-		tx, err := s.db.BeginTxx(ctx, options)
+	return s.patiently(func() error {
+		tx, err := s.db.BeginTxx(context.Background(), options)
 		if err != nil {
 			return err
 		}
@@ -156,12 +165,20 @@ func (s *Store) transact(options *sql.TxOptions, work func(*sqlx.Tx) error) erro
 }
 
 // patiently repeats an attempt while another process holds the lock, and puts its error in the user's terms.
-func (s *Store) patiently(attempt func(context.Context) error) error {
-	for start := time.Now(); ; time.Sleep(10 * time.Millisecond) {
+// SQLite keeps no queue, so it waits for as long as others go on writing.
+func (s *Store) patiently(attempt func() error) error {
+	var modified time.Time
+	for since := time.Now(); ; time.Sleep(10 * time.Millisecond) {
 		if err := host.Interrupted(); err != nil {
 			return err
 		}
-		if err := attempt(context.Background()); !busy(err) || time.Since(start) > s.patience {
+		err := attempt()
+		if !busy(err) {
+			return s.explain(err)
+		}
+		if info, statErr := os.Stat(s.absolute); statErr == nil && !info.ModTime().Equal(modified) {
+			modified, since = info.ModTime(), time.Now()
+		} else if time.Since(since) > s.patience {
 			return s.explain(err)
 		}
 	}

@@ -16,7 +16,7 @@ func insertInto[Row any](table string, keys ...string) string {
 
 // Each conflict is named, since INSERT OR IGNORE would also drop a row that breaks a constraint.
 var (
-	insertRun         = insertInto[runRow]("runs") + " ON CONFLICT (id) DO NOTHING"
+	insertRun         = insertInto[runRow]("runs")
 	insertCertificate = insertInto[certificateRow]("certificates", "run")
 	insertStep        = insertInto[traceRow]("trace", "run")
 	insertPosterior   = insertInto[posteriorRow]("posteriors", "posterior_hash") + " ON CONFLICT (posterior_hash) DO NOTHING"
@@ -35,7 +35,7 @@ type numberedRun struct {
 	runRow
 }
 
-// A writer adds records within one transaction. After its first error it does nothing.
+// A writer adds records within one transaction. It keeps its first error in err, and then does nothing.
 type writer struct {
 	tx         *sqlx.Tx
 	statements map[string]*sql.Stmt // closed with the transaction
@@ -47,22 +47,35 @@ func newWriter(tx *sqlx.Tx) *writer {
 	return &writer{tx: tx, statements: map[string]*sql.Stmt{}, written: map[[2]string]bool{}}
 }
 
-// exec returns the number of the row that it added, or 0.
-func (w *writer) exec(statement string, values ...any) (row int64) {
+// prepared returns nil after an error.
+func (w *writer) prepared(statement string) *sql.Stmt {
 	if w.err == nil && w.statements[statement] == nil {
 		w.statements[statement], w.err = w.tx.Prepare(statement)
 	}
 	if w.err != nil {
-		return 0
+		return nil
 	}
+	return w.statements[statement]
+}
+
+// exec returns the number of the row that was last added.
+func (w *writer) exec(statement string, values ...any) (row int64) {
 	var result sql.Result
-	if result, w.err = w.statements[statement].Exec(values...); w.err != nil {
-		return 0
+	if prepared := w.prepared(statement); prepared != nil {
+		result, w.err = prepared.Exec(values...)
 	}
-	if row, w.err = result.RowsAffected(); row > 0 {
+	if w.err == nil {
 		row, w.err = result.LastInsertId()
 	}
 	return row
+}
+
+// has asks before a run is inserted, since even a refused insert would advance the counter of runs, and so change the file.
+func (w *writer) has(id string) (found bool) {
+	if prepared := w.prepared("SELECT EXISTS (SELECT 1 FROM runs WHERE id = ?)"); prepared != nil {
+		w.err = prepared.QueryRow(id).Scan(&found)
+	}
+	return found
 }
 
 // first reports whether a shared row is met for the first time.
@@ -75,21 +88,30 @@ func (w *writer) first(statement string, hash optional) bool {
 	return true
 }
 
-// insert adds a record. If its id is taken, it returns the run that has it, and adds only
-// the tags, provided that the two agree.
-func (w *writer) insert(rec *record) (*runRow, error) {
-	run := w.exec(insertRun, appendValues(make([]any, 0, 48), &rec.runRow)...)
-	if w.err != nil {
-		return nil, w.err
-	}
-	if run == 0 {
-		var old numberedRun
-		if w.err = w.tx.Get(&old, selectByID, rec.ID); Compare(old.figures(), rec.figures()) == nil {
-			w.tag(old.Number, rec.tags)
+// insert adds a record and, unless that is nil, its table. If the id is taken by a run that agrees,
+// that run gains the tags and the table; if by one that differs, conflict says how.
+func (w *writer) insert(rec *record, table *inputRow) (isNew bool, conflict error) {
+	var stored numberedRun
+	if isNew = !w.has(rec.ID); isNew {
+		stored = numberedRun{w.exec(insertRun, appendValues(make([]any, 0, 48), &rec.runRow)...), rec.runRow}
+		w.insertParts(stored.Number, rec)
+	} else {
+		w.err = w.tx.Get(&stored, selectByID, rec.ID)
+		if err := Compare(stored.figures(), rec.figures()); err != nil {
+			return false, fmt.Errorf("the archive holds other figures for the same inputs: %w", err)
 		}
-		return &old.runRow, w.err
 	}
-	w.tag(run, rec.tags)
+	for _, tag := range rec.tags {
+		w.exec(insertTag, stored.Number, tag)
+	}
+	// The run may have been stored before as the head of another table.
+	if table != nil && stored.TableHash == rec.TableHash && w.first(insertTable, rec.TableHash) {
+		w.exec(insertTable, table.Hash, table.N, table.M, table.Layout, table.Data)
+	}
+	return isNew, nil
+}
+
+func (w *writer) insertParts(run int64, rec *record) {
 	for i := range rec.certificates {
 		w.exec(insertCertificate, appendValues(append(make([]any, 0, 8), run), &rec.certificates[i])...)
 	}
@@ -105,24 +127,4 @@ func (w *writer) insert(rec *record) (*runRow, error) {
 	if w.first(insertText, rec.SpecHash) {
 		w.exec(insertText, string(rec.SpecHash), string(rec.spec))
 	}
-	return nil, w.err
-}
-
-func (w *writer) tag(run int64, tags []string) {
-	for _, tag := range tags {
-		w.exec(insertTag, run, tag)
-	}
-}
-
-// insertInput keeps a record's table, which fetch gives or not, unless the run was stored before as the head of another.
-func (w *writer) insertInput(rec *record, old *runRow, fetch func() (*inputRow, error)) error {
-	if old != nil && old.TableHash != rec.TableHash || !w.first(insertTable, rec.TableHash) {
-		return nil
-	}
-	row, err := fetch()
-	if err != nil || row == nil {
-		return err
-	}
-	w.exec(insertTable, row.Hash, row.N, row.M, row.Layout, row.Data)
-	return w.err
 }

@@ -1,0 +1,69 @@
+package runs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coinbet/coinbet/internal/cli/fileflags"
+	"github.com/coinbet/coinbet/internal/cli/filterflags"
+	"github.com/coinbet/coinbet/pkg/audit"
+	"github.com/coinbet/coinbet/pkg/store"
+)
+
+const aboutChecks = `
+
+It takes all runs, unless ids or filters select some. It names each run that fails, that could not
+be checked, or that rests on a KL which the user asserted, and succeeds only if every run passed.
+
+Where the archive holds only the hash of a table, give the file with --file, and with the flags
+that it is read by, such as --range. A run's columns, shuffle and first n rows are taken from it.`
+
+func verifyCommand() *cobra.Command {
+	return checkCommand(audit.Verify, &cobra.Command{
+		Use:     "verify [ID...]",
+		Short:   "Check every certificate against its losses, without the solver",
+		Long:    "Check every certificate against its losses, without the solver, and compute the closed forms again." + aboutChecks,
+		Example: "  coinbet runs verify --db paper.db\n  coinbet runs verify --experiment imagenet --file losses.npy",
+	})
+}
+
+func replayCommand() *cobra.Command {
+	return checkCommand(audit.Replay, &cobra.Command{
+		Use:     "replay [ID...]",
+		Short:   "Compute every run afresh, and compare to 1e-9",
+		Long:    "Compute every run afresh, and compare its figures with the stored ones to 1e-9." + aboutChecks,
+		Example: "  coinbet runs replay --db paper.db\n  coinbet runs replay 3f9a",
+	})
+}
+
+func checkCommand(check func(*store.Store, audit.Options) (audit.Report, error), cmd *cobra.Command) *cobra.Command {
+	selection, reader := filterflags.Add(cmd), fileflags.Add(cmd)
+	files := cmd.Flags().StringArray("file", nil, "a `file` of losses of which the archive has only the hash; may be repeated")
+	seed := cmd.Flags().Uint64("shuffle", 0, "also try each file shuffled by this `seed`, for runs that do not record theirs")
+	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
+		return withSelection(cmd, selection, ids, func(db *store.Store, filter store.Filter) error {
+			options := audit.Options{Filter: filter}
+			for _, path := range *files {
+				table, err := reader.Read(cmd, path)
+				if err == nil && cmd.Flags().Changed("shuffle") {
+					options.Tables = append(options.Tables, table)
+					table, err = table.Shuffled(*seed)
+				}
+				if err != nil {
+					return err
+				}
+				options.Tables = append(options.Tables, table)
+			}
+			report, err := check(db, options)
+			if err != nil && !errors.Is(err, audit.ErrNotPassed) {
+				return err
+			}
+			_, printErr := fmt.Fprintln(cmd.OutOrStdout(), report)
+			return cmp.Or(err, printErr)
+		})
+	}
+	return cmd
+}

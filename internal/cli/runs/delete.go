@@ -1,0 +1,91 @@
+package runs
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coinbet/coinbet/internal/cli/filterflags"
+	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/pkg/store"
+)
+
+func deleteCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "delete [ID...]",
+		Short:   "Delete the selected runs, after asking",
+		Long:    "Delete the selected runs, and the losses that no other run uses. It needs ids or a filter, and asks first.",
+		Example: "  coinbet runs delete 3f9a\n  coinbet runs delete --experiment draft --yes",
+	}
+	flags := filterflags.Add(cmd)
+	confirmed := cmd.Flags().BoolP("yes", "y", false, "do not ask")
+	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
+		var doomed []string
+		err := withSelection(cmd, flags, ids, func(db *store.Store, filter store.Filter) (err error) {
+			if doomed, err = selectForDeletion(db, filter); err != nil || *confirmed {
+				return err
+			}
+			return confirm(cmd, db, doomed)
+		})
+		if err != nil {
+			return err
+		}
+		return withArchive(cmd, store.Open, func(db *store.Store) error {
+			// By id, so that runs which were saved while the user thought it over are spared.
+			deleted, err := db.Delete(store.Filter{IDs: doomed})
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(cmd.OutOrStdout(), "Deleted %s from %s.\n", countRuns(deleted), db.Path())
+			if err := db.Compact(); err != nil {
+				shell.Warn(cmd, "the file keeps its size: "+err.Error())
+			}
+			return nil
+		})
+	}
+	return cmd
+}
+
+func selectForDeletion(db *store.Store, filter store.Filter) ([]string, error) {
+	if filter.IsZero() {
+		return nil, errors.New("runs delete needs ids or a filter such as --experiment; to delete every run, delete the file")
+	}
+	for _, prefix := range filter.IDs {
+		if count, err := db.Count(store.Filter{IDs: []string{prefix}}); err != nil || count > 1 {
+			return nil, cmp.Or(err, fmt.Errorf("the ids of %d runs begin with %q: give more characters", count, prefix))
+		}
+	}
+	return db.IDs(filter)
+}
+
+func confirm(cmd *cobra.Command, db *store.Store, ids []string) error {
+	const previewed = 10
+	out := cmd.ErrOrStderr()
+	// An altered run may not be fit to list, and can still be deleted.
+	if preview, err := db.List(store.Filter{IDs: ids[:min(len(ids), previewed)]}); err == nil {
+		fmt.Fprintln(out, preview)
+	}
+	if len(ids) > previewed {
+		fmt.Fprintf(out, "… and %d more\n", len(ids)-previewed)
+	}
+	fmt.Fprintf(out, "Delete %s from %s? [y/N] ", countRuns(len(ids)), db.Path())
+	answer, err := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
+	if answer = strings.ToLower(strings.TrimSpace(answer)); answer == "y" || answer == "yes" {
+		return nil
+	}
+	if err != nil {
+		fmt.Fprintln(out)
+	}
+	return errors.New("nothing was deleted: answer y, or give --yes")
+}
+
+func countRuns(count int) string {
+	if count == 1 {
+		return "1 run"
+	}
+	return fmt.Sprintf("%d runs", count)
+}

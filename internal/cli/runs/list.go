@@ -1,0 +1,88 @@
+package runs
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coinbet/coinbet/internal/cli/filterflags"
+	"github.com/coinbet/coinbet/internal/jsonfloat"
+	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/store"
+)
+
+// listedAtOnce is the number of runs under one header. Aligning a table needs all its rows in memory.
+const listedAtOnce = 10000
+
+func listCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "list [ID...]",
+		Short:   "List runs, with their ends rounded outward",
+		Example: "  coinbet runs list\n  coinbet runs list --experiment cancer --method coinbet,maurer --n 2^5..2^8 --json",
+	}
+	flags := filterflags.Add(cmd)
+	asJSON := cmd.Flags().Bool("json", false, "print one JSON object per run, at full precision")
+	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
+		return withSelection(cmd, flags, ids, func(db *store.Store, filter store.Filter) error {
+			out := bufio.NewWriter(cmd.OutOrStdout())
+			var pending store.Summaries
+			err := db.Each(filter, func(s store.Summary) (err error) {
+				if *asJSON {
+					return json.NewEncoder(out).Encode(listedOf(s))
+				}
+				if len(pending) == listedAtOnce {
+					_, err = fmt.Fprintf(out, "%s\n\n", pending)
+					pending = pending[:0]
+				}
+				pending = append(pending, s)
+				return err
+			})
+			if len(pending) > 0 {
+				fmt.Fprintln(out, pending)
+			}
+			return cmp.Or(err, out.Flush())
+		})
+	}
+	return cmd
+}
+
+// listed is a run in JSON.
+type listed struct {
+	ID             string            `json:"id"`
+	Experiment     string            `json:"experiment"`
+	Method         string            `json:"method"`
+	N              int               `json:"n"`
+	M              int               `json:"m"`
+	Delta          float64           `json:"delta"`
+	RequestedDelta float64           `json:"requested_delta"`
+	KL             jsonfloat.Float   `json:"kl"`
+	KLAsserted     bool              `json:"kl_asserted"`
+	Empirical      float64           `json:"empirical"`
+	Lower          float64           `json:"lower"`
+	Upper          float64           `json:"upper"`
+	Side           coinbet.Side      `json:"side"`
+	Guarantee      coinbet.Guarantee `json:"guarantee"`
+	Running        bool              `json:"running,omitempty"`
+	Range          coinbet.Range     `json:"range,omitzero"`
+	Scenario       string            `json:"scenario,omitempty"`
+	Parameters     string            `json:"parameters,omitempty"`
+	Repetition     *int              `json:"repetition,omitempty"`
+	TrueMean       *float64          `json:"true_mean,omitempty"`
+	Tags           []string          `json:"tags,omitempty"`
+	Warnings       []string          `json:"warnings,omitempty"`
+}
+
+func listedOf(s store.Summary) listed {
+	l := listed{
+		ID: s.ID, Experiment: s.Experiment, Method: s.Method, N: s.N, M: s.M, Delta: s.Delta, RequestedDelta: s.RequestedDelta,
+		KL: jsonfloat.Float(s.KL), KLAsserted: s.KLAsserted, Empirical: s.Empirical, Lower: s.Lower, Upper: s.Upper,
+		Side: s.Side, Guarantee: s.Guarantee, Running: s.Running, Range: s.Range, Tags: s.Tags, Warnings: s.Warnings,
+	}
+	if c := s.Scenario; c != nil {
+		l.Scenario, l.Parameters, l.Repetition, l.TrueMean = c.Name, c.Parameters, &c.Repetition, c.TrueMean
+	}
+	return l
+}

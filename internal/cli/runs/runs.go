@@ -1,0 +1,62 @@
+// Package runs is the command that lists, checks, merges and deletes the archive's runs.
+package runs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coinbet/coinbet/internal/cli/filterflags"
+	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/pkg/store"
+)
+
+// Command returns coinbet runs.
+func Command() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "runs",
+		Short:   "List, show, check, merge and delete the archive's runs",
+		Example: "  coinbet runs list --method coinbet\n  coinbet runs verify --db paper.db",
+		// Without this, a misspelt "verify" would print the help and exit with success.
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return cmd.Help()
+			}
+			return fmt.Errorf("runs has no command %q: use list, show, verify, replay, merge or delete", args[0])
+		},
+	}
+	cmd.AddCommand(listCommand(), showCommand(), verifyCommand(), replayCommand(), mergeCommand(), deleteCommand())
+	return cmd
+}
+
+// withArchive runs work on the archive of --db.
+func withArchive(cmd *cobra.Command, open func(string) (*store.Store, error), work func(*store.Store) error) error {
+	db, err := open(shell.Database(cmd))
+	if err != nil {
+		return err
+	}
+	return errors.Join(work(db), db.Close())
+}
+
+// withSelection runs work on the archive, opened for reading, if the flags and the ids among the arguments select a run.
+func withSelection(cmd *cobra.Command, flags *filterflags.Flags, ids []string, work func(*store.Store, store.Filter) error) error {
+	filter, err := flags.Filter()
+	if err != nil {
+		return err
+	}
+	filter.IDs = append(filter.IDs, ids...)
+	return withArchive(cmd, store.OpenReadOnly, func(db *store.Store) error {
+		// An id that is missing must not go unnoticed among others that are there.
+		for _, id := range filter.IDs {
+			if count, err := db.Count(store.Filter{IDs: []string{id}}); err != nil || count == 0 {
+				return cmp.Or(err, fmt.Errorf("%s has no run whose id begins with %q: coinbet runs list shows the ids, and --db names the archive", db, id))
+			}
+		}
+		if err := db.Require(filter); err != nil {
+			return err
+		}
+		return work(db, filter)
+	})
+}

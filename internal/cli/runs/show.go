@@ -1,0 +1,97 @@
+package runs
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/store"
+)
+
+func showCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "show ID",
+		Short:   "Show one run with its certificates and the solver's trace",
+		Long:    "Show one run with its certificates and the solver's trace. The first characters of its id are enough.",
+		Example: "  coinbet runs show 3f9a",
+	}
+	asJSON := cmd.Flags().Bool("json", false, "print one JSON object, with the whole weights and certificates")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return errors.New("runs show takes one id, or its first characters: coinbet runs list shows the ids")
+		}
+		return withArchive(cmd, store.OpenReadOnly, func(db *store.Store) error {
+			run, err := db.Get(args[0])
+			switch {
+			case err == nil && *asJSON:
+				return writeJSON(cmd.OutOrStdout(), run)
+			case err == nil || errors.Is(err, store.ErrAltered) && !*asJSON:
+				_, printErr := fmt.Fprintln(cmd.OutOrStdout(), run)
+				return cmp.Or(err, printErr)
+			}
+			return err
+		})
+	}
+	return cmd
+}
+
+type shownCertificate struct {
+	T     []float64    `json:"t"`
+	Means []float64    `json:"means,omitempty"`
+	Eta   float64      `json:"eta"`
+	Gap   float64      `json:"gap"`
+	Outer float64      `json:"outer_t,omitempty"`
+	Stop  coinbet.Stop `json:"stop"`
+	Trace []shownStep  `json:"trace"`
+}
+
+type shownStep struct {
+	Dual   float64 `json:"dual"`
+	Primal float64 `json:"primal"`
+	Gap    float64 `json:"gap"`
+	Eta    float64 `json:"eta"`
+}
+
+func shownOf(c *coinbet.Certificate) *shownCertificate {
+	if c == nil {
+		return nil
+	}
+	shown := &shownCertificate{T: c.T, Means: c.Means, Eta: c.Eta, Gap: c.Gap, Outer: c.Outer, Stop: c.Stop, Trace: []shownStep{}}
+	for _, step := range c.Trace {
+		shown.Trace = append(shown.Trace, shownStep(step))
+	}
+	return shown
+}
+
+func writeJSON(out io.Writer, run store.Run) error {
+	summary, err := store.Summarize(run)
+	if err != nil {
+		return err
+	}
+	summary.ID = run.ID
+	return json.NewEncoder(out).Encode(struct {
+		listed
+		Seed       uint64              `json:"seed,string"`
+		InputHash  string              `json:"input_hash,omitempty"`
+		Names      []string            `json:"names,omitempty"`
+		Picked     []int               `json:"picked,omitempty"`
+		Weights    []float64           `json:"weights"`
+		Prior      []float64           `json:"prior,omitempty"`
+		LowerN     int                 `json:"lower_n"`
+		UpperN     int                 `json:"upper_n"`
+		Lower      *shownCertificate   `json:"lower_certificate,omitempty"`
+		Upper      *shownCertificate   `json:"upper_certificate,omitempty"`
+		MonteCarlo *coinbet.MonteCarlo `json:"monte_carlo,omitempty"`
+		Program    string              `json:"program"`
+		Platform   string              `json:"platform"`
+	}{
+		listedOf(summary), run.Request.Seed, summary.InputHash, run.Description.Names, run.Description.Picked,
+		run.Weights(), run.Request.Posterior.Prior, run.LowerN, run.UpperN,
+		shownOf(run.LowerCertificate), shownOf(run.UpperCertificate), run.MonteCarlo, run.Program, run.Platform,
+	})
+}

@@ -1,0 +1,71 @@
+// Package texttable shows rows of text in a terminal or a notebook.
+package texttable
+
+import (
+	"fmt"
+	"html"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+)
+
+// A Table is rows of text. Header may be nil.
+type Table struct {
+	Header []string
+	Rows   [][]string
+}
+
+// Add appends a row.
+func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
+
+// String aligns the columns. A control character, which would break a row or steer the terminal, becomes a space.
+func (t Table) String() string {
+	var text strings.Builder
+	aligned := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, cells := range append([][]string{t.Header}, t.Rows...) {
+		for i, cell := range cells {
+			end := "\t"
+			if i == len(cells)-1 {
+				end = "\n"
+			}
+			fmt.Fprint(aligned, strings.Map(printable, cell), end)
+		}
+	}
+	_ = aligned.Flush() // a strings.Builder cannot fail
+	lines := strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " ")
+	}
+	return strings.Join(lines, "\n")
+}
+
+func printable(r rune) rune {
+	if unicode.IsControl(r) {
+		return ' '
+	}
+	return r
+}
+
+// HTML returns the table with every cell escaped.
+func (t Table) HTML() string {
+	var page strings.Builder
+	row := func(tag string, cells []string) {
+		page.WriteString("<tr>")
+		for _, cell := range cells {
+			fmt.Fprintf(&page, "<%s>%s</%[1]s>", tag, html.EscapeString(cell))
+		}
+		page.WriteString("</tr>\n")
+	}
+	page.WriteString("<table>\n")
+	if t.Header != nil {
+		page.WriteString("<thead>")
+		row("th", t.Header)
+		page.WriteString("</thead>\n")
+	}
+	page.WriteString("<tbody>\n")
+	for _, cells := range t.Rows {
+		row("td", cells)
+	}
+	page.WriteString("</tbody>\n</table>\n")
+	return page.String()
+}

@@ -1,0 +1,85 @@
+package store
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/coinbet/coinbet/internal/rounding"
+	"github.com/coinbet/coinbet/internal/texttable"
+)
+
+// shortID is the number of characters of an id that lists show.
+const shortID = 12
+
+// shownRows is the number of rows that a notebook shows of a list.
+const shownRows = 200
+
+func (list Summaries) table() texttable.Table {
+	t := texttable.Table{Header: []string{"id", "experiment", "method", "n", "m", "δ", "KL", "empirical", "lower", "upper", "notes"}}
+	for _, s := range list {
+		t.Add(s.ID[:min(len(s.ID), shortID)], s.Experiment, s.Method, strconv.Itoa(s.N), strconv.Itoa(s.M), fmt.Sprintf("%.12g", s.Delta),
+			fmt.Sprintf("%.6g", s.KL), fmt.Sprintf("%.6g", s.Empirical), rounding.Down(s.Lower, 6), rounding.Up(s.Upper, 6), s.notes())
+	}
+	return t
+}
+
+// notes names what sets a run apart from a plain two-sided one.
+func (s Summary) notes() string {
+	var notes []string
+	note := func(applies bool, format string, args ...any) {
+		if applies {
+			notes = append(notes, fmt.Sprintf(format, args...))
+		}
+	}
+	if s.Scenario != nil {
+		note(true, "%s, repetition %d", s.Scenario.Name, s.Scenario.Repetition)
+	}
+	note(s.Side != "both", "%s end only", s.Side)
+	note(s.Running, "running intersection")
+	note(s.Delta != s.RequestedDelta, "as printed for δ = %g", s.RequestedDelta)
+	note(s.KLAsserted, "KL asserted")
+	note(len(s.Warnings) > 0, "has a warning")
+	note(len(s.Tags) > 0, "tags: %s", strings.Join(s.Tags, ", "))
+	return strings.Join(notes, "; ")
+}
+
+// String returns the list as a table, with the ends rounded outward.
+func (list Summaries) String() string { return list.table().String() }
+
+// HTML returns the first 200 rows of what String does, for a notebook.
+func (list Summaries) HTML() string {
+	return list[:min(len(list), shownRows)].table().HTML() + more(len(list))
+}
+
+func more(rows int) string {
+	if rows <= shownRows {
+		return ""
+	}
+	return fmt.Sprintf("<p>… and %d more rows.</p>\n", rows-shownRows)
+}
+
+func (r Rows) table(rows int) texttable.Table {
+	t := texttable.Table{Header: r.Columns}
+	for _, values := range r.Values[:min(len(r.Values), rows)] {
+		cells := make([]string, len(values))
+		for i, value := range values {
+			switch v := value.(type) {
+			case nil:
+				cells[i] = "NULL"
+			case []byte:
+				cells[i] = fmt.Sprintf("(%d bytes)", len(v))
+			default:
+				cells[i] = fmt.Sprint(v)
+			}
+		}
+		t.Add(cells...)
+	}
+	return t
+}
+
+// String returns the rows as a table, with numbers at full precision.
+func (r Rows) String() string { return r.table(len(r.Values)).String() }
+
+// HTML returns the first 200 rows of what String does, for a notebook.
+func (r Rows) HTML() string { return r.table(shownRows).HTML() + more(len(r.Values)) }
