@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"io"
@@ -17,7 +18,8 @@ type Figure struct {
 	Series []Series
 	// Notes are printed below the legend.
 	Notes []string
-	// Width and Height are in centimetres, and 16 by 9.5 if left out. The legend and the notes add to the height.
+	// Width and Height are in centimetres: if left out 16 by 9.5, or for pgfplots 12 by 7.5,
+	// which fits an article's text. The legend and the notes add to the height.
 	Width, Height float64
 	// Math lets $…$ in the title, the labels and the series' names pass into pgfplots as LaTeX.
 	Math bool
@@ -32,6 +34,8 @@ type Axis struct {
 	Label    string
 	Log      bool
 	Min, Max float64
+	// Whole puts ticks at whole numbers only.
+	Whole bool
 }
 
 // A Series has a Y for each X, or a Lower and an Upper, or all three. Points that are not finite are left out.
@@ -60,7 +64,11 @@ const (
 
 // Write writes the figure as SVG, PDF, PNG or PGFPlots. LaTeX means PGFPlots.
 func (f *Figure) Write(w io.Writer, format Format) error {
-	c, err := f.chart()
+	sized := *f
+	if format == PGFPlots || format == LaTeX {
+		sized.Width, sized.Height = cmp.Or(f.Width, 12), cmp.Or(f.Height, 7.5)
+	}
+	c, err := sized.chart()
 	if err != nil {
 		return err
 	}

@@ -33,6 +33,18 @@ type group struct {
 	pooled  variety
 	moments [2]tally.Moments
 	caveats caveats
+	// dataSeed and input are those of the latest repetition.
+	dataSeed uint64
+	input    string
+}
+
+// addRepetition takes it for granted that repetitions differ in their input, unless two have one seed.
+// Those come one after the other.
+func (g *group) addRepetition(r *run) {
+	if g.input != "" && g.dataSeed == r.scenario.Seed && g.input != r.InputHash {
+		g.pooled.varied[keyInput] = true
+	}
+	g.dataSeed, g.input = r.scenario.Seed, r.InputHash
 }
 
 // A census is one pass over the runs. Its size depends on the number of groups alone.
@@ -77,12 +89,12 @@ func (runs Runs) gather(value Value, asked, pooled []key) (*census, error) {
 			return errNoTruth
 		}
 		l := levelsOf(r)
+		at := l.only(separating)
 		for k := range keyCount {
 			if keys[k].ofData && r.Scenario != nil && !slices.Contains(asked, k) {
-				l[k] = level{}
+				at[k] = level{}
 			}
 		}
-		at := l.only(separating)
 		g := index[at]
 		if g == nil {
 			if len(index) == mostCells {
@@ -94,9 +106,11 @@ func (runs Runs) gather(value Value, asked, pooled []key) (*census, error) {
 		for i, q := range quantities {
 			g.moments[i].Add(q.of(r))
 		}
-		if len(pooled) > 0 {
-			g.pooled.add(&l)
+		if r.Scenario != nil && !slices.Contains(asked, keyInput) {
+			g.addRepetition(r)
+			l[keyInput] = level{}
 		}
+		g.pooled.add(&l)
 		g.caveats.addRun(r, l[keyTuning].text)
 		c.all.add(&l)
 		if c.count == 0 {

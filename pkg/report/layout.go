@@ -66,11 +66,14 @@ func (t *Table) cellText(c *cell) string {
 	return "[" + strings.Join(numbers, ", ") + "]"
 }
 
-func (t *Table) notes(m marks, rounded string) []string {
+func (t *Table) notes(m marks, format Format) []string {
 	p := t.pivot
-	notes := append([]string{p.summary(t.wording, rounded)}, p.poolingNotes("cell")...)
+	notes := append([]string{p.summary(t.wording, p.rounded)}, p.poolingNotes("cell")...)
 	if t.options.Bold {
-		note := "Highlighted: the " + p.best
+		note := "In bold: the " + p.best
+		if format == Text {
+			note = "Starred: the " + p.best
+		}
 		if p.bound && !p.caveats.proven() {
 			note += " of those that prove their δ"
 		}
@@ -79,10 +82,10 @@ func (t *Table) notes(m marks, rounded string) []string {
 	return slices.Concat(notes, p.selectionNotes(), m.notes)
 }
 
-// sheet sets the table for readers. With split, each number has a column of its own.
-func (t *Table) sheet(split bool) sheet.Sheet {
-	p, m := t.pivot, t.pivot.marks(false)
-	s := sheet.Sheet{Head: t.head(split, m), Notes: t.notes(m, p.rounded), Comments: p.comments(t.options.Command)}
+// sheet sets the table for readers. Split for siunitx, each number has a column of its own.
+func (t *Table) sheet(format Format) sheet.Sheet {
+	p, m, split := t.pivot, t.pivot.marks(false), t.options.Siunitx && format == LaTeX
+	s := sheet.Sheet{Head: t.head(split, m), Notes: t.notes(m, format), Comments: p.comments(t.options.Command)}
 	for i, at := range p.rows {
 		var row []sheet.Entry
 		// An outer key is printed where it changes.

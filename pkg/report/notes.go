@@ -63,6 +63,9 @@ func (w wording) phrase(k key, l level) string {
 	if _, renamed := w.names[l.text[:min(len(l.text), 8)]]; label == "" || renamed && keys[k].ofData {
 		return label
 	}
+	if math.IsInf(l.number, 1) {
+		label = "∞"
+	}
 	return fmt.Sprintf(keys[k].pattern, label)
 }
 
@@ -84,7 +87,6 @@ func (p *pivot) setting(w wording) string {
 		switch {
 		case phrase == "" || p.all.varied[k] || slices.Contains(p.shown(), k):
 		case k == keyRange && l.text == unitRange, k == keySide && l.text == string(coinbet.Both):
-		case k == keyKL && (p.all.varied[keyScenario] || p.all.first[keyScenario].text != ""):
 		case k == keySide:
 			facts = append(facts, "one-sided, with only the "+l.text+" end bounded")
 		case k == keyExperiment || k == keyScenario:
@@ -110,10 +112,7 @@ func (p *pivot) poolingNotes(place string) (notes []string) {
 			count = fmt.Sprintf("%d to %d", p.least, p.most)
 		}
 		note := fmt.Sprintf("Each %s is the mean of %s runs", place, count)
-		if p.hasSpread() {
-			note += ", ± its " + spreadNames[p.spread]
-		}
-		if note = strings.Replace(note, "its standard deviation", "their standard deviation", 1) + "."; p.bound {
+		if note += spreadPhrases[p.spread] + "."; p.bound {
 			note += " A mean of ends is no bound."
 		}
 		notes = append(notes, note)

@@ -13,7 +13,7 @@ import (
 // Trace draws the duality gap of each end after each of the solver's passes.
 func Trace(r coinbet.Result) (*Figure, error) {
 	const floor = 1e-17 // below the spacing of floats near 1
-	f := &Figure{Title: heading(r), X: Axis{Label: "pass over the losses"}, Y: Axis{Label: "duality gap", Log: true}}
+	f := &Figure{Title: heading(r), X: Axis{Label: "pass over the losses", Whole: true}, Y: Axis{Label: "duality gap", Log: true}}
 	for i, c := range []*coinbet.Certificate{r.UpperCertificate, r.LowerCertificate} {
 		if c == nil || len(c.Trace) == 0 {
 			continue
@@ -47,7 +47,7 @@ func Weights(r coinbet.Result) (*Figure, error) {
 		posterior.X = append(posterior.X, float64(j+1))
 	}
 	f := &Figure{Title: fmt.Sprintf("%s, KL = %.4g", heading(r), r.KL), Y: Axis{Label: "weight"}, Series: []Series{posterior},
-		X: Axis{Label: "hypothesis (column, from 1)", Min: 0.4, Max: float64(r.M) + 0.6}}
+		X: Axis{Label: "hypothesis (column, from 1)", Min: 0.4, Max: float64(r.M) + 0.6, Whole: true}}
 	if prior := r.Request.Posterior.Prior; len(prior) >= r.M {
 		line := Series{Name: "prior", Kind: Guide}
 		for j, x := range posterior.X {

@@ -44,7 +44,7 @@ func (runs Runs) pivot(value Value, spread Spread, rowNames, columnNames []strin
 	if p.quantities == nil {
 		return nil, fmt.Errorf("there is no value %q; the values are interval, lower, upper, width, coverage, empirical and time", value)
 	}
-	if _, ok := spreadNames[spread]; !ok {
+	if _, ok := spreadPhrases[spread]; !ok {
 		return nil, fmt.Errorf("there is no spread %q: use se, sd or none", spread)
 	}
 	named, err := parseKeys(slices.Concat(rowNames, columnNames, runs.pooled))
@@ -70,7 +70,7 @@ func (runs Runs) pivot(value Value, spread Spread, rowNames, columnNames []strin
 	var inner []key
 	for _, k := range c.unasked(asked, pooled) {
 		switch {
-		case fixedRows || keys[k].ofMethod && !slices.Contains(asked[:len(rowNames)], keyMethod):
+		case fixedRows || keys[k].ofMethod && len(columnNames) > 0 && !slices.Contains(asked[:len(rowNames)], keyMethod):
 			p.columnKeys = append(p.columnKeys, k)
 		case keys[k].ofMethod || k == keyN:
 			inner = append(inner, k)
@@ -79,13 +79,13 @@ func (runs Runs) pivot(value Value, spread Spread, rowNames, columnNames []strin
 		}
 	}
 	p.rowKeys = slices.Concat(p.rowKeys, asked[:len(rowNames)], inner)
-	return p, p.fill(pooled)
+	return p, p.fill()
 }
 
 func (p *pivot) shown() []key { return slices.Concat(p.rowKeys, p.columnKeys) }
 
 // fill makes a cell of each group: unasked has left no two groups in one place.
-func (p *pivot) fill(pooled []key) error {
+func (p *pivot) fill() error {
 	groups := p.groups
 	p.groups = nil
 	var rowOf, columnOf map[levels]int
@@ -108,7 +108,7 @@ func (p *pivot) fill(pooled []key) error {
 		for _, caveat := range c.caveats {
 			p.caveats.add(caveat)
 		}
-		for _, k := range pooled {
+		for k := range keyCount {
 			if g.pooled.varied[k] && keys[k].policy != never && !slices.Contains(p.pooled, k) {
 				p.pooled = append(p.pooled, k)
 			}

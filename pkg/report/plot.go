@@ -56,7 +56,7 @@ func (runs Runs) Plot(o PlotOptions) (*Figure, error) {
 	}
 	x, w, m := p.rowKeys[0], p.wording(o.Names, false), p.marks(true)
 	f := &Figure{
-		X:        Axis{Label: x.heading(), Log: x != keyKL && x != keyRepetition},
+		X:        Axis{Label: x.heading(), Log: x != keyKL && x != keyRepetition, Whole: x != keyKL && x != keyDelta},
 		Y:        Axis{Label: cmp.Or(map[Value]string{Interval: "expected loss", Coverage: "coverage"}[o.Value], p.title)},
 		Notes:    slices.Concat([]string{p.summary(w, "")}, p.poolingNotes("point"), p.selectionNotes(), m.notes),
 		Comments: p.comments(o.Command),
@@ -70,7 +70,12 @@ func (runs Runs) Plot(o PlotOptions) (*Figure, error) {
 	for i := range f.Series {
 		f.Series[i].keepSpreadWithin(o.Value, f.Y.Log)
 	}
-	f.Series = append(f.Series, p.guides()...)
+	first, last := p.rows[0][x].number, p.rows[len(p.rows)-1][x].number
+	if len(p.rows) == 1 {
+		f.setSideBySide(w.phrase(x, p.rows[0][x]))
+		first, last = f.X.Min, f.X.Max
+	}
+	f.Series = append(f.Series, p.guides(first, last)...)
 	if _, err := f.chart(); err != nil {
 		return nil, err
 	}
@@ -95,6 +100,15 @@ func (p *pivot) series(column int) (s Series) {
 	return s
 }
 
+// setSideBySide numbers series that share their one x, and gives each a place of its own, with its ends joined by a bar.
+func (f *Figure) setSideBySide(x string) {
+	f.X = Axis{Label: "number in the legend; " + x, Min: 0.5, Max: float64(len(f.Series)) + 0.5, Whole: true}
+	for i, s := range f.Series {
+		ys := slices.Concat(s.Lower, s.Y, s.Upper)
+		f.Series[i] = Series{Name: fmt.Sprintf("%d: %s", i+1, s.Name), X: slices.Repeat([]float64{float64(i + 1)}, len(ys)), Y: ys}
+	}
+}
+
 // keepSpreadWithin ends the shading where the value or the axis does.
 func (s *Series) keepSpreadWithin(value Value, logAxis bool) {
 	for i := range s.Lower {
@@ -110,17 +124,13 @@ func (s *Series) keepSpreadWithin(value Value, logAxis bool) {
 }
 
 // guides returns 1 − δ for coverage, and for ends the true mean where all runs share one.
-func (p *pivot) guides() (guides []Series) {
+func (p *pivot) guides(first, last float64) (guides []Series) {
 	x := p.rowKeys[0]
-	first, last := p.rows[0][x].number, p.rows[len(p.rows)-1][x].number
-	if first == last {
-		first, last = first/2, last*2
-	}
 	flat := func(name string, y float64) {
 		guides = append(guides, Series{Name: name, Kind: Guide, X: []float64{first, last}, Y: []float64{y, y}})
 	}
 	switch {
-	case p.value == Coverage && x == keyDelta:
+	case p.value == Coverage && x == keyDelta && len(p.rows) > 1:
 		guides = []Series{{Name: "1 − δ", Kind: Guide}}
 		for _, at := range p.rows {
 			guides[0].X, guides[0].Y = append(guides[0].X, at[x].number), append(guides[0].Y, 1-at[x].number)

@@ -117,10 +117,10 @@ func (a Axis) fit(values []float64, room int) (chart.Axis, error) {
 	if a.Min == 0 && a.Max == 0 {
 		fitted.Fit(slices.Min(values), slices.Max(values))
 	}
-	if span := fitted.Max - fitted.Min; !(span > 1e-305) || !finite(span) || a.Log && fitted.Min <= 0 {
+	if span := fitted.Max - fitted.Min; !(span > 1e-305 && span < 1e305) || a.Log && fitted.Min <= 0 {
 		return fitted, fmt.Errorf("the axis %q cannot run from %g to %g: give finite limits in rising order, positive on a log axis", a.Label, fitted.Min, fitted.Max)
 	}
-	fitted.PlaceTicks(values, room)
+	fitted.PlaceTicks(values, room, a.Whole)
 	return fitted, nil
 }
 
@@ -144,6 +144,10 @@ func (f *Figure) shapes(c *chart.Chart, s Series, pen chart.Pen, first bool) []c
 	shapes := []chart.Shape{{Points: line(s.Y), Pen: pen, Legend: s.Name}}
 	if len(s.Y) == 0 {
 		shapes = []chart.Shape{{Points: upper, Pen: pen, Legend: s.Name}, {Points: lower, Pen: pen}}
+	}
+	if len(s.Y) > 0 && s.Kind == Steps {
+		edge := chart.Pen{Color: pen.Color, Weight: pen.Weight / 3}
+		shapes = append(shapes, chart.Shape{Points: lower, Pen: edge}, chart.Shape{Points: upper, Pen: edge})
 	}
 	if len(lower) > 1 && (first || len(s.Y) > 0) {
 		outline := slices.Clone(lower)

@@ -122,7 +122,7 @@ func (t *Table) Write(w io.Writer, format Format) error {
 		_, err := io.WriteString(w, t.macros())
 		return err
 	}
-	return t.options.writeSheet(w, format, t.sheet(t.options.Siunitx && format == LaTeX))
+	return t.options.writeSheet(w, format, t.sheet(format))
 }
 
 func (o TableOptions) writeSheet(w io.Writer, format Format, s sheet.Sheet) error {

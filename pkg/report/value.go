@@ -34,7 +34,7 @@ const (
 	NoSpread          Spread = "none"
 )
 
-var spreadNames = map[Spread]string{StandardError: "standard error", StandardDeviation: "standard deviation", NoSpread: ""}
+var spreadPhrases = map[Spread]string{StandardError: ", ± its standard error", StandardDeviation: ", ± their standard deviation", NoSpread: ""}
 
 // A quantity is one number of a run.
 type quantity struct {

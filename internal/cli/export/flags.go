@@ -1,6 +1,7 @@
 package export
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -69,8 +70,8 @@ func addFlags(cmd *cobra.Command) *flags {
 	set.StringVar(&f.x, "x", "n", "a figure's x: the `key` n, m, delta, kl or repetition")
 	set.StringSliceVar(&f.lines, "lines", nil, "the `keys` that tell a figure's lines apart (default method)")
 	set.StringVar(&f.plot, "plot", "", "draw this `part` of one run instead: trace or weights")
-	set.Float64Var(&f.width, "width", 16, "a figure's width in `cm`")
-	set.Float64Var(&f.height, "height", 9.5, "a figure's height in `cm`, without its legend and notes")
+	set.Float64Var(&f.width, "width", 0, "a figure's width in `cm` (default 16, or 12 for pgfplots)")
+	set.Float64Var(&f.height, "height", 0, "a figure's height in `cm`, without its legend and notes (default 9.5, or 7.5 for pgfplots)")
 
 	for name, choices := range map[string][]string{
 		"format": formats, "value": values, "spread": {"se", "sd", "none"}, "plot": slices.Sorted(maps.Keys(plots)),
@@ -93,7 +94,7 @@ func (f *flags) settle() error {
 		return fmt.Errorf("there is no --plot %q: use trace or weights; --value chooses among the figures of many runs", f.plot)
 	}
 	if f.table.Digits == 0 {
-		return fmt.Errorf("a table cannot print 0 digits: give 1 to 17")
+		return errors.New("a table cannot print 0 digits: give 1 to 17")
 	}
 	for _, list := range []*[]string{&f.table.Rows, &f.table.Columns, &f.lines} {
 		if slices.Equal(*list, []string{"none"}) {

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -50,16 +51,16 @@ func (a *Axis) Fit(low, high float64) {
 }
 
 // PlaceTicks chooses at most about room ticks that suit the values to be drawn.
-func (a *Axis) PlaceTicks(values []float64, room int) {
-	whole, binary := true, true
+func (a *Axis) PlaceTicks(values []float64, room int, whole bool) {
+	binary := slices.Max(values) > 1
 	for _, x := range values {
 		fraction, _ := math.Frexp(x)
-		whole, binary = whole && x == math.Trunc(x), binary && fraction == 0.5 && x >= 1
+		binary = binary && fraction == 0.5 && x >= 1
 	}
 	decades := math.Log10(a.Max) - math.Log10(a.Min)
 	switch {
-	case a.Log && binary && whole && len(values) > 0:
-		a.Ticks = a.powers(2, room)
+	case a.Log && binary:
+		a.Ticks = a.powers(2, 2*room)
 	case a.Log && decades > 3.5:
 		a.Ticks = a.powers(10, room)
 	case a.Log && decades > 0.8:
@@ -72,7 +73,12 @@ func (a *Axis) PlaceTicks(values []float64, room int) {
 func (a Axis) powers(base, room int) (ticks []Tick) {
 	unit := math.Log2(float64(base))
 	first, last := int(math.Ceil(math.Log2(a.Min)/unit-1e-9)), int(math.Floor(math.Log2(a.Max)/unit+1e-9))
-	stride := max(0, last-first)/(2*room) + 1
+	stride := 1
+	for _, stride = range []int{1, 2, 5, 10, 20, 50, 100, 200} {
+		if last-first < stride*room {
+			break
+		}
+	}
 	for k := first; k <= last; k++ {
 		if k%stride == 0 {
 			ticks = append(ticks, Tick{math.Pow(float64(base), float64(k)), markup.Power(base, k)})

@@ -12,7 +12,7 @@ func (c *Chart) PGFPlots(math, standalone bool) string {
 	var out strings.Builder
 	escape, p := tex.Escaper(math), c.page()
 	out.WriteString("\\begin{tikzpicture}\n\\begin{axis}[\n")
-	fmt.Fprintf(&out, "  width=%.0fpt, height=%.0fpt, title={%s},\n", c.Width, c.Height, escape(c.Title))
+	fmt.Fprintf(&out, "  width=%.0fpt, height=%.0fpt, title={%s},\n", c.Width-8, c.Height, escape(c.Title))
 	c.X.writeOptions(&out, "x", escape)
 	c.Y.writeOptions(&out, "y", escape)
 	out.WriteString("  scaled ticks=false, grid=major, grid style={black!10}, tick align=outside, tick pos=left,\n")
@@ -22,7 +22,11 @@ func (c *Chart) PGFPlots(math, standalone bool) string {
 	for _, s := range c.Shapes {
 		fmt.Fprintf(&out, "\\addplot[%s] coordinates {", s.pgfStyle())
 		for i, at := range s.Points {
-			fmt.Fprintf(&out, "%s(%.9g,%.9g)", map[bool]string{true: "\n  ", false: " "}[i%4 == 0], at.X, at.Y)
+			separator := " "
+			if i%4 == 0 {
+				separator = "\n  "
+			}
+			fmt.Fprintf(&out, "%s(%.9g,%.9g)", separator, at.X, at.Y)
 		}
 		out.WriteString("\n};\n")
 		if s.Legend != "" {
@@ -31,7 +35,7 @@ func (c *Chart) PGFPlots(math, standalone bool) string {
 	}
 	out.WriteString("\\end{axis}\n")
 	if len(c.Notes) > 0 {
-		fmt.Fprintf(&out, "\\node[anchor=north, inner xsep=0pt, text width=%.0fpt, align=flush left, font=\\scriptsize] at (current bounding box.south) {", c.Width)
+		fmt.Fprintf(&out, "\\node[anchor=north, inner xsep=0pt, text width=%.0fpt, align=flush left, font=\\scriptsize] at (current bounding box.south) {", c.Width-16)
 		for _, note := range c.Notes {
 			fmt.Fprintf(&out, "\n  %s\\par", escape(note))
 		}

@@ -17,7 +17,7 @@ type LaTeXStyle struct {
 }
 
 // A document's own settings must not round an end back inward.
-const siunitxSetup = `\sisetup{round-mode=none, group-digits=false, exponent-mode=input, mode=text, reset-text-series=false, table-align-text-after=false}`
+const siunitxSetup = `\sisetup{round-mode=none, group-digits=false, exponent-mode=input, mode=math, reset-math-version=false, table-align-exponent=false, table-align-text-after=false}`
 
 // The table is measured in a box, so that its notes get its width. If it is too wide and graphicx is loaded, it shrinks.
 const (
@@ -58,8 +58,8 @@ func (s Sheet) LaTeX(style LaTeXStyle) string {
 		if packages = append(packages, "longtable"); caption != "" {
 			caption += "\\\\\n"
 		}
-		table = fmt.Sprintf("\\begingroup\n%s\\begin{longtable}{%s}\n%s%s\\endfirsthead\n%[4]s\\endhead\n\\bottomrule\n\\endfoot\n%s\\end{longtable}\n%s\\endgroup\n",
-			setup, s.latexColumns(), caption, head, body, notes)
+		table = fmt.Sprintf("\\begingroup\n%s\\begin{longtable}{%s}\n%s%s%s\\endfirsthead\n%[5]s\\endhead\n\\bottomrule\n\\endfoot\n%s\\end{longtable}\n%s\\endgroup\n",
+			setup, s.latexColumns(), s.killedRow(escape), caption, head, body, notes)
 	} else {
 		table = fmt.Sprintf("%s%s\\begin{tabular}{%s}\n%s%s\\bottomrule\n\\end{tabular}\n%s%s\\end{minipage}\n",
 			beforeTabular, setup, s.latexColumns(), head, body, afterTabular, notes)
@@ -75,14 +75,52 @@ func (s Sheet) LaTeX(style LaTeXStyle) string {
 
 // estimatedWidth is in points, and generous for type of 10pt.
 func (s Sheet) estimatedWidth() (width float64) {
-	for j, heading := range s.flatHead() {
-		longest := utf8.RuneCountInString(heading)
-		for _, row := range s.Body {
-			longest = max(longest, utf8.RuneCountInString(row[j].Text))
+	letters := make([]int, len(s.columns()))
+	for j, e := range s.longestEntries() {
+		letters[j] = e.length()
+	}
+	for _, level := range s.Head {
+		j := 0
+		for _, h := range level {
+			for range h.Span {
+				letters[j] = max(letters[j], utf8.RuneCountInString(h.Text)/h.Span+1)
+				j++
+			}
 		}
-		width += 5.6*float64(longest) + 12
+	}
+	for _, count := range letters {
+		width += 5.6*float64(count) + 12
 	}
 	return width
+}
+
+// killedRow is measured but not printed. It lets longtable fit its head to the body in the first run.
+func (s Sheet) killedRow(escape func(string) string) string {
+	var cells []string
+	for _, e := range s.longestEntries() {
+		cells = append(cells, `\multicolumn{1}{c}{`+latexEntry(e, Centre, escape)+`}`) // siunitx would swallow \kill
+	}
+	return strings.Join(cells, " & ") + " \\kill\n"
+}
+
+func (s Sheet) longestEntries() []Entry {
+	longest := make([]Entry, len(s.columns()))
+	for _, row := range s.Body {
+		for j, e := range row {
+			if e.length() > longest[j].length() {
+				longest[j] = e
+			}
+		}
+	}
+	return longest
+}
+
+func (e Entry) length() int {
+	length := utf8.RuneCountInString(e.Text)
+	if e.Bold {
+		length += length/8 + 1
+	}
+	return length
 }
 
 func (s Sheet) latexColumns() (columns string) {
@@ -135,7 +173,10 @@ func (s Sheet) latexHead(escape func(string) string) string {
 		if h.Text == "n" || h.Text == "m" {
 			text = "$" + text + "$"
 		}
-		cells = append(cells, "{"+text+"}")
+		if h.Align == Decimal {
+			text = "{" + text + "}"
+		}
+		cells = append(cells, text)
 	}
 	return out.String() + strings.Join(cells, " & ") + " \\\\\n"
 }
@@ -158,13 +199,13 @@ func (s Sheet) latexBody(escape func(string) string) string {
 func latexEntry(e Entry, align Align, escape func(string) string) string {
 	marks := ""
 	if e.Marks != "" {
-		marks = `\rlap{` + tex.Escape(e.Marks) + `}`
+		marks = `\rlap{\,` + tex.Escape(e.Marks) + `}`
 	}
 	text := escape(e.Text)
 	switch {
 	case align == Decimal && isDecimal(e):
 		if text = e.Text; e.Bold {
-			text = `\bfseries ` + text
+			text = `\boldmath ` + text
 		}
 		if marks != "" {
 			text += "{" + marks + "}"

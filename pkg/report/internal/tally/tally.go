@@ -10,22 +10,21 @@ import (
 	"math/bits"
 )
 
-// A Sum is an exact sum, held as floats that do not overlap (Shewchuk's expansion).
-type Sum struct {
+// An expansion is an exact sum, held as floats that do not overlap (Shewchuk, 1997).
+type expansion struct {
 	parts []float64
-	// huge takes the terms whose sum might overflow, and infinite those that are not finite.
-	huge     *big.Rat
+	// rational takes the terms that floats might overflow or underflow on, and infinite those that are not finite.
+	rational *big.Rat
 	infinite float64
 }
 
-// Add adds x.
-func (s *Sum) Add(x float64) {
+func (s *expansion) add(x float64) {
 	switch {
 	case math.IsInf(x, 0) || math.IsNaN(x):
 		s.infinite += x
 		return
 	case math.Abs(x) > 0x1p900:
-		s.addHuge(new(big.Rat).SetFloat64(x))
+		s.addRational(new(big.Rat).SetFloat64(x))
 		return
 	}
 	kept := s.parts[:0]
@@ -42,38 +41,28 @@ func (s *Sum) Add(x float64) {
 	s.parts = append(kept, x)
 }
 
-func (s *Sum) addHuge(x *big.Rat) {
-	if s.huge == nil {
-		s.huge = new(big.Rat)
+func (s *expansion) addRational(x *big.Rat) {
+	if s.rational == nil {
+		s.rational = new(big.Rat)
 	}
-	s.huge.Add(s.huge, x)
+	s.rational.Add(s.rational, x)
 }
 
-func (s *Sum) addSquare(x float64) {
+func (s *expansion) addSquare(x float64) {
 	if size := math.Abs(x); size != 0 && (size < 0x1p-400 || size > 0x1p400) && size <= math.MaxFloat64 {
 		exact := new(big.Rat).SetFloat64(x)
-		s.addHuge(exact.Mul(exact, exact))
+		s.addRational(exact.Mul(exact, exact))
 		return
 	}
 	square := float64(x * x)
-	s.Add(square)
-	s.Add(math.FMA(x, x, -square))
+	s.add(square)
+	s.add(math.FMA(x, x, -square))
 }
 
-func (s *Sum) merge(other *Sum) {
-	for _, x := range other.parts {
-		s.Add(x)
-	}
-	if other.huge != nil {
-		s.addHuge(other.huge)
-	}
-	s.infinite += other.infinite
-}
-
-func (s *Sum) exact() *big.Rat {
+func (s *expansion) exact() *big.Rat {
 	total := new(big.Rat)
-	if s.huge != nil {
-		total.Set(s.huge)
+	if s.rational != nil {
+		total.Set(s.rational)
 	}
 	for _, x := range s.parts {
 		total.Add(total, new(big.Rat).SetFloat64(x))
@@ -84,21 +73,14 @@ func (s *Sum) exact() *big.Rat {
 // Moments holds the count, sum and sum of squares of some numbers.
 type Moments struct {
 	Count        int64
-	sum, squares Sum
+	sum, squares expansion
 }
 
 // Add takes in x.
 func (m *Moments) Add(x float64) {
 	m.Count++
-	m.sum.Add(x)
+	m.sum.add(x)
 	m.squares.addSquare(x)
-}
-
-// Merge takes in the numbers of other.
-func (m *Moments) Merge(other *Moments) {
-	m.Count += other.Count
-	m.sum.merge(&other.sum)
-	m.squares.merge(&other.squares)
 }
 
 // Mean returns the mean of at least one number, rounded up for a direction of 1, down for −1 and to nearest for 0.

@@ -1,0 +1,187 @@
+package report_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/coinbet/coinbet/internal/testenv"
+	"github.com/coinbet/coinbet/pkg/classic"
+	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/datasets"
+	"github.com/coinbet/coinbet/pkg/report"
+)
+
+// pdflatex compiles a document and returns its log. go test -artifacts keeps the PDF, to look at.
+func pdflatex(t *testing.T, document string) (log string, err error) {
+	t.Helper()
+	cmd := exec.Command(testenv.Program(t, "pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "paper.tex")
+	cmd.Dir = t.ArtifactDir()
+	if err := os.WriteFile(filepath.Join(cmd.Dir, "paper.tex"), []byte(document), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	output, err := cmd.CombinedOutput()
+	return string(output), err
+}
+
+// typeset compiles a document, and returns the text of its pages.
+func typeset(t *testing.T, document string) string {
+	t.Helper()
+	if log, err := pdflatex(t, document); err != nil {
+		t.Fatalf("%v\n%s", err, log[max(0, len(log)-1500):])
+	}
+	return pdfText(t, filepath.Join(t.ArtifactDir(), "paper.pdf"))
+}
+
+func pdfText(t *testing.T, path string) string {
+	t.Helper()
+	return string(must(exec.Command(testenv.Program(t, "pdftotext"), "-layout", path, "-").Output()))
+}
+
+func paper(preamble string, parts ...string) string {
+	return "\\documentclass{article}\n" + preamble + "\n\\begin{document}\n" + strings.Join(parts, "\n\\clearpage\n") + "\\end{document}\n"
+}
+
+func TestEveryTableStyleCompiles(t *testing.T) {
+	t.Parallel()
+	runs, parts := archived(t, awkward()...), []string(nil)
+	for style := range 8 {
+		o := report.TableOptions{Bold: true, PowersOfTwo: true, Siunitx: style&1 != 0, Longtable: style&2 != 0}
+		if style&4 != 0 {
+			o.Caption, o.Label = hostile, "tab:a_"+string(rune('0'+style))
+		}
+		parts = append(parts, must(runs.Table(o)).Latex(), written(raw{runs, report.TableOptions{Siunitx: o.Siunitx, Longtable: o.Longtable}}, report.LaTeX))
+		o.Rows, o.Columns, o.Value, o.Label = []string{"method"}, []string{"kl", "n"}, report.UpperEnd, "" // rows now begin with [ and *
+		parts = append(parts, must(runs.Pooling("experiment", "scenario").Table(o)).Latex())
+		o.Rows, o.Columns, o.Value = []string{}, []string{}, report.Time
+		parts = append(parts, must(runs.Table(o)).Latex())
+	}
+	text := typeset(t, paper(`\usepackage[margin=1cm,landscape]{geometry}\usepackage{booktabs,siunitx,longtable,graphicx}`, parts...))
+	wantAll(t, text, "95% & #1", "<g>", "δ", "--j", "=1+1", "U+4E2D", "Bayesian", "∞")
+}
+
+func TestAPlainTableNeedsOnlyBooktabs(t *testing.T) {
+	t.Parallel()
+	table := must(of(breastCancer()...).Table(report.TableOptions{Bold: true, Digits: 3})).Latex()
+	text := typeset(t, paper(`\usepackage{booktabs}`, table, `\begin{table}\centering\caption{Mine}`+table+`\end{table}`, `\fbox{`+table+`}`))
+	if count := strings.Count(text, "mcallester"); count != 3 {
+		t.Errorf("the table appears %d times, want 3:\n%s", count, text)
+	}
+}
+
+func TestADocumentsSiunitxSettingsDoNotRoundInward(t *testing.T) {
+	t.Parallel()
+	table := must(of(made("coinbet", 10, 0.01999, 0.12344)).Table(report.TableOptions{Siunitx: true}))
+	wantAll(t, typeset(t, paper(`\usepackage{booktabs,siunitx}\sisetup{round-mode=places,round-precision=2}`, table.Latex())), "0.0199", "0.1235")
+}
+
+func TestStandaloneDocumentsLoseNothing(t *testing.T) {
+	t.Parallel()
+	var long coinbet.Results
+	for n := 1; n <= 150; n++ {
+		long = append(long, made("coinbet", n, 0, float64(n)/256))
+	}
+	for name, c := range map[string]struct {
+		document string
+		last     string
+	}{
+		"wide":   {must(archived(t, awkward()...).Table(report.TableOptions{Standalone: true, Siunitx: true, Bold: true, Caption: hostile})).Latex(), "0.7104"},
+		"long":   {must(of(long...).Table(report.TableOptions{Standalone: true, Caption: "Long"})).Latex(), "0.5860"},
+		"figure": {written(with(must(of(breastCancer()...).Widths()), func(f *report.Figure) { f.Standalone = true }), report.PGFPlots), "no bound"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			text := typeset(t, c.document)
+			wantAll(t, text, c.last)
+			if pages := strings.Count(text, "\f"); (pages > 1) != (name == "long") {
+				t.Errorf("the document has %d pages", pages)
+			}
+		})
+	}
+}
+
+func with(f *report.Figure, change func(*report.Figure)) *report.Figure {
+	change(f)
+	return f
+}
+
+func TestMathPassesOnlyOnRequest(t *testing.T) {
+	t.Parallel()
+	o := report.TableOptions{Caption: `At $\delta_1$, 95% & more`, Names: map[string]string{"coinbet": `$\psi^*$ kl_bound`}}
+	wantAll(t, must(of(made("coinbet", 10, 0, 1)).Table(o)).Latex(), `\$\textbackslash{}delta\_1\$`)
+	o.Math = true
+	table := must(of(made("coinbet", 10, 0, 1)).Table(o)).Latex()
+	wantAll(t, table, `At $\delta_1$, 95\% \& more`, `$\psi^*$ kl\_bound`)
+	wantAll(t, typeset(t, paper(`\usepackage{booktabs}`, table)), "ψ")
+}
+
+func TestMacros(t *testing.T) {
+	t.Parallel()
+	table := must(of(made("coinbet", 342, 5e-9, 0.12344), made("a_b", 342, 0.1, 0.25), made("a%b", 342, 0.1, 0.75), made(hostile, 342, 0, 1)).Table(report.TableOptions{Macro: "risk"}))
+	macros := written(table, report.Macros)
+	use := `\section{At most \risk{n=342/coinbet/upper}} In \risk{n=342/coinbet/interval}; $\risk{n=342/a-b/upper}$ and \risk{n=342/a-b/2/upper}.`
+	wantAll(t, typeset(t, paper(macros+macros, use)), "At most 0.1235", "10−9", "0.7500 and 0.2500")
+	log, err := pdflatex(t, paper(macros, `\risk{n=343/coinbet/upper}`))
+	if err == nil {
+		t.Error("a name that does not exist compiled")
+	}
+	wantAll(t, log, "No number is called n=343/coinbet/upper")
+}
+
+// gallery returns one figure of each kind.
+func gallery(t *testing.T) map[string]*report.Figure {
+	rng, sample := rand.New(rand.NewPCG(1, 2)), make([]float64, 50_000)
+	for i := range sample {
+		sample[i] = rng.NormFloat64()
+	}
+	digits, runs := datasets.DigitsBrier(), awkward()
+	best, study := must(coinbet.Optimize(digits, coinbet.Uniform(digits.M()), 0.05)), archived(t, runs[:len(runs)-1]...)
+	many := made("coinbet", 10, 0, 1)
+	many.M = len(sample)
+	for _, x := range sample {
+		many.Request.Posterior.Weights = append(many.Request.Posterior.Weights, math.Exp(x)/82_000)
+	}
+	name := func(f *report.Figure) { f.Title, f.X.Label = hostile, hostile }
+	return map[string]*report.Figure{
+		"intervals":     must(of(breastCancer()...).WithTruth(0.045).Intervals()),
+		"widths":        must(of(breastCancer()...).Widths()),
+		"hostile":       with(must(study.Widths()), name),
+		"coverage":      must(study.WithTruth(0.61).Coverage()),
+		"one n":         must(of(made("coinbet", 342, 0.1, 0.2), made("maurer", 342, 0.05, 0.3)).WithTruth(0.15).Intervals()),
+		"trace":         must(report.Trace(best)),
+		"weights":       must(report.Weights(best)),
+		"many weights":  must(report.Weights(many)),
+		"corridor":      must(report.Corridor(must(classic.DKW(sample[:30], 0.05)))),
+		"long corridor": must(report.Corridor(must(classic.DKW(sample, 0.05)))),
+		"histogram":     must(report.Histogram(sample[:2000], 0)),
+		"extreme":       {X: report.Axis{Label: "δ", Log: true}, Series: []report.Series{{X: []float64{1e-300, 1e-100, 0.05}, Y: []float64{-3e9, 0, 4e9}}}},
+	}
+}
+
+func TestEveryFigureCompiles(t *testing.T) {
+	t.Parallel()
+	var parts []string
+	for name, f := range gallery(t) {
+		path := filepath.Join(t.ArtifactDir(), strings.ReplaceAll(name, " ", "-"))
+		for _, extension := range []string{".pdf", ".png", ".svg"} {
+			if err := f.Save(path + extension); err != nil {
+				t.Fatal(err)
+			}
+		}
+		parts = append(parts, written(f, report.PGFPlots), `\includegraphics{`+filepath.Base(path)+`.pdf}`)
+	}
+	text := typeset(t, paper(`\usepackage[margin=1cm,paperwidth=19cm,paperheight=18cm]{geometry}\usepackage{pgfplots}`, parts...))
+	wantAll(t, text, "95% & #1", "=1+1", "duality gap", "DKW corridor")
+}
+
+func TestAPDFKeepsItsLabelsAsText(t *testing.T) {
+	path := filepath.Join(t.ArtifactDir(), "figure.pdf")
+	if err := with(must(of(breastCancer()...).Widths()), func(f *report.Figure) { f.Title = hostile + " (🙂" }).Save(path); err != nil {
+		t.Fatal(err)
+	}
+	wantAll(t, pdfText(t, path), hostile, "δ = 0.05")
+}
