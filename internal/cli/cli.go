@@ -5,6 +5,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/export"
+	"github.com/coinbet/coinbet/internal/cli/run"
 	"github.com/coinbet/coinbet/internal/cli/runs"
 	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/internal/cli/sweep"
@@ -33,6 +34,7 @@ func Command() *cobra.Command {
 	root.AddCommand(export.Command())
 
 	// Notebooks.
+	root.AddCommand(run.Command())
 
 	// Setting up.
 

@@ -1,0 +1,167 @@
+package cell
+
+import (
+	"errors"
+	"fmt"
+	"go/scanner"
+	"go/token"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/goplus/ixgo"
+)
+
+// An Error says why a cell failed, and where.
+type Error struct {
+	Kind    string   // "compile error", "panic", "error" or "interrupted"
+	Message string   // one or more lines
+	Trace   []string // the places in cells, innermost first
+}
+
+// Lines returns the whole report.
+func (e *Error) Lines() []string {
+	return append(strings.Split(e.Kind+": "+e.Message, "\n"), e.Trace...)
+}
+
+func (e *Error) Error() string { return strings.Join(e.Lines(), "\n") }
+
+// Is matches ErrInterrupted.
+func (e *Error) Is(target error) bool { return target == ErrInterrupted && e.Kind == target.Error() }
+
+const mostPlaces = 5
+
+func (s *Session) compileError(err error) error {
+	var list scanner.ErrorList
+	if !errors.As(err, &list) {
+		return &Error{Kind: "compile error", Message: tidy(err.Error())}
+	}
+	e := &Error{Kind: "compile error", Message: withHint(tidy(list[0].Msg)), Trace: s.quote(list[0].Pos)}
+	// After a syntax error the rest are its echoes.
+	if strings.Contains(list[0].Msg, "expected") {
+		return e
+	}
+	for i, next := range list[1:min(len(list), mostPlaces)] {
+		if next.Pos.Line != list[i].Pos.Line {
+			e.Trace = slices.Concat(e.Trace, []string{withHint(tidy(next.Msg))}, s.quote(next.Pos))
+		}
+	}
+	return e
+}
+
+var (
+	pointerToVariable = regexp.MustCompile(`\(\*([\pL\pN_]+)` + mark + `[0-9]+\)`)
+	numberedName      = regexp.MustCompile(mark + `[0-9]+`)
+)
+
+// tidy takes our own identifiers out of a message.
+func tidy(message string) string {
+	message = numberedName.ReplaceAllString(message, " (as declared earlier)")
+	return strings.TrimSpace(strings.ReplaceAll(message, exportedPrefix, ""))
+}
+
+func withHint(message string) string {
+	if name, undefined := strings.CutPrefix(message, "undefined: "); undefined && importsNamed(name) != "" {
+		return message + "; add " + importsNamed(name)
+	}
+	return message
+}
+
+// explainMagic replaces the syntax error of a line meant for another kernel.
+func explainMagic(name, code string, err error) error {
+	if first := strings.TrimSpace(code); strings.HasPrefix(first, "%") || strings.HasPrefix(first, "$") {
+		at := positionIn(name, code, strings.Index(code, first))
+		return scanner.ErrorList{{Pos: at, Msg: "cells hold only Go: there are no % or $ commands; os/exec runs a program"}}
+	}
+	return err
+}
+
+// quote returns a place in a cell and its line, with a caret if the column is known.
+func (s *Session) quote(at token.Position) []string {
+	cell, ok := s.cells[at.Filename]
+	if !ok || at.Line < 1 {
+		return nil
+	}
+	if at.Line > len(cell.lines) { // the end of the cell
+		at.Line = len(cell.lines)
+		at.Column = len(cell.lines[at.Line-1]) + 1
+	}
+	line := cell.lines[at.Line-1]
+	text := strings.TrimSpace(line)
+	quoted := []string{fmt.Sprintf("  %s, line %d:", cell.label, at.Line), "    " + text}
+	if indent := strings.Index(line, text); at.Column > indent && at.Column <= len(line)+1 {
+		quoted = append(quoted, strings.Repeat(" ", 4+utf8.RuneCountInString(line[indent:at.Column-1]))+"^")
+	}
+	return quoted
+}
+
+// A panicSite is where the interpreter last raised a panic. The stack of the
+// panic that ends a cell has only the frames of that cell's own program.
+type panicSite struct {
+	message string
+	frames  []runtime.Frame
+}
+
+func (s *Session) notePanic(info *ixgo.PanicInfo) {
+	// A FatalError is a panic's second report, at the top, and has no frame.
+	if _, atTop := errors.AsType[ixgo.FatalError](info.Error); !atTop {
+		s.lastPanic.Store(&panicSite{fmt.Sprint(causeOf(info.Error)), info.CallerFrames()})
+	}
+}
+
+// causeOf returns the value that was passed to panic.
+func causeOf(failure any) any {
+	switch failure := failure.(type) {
+	case ixgo.PanicError:
+		return causeOf(failure.Value)
+	case ixgo.FatalError:
+		return causeOf(failure.Value)
+	}
+	return failure
+}
+
+var stackLine = regexp.MustCompile(`\t(cell[0-9]+):([0-9]+)`)
+
+// explain turns the failure of a running cell into an *Error.
+func (e *execution) explain(failure error) error {
+	if failure == nil {
+		return nil
+	}
+	cause := causeOf(failure)
+	report := &Error{Kind: "panic", Message: fmt.Sprint(cause)}
+	var places []token.Position
+	if site := e.session.lastPanic.Swap(nil); site != nil && site.message == report.Message {
+		for _, frame := range site.frames {
+			places = append(places, token.Position{Filename: frame.File, Line: frame.Line})
+		}
+	}
+	if stack, ok := failure.(interface{ Stack() []byte }); ok {
+		for _, match := range stackLine.FindAllStringSubmatch(string(stack.Stack()), -1) {
+			line, _ := strconv.Atoi(match[2])
+			places = append(places, token.Position{Filename: match[1], Line: line})
+		}
+	}
+	steps := e.compiled.steps
+	inThisCell := func(at token.Position) bool { return at.Filename == e.compiled.cell.name }
+	if len(steps) > 0 && !slices.ContainsFunc(places, inThisCell) {
+		at := steps[min(int(e.reached.Load()), len(steps)-1)].at
+		places = append(places, token.Position{Filename: at.Filename, Line: at.Line})
+	}
+	var seen []token.Position
+	for _, at := range places {
+		if !slices.Contains(seen, at) {
+			seen, report.Trace = append(seen, at), append(report.Trace, e.session.quote(at)...)
+		}
+	}
+
+	if _, returned := cause.(returnedError); returned {
+		report.Kind = "error"
+	} else if cause == any(ErrInterrupted) {
+		report.Kind, report.Message = ErrInterrupted.Error(), "the cell was stopped; its finished statements and all earlier cells keep their values"
+	}
+	report.Message = strings.ReplaceAll(tidy(report.Message), "runtime error: runtime error: ", "runtime error: ")
+	return report
+}

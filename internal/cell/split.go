@@ -1,0 +1,198 @@
+package cell
+
+import (
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"strings"
+)
+
+// A parsed cell is sorted into the parts that Go keeps apart.
+type parsed struct {
+	name       string // the file name in positions
+	fset       *token.FileSet
+	texts      map[*token.File]string
+	imports    []*ast.ImportSpec
+	decls      []*ast.GenDecl // types and constants
+	funcs      []*ast.FuncDecl
+	statements []ast.Stmt
+	mentions   []string // every identifier
+	quiet      bool     // it ends in a semicolon, which hides its value
+}
+
+type lexeme struct {
+	offset int
+	token  token.Token
+	text   string
+}
+
+func scan(code string) (lexemes []lexeme, firstError error) {
+	var s scanner.Scanner
+	file := token.NewFileSet().AddFile("", -1, len(code))
+	s.Init(file, []byte(code), func(at token.Position, message string) {
+		if firstError == nil {
+			firstError = scanner.Error{Pos: at, Msg: message}
+		}
+	}, 0)
+	for {
+		pos, tok, text := s.Scan()
+		if tok == token.EOF {
+			return lexemes, firstError
+		}
+		lexemes = append(lexemes, lexeme{file.Offset(pos), tok, text})
+	}
+}
+
+// nesting is +1 for an opening bracket and −1 for a closing one.
+func (l lexeme) nesting() int {
+	switch l.token {
+	case token.LPAREN, token.LBRACK, token.LBRACE:
+		return 1
+	case token.RPAREN, token.RBRACK, token.RBRACE:
+		return -1
+	}
+	return 0
+}
+
+// parse returns what it could read of a cell, even with an error.
+func parse(name, code string) (*parsed, error) {
+	c := &parsed{name: name, fset: token.NewFileSet(), texts: map[*token.File]string{}}
+	lexemes, _ := scan(code) // the parser reports the same errors
+	for _, l := range lexemes {
+		if l.token == token.IDENT {
+			c.mentions = append(c.mentions, l.text)
+		}
+		c.quiet = l.text == ";"
+	}
+	var firstError error
+	read := func(before, text, after string) []ast.Decl {
+		text = "package main;" + before + text + after
+		file, err := parser.ParseFile(c.fset, "", text, parser.SkipObjectResolution)
+		c.texts[c.fset.File(file.FileStart)] = text
+		if firstError == nil {
+			firstError = err
+		}
+		return file.Decls
+	}
+	body := []byte(code)
+	for _, span := range fileLevelSpans(lexemes, len(code)) {
+		for i := span.from; i < span.to; i++ {
+			if body[i] != '\n' {
+				body[i] = ' '
+			}
+		}
+		if span.keyword != token.PACKAGE {
+			c.addFileLevel(read(directive(positionIn(name, code, span.from)), code[span.from:span.to], "\n"))
+		}
+	}
+	decls := read("func _() {"+directive(positionIn(name, code, 0)), string(body), "\n}")
+	if main, ok := decls[0].(*ast.FuncDecl); ok && main.Body != nil {
+		c.addStatements(main.Body.List)
+	}
+	if firstError == nil && len(decls) > 1 {
+		firstError = c.errorAt(decls[0].End()-1, "unexpected }")
+	}
+	return c, firstError
+}
+
+func (c *parsed) addFileLevel(decls []ast.Decl) {
+	for _, decl := range decls {
+		switch decl := decl.(type) {
+		case *ast.FuncDecl:
+			c.funcs = append(c.funcs, decl)
+		case *ast.GenDecl:
+			for _, spec := range decl.Specs {
+				if spec, ok := spec.(*ast.ImportSpec); ok {
+					c.imports = append(c.imports, spec)
+				}
+			}
+		}
+	}
+}
+
+func (c *parsed) addStatements(list []ast.Stmt) {
+	for _, statement := range list {
+		if decl := declarationIn(statement); decl != nil && decl.Tok != token.VAR {
+			c.decls = append(c.decls, decl)
+		} else if _, empty := statement.(*ast.EmptyStmt); !empty {
+			c.statements = append(c.statements, statement)
+		}
+	}
+}
+
+func declarationIn(statement ast.Stmt) *ast.GenDecl {
+	if statement, ok := statement.(*ast.DeclStmt); ok {
+		decl, _ := statement.Decl.(*ast.GenDecl)
+		return decl
+	}
+	return nil
+}
+
+type span struct {
+	from, to int
+	keyword  token.Token
+}
+
+// fileLevelSpans finds what cannot stand in a function's body: a package
+// clause, imports, and declarations of functions and methods.
+func fileLevelSpans(lexemes []lexeme, end int) (spans []span) {
+	for len(lexemes) > 0 {
+		length, to := len(lexemes), end
+		if last := until(lexemes, token.SEMICOLON); last < length {
+			length, to = last+1, lexemes[last].offset
+		}
+		if first := lexemes[0]; first.token == token.PACKAGE || first.token == token.IMPORT || declaresFunc(lexemes[:length]) {
+			spans = append(spans, span{first.offset, to, first.token})
+		}
+		lexemes = lexemes[length:]
+	}
+	return spans
+}
+
+// until returns the index of the first tok outside brackets, or len(lexemes).
+func until(lexemes []lexeme, tok token.Token) int {
+	depth := 0
+	for i, l := range lexemes {
+		if depth += l.nesting(); depth <= 0 && l.token == tok {
+			return i
+		}
+	}
+	return len(lexemes)
+}
+
+// declaresFunc tells "func name" and "func (receiver) name(" from a function literal.
+func declaresFunc(lexemes []lexeme) bool {
+	if len(lexemes) < 2 || lexemes[0].token != token.FUNC {
+		return false
+	}
+	name := until(lexemes, token.RPAREN) + 1
+	return lexemes[1].token == token.IDENT ||
+		name+1 < len(lexemes) && lexemes[name].token == token.IDENT && lexemes[name+1].token == token.LPAREN
+}
+
+// between returns the cell's text from one position to another.
+func (c *parsed) between(from, to token.Pos) string {
+	file := c.fset.File(from)
+	return c.texts[file][file.Offset(from):file.Offset(to)]
+}
+
+// located returns the cell's text from one position to another, marked with where it stood.
+func (c *parsed) located(from, to token.Pos) string {
+	return directive(c.fset.Position(from)) + c.between(from, to)
+}
+
+func (c *parsed) errorAt(pos token.Pos, format string, args ...any) error {
+	return scanner.ErrorList{{Pos: c.fset.Position(pos), Msg: fmt.Sprintf(format, args...)}}
+}
+
+func positionIn(name, code string, offset int) token.Position {
+	before := code[:offset]
+	return token.Position{Filename: name, Line: 1 + strings.Count(before, "\n"), Column: offset - strings.LastIndexByte(before, '\n')}
+}
+
+// directive returns the comment that gives the text after it a position.
+func directive(at token.Position) string {
+	return fmt.Sprintf("/*line %s:%d:%d*/", at.Filename, at.Line, max(at.Column, 1))
+}

@@ -1,0 +1,93 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/coinbet/coinbet/internal/cell"
+	"github.com/coinbet/coinbet/internal/engine"
+	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/mime"
+	"github.com/coinbet/coinbet/internal/notebook"
+)
+
+// A runner prints what cells give, and records it under them.
+type runner struct {
+	stdout, stderr io.Writer
+	allowErrors    bool
+
+	mutex   sync.Mutex
+	current *notebook.Cell
+}
+
+func (r *runner) run(ctx context.Context, book *notebook.Notebook) error {
+	var cells []int
+	for i, c := range book.Cells {
+		if c.Type == "code" && !c.HasTag("skip-execution") {
+			c.Clear()
+			if strings.TrimSpace(string(c.Source)) != "" {
+				cells = append(cells, i)
+			}
+		}
+	}
+	r.current = &notebook.Cell{}
+	e, err := engine.Start(r, host.Bars())
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	for count, i := range cells {
+		c := book.Cells[i]
+		c.Count = []byte(strconv.Itoa(count + 1))
+		r.record(func() { r.current = c })
+		value, failure := e.Execute(ctx, fmt.Sprintf("In [%d]", count+1), string(c.Source))
+		if value != nil {
+			r.record(func() {
+				c.AddResult(value)
+				r.print(value)
+			})
+		}
+		if failure == nil {
+			continue
+		}
+		r.record(func() { c.AddError(failure.Kind, failure.Message, failure.Lines()) })
+		if errors.Is(failure, cell.ErrInterrupted) || !r.allowErrors && !c.HasTag("raises-exception") {
+			return failure
+		}
+		r.record(func() { fmt.Fprintln(r.stderr, failure) })
+	}
+	return nil
+}
+
+func (r *runner) record(change func()) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	change()
+}
+
+func (r *runner) print(bundle mime.Bundle) {
+	fmt.Fprintln(r.stdout, strings.TrimSuffix(bundle.Text(), "\n"))
+}
+
+func (r *runner) Stream(name, text string) {
+	r.record(func() {
+		r.current.AddStream(name, text)
+		if name == "stdout" {
+			fmt.Fprint(r.stdout, text)
+		} else {
+			fmt.Fprint(r.stderr, text)
+		}
+	})
+}
+
+func (r *runner) Display(bundle mime.Bundle) {
+	r.record(func() {
+		r.current.AddDisplay(bundle)
+		r.print(bundle)
+	})
+}
