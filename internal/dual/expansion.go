@@ -54,6 +54,7 @@ type point struct {
 	log, logErr float64 // ℓ(t), give or take logErr and the rounding that slack counts
 	r, rErr     float64 // mean 1/(t+y), and its relative error from truncation
 	variance    float64 // of 1/(t+y), relative to r²; an estimate
+	close       bool    // variance is within a factor of 2, and far above rErr times any deviation
 }
 
 // anchor returns the point at the expansion's own shift.
@@ -89,6 +90,7 @@ func (e *expansion) at(t float64) (point, bool) {
 		r:        e.r * shrink * (1 - shrink*x*(e.c2-x*(e.c3-x*e.c4))),
 		rErr:     shrink * tail,
 		variance: shrink * shrink * max(0, e.c2-2*x*(e.c3-e.c2*e.c2)),
+		close:    rho <= 0.125 && 32*shrink*tail*reach < e.c2,
 	}, true
 }
 
@@ -101,7 +103,7 @@ func (e *expansion) near(t float64) point {
 }
 
 // size bounds mean |ln(t+y)|, because no term exceeds ln(1+t).
-func (p point) size() float64 {
+func (p *point) size() float64 {
 	if p.t < 1 {
 		return 2*p.t + math.Abs(p.log)
 	}
@@ -110,7 +112,13 @@ func (p point) size() float64 {
 
 // witness returns a mean of y, and an upper bound on its ψ*/n. For h ≤ 1/r, giving
 // example i the mass h/(n(t+y_i)) and the value 0 the rest costs ℓ − ln h, and has the mean h(1 − tr).
-func (p point) witness(eta float64) (mean, cost float64) {
+//
+// That pays for the error of r in full. But ψ*/n at the mean 1/r − t is the largest ℓ(s) − ln(s + mean),
+// which is nearly stationary at s = t, so close to the anchor the error counts only squared.
+func (p *point) witness(eta float64) (mean, cost float64) {
+	if p.close && p.t > vec.MinShift {
+		return 1/p.r - p.t, max(0, p.log+p.logErr+math.Log(p.r)+2*p.rErr*p.rErr/p.variance)
+	}
 	share := max(0, 1-p.t*p.r*(1-p.rErr))
 	h := min(1/(p.r*(1+p.rErr)), eta/share) // the least mean + η·cost
 	return h * share, max(0, p.log+p.logErr-math.Log(h))
@@ -128,7 +136,7 @@ type tally struct {
 	logErr, size float64
 }
 
-func (s *tally) add(w float64, p point) {
+func (s *tally) add(w float64, p *point) {
 	s.log.Add(w * p.log)
 	s.shift.Add(w * p.t)
 	s.logErr += w * p.logErr

@@ -34,6 +34,11 @@ func SolveBets(ctx context.Context, table *Table, eta [2]float64) ([2]Bet, error
 			e.t = start.shift(eta[side], table.atom)
 			brackets[side][j] = [2]float64{0, math.Inf(1)}
 		}
+		if eta[side] < smoothEta && !table.Binary() {
+			for j, r := range table.rulesOf(side) {
+				sides[side][j].t, _ = r.shift(eta[side], table.atom)
+			}
+		}
 	}
 	for pass := 0; pass < maxPasses && (sides[vec.Lower] != nil || sides[vec.Upper] != nil); pass++ {
 		if err := table.expand(ctx, sides); err != nil {

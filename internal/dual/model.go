@@ -117,22 +117,27 @@ func firstEta(models []model, weights []float64, epsilon float64) float64 {
 	return max(mean, math.Sqrt(variance/(2*epsilon))) * math.Exp(-epsilon)
 }
 
-// bestEta finds the η at which the models spend ε, by Newton's method on
+// spend returns the cost ℓ − ln η at the shift of η, and how fast that falls with ln η.
+func (m *model) spend(eta, atom float64) (cost, slope float64) {
+	t := m.shift(eta, atom)
+	stiffness := m.stiffness(t)
+	excess, fall := m.excess(t)
+	return m.log(t, 1/eta) + excess, stiffness + fall*eta*(1-stiffness)
+}
+
+// bestEta finds the η at which the columns' stand-ins spend ε, by Newton's method on
 // ln(cost) against ln η, kept inside a bracket. It stops after a step below tolerance.
-func bestEta(models []model, weights []float64, epsilon, atom, start, tolerance float64) float64 {
+func bestEta(spend func(j int, eta float64) (cost, slope float64), weights []float64, epsilon, start, tolerance float64) float64 {
 	// A column's cost is at most 1/(8t²), and t is at least η − 1.
 	low, high := math.Log(vec.MinShift), math.Log(2+1/math.Sqrt(epsilon))
 	s := min(high, max(low, math.Log(start)))
 	for range 100 {
 		eta := math.Exp(s)
 		var cost, slope float64
-		for j := range models {
-			if w := weights[j]; w > 0 {
-				t := models[j].shift(eta, atom)
-				stiffness := models[j].stiffness(t)
-				excess, fall := models[j].excess(t)
-				cost += w * (models[j].log(t, 1/eta) + excess)
-				slope += w * (stiffness + fall*eta*(1-stiffness))
+		for j, w := range weights {
+			if w > 0 {
+				own, fall := spend(j, eta)
+				cost, slope = cost+w*own, slope+w*fall
 			}
 		}
 		if cost > epsilon {

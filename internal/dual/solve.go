@@ -37,8 +37,7 @@ func End(side int, value float64) float64 {
 }
 
 const (
-	maxPasses   = 100
-	pilotPasses = 2
+	maxPasses = 100
 	// Beyond this ε, V is below every positive float64.
 	vacuousEpsilon = 1000
 )
@@ -60,15 +59,12 @@ func Solve(ctx context.Context, table *Table, weights []float64, epsilon float64
 			solutions[side] = &searches[side].best
 		}
 	})
-	if err := startOnPilot(ctx, table, searches); err != nil {
-		return solutions, err
-	}
-	return solutions, run(ctx, table, searches, maxPasses, (*search).advance)
+	return solutions, run(ctx, table, searches)
 }
 
 // run passes over the table until the searches are done.
-func run(ctx context.Context, table *Table, searches [2]*search, passes int, advance func(*search)) error {
-	for range passes {
+func run(ctx context.Context, table *Table, searches [2]*search) error {
+	for range maxPasses {
 		var sides [2][]expansion
 		for side, s := range searches {
 			if s != nil && !s.done {
@@ -83,51 +79,23 @@ func run(ctx context.Context, table *Table, searches [2]*search, passes int, adv
 		}
 		vec.EachSide(len(table.Columns), func(side int) {
 			if sides[side] != nil {
-				advance(searches[side])
+				searches[side].advance()
 			}
 		})
 	}
 	return nil
 }
 
-// startOnPilot improves the start where η is small. There the shifts depend on the
-// least values of y, of which three moments say little.
-func startOnPilot(ctx context.Context, table *Table, searches [2]*search) error {
-	if table.pilot == nil {
-		return nil
-	}
-	var needy [2]*search
-	for side, s := range searches {
-		if s != nil && !s.done && s.eta < 0.25 {
-			needy[side] = s
-		}
-	}
-	if needy == [2]*search{} {
-		return nil
-	}
-	pilot := table.pilot()
-	if pilot == nil {
-		return nil
-	}
-	return run(ctx, pilot, needy, pilotPasses, func(s *search) {
-		s.refit()
-		s.propose(pilot.atom, 0.1)
-		s.moveTo(s.proposal)
-	})
-}
-
 // A search maximises V for one side.
 type search struct {
-	table      *Table
-	side       int
-	weights    []float64
-	epsilon    float64
-	mean       float64 // Σ w mean(y)
-	expansions []expansion
-	models     []model
-	eta        float64
-	proposal   []float64
-	means      []float64 // scratch for a candidate's means
+	climber
+	table   *Table
+	side    int
+	epsilon float64
+	mean    float64 // Σ w mean(y)
+	models  []model
+	eta     float64
+	means   []float64 // scratch for a candidate's means
 
 	base      []float64 // the best anchor so far, to which a bad step falls back
 	baseValue float64
@@ -138,8 +106,8 @@ type search struct {
 func newSearch(table *Table, side int, weights []float64, epsilon float64) *search {
 	m := len(weights)
 	s := &search{
-		table: table, side: side, weights: weights, epsilon: epsilon, baseValue: math.Inf(-1),
-		expansions: make([]expansion, m), models: make([]model, m), proposal: make([]float64, m), means: make([]float64, m),
+		climber: newClimber(weights), table: table, side: side, epsilon: epsilon, baseValue: math.Inf(-1),
+		models: make([]model, m), means: make([]float64, m),
 		best: Solution{T: make([]float64, m), Means: make([]float64, m)},
 	}
 	var mean exact.Sum
@@ -161,12 +129,15 @@ func newSearch(table *Table, side int, weights []float64, epsilon float64) *sear
 		return s
 	}
 	s.eta = firstEta(s.models, weights, epsilon)
-	if table.Binary() {
-		s.propose(table.atom, 1e-7)
-	} else {
-		s.propose(table.atom, 1e-2)
+	switch {
+	case table.Binary():
+		s.propose(1e-7)
+	case s.eta >= smoothEta:
+		s.propose(1e-2)
+	default:
+		s.proposeByRules()
 	}
-	s.moveTo(s.proposal)
+	s.moveTo(s.next)
 	return s
 }
 
@@ -177,10 +148,20 @@ func (s *search) refit() {
 }
 
 // propose solves the problem on the models.
-func (s *search) propose(atom, tolerance float64) {
-	s.eta = bestEta(s.models, s.weights, s.epsilon, atom, s.eta, tolerance)
+func (s *search) propose(tolerance float64) {
+	atom := s.table.atom
+	s.eta = bestEta(func(j int, eta float64) (float64, float64) { return s.models[j].spend(eta, atom) }, s.weights, s.epsilon, s.eta, tolerance)
 	for j := range s.models {
-		s.proposal[j] = s.models[j].shift(s.eta, atom)
+		s.next[j] = s.models[j].shift(s.eta, atom)
+	}
+}
+
+// proposeByRules solves the problem on the columns' Gauss rules.
+func (s *search) proposeByRules() {
+	rules, atom := s.table.rulesOf(s.side), s.table.atom
+	s.eta = bestEta(func(j int, eta float64) (float64, float64) { return rules[j].spend(eta, atom) }, s.weights, s.epsilon, s.eta, 1e-2)
+	for j := range rules {
+		s.next[j], _ = rules[j].shift(s.eta, atom)
 	}
 }
 
@@ -192,13 +173,18 @@ func (s *search) moveTo(t []float64) {
 
 // advance digests one pass and chooses the shifts of the next.
 func (s *search) advance() {
+	if s.climbs() {
+		s.best.Trace = append(s.best.Trace, Step{s.best.Value, s.best.Primal, s.eta})
+		return
+	}
 	var anchors tally
 	for j := range s.expansions {
-		anchors.add(s.weights[j], s.expansions[j].anchor())
+		p := s.expansions[j].anchor()
+		anchors.add(s.weights[j], &p)
 	}
 	value, _, rounding := anchors.value(s.epsilon)
 	s.refit()
-	s.propose(s.table.atom, 1e-6)
+	s.propose(1e-6)
 	s.assess()
 	s.best.Trace = append(s.best.Trace, Step{s.best.Value, s.best.Primal, s.eta})
 
@@ -213,8 +199,21 @@ func (s *search) advance() {
 	for j := range s.expansions {
 		s.base = append(s.base, s.expansions[j].t)
 	}
-	s.done = s.done || slices.Equal(s.base, s.proposal)
-	s.moveTo(s.proposal)
+	s.done = s.done || slices.Equal(s.base, s.next)
+	s.moveTo(s.next)
+}
+
+// climbs reports whether Newton's method from the anchors closes the gap.
+func (s *search) climbs() bool {
+	for j := range s.expansions {
+		s.next[j] = s.expansions[j].t
+	}
+	// The step after a rise this small leaves the budget spent to within the tolerance.
+	if top, ok := s.climb(s.epsilon, 1e-11); ok {
+		s.eta = top.eta
+		s.assess()
+	}
+	return s.done
 }
 
 // assess takes from the expansions what they prove at the proposal, on both sides of the gap.
@@ -225,8 +224,8 @@ func (s *search) assess() {
 	)
 	shifts := make([]float64, len(s.weights))
 	for j, w := range s.weights {
-		p := s.expansions[j].near(s.proposal[j])
-		dual.add(w, p)
+		p := s.expansions[j].near(s.next[j])
+		dual.add(w, &p)
 		mean, price := p.witness(s.eta)
 		shifts[j], s.means[j] = p.t, mean
 		cost.Add(w * price)

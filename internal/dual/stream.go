@@ -2,7 +2,6 @@ package dual
 
 import (
 	"context"
-	"math"
 
 	"github.com/coinbet/coinbet/internal/vec"
 )
@@ -26,14 +25,12 @@ const recentRows = 1024
 
 // A tracker follows one side's solution.
 type tracker struct {
-	side       int
-	anchored   bool
-	before     []sums       // at the anchors, of the rows in the summaries
-	since      []vec.Powers // and of the others
-	expansions []expansion
-	points     []point
-	next       []float64 // Newton's guess
-	solution   Solution
+	climber
+	side     int
+	anchored bool
+	before   []sums       // at the anchors, of the rows in the summaries
+	since    []vec.Powers // and of the others
+	solution Solution
 }
 
 // NewStream starts on no rows, with weights that sum to 1.
@@ -43,8 +40,8 @@ func NewStream(weights []float64, wanted [2]bool) *Stream {
 	for side := range wanted {
 		if wanted[side] {
 			s.trackers[side] = &tracker{
-				side: side, before: make([]sums, m), since: make([]vec.Powers, m), expansions: make([]expansion, m),
-				points: make([]point, m), next: make([]float64, m), solution: Solution{T: make([]float64, m), Converged: true},
+				climber: newClimber(weights), side: side, before: make([]sums, m), since: make([]vec.Powers, m),
+				solution: Solution{T: make([]float64, m), Converged: true},
 			}
 		}
 	}
@@ -112,7 +109,8 @@ func (s *Stream) expand(t *tracker, into []expansion) {
 		for k := range total {
 			total[k] += t.before[j][k]
 		}
-		_, e.low, e.high = Column{Min: s.moments[j].Min, Max: s.moments[j].Max}.side(t.side)
+		from, to := Mirror(t.side, s.moments[j].Min), Mirror(t.side, s.moments[j].Max)
+		e.low, e.high = min(from, to), max(from, to)
 		e.t = t.since[j].T
 		e.set(total, float64(s.n))
 	}
@@ -136,65 +134,17 @@ func (s *Stream) restart(t *tracker, epsilon float64) {
 	copy(t.next, t.solution.T)
 }
 
-// follow runs Newton's method on the expansions, and reports whether it converged within their reach.
+// follow reports whether Newton's method converged within the reach of the expansions.
 func (s *Stream) follow(t *tracker, epsilon float64) bool {
 	s.expand(t, t.expansions)
-	for range 4 {
-		var dual tally
-		for j, w := range s.weights {
-			if w == 0 {
-				continue
-			}
-			p, ok := t.expansions[j].at(t.next[j])
-			if !ok {
-				return false
-			}
-			t.points[j] = p
-			dual.add(w, p)
-		}
-		value, eta, rounding := dual.value(epsilon)
-		gain, ok := t.newton(s.weights, eta)
-		if !ok || eta*dual.logErr > 1e-10 {
-			return false
-		}
-		if gain <= 1e-10+rounding {
-			for j := range t.points {
-				t.solution.T[j] = t.points[j].t
-			}
-			value = max(0, value)
-			t.solution.Value, t.solution.Eta, t.solution.Converged = value, eta, true
-			t.solution.Primal = value + 2*(gain+eta*dual.logErr+rounding)
-			return true
-		}
+	top, ok := t.climb(epsilon, 1e-10)
+	if !ok || top.truncation > 1e-10 {
+		return false
 	}
-	return false
-}
-
-// newton moves the guess by one step, and returns the rise in V that it predicts. The Hessian is
-// diagonal plus rank one. ok is false if the step is too long for the prediction to be trusted.
-func (t *tracker) newton(weights []float64, eta float64) (gain float64, ok bool) {
-	held := func(p *point) bool { return p.t == vec.MinShift && eta*p.r <= 1 }
-	var pull, stiffness float64
-	for j, w := range weights {
-		if p := &t.points[j]; w > 0 && held(p) {
-			stiffness += w
-		} else if w > 0 {
-			share := w / (1 + p.variance)
-			pull += share * (1 - 1/(eta*p.r))
-			stiffness += share * p.variance
-		}
+	for j := range t.points {
+		t.solution.T[j] = t.points[j].t
 	}
-	for j, w := range weights {
-		p := &t.points[j]
-		if w == 0 || held(p) {
-			continue
-		}
-		step := (1 - 1/(eta*p.r) + pull/stiffness) / (p.r * (1 + p.variance))
-		if !(math.Abs(step) <= (p.t+t.expansions[j].low)/4) {
-			return 0, false
-		}
-		gain += w * (eta*p.r - 1) * step / 2
-		t.next[j] = min(vec.MaxShift, max(vec.MinShift, p.t+step))
-	}
-	return gain, true
+	t.solution.Value, t.solution.Eta, t.solution.Converged = max(0, top.value), top.eta, true
+	t.solution.Primal = t.solution.Value + 2*(top.gain+top.truncation+top.rounding)
+	return true
 }

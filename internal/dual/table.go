@@ -13,6 +13,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"sync"
 
 	"github.com/coinbet/coinbet/internal/exact"
 	"github.com/coinbet/coinbet/internal/vec"
@@ -27,8 +28,9 @@ type Table struct {
 	atom float64
 	// expand is one pass. It fills in the expansions at their shifts; a side may be nil.
 	expand func(ctx context.Context, sides [2][]expansion) error
-	// pilot, if not nil, returns a few of the rows, on which to find a start.
-	pilot func() *Table
+
+	rules     []rule // of x, built on first use
+	rulesOnce sync.Once
 }
 
 // A Column holds means over one column, each within MeanRoundings roundings.
@@ -37,6 +39,7 @@ type Column struct {
 	Spread   float64 // of x(1−x)
 	Skew     float64 // of x²(1−x)
 	Min, Max float64
+	ends     [4]float64 // of vec.Moments.Ends
 }
 
 // MeanRoundings bounds the relative error of a Column's means.
@@ -53,6 +56,9 @@ func Summarize(moments []vec.Moments, n int) []Column {
 
 func summarize(m *vec.Moments, n float64) Column {
 	c := Column{Mean: m.Sum.Value() / n, Spread: m.Spread.Value() / n, Skew: m.Skew.Value() / n, Min: m.Min, Max: m.Max}
+	for k, sum := range m.Ends {
+		c.ends[k] = sum / n
+	}
 	c.Mean = min(c.Max, max(c.Min, c.Mean))
 	if m.Spread.Value() > 0 {
 		c.Spread = max(c.Spread, math.SmallestNonzeroFloat64) // zero must mean 0/1 losses
@@ -70,7 +76,7 @@ func (c Column) MeanBounds() (low, high float64) {
 }
 
 // side returns the mean and the extremes of y.
-func (c Column) side(side int) (mean, low, high float64) {
+func (c *Column) side(side int) (mean, low, high float64) {
 	if side == vec.Upper {
 		return 1 - c.Mean, 1 - c.Max, 1 - c.Min
 	}
@@ -143,39 +149,7 @@ func FromScanner(moments []vec.Moments, n int, scan Scanner) *Table {
 		}
 		return nil
 	}
-	if n >= minPilotRows*pilotShare {
-		t.pilot = func() *Table { return pilotOf(scan, n, m) }
-	}
 	return t
-}
-
-const (
-	pilotShare   = 16
-	minPilotRows = 128
-)
-
-// pilotOf returns the first rows, or nil if they cannot be had; the pass that follows then says why.
-func pilotOf(scan Scanner, n, m int) *Table {
-	want := min(n/pilotShare, max(minPilotRows, 1<<20/m), 1<<14) / 8 * 8 * m
-	enough := errors.New("enough rows")
-	var head []float64
-	err := scan(func(rows []float64) error {
-		if len(rows) == n*m {
-			head = rows[:want] // a table in one block is in memory, and stays there
-		} else {
-			head = append(head, rows[:min(len(rows), want-len(head))]...)
-		}
-		if len(head) == want {
-			return enough
-		}
-		return nil
-	})
-	if !errors.Is(err, enough) {
-		return nil
-	}
-	pilot := FromMatrix(head, m)
-	pilot.pilot = nil
-	return pilot
 }
 
 func emptyPowers(sides [2][]expansion) (sums [2][]vec.Powers) {

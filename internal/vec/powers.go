@@ -123,40 +123,42 @@ var (
 // powersGo is the plain kernel. Four terms share one division, and a pair's power
 // sums come from e1 = 1/a + 1/b and e2 = 1/(ab) by Newton's identities.
 func powersGo(panel []float64, stride, rows int, lanes [][2]powerLanes, wanted [2]bool) {
-	for g := range lanes {
-		for side := range 2 {
-			if !wanted[side] {
-				continue
-			}
-			a := &lanes[g][side]
-			for i := range width {
-				t, s1, s2, s3, s4 := a.t[i], a.s1[i], a.s2[i], a.s3[i], a.s4[i]
-				product := a.mantissa[i]
-				for at, row := g*width+i, 0; row < rows; at, row = at+4*stride, row+4 {
-					z0, z1, z2, z3 := panel[at], panel[at+stride], panel[at+2*stride], panel[at+3*stride]
-					if side == Upper {
-						z0, z1, z2, z3 = 1-z0, 1-z1, 1-z2, 1-z3
-					}
-					z0, z1, z2, z3 = z0+t, z1+t, z2+t, z3+t
-					left, right := z0*z1, z2*z3
-					all := left * right
-					inverse := 1 / all
-					product *= all
-					e2, f2 := inverse*right, inverse*left
-					e1, f1 := (z0+z1)*e2, (z2+z3)*f2
-					p2, q2 := e1*e1-2*e2, f1*f1-2*f2
-					s1 += e1 + f1
-					s2 += p2 + q2
-					s3 += e1*(p2-e2) + f1*(q2-f2)
-					s4 += p2*p2 + q2*q2 - 2*(e2*e2+f2*f2)
-					if row%height != 0 {
-						var biased int64
-						product, biased = peel(product)
-						a.exponent[i] += biased
-					}
+	for row := 0; row < rows; row += 4 {
+		for g := range lanes {
+			r0, r1, r2, r3 := fourRows(panel[row*stride+g*width:], stride)
+			for side := range 2 {
+				if wanted[side] {
+					lanes[g][side].add(r0, r1, r2, r3, side, row%height != 0)
 				}
-				a.mantissa[i], a.s1[i], a.s2[i], a.s3[i], a.s4[i] = product, s1, s2, s3, s4
 			}
 		}
+	}
+}
+
+func (a *powerLanes) add(r0, r1, r2, r3 *[width]float64, side int, peelAfter bool) {
+	for i := range width {
+		z0, z1, z2, z3 := r0[i], r1[i], r2[i], r3[i]
+		if side == Upper {
+			z0, z1, z2, z3 = 1-z0, 1-z1, 1-z2, 1-z3
+		}
+		t := a.t[i]
+		z0, z1, z2, z3 = z0+t, z1+t, z2+t, z3+t
+		left, right := z0*z1, z2*z3
+		all := left * right
+		inverse := 1 / all
+		product := a.mantissa[i] * all
+		if peelAfter {
+			var biased int64
+			product, biased = peel(product)
+			a.exponent[i] += biased
+		}
+		a.mantissa[i] = product
+		e2, f2 := inverse*right, inverse*left
+		e1, f1 := (z0+z1)*e2, (z2+z3)*f2
+		p2, q2 := e1*e1-2*e2, f1*f1-2*f2
+		a.s1[i] += e1 + f1
+		a.s2[i] += p2 + q2
+		a.s3[i] += e1*(p2-e2) + f1*(q2-f2)
+		a.s4[i] += p2*p2 + q2*q2 - 2*(e2*e2+f2*f2)
 	}
 }

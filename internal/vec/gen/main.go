@@ -3,6 +3,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 
 	asm "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -10,8 +11,9 @@ import (
 )
 
 const (
-	line   = 64 // bytes in a group of lanes
-	height = 8
+	line     = 64 // bytes in a group of lanes
+	height   = 8
+	endWidth = 1.0 / 64 // vec.EndWidth
 )
 
 // An isa is a vector instruction set.
@@ -128,23 +130,41 @@ func (k *kernel) fourRows(base reg.Register, offset int) [4]operand.Mem {
 const oneBits = 1023 << 52
 
 func moments(set isa) {
+	const fields = 9
 	k := newKernel("moments", set)
-	one := k.constant(oneBits)
-	k.eachGroup(5, func(offset int) {
-		held, store := k.hold(0, 5, offset)
-		sum, spread, skew, low, high := held[0], held[1], held[2], held[3], held[4]
-		k.eachOctet(offset, offset/k.bytes, line/k.bytes, func(rows [4]operand.Mem) {
-			for _, row := range rows {
-				x, q := k.vector(), k.vector()
-				asm.VMOVUPD(row, x)
-				asm.VSUBPD(x, one, q)
-				asm.VMULPD(x, q, q)
-				asm.VADDPD(x, sum, sum)
-				asm.VADDPD(q, spread, spread)
-				asm.VFMADD231PD(q, x, skew)
-				asm.VMINPD(x, low, low)
-				asm.VMAXPD(x, high, high)
+	one, width := k.constant(oneBits), k.constant(math.Float64bits(endWidth))
+	k.eachGroup(fields, func(offset int) {
+		held, store := k.hold(0, fields, offset)
+		sum, spread, skew, low, high, ends := held[0], held[1], held[2], held[3], held[4], held[5:]
+		pair := func(rows []operand.Mem) { // shares one division
+			var x, d [2]reg.VecVirtual
+			for i, row := range rows {
+				x[i], d[i] = k.vector(), k.vector()
+				asm.VMOVUPD(row, x[i])
+				asm.VMOVAPD(x[i], d[i])
+				asm.VFNMADD231PD(x[i], x[i], d[i]) // x(1−x)
+				asm.VADDPD(x[i], sum, sum)
+				asm.VADDPD(d[i], spread, spread)
+				asm.VFMADD231PD(d[i], x[i], skew)
+				asm.VMINPD(x[i], low, low)
+				asm.VMAXPD(x[i], high, high)
+				asm.VADDPD(width, d[i], d[i])
 			}
+			inverse := k.vector()
+			asm.VMULPD(d[0], d[1], inverse)
+			asm.VDIVPD(inverse, one, inverse)
+			for i, u := range []reg.VecVirtual{d[1], d[0]} {
+				asm.VMULPD(inverse, u, u)
+				asm.VADDPD(u, ends[0], ends[0])
+				asm.VMULPD(u, x[i], x[i])
+				asm.VADDPD(x[i], ends[1], ends[1])
+				asm.VFMADD231PD(u, u, ends[2])
+				asm.VFMADD231PD(u, x[i], ends[3])
+			}
+		}
+		k.eachOctet(offset, offset/k.bytes, line/k.bytes, func(rows [4]operand.Mem) {
+			pair(rows[:2])
+			pair(rows[2:])
 		}, func() {})
 		store()
 	})

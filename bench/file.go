@@ -1,0 +1,56 @@
+package main
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+)
+
+const fileRows, fileColumns = 10_000_000, 100
+
+// writeLarge writes a float32 .npy. Its rows are windows, at random, into a pool of losses, which is quicker than 10^9 draws.
+func writeLarge(path string, r regime) {
+	const pool = 200_000
+	var encoded []byte
+	for _, x := range r.job(pool, fileColumns).values {
+		encoded = binary.LittleEndian.AppendUint32(encoded, math.Float32bits(float32(x)))
+	}
+	file := must(os.Create(path))
+	header := fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d), }", fileRows, fileColumns)
+	must(fmt.Fprintf(file, "\x93NUMPY\x01\x00\x76\x00%-117s\n", header))
+	const window, rowBytes = 1000, 4 * fileColumns
+	rng := rand.New(rand.NewPCG(3, 3))
+	for range fileRows / window {
+		must(file.Write(encoded[rng.IntN(pool-window)*rowBytes:][:window*rowBytes]))
+	}
+	check(file.Sync())
+	check(file.Close())
+}
+
+func benchFile(t *table) {
+	dir := must(os.MkdirTemp(*folder, "coinbet-bench"))
+	defer func() { check(os.RemoveAll(dir)) }()
+	program, path := filepath.Join(dir, "coinbet.exe"), filepath.Join(dir, "losses.npy")
+	check(exec.Command("go", "build", "-o", program, "github.com/coinbet/coinbet/cmd/coinbet").Run())
+	for _, r := range regimes {
+		writeLarge(path, r)
+		bound := func() *exec.Cmd {
+			return exec.Command(program, "bound", path, "--kl", strconv.Itoa(int(r.kl(fileRows))), "--db", filepath.Join(dir, "results.db"))
+		}
+		hash := func() {
+			file := must(os.Open(path))
+			must(io.CopyBuffer(sha256.New(), struct{ io.Reader }{file}, make([]byte, 1<<18)))
+			check(file.Close())
+		}
+		name := "`bound` on a 4 GB .npy, " + r.name
+		t.costs(name+", against reading and hashing it", fastest(3, func() { check(bound().Run()) }, hash), 2)
+		t.atMost(name+": memory", peakMegabytes(bound()), 500, " MB", "peak resident size")
+	}
+}

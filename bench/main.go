@@ -1,0 +1,61 @@
+// Bench measures coinbet's speed targets, each as a ratio within this run, and prints them as a Markdown table.
+//
+//	go run ./bench [-python PATH] [-dir FOLDER] [GROUP...]
+//
+// It exits with 1 if a target is missed. docs/performance.md describes the groups.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"slices"
+)
+
+var (
+	python = flag.String("python", "python3", "an interpreter with SciPy and CVXPY, for the peers")
+	folder = flag.String("dir", os.TempDir(), "where to write the 4 GB file")
+	child  = flag.Bool("child", false, "run the Monte Carlo job alone; bench starts itself so to measure its memory")
+)
+
+var groups = []struct {
+	name string
+	run  func(*table)
+}{
+	{"pass", benchPass}, {"paths", benchPaths}, {"peers", benchPeers}, {"threads", benchThreads}, {"grid", benchGrid},
+	{"sequence", benchSequence}, {"file", benchFile}, {"draws", benchDraws}, {"scaling", benchScaling},
+}
+
+func main() {
+	flag.Parse()
+	log.SetFlags(0)
+	if *child {
+		fmt.Println(must(manyDraws().Bound(dualMC, drawsRequest)).Elapsed)
+		return
+	}
+	t := &table{}
+	fmt.Printf("%s, %s/%s, %d cores\n\n| Work | Measured | Target | Met | Detail |\n|---|---|---|---|---|\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	for _, g := range groups {
+		if flag.NArg() == 0 || slices.Contains(flag.Args(), g.name) {
+			g.run(t)
+			debug.FreeOSMemory()
+		}
+	}
+	if t.missed > 0 || t.rows == 0 {
+		log.Fatalf("%d of %d targets were missed or could not be measured", t.missed, t.rows)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"strings"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/mc"
+)
+
+//go:embed peers.py
+var peersScript string
+
+// figure2 is the paper's binomial setting.
+func figure2(n int) job {
+	const m = 7
+	rng := rand.New(rand.NewPCG(2, uint64(n)))
+	var values, weights, prior []float64
+	for range n {
+		x := [][]float64{{rng.NormFloat64()}}
+		for k := 0.0; k < m; k++ {
+			values = append(values, 0)
+			mc.Erf([]float64{(k - 3) / 4}, x, values[len(values)-1:])
+		}
+	}
+	for k := 0.0; k < m; k++ {
+		weights, prior = append(weights, distuv.Binomial{N: m - 1, P: 0.8}.Prob(k)), append(prior, distuv.Binomial{N: m - 1, P: 0.7}.Prob(k))
+	}
+	return job{n, m, values, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithPrior(weights, prior)}}
+}
+
+type peerAnswer struct {
+	Name, Status string
+	Seconds      seconds
+	Lower, Upper float64
+}
+
+func benchPeers(t *table) {
+	for _, n := range []int{32, 1024, 32768} {
+		name, j := fmt.Sprintf("Figure 2 setting, n = %d, against the faster peer", n), figure2(n)
+		ours := j.solve()
+		cmd := exec.Command(*python, "-c", peersScript)
+		cmd.Stderr = os.Stderr
+		cmd.Stdin = bytes.NewReader(must(json.Marshal(struct {
+			Losses, Weights []float64
+			Budget          float64
+		}{j.values, ours.Weights(), ours.Budget})))
+		output, err := cmd.Output()
+		if err != nil {
+			t.row(name, "not measured", "≥ 500×", false, "give -python an interpreter with SciPy and CVXPY")
+			return
+		}
+		var answers []peerAnswer
+		check(json.Unmarshal(output, &answers))
+
+		calls := 1 + 30_000/n
+		mine := fastest(rounds, func() {
+			for range calls {
+				j.run()
+			}
+		})[0] / seconds(calls)
+		best, details := seconds(math.Inf(1)), []string{"ours " + mine.String()}
+		for _, a := range answers {
+			detail := fmt.Sprintf("%s %v, %s", a.Name, a.Seconds, a.Status)
+			if a.Status == "solved" {
+				detail = fmt.Sprintf("%s %v, ends within %.0e", a.Name, a.Seconds, max(math.Abs(a.Lower-ours.Lower), math.Abs(a.Upper-ours.Upper)))
+			}
+			best, details = min(best, a.Seconds), append(details, detail)
+		}
+		t.atLeast(name, float64(best/mine), 500, strings.Join(details, "; "))
+	}
+}
