@@ -40,7 +40,7 @@ func (o Outcome) String() string {
 }
 
 // Run computes the sweep's runs that the archive lacks, and stores them as it goes.
-// After an error or an interrupt, those that were finished are in the archive.
+// An interrupt loses only the last moment's work, and running it again resumes it.
 func Run(archive *store.Store, spec Spec) (Outcome, error) {
 	return RunContext(context.Background(), archive, spec, Shard{})
 }
@@ -196,7 +196,7 @@ func (r *runner) runCell(ctx context.Context, m coinbet.Method, run store.Run, d
 	if r.model != nil {
 		run.Losses = nil // so that they are not held until the run is saved
 	}
-	run.Warnings = slices.Concat(run.Warnings, r.warnings)
+	run.Warnings = slices.DeleteFunc(slices.Concat(run.Warnings, r.warnings), func(w string) bool { return slices.Contains(r.granted, w) })
 	r.saver.add(run)
 	return nil
 }

@@ -44,7 +44,9 @@ func (ids idSet) holds(run store.Run) (bool, error) {
 const (
 	batchRuns    = 2000
 	batchNumbers = 1 << 24
-	batchAge     = 250 * time.Millisecond
+	batchAge     = 256 * time.Millisecond
+	// The first batches are younger, so that an archive that cannot be written fails the sweep at once.
+	firstAge = 4 * time.Millisecond
 )
 
 // A saver stores runs in the background, many to a transaction.
@@ -65,7 +67,8 @@ func startSaver(archive *store.Store, fail func(error)) *saver {
 	s := &saver{queue: make(chan []store.Run)}
 	var background sync.WaitGroup
 	background.Go(func() {
-		clock := time.NewTicker(batchAge)
+		age := firstAge
+		clock := time.NewTimer(age)
 		defer clock.Stop()
 		var err error
 		for open := true; open; {
@@ -82,7 +85,8 @@ func startSaver(archive *store.Store, fail func(error)) *saver {
 					fail(err)
 				}
 			}
-			clock.Reset(batchAge)
+			age = min(2*age, batchAge)
+			clock.Reset(age)
 		}
 	})
 	s.finish = sync.OnceFunc(func() {

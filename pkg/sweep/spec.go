@@ -14,6 +14,7 @@ import (
 	"github.com/coinbet/coinbet/internal/pinned"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/methods"
+	"github.com/coinbet/coinbet/pkg/store"
 )
 
 // A Spec describes a sweep. Only Scenario and N are always required.
@@ -72,6 +73,8 @@ type plan struct {
 	methods []coinbet.Method
 	sizes   []size
 	text    string
+	// granted holds the warnings about assumptions that a built-in scenario is known to meet.
+	granted []string
 }
 
 func newPlan(ctx context.Context, spec Spec) (*plan, error) {
@@ -106,8 +109,17 @@ func newPlan(ctx context.Context, spec Spec) (*plan, error) {
 			p.sizes = append(p.sizes, size{n, count})
 		}
 	}
-	p.text = p.Spec.String()
-	return p, nil
+	p.text = p.String()
+	return p, p.checkNames()
+}
+
+// checkNames asks the archive's own rules about the experiment, the scenario and the tags.
+func (p *plan) checkNames() error {
+	_, err := store.Summarize(store.Run{
+		Experiment: p.Experiment, Tags: p.Tags, Scenario: &store.Scenario{Name: p.Scenario.name, Regenerable: true},
+		Result: coinbet.Result{Method: p.methods[0].Name, N: 1, M: 1, Delta: 1, Request: coinbet.Request{Delta: 1}},
+	})
+	return err
 }
 
 // selectMethods decides once which methods hold, so that every cell has the same ones.
@@ -118,6 +130,11 @@ func (p *plan) selectMethods(ctx context.Context) error {
 	}
 	if len(p.Draws) > 0 && !sample.Posterior.Draws {
 		return errors.New("the sweep sets draws, but the scenario's posterior is not coinbet.Draws")
+	}
+	if p.model != nil && !sample.Posterior.Draws {
+		// A closed form warns only of what it must assume of its input.
+		r, _ := coinbet.McAllester.Bound(sample.Losses, coinbet.Request{Delta: 1, Posterior: sample.Posterior}) // Select reports any error
+		p.granted = r.Warnings
 	}
 	for _, delta := range p.Delta {
 		req := coinbet.Request{Delta: delta, Posterior: sample.Posterior, Side: p.Side, Tuning: p.Tuning}

@@ -14,18 +14,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/internal/shellword"
 	"github.com/coinbet/coinbet/pkg/sweep"
 )
 
 //go:embed submit.sh.tmpl
 var scriptText string
 
-var script = template.Must(template.New("submit").Funcs(template.FuncMap{"quote": quote}).Parse(scriptText))
-
-// quote makes any text one word of a POSIX shell.
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+var script = template.Must(template.New("submit").Funcs(template.FuncMap{"quote": shellword.Quote}).Parse(scriptText))
 
 // A submission fills in the script. It carries the spec's text, so that editing the file cannot change jobs that wait.
+// Each line of that text is a key, a heading or empty, so none can end the script's here-document.
 type submission struct {
 	Program, Folder, Archive, Shards, Spec, MergeName string
 	Options                                           []string
@@ -46,6 +45,9 @@ func (o options) slurm(cmd *cobra.Command, spec sweep.Spec, folder string, cells
 	s.Archive, failures[2] = filepath.Abs(shell.Database(cmd))
 	if err := errors.Join(failures[:]...); err != nil {
 		return err
+	}
+	if strings.Contains(filepath.ToSlash(s.Archive), `\`) {
+		return fmt.Errorf("%s has a backslash, which Slurm drops from the paths of its logs: give --db a path without one", s.Archive)
 	}
 	// The same submission finds its shards again, and another never mixes with them.
 	s.Shards = filepath.Join(s.Archive+".shards", shortHash(fmt.Sprintln(s.Spec, s.Folder, s.Tasks)))

@@ -1,0 +1,169 @@
+package sweep_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/coinbet/coinbet/pkg/classic"
+	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/datasets"
+	"github.com/coinbet/coinbet/pkg/methods"
+	"github.com/coinbet/coinbet/pkg/store"
+	"github.com/coinbet/coinbet/pkg/sweep"
+	"github.com/coinbet/coinbet/specs"
+)
+
+func near(t *testing.T, what string, got, want, tolerance float64) {
+	t.Helper()
+	if !(math.Abs(got-want) <= tolerance) {
+		t.Errorf("%s = %v, want %v ± %v", what, got, want, tolerance)
+	}
+}
+
+// Archives hold a seed in place of these data. If this test fails, mend the code: never the figures.
+func TestBuiltInDataNeverChange(t *testing.T) {
+	var pinned map[string]struct {
+		Seed         uint64
+		First, Means []float64
+	}
+	if err := json.Unmarshal(must(os.ReadFile("testdata/pinned.json")), &pinned); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		scenario       sweep.Scenario
+		draws          []int
+		parameters, id string
+		trueMean, kl   float64
+	}{
+		{sweep.Bernoulli, nil, "p=0.5 posterior=0.9 prior=0.8", "f49a3aa038c6", 0.45, 0.036690014},
+		{sweep.Binomial, nil, "posterior=0.8 prior=0.7 trials=6", "aa6167d82f7e", 0.5, 0.154392555},
+		{sweep.Gaussian, []int{3}, "mean=0 prior_mean=0 prior_variance=1 variance=0.25", "b658fc6ed350", 0.5, 0.318147181},
+		{sweep.Pi, nil, "", "73c67a106a80", math.Pi / 4, 0},
+	} {
+		archive, runs := ran(t, sweep.Spec{Scenario: c.scenario, N: []int{5000}, Draws: c.draws, Repetitions: 3, Seed: 7})
+		run, want := must(archive.Get(runs[2].ID)), pinned[c.scenario.String()]
+		if s := run.Scenario; s.Seed != want.Seed || s.Parameters != c.parameters || *s.TrueMean != c.trueMean || run.Losses != nil || len(run.Warnings) > 0 {
+			t.Errorf("%s is stored as %+v", c.scenario, s)
+		}
+		if run.MethodVersion == 1 && !strings.HasPrefix(run.ID, c.id) {
+			t.Errorf("%s has the id %s, so older sweeps would not resume", c.scenario, run.ID)
+		}
+		near(t, "KL", run.KL, c.kl, 2e-9)
+		run.Losses = must(sweep.Regenerate(*run.Scenario, run.N, run.M)).Losses
+		first := must(sweep.Regenerate(*run.Scenario, 1, run.M)).Losses.Means()
+		for j := range run.M {
+			near(t, c.scenario.String()+": the first row", first[j], want.First[j], 1e-13)
+			near(t, c.scenario.String()+": a mean", run.Losses.Means()[j], want.Means[j], 1e-13)
+		}
+		if err := methods.Verify(t.Context(), run.Result); err != nil {
+			t.Errorf("%s: %v", c.scenario, err)
+		}
+	}
+}
+
+func TestAPiTableTooLargeToHoldIsStillTheGame(t *testing.T) {
+	const n = 1<<22 + 1000
+	losses := must(sweep.Regenerate(store.Scenario{Name: "pi", Seed: 3}, n, 1)).Losses
+	near(t, "the share of hits", losses.Means()[0], must(classic.Play(n, 3)).Mean(), 1e-12)
+}
+
+func TestRegenerateRefusesAnAlteredScenario(t *testing.T) {
+	for _, s := range []store.Scenario{{Name: "nothing"}, {Name: "binomial"}, {Name: "bernoulli", Parameters: "p"}, {Name: "bernoulli", Parameters: "p=2"}} {
+		if _, err := sweep.Regenerate(s, 10, 2); err == nil {
+			t.Errorf("%+v gave data", s)
+		}
+	}
+}
+
+func shipped(name string) sweep.Spec {
+	return must(sweep.Decode(strings.NewReader(string(must(specs.Files.ReadFile(name)))), "."))
+}
+
+func TestShippedSpecs(t *testing.T) {
+	want := map[string]int{"figure1.toml": 1800, "figure2.toml": 1800, "figure3.toml": 1200, "figure4.toml": 480, "pi.toml": 9600}
+	for _, name := range must(fs.Glob(specs.Files, "*")) {
+		if spec := shipped(name); must(spec.Cells()) != want[name] || spec.Experiment+".toml" != name {
+			t.Errorf("%s has %d runs of %s", name, must(spec.Cells()), spec.Experiment)
+		}
+	}
+}
+
+// The widths are means from an independent implementation, to the digits shown. They have
+// sampling noise of their own, so the tolerance is three standard errors of a difference.
+func TestFigures1And2HaveTheExpectedWidths(t *testing.T) {
+	sizes, halfDigit := []int{2, 32, 1024, 32768}, []float64{5e-3, 5e-3, 5e-4, 5e-5}
+	for name, byMethod := range map[string]map[string][]float64{
+		"figure1.toml": {"coinbet": {0.94, 0.50, 0.111, 0.0220}, "maurer": {0.95, 0.53, 0.118, 0.0232}},
+		"figure2.toml": {"coinbet": {0.89, 0.26, 0.053, 0.0103}, "maurer": {0.99, 0.54, 0.119, 0.0235}},
+	} {
+		archive, _ := ran(t, shipped(name))
+		for method, want := range byMethod {
+			for i, n := range sizes {
+				var widths []float64
+				for _, r := range must(archive.List(store.Filter{Methods: []string{method}, N: []int{n}})) {
+					widths = append(widths, r.Upper-r.Lower)
+				}
+				mean, deviation := stat.MeanStdDev(widths, nil)
+				near(t, fmt.Sprintf("%s: %s at n = %d", name, method, n), mean, want[i], halfDigit[i]+3*deviation*math.Sqrt(2.0/20))
+			}
+		}
+	}
+}
+
+func verifyAll(t *testing.T, archive *store.Store) {
+	t.Helper()
+	if err := archive.Walk(store.Filter{}, func(r store.Run, altered error) error {
+		if altered != nil {
+			return altered
+		}
+		return methods.Verify(t.Context(), r.Result)
+	}); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestAShuffledTableEndsAtItsOwnInterval(t *testing.T) {
+	scenario := sweep.Shuffled("cancer", datasets.BreastCancerBrier(), coinbet.WithPrior(nil, coinbet.Uniform(20)))
+	archive, runs := ran(t, sweep.Spec{Scenario: scenario, N: []int{50, 342}, Repetitions: 2})
+	if runs[0].Empirical == runs[1].Empirical || runs[0].Scenario.TrueMean != nil {
+		t.Errorf("the first 50 rows give %+v and %+v", runs[0], runs[1])
+	}
+	for _, r := range runs[2:] {
+		near(t, "the lower end", r.Lower, 0.027222521, 1e-9)
+		near(t, "the upper end", r.Upper, 0.071999236, 1e-9)
+	}
+	verifyAll(t, archive)
+}
+
+func TestAResampledTableIsThePopulation(t *testing.T) {
+	losses := must(coinbet.FromScaled([][]float64{{1, 5}, {3, 9}}, 0, 10))
+	spec := sweep.Spec{Scenario: sweep.Resampled("two rows", losses, coinbet.WithPrior([]float64{0.75, 0.25}, coinbet.Uniform(2))), N: []int{4000}}
+	archive, runs := ran(t, spec)
+	near(t, "the true mean", *runs[0].Scenario.TrueMean, 3.25, 1e-14)
+	near(t, "the empirical loss", runs[0].Empirical, 3.25, 0.07)
+	if !slices.ContainsFunc(runs[0].Warnings, func(w string) bool { return strings.Contains(w, "no certificate") }) {
+		t.Errorf("the warnings are %q", runs[0].Warnings)
+	}
+	spec.N = []int{4000, 8000}
+	if o := must(sweep.Run(archive, spec)); o.Reused != 1 {
+		t.Errorf("a larger n gave %v", o)
+	}
+	verifyAll(t, archive)
+}
+
+func TestSomeOfATablesDraws(t *testing.T) {
+	archive, runs := ran(t, sweep.Spec{Scenario: sweep.Shuffled("digits", datasets.DigitsBrier(), coinbet.Draws(1)), N: []int{1079}, Draws: []int{8, 50}, Repetitions: 2})
+	if runs[0].Method != "dual-mc" || runs[0].M != 8 || runs[0].Empirical == runs[1].Empirical {
+		t.Errorf("eight draws give %+v and %+v", runs[0], runs[1])
+	}
+	near(t, "the mean of all draws", runs[2].Empirical, stat.Mean(datasets.DigitsBrier().Means(), nil), 1e-14)
+	verifyAll(t, archive)
+}
