@@ -10,10 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"sync"
 
-	"github.com/coinbet/coinbet/internal/host"
-	"github.com/coinbet/coinbet/internal/parallel"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/mc"
 	"github.com/coinbet/coinbet/pkg/methods"
@@ -91,81 +88,6 @@ func agree(stored, fresh coinbet.Result) error {
 	return nil
 }
 
-// A job is one run to check.
-type job struct {
-	run     store.Run
-	altered error
-	input   func() (input, error) // shared by the runs on the same losses
-}
-
-// Jobs are checked in parallel, a batch at a time. These limits bound a batch's memory.
-const (
-	batchRuns   = 256
-	batchLosses = 1 << 24
-)
-
-func audit(db *store.Store, options Options, c check) (Report, error) {
-	report := Report{Check: c.name}
-	if err := db.CheckFile(); err != nil {
-		return report, err
-	}
-	total, err := db.Count(options.Filter)
-	if err != nil {
-		return report, err
-	}
-	if total == 0 {
-		return report, errors.Join(errors.New("there is nothing to check"), db.Require(options.Filter))
-	}
-	ctx, cancel := host.Interruptible(context.Background())
-	defer cancel()
-	bar := host.Progress(c.name, int64(total))
-	defer bar.Finish()
-
-	var (
-		batch   []job
-		losses  float64
-		key     inputKey
-		current func() (input, error)
-	)
-	flush := func() error {
-		findings := make([]Finding, len(batch))
-		parallel.For(len(batch), func(i int) {
-			findings[i] = c.judge(ctx, batch[i], options.Models)
-			bar.Add(1)
-		})
-		if ctx.Err() == nil {
-			report.add(findings)
-		}
-		clear(batch)
-		batch, losses = batch[:0], 0
-		return ctx.Err()
-	}
-	supplied := &suppliedTables{tables: options.Tables}
-	err = db.Walk(options.Filter, func(r store.Run, altered error) error {
-		if next := keyOf(r); current == nil || next != key {
-			if losses > batchLosses {
-				if err := flush(); err != nil {
-					return err
-				}
-			}
-			key, current = next, sync.OnceValues(func() (input, error) { return supplied.find(r) })
-			losses += heldLosses(r)
-		}
-		if batch = append(batch, job{r, altered, current}); len(batch) < batchRuns {
-			return nil
-		}
-		return flush()
-	})
-	if err == nil {
-		err = flush()
-	}
-	report.sort()
-	if err != nil {
-		return report, err
-	}
-	return report, report.verdict()
-}
-
 // unchecked is the reason why a run could be neither confirmed nor refuted.
 type unchecked struct{ error }
 
@@ -197,8 +119,11 @@ func (c check) run(ctx context.Context, j job, models []mc.Model) error {
 		if _, missing := errors.AsType[unchecked](err); missing && r.Request.Posterior.Draws && !regenerable(r) {
 			return c.onModels(ctx, method, r, models, err)
 		}
+		if err == nil && regenerable(r) {
+			err = fitsScenario(r, found)
+		}
 		if err == nil {
-			r.Losses, err = found.fit(r)
+			r.Losses, err = found.Losses.Described(r.Description)
 		}
 		if err != nil {
 			return err

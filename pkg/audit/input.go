@@ -9,9 +9,8 @@ import (
 
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
+	"github.com/coinbet/coinbet/pkg/sweep"
 )
-
-func regenerable(r store.Run) bool { return r.Scenario != nil && r.Scenario.Regenerable }
 
 // An inputKey is equal for runs whose losses are found in the same way.
 type inputKey struct {
@@ -58,23 +57,23 @@ type suppliedTables struct {
 }
 
 // find returns the losses of a run that holds none.
-func (s *suppliedTables) find(r store.Run) (input, error) {
+func (s *suppliedTables) find(r store.Run) (sweep.Sample, error) {
 	if regenerable(r) {
 		return regenerate(r)
 	}
 	views, err := s.viewed(r)
 	if err != nil {
-		return input{}, unchecked{err}
+		return sweep.Sample{}, unchecked{err}
 	}
 	for _, table := range views {
 		if table.M() != r.M {
 			continue
 		}
 		if head, err := table.Head(r.N); err == nil && head.Hash() == r.Fingerprint {
-			return input{losses: head}, nil
+			return sweep.Sample{Losses: head}, nil
 		}
 	}
-	return input{}, unchecked{errors.New(s.request(r))}
+	return sweep.Sample{}, unchecked{errors.New(s.request(r))}
 }
 
 func (s *suppliedTables) viewed(r store.Run) ([]*coinbet.Losses, error) {

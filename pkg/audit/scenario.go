@@ -1,20 +1,39 @@
 package audit
 
 import (
+	"errors"
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
+	"github.com/coinbet/coinbet/pkg/sweep"
 )
 
-// An input is losses that were found outside the archive.
-type input struct {
-	losses *coinbet.Losses
+func regenerable(r store.Run) bool { return r.Scenario != nil && r.Scenario.Regenerable }
+
+func regenerate(r store.Run) (sweep.Sample, error) {
+	sample, err := sweep.Regenerate(*r.Scenario, r.N, r.M)
+	if err != nil {
+		return sample, unchecked{fmt.Errorf("its losses cannot be regenerated: %w", err)}
+	}
+	return sample, nil
 }
 
-func regenerate(r store.Run) (input, error) {
-	return input{}, unchecked{fmt.Errorf("this coinbet has no scenario %q", r.Scenario.Name)}
+// fitsScenario returns an error unless all else that a run says of its scenario is what regenerating gives.
+func fitsScenario(r store.Run, sample sweep.Sample) error {
+	near := func(a, b float64) bool { return math.Abs(a-b) <= redrawn*max(1, math.Abs(b)) }
+	stored, fresh := r.Request.Posterior, sample.Posterior
+	switch truth := r.Scenario.TrueMean; {
+	case !slices.EqualFunc(stored.Weights, fresh.Weights, near) || !slices.EqualFunc(stored.Prior, fresh.Prior, near) || stored.Draws != fresh.Draws:
+		return errors.New("its posterior is not that of its scenario")
+	case stored.Asserted != fresh.Asserted || !near(stored.KL, fresh.KL):
+		return fmt.Errorf("its KL is stated as %v, which is not that of its scenario", r.KL)
+	case r.Description.Range != coinbet.Range{} || r.Description.Pool != 0:
+		return errors.New("it has a range or picked columns, which its scenario has not")
+	case truth != nil && !(sample.HasTrueMean && near(*truth, sample.TrueMean)):
+		return fmt.Errorf("its true mean is stated as %v, but its scenario gives %v", *truth, sample.TrueMean)
+	}
+	return nil
 }
-
-// fit returns the losses as the run describes them.
-func (in input) fit(r store.Run) (*coinbet.Losses, error) { return in.losses.Described(r.Description) }

@@ -1,0 +1,171 @@
+package runs_test
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/coinbet/coinbet/internal/cli/runs"
+	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/internal/storetest"
+	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/store"
+)
+
+type outcome struct {
+	status         int
+	stdout, stderr string
+}
+
+func run(db, stdin string, args ...string) outcome {
+	cmd := runs.Command()
+	shell.AddDatabaseFlag(cmd)
+	var stdout, stderr strings.Builder
+	status := shell.Run(context.Background(), cmd, append(args, "--db", db), strings.NewReader(stdin), &stdout, &stderr)
+	return outcome{status, stdout.String(), stderr.String()}
+}
+
+// want checks the exit status, and that each part is on standard output after a success, or on standard error after a failure.
+func (o outcome) want(t *testing.T, status int, parts ...string) outcome {
+	t.Helper()
+	text := [2]string{o.stdout, o.stderr}[status]
+	if o.status != status || slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(text, part) }) {
+		t.Errorf("want status %d and %q, got status %d and\n%s%s", status, parts, o.status, o.stdout, o.stderr)
+	}
+	return o
+}
+
+func TestList(t *testing.T) {
+	db, ids := storetest.New(t, storetest.Kinds()...)
+	for args, lines := range map[string]int{
+		"": len(ids), "--experiment head": 2, "--experiment head --n 2^0": 1, "--n 1 --n 25": 2, "--delta 1e-300": 1,
+		"--tag paper --method maurer,catoni": 2, "--scenario mine": 1, ids[0][:9] + " " + ids[1]: 2,
+	} {
+		if o := run(db.Path(), "", strings.Fields("list "+args)...).want(t, 0, "experiment"); strings.Count(o.stdout, "\n") != lines+1 {
+			t.Errorf("list %s gave\n%s", args, o.stdout)
+		}
+	}
+	run(db.Path(), "", "list").want(t, 0, "as printed for δ = 0.05", "KL asserted", "upper end only", "running intersection", "has a warning")
+	run(db.Path(), "", "list", "--experiment", "infinite KL", "--json").want(t, 0, `"kl":"Infinity"`, `"lower":0,"upper":1`)
+	run(db.Path(), "", "list", "--experiment", "nope").want(t, 1, `no run has experiment "nope"`, "experiments: asserted")
+	run(db.Path(), "", "list", "--n", "ten").want(t, 1, "no sample size")
+}
+
+func TestShow(t *testing.T) {
+	r := storetest.Run()
+	db, ids := storetest.New(t, r)
+	o := run(db.Path(), "", "show", ids[0][:4]).want(t, 0, ids[0], "60 × 4", "computed from the prior", "0.4, 0.3, 0.2, 0.1")
+	_, trace, _ := strings.Cut(o.stdout, "Trace")
+	if passes := len(r.LowerCertificate.Trace) + len(r.UpperCertificate.Trace); strings.Count(trace, "\n") != passes+2 {
+		t.Errorf("want %d passes, got %s", passes, trace)
+	}
+	var shown struct {
+		Upper       float64
+		Certificate struct{ T []float64 } `json:"upper_certificate"`
+	}
+	storetest.Do(json.Unmarshal([]byte(run(db.Path(), "", "show", ids[0], "--json").stdout), &shown))
+	if shown.Upper != r.Upper || !slices.Equal(shown.Certificate.T, r.UpperCertificate.T) {
+		t.Errorf("got %v", shown)
+	}
+	run(db.Path(), "", "show").want(t, 1, "takes one id")
+	run(db.Path(), "", "show", "xyz").want(t, 1, "has no run")
+}
+
+func TestChecksNameTheRunsThatDiffer(t *testing.T) {
+	db, ids := storetest.New(t, storetest.Kinds()...)
+	for _, check := range []string{"verify", "replay"} {
+		run(db.Path(), "", check).want(t, 0, "0 failed, 0 not checked", "rests on the asserted KL = 0.7")
+	}
+	storetest.Must(storetest.Plain(t, db.Path()).Exec("UPDATE runs SET lower = lower + 1e-6 WHERE id IN (?, ?)", ids[0], ids[5]))
+	for _, check := range []string{"verify", "replay"} {
+		o := run(db.Path(), "", check).want(t, 1, "2 failed")
+		if !strings.Contains(o.stdout, "FAILED   "+ids[0]) || !strings.Contains(o.stdout, "FAILED   "+ids[5]) {
+			t.Error(o.stdout)
+		}
+		run(db.Path(), "", check, ids[1]).want(t, 0, "1 passed")
+		run(db.Path(), "", check, ids[1], "xyz").want(t, 1, `"xyz"`)
+	}
+	run(db.Path(), "", "show", ids[0]).want(t, 1, "changed after it was saved")
+	run(db.Path(), "", "verfy").want(t, 1, "no command")
+}
+
+func TestChecksAskForAFileThatWasNotKept(t *testing.T) {
+	const text = "a,b\n1,7\n2,3.5\n4,2\n3,3\n"
+	file := filepath.Join(t.TempDir(), "my, losses.csv")
+	storetest.Do(os.WriteFile(file, []byte(text), 0o644))
+	table := storetest.Must(coinbet.FromScaled([][]float64{{1, 7}, {2, 3.5}, {4, 2}, {3, 3}}, 0, 10))
+	head := storetest.Must(storetest.Must(storetest.Must(table.Select(1)).Shuffled(3)).Head(3))
+	r := store.Run{HashOnly: true, File: "losses.csv", Result: storetest.Must(coinbet.Bound(head, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 1)}))}
+	unrecorded, _ := storetest.New(t, r)
+	r.Shuffle = new(uint64(3))
+	db, _ := storetest.New(t, r)
+	for _, check := range []string{"verify", "replay"} {
+		run(db.Path(), "", check).want(t, 1, "0 passed, 0 failed, 1 not checked", "give losses.csv with --file and --range=0,10")
+		run(db.Path(), "", check, "--file", file, "--range=0,10").want(t, 0, "1 passed")
+		run(db.Path(), text, check, "--file", "-", "--range=0,10", "--columns", "b").want(t, 0, "1 passed")
+		run(db.Path(), "", check, "--file", file, "--range=0,20").want(t, 1, "no given table matches")
+		run(unrecorded.Path(), "", check, "--file", file, "--range=0,10").want(t, 1, "no given table matches")
+		run(unrecorded.Path(), "", check, "--file", file, "--range=0,10", "--shuffle", "3").want(t, 0, "1 passed")
+	}
+}
+
+func TestMerge(t *testing.T) {
+	r := storetest.Run()
+	source, ids := storetest.New(t, r)
+	r.Upper += 1e-6
+	differing, _ := storetest.New(t, r)
+	path := filepath.Join(t.TempDir(), "all.db")
+	run(path, "", "merge", source.Path()).want(t, 0, "1 added, 0 already there")
+	run(path, "", "merge", source.Path()).want(t, 0, "0 added, 1 already there")
+	run(path, "", "merge", differing.Path()).want(t, 1, ids[0], differing.Path(), "the upper end")
+	run(path, "", "verify").want(t, 0, "1 passed")
+}
+
+func TestDeleteNeedsAFilterAndAConfirmation(t *testing.T) {
+	db, ids := storetest.New(t, storetest.Kinds()...)
+	run(db.Path(), "y\n", "delete", "--yes").want(t, 1, "needs ids or a filter")
+	run(db.Path(), "y\n", "delete", "--yes", "--method", "coinbet", "--experiment", "").want(t, 1, "--experiment is empty")
+	run(db.Path(), "y\n", "delete", "--yes", "--method", "coinbet", "--tag", "").want(t, 1, "--tag is empty")
+	run(db.Path(), "y\n", "delete", "--yes", "").want(t, 1, "has no run")
+	for _, id := range ids {
+		if storetest.Must(db.Count(store.Filter{IDs: []string{id[:1]}})) > 1 {
+			run(db.Path(), "y\n", "delete", "--yes", id[:1]).want(t, 1, "give more characters")
+			break
+		}
+	}
+	for _, answer := range []string{"", "\n", "n\n", "yellow\n"} {
+		run(db.Path(), answer, "delete", "--experiment", "head").want(t, 1, "Delete 2 runs", "nothing was deleted")
+	}
+	run(db.Path(), "Y\r\n", "delete", "--experiment", "head").want(t, 0, "Deleted 2 runs")
+	run(db.Path(), "", "delete", ids[0][:10], "--yes").want(t, 0, "Deleted 1 run ")
+	if left := storetest.Must(db.Count(store.Filter{})); left != len(ids)-3 {
+		t.Errorf("%d of %d runs are left", left, len(ids))
+	}
+	run(db.Path(), "", "verify").want(t, 0)
+}
+
+func TestOnlyAMergeThatCanSucceedCreatesAnArchive(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, args := range []string{"list", "show a", "verify", "replay", "delete a --yes", "merge missing.db"} {
+		run("results.db", "", strings.Fields(args)...).want(t, 1, "there is no archive")
+	}
+	run("results.db", "", "merge").want(t, 1, "needs the archives")
+	if files := storetest.Must(os.ReadDir(".")); len(files) > 0 {
+		t.Errorf("created %v", files)
+	}
+}
+
+func TestReadingCommandsLeaveTheArchiveAlone(t *testing.T) {
+	db, ids := storetest.New(t, storetest.Run())
+	before := storetest.Must(os.ReadFile(db.Path()))
+	for _, args := range []string{"list", "show " + ids[0], "verify", "replay"} {
+		run(db.Path(), "", strings.Fields(args)...).want(t, 0)
+	}
+	if !slices.Equal(before, storetest.Must(os.ReadFile(db.Path()))) || len(storetest.Must(os.ReadDir(filepath.Dir(db.Path())))) != 1 {
+		t.Error("the archive or its folder changed")
+	}
+}

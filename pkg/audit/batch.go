@@ -1,0 +1,89 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/parallel"
+	"github.com/coinbet/coinbet/pkg/store"
+	"github.com/coinbet/coinbet/pkg/sweep"
+)
+
+// A job is one run to check.
+type job struct {
+	run     store.Run
+	altered error
+	input   func() (sweep.Sample, error) // shared by the runs on the same losses
+}
+
+// Jobs are checked in parallel, a batch at a time. These limits bound a batch's memory.
+const (
+	batchRuns   = 256
+	batchLosses = 1 << 24
+)
+
+func audit(db *store.Store, options Options, c check) (Report, error) {
+	report := Report{Check: c.name}
+	if err := db.CheckFile(); err != nil {
+		return report, err
+	}
+	total, err := db.Count(options.Filter)
+	if err != nil {
+		return report, err
+	}
+	if total == 0 {
+		return report, cmp.Or(db.Require(options.Filter), errors.New("there is nothing to check"))
+	}
+	ctx, cancel := host.Interruptible(context.Background())
+	defer cancel()
+	bar := host.Progress(c.name, int64(total))
+	defer bar.Finish()
+
+	var (
+		batch   []job
+		losses  float64
+		key     inputKey
+		current func() (sweep.Sample, error)
+	)
+	flush := func() error {
+		findings := make([]Finding, len(batch))
+		parallel.For(len(batch), func(i int) {
+			findings[i] = c.judge(ctx, batch[i], options.Models)
+			bar.Add(1)
+		})
+		if err := host.Interrupted(); err != nil { // a check that was cut short did not fail
+			return err
+		}
+		report.add(findings)
+		clear(batch)
+		batch, losses = batch[:0], 0
+		return nil
+	}
+	supplied := &suppliedTables{tables: options.Tables}
+	err = db.Walk(options.Filter, func(r store.Run, altered error) error {
+		if next := keyOf(r); current == nil || next != key {
+			if losses > batchLosses {
+				if err := flush(); err != nil {
+					return err
+				}
+			}
+			key, current = next, sync.OnceValues(func() (sweep.Sample, error) { return supplied.find(r) })
+			losses += heldLosses(r)
+		}
+		if batch = append(batch, job{r, altered, current}); len(batch) < batchRuns {
+			return nil
+		}
+		return flush()
+	})
+	if err == nil {
+		err = flush()
+	}
+	report.sort()
+	if err != nil {
+		return report, err
+	}
+	return report, report.verdict()
+}

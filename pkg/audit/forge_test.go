@@ -1,0 +1,78 @@
+package audit_test
+
+import (
+	"crypto/sha256"
+	"database/sql"
+	"encoding/binary"
+	"encoding/hex"
+	"slices"
+
+	"github.com/coinbet/coinbet/internal/storetest"
+)
+
+// The forger follows the section "Digests" of docs/archive.md, and uses nothing of package store.
+
+func digest(values []any) string {
+	var message []byte
+	add := func(letter byte, number any) {
+		message = must(binary.Append(append(message, letter), binary.LittleEndian, number))
+	}
+	for _, value := range values {
+		switch v := value.(type) {
+		case nil:
+			add('N', int64(0))
+		case int64:
+			add('I', v)
+		case float64:
+			add('R', v)
+		case string:
+			add('T', int64(len(v)))
+			message = append(message, v...)
+		}
+	}
+	sum := sha256.Sum256(message)
+	return hex.EncodeToString(sum[:16])
+}
+
+func selectAll(db *sql.DB, query string, args ...any) (columns []string, table [][]any) {
+	rows := must(db.Query(query, args...))
+	columns = must(rows.Columns())
+	for rows.Next() {
+		values, pointers := make([]any, len(columns)), make([]any, len(columns))
+		for i := range values {
+			pointers[i] = &values[i]
+		}
+		storetest.Do(rows.Scan(pointers...))
+		table = append(table, values)
+	}
+	storetest.Do(rows.Err())
+	return columns, table
+}
+
+// recomputeDigests makes every posterior's hash, id and checksum match the rows as they now are.
+func recomputeDigests(db *sql.DB) {
+	must(db.Exec("BEGIN"))
+	_, posteriors := selectAll(db, "SELECT * FROM posteriors")
+	for _, row := range posteriors {
+		for _, table := range []string{"posteriors", "runs"} {
+			must(db.Exec("UPDATE "+table+" SET posterior_hash = ? WHERE posterior_hash = ?", digest(row[1:]), row[0]))
+		}
+	}
+	columns, runs := selectAll(db, "SELECT * FROM runs")
+	at := func(column string) int { return slices.Index(columns, column) }
+	for _, row := range runs {
+		inputs := append(slices.Clone(row[at("experiment"):at("repetition")+1]), nil)
+		if row[at("kl_asserted")] == int64(1) {
+			inputs[len(inputs)-1] = row[at("kl")]
+		}
+		content := slices.Clone(row[at("experiment") : at("saved_at")+1])
+		for _, query := range []string{"certificates WHERE run = ? ORDER BY side", "trace WHERE run = ? ORDER BY side, pass"} {
+			_, parts := selectAll(db, "SELECT * FROM "+query, row[0])
+			for _, part := range parts {
+				content = append(content, part[1:]...)
+			}
+		}
+		must(db.Exec("UPDATE runs SET id = ?, checksum = ? WHERE run = ?", digest(inputs), digest(content), row[0]))
+	}
+	must(db.Exec("COMMIT"))
+}
