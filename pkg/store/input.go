@@ -12,7 +12,6 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/coinbet/coinbet/internal/host"
 	"github.com/coinbet/coinbet/internal/npy"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
@@ -69,7 +68,7 @@ func compress(rows, columns int, scan coinbet.Scanner) ([]byte, error) {
 	}
 	err := scan(func(values []float64) error {
 		for block := range slices.Chunk(values, 1<<16) {
-			if err := cmp.Or(binary.Write(zip, binary.LittleEndian, block), host.Interrupted()); err != nil {
+			if err := binary.Write(zip, binary.LittleEndian, block); err != nil {
 				return err
 			}
 		}

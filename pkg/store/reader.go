@@ -1,10 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 
 	"github.com/jmoiron/sqlx"
+
+	"github.com/coinbet/coinbet/internal/host"
 )
 
 // A page is some runs, in the order in which they were asked for. Runs that have since been deleted are left out.
@@ -37,7 +40,7 @@ func eachRow[Row any](tx *sqlx.Tx, query, arg string, visit func(*Row)) error {
 // readPage reads the runs table and the tags.
 func readPage(tx *sqlx.Tx, numbers []int64) (*page, error) {
 	list, err := toJSON(numbers)
-	if err != nil {
+	if err = cmp.Or(err, host.Interrupted()); err != nil {
 		return nil, err
 	}
 	p := &page{list: string(list), byNumber: make(map[int64]*record, len(numbers))}

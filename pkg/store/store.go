@@ -169,12 +169,12 @@ func (s *Store) transact(options *sql.TxOptions, work func(*sqlx.Tx) error) erro
 func (s *Store) patiently(attempt func() error) error {
 	var modified time.Time
 	for since := time.Now(); ; time.Sleep(10 * time.Millisecond) {
-		if err := host.Interrupted(); err != nil {
-			return err
-		}
 		err := attempt()
 		if !busy(err) {
 			return s.explain(err)
+		}
+		if err := host.Interrupted(); err != nil {
+			return err
 		}
 		if info, statErr := os.Stat(s.absolute); statErr == nil && !info.ModTime().Equal(modified) {
 			modified, since = info.ModTime(), time.Now()

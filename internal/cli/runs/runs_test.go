@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
+
 	"github.com/coinbet/coinbet/internal/cli/runs"
 	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/internal/storetest"
@@ -22,10 +24,11 @@ type outcome struct {
 }
 
 func run(db, stdin string, args ...string) outcome {
-	cmd := runs.Command()
+	cmd := &cobra.Command{Use: "coinbet"}
+	cmd.AddCommand(runs.Command())
 	shell.AddDatabaseFlag(cmd)
 	var stdout, stderr strings.Builder
-	status := shell.Run(context.Background(), cmd, append(args, "--db", db), strings.NewReader(stdin), &stdout, &stderr)
+	status := shell.Run(context.Background(), cmd, append([]string{"runs", "--db", db}, args...), strings.NewReader(stdin), &stdout, &stderr)
 	return outcome{status, stdout.String(), stderr.String()}
 }
 
