@@ -7,6 +7,7 @@ import (
 	"github.com/coinbet/coinbet/internal/cli/export"
 	"github.com/coinbet/coinbet/internal/cli/run"
 	"github.com/coinbet/coinbet/internal/cli/runs"
+	"github.com/coinbet/coinbet/internal/cli/setup"
 	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/internal/cli/sweep"
 	"github.com/coinbet/coinbet/internal/version"
@@ -37,6 +38,7 @@ func Command() *cobra.Command {
 	root.AddCommand(run.Command())
 
 	// Setting up.
+	root.AddCommand(setup.Init(), setup.Completion(root))
 
 	return root
 }

@@ -53,6 +53,9 @@ type arrayTable struct {
 }
 
 func (j *job) openArray(a *array) (table, error) {
+	if a.rows == 0 {
+		return nil, errEmpty
+	}
 	t := &arrayTable{job: j, array: *a}
 	if j.Transpose {
 		t.rows, t.columns, t.byColumn, t.names, t.labels = a.columns, a.rows, !a.byColumn, a.labels, a.names

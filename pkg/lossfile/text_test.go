@@ -96,6 +96,7 @@ var refused = []struct {
 	options       Options
 }{
 	{text: "", message: "no losses"},
+	{text: ",0\n, ", message: "no losses", options: Options{Header: Present, Index: Present, Transpose: true}},
 	{text: "a,b\n", message: "no losses"},
 	{text: "a,b\n0.5,1\n0.5\n", message: "line 3 has 1 cell"},
 	{text: "0.5\n0.5,1\n0.5,1\n", message: "line 1 has 1 cell"},
