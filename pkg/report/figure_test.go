@@ -50,6 +50,12 @@ func TestMethodsAtOneNStandSideBySide(t *testing.T) {
 	wantAll(t, f, "n = 8", "2: maurer")
 }
 
+func TestDrawsAtOneNAreTheDefaultX(t *testing.T) {
+	few, many := made("dual-mc", 32, 0, 1), made("dual-mc", 32, 0, 0.5)
+	few.M, many.M = 8, 64
+	wantValues(t, "m", must(of(many, few).Widths()).Series[0].X, 8, 64)
+}
+
 func TestZeroOnALogAxis(t *testing.T) {
 	f := must(of(made("bootstrap", 2, 0.5, 0.5), made("bootstrap", 4, 0.25, 0.5)).Widths())
 	wantAll(t, f.SVG(), "Left out for not being positive on a log axis: 1 point.")

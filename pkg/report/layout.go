@@ -3,9 +3,9 @@ package report
 import (
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/coinbet/coinbet/internal/rounding"
 	"github.com/coinbet/coinbet/pkg/report/internal/sheet"
 )
 
@@ -45,14 +45,16 @@ func (c *cell) number(of part) float64 {
 
 // partText returns a rounded number, or nothing where there is none.
 func (t *Table) partText(c *cell, of part) string {
-	x, round := c.number(of), t.pivot.quantities[of.quantity].print
-	if math.IsNaN(x) {
+	switch x := c.number(of); {
+	case math.IsNaN(x):
 		return ""
+	case !of.spread:
+		return t.pivot.quantities[of.quantity].print(x, t.options.Digits)
+	case strings.Contains(t.partText(c, part{of.quantity, false}), "e"): // a spread is written as its mean is
+		return strconv.FormatFloat(x, 'e', 1, 64)
+	default:
+		return strconv.FormatFloat(x, 'f', t.options.Digits, 64)
 	}
-	if of.spread && t.pivot.value != Time {
-		round = rounding.Up
-	}
-	return round(x, t.options.Digits)
 }
 
 func (t *Table) cellText(c *cell) string {

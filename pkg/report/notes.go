@@ -173,7 +173,7 @@ func (p *pivot) marks(onlyColumns bool) marks {
 			inColumn[j].add(has)
 		})
 		if !slices.ContainsFunc(inColumn, func(s share) bool { return s.lack }) {
-			m.notes = append(m.notes, caveat.String())
+			m.notes = slices.Insert(m.notes, len(m.notes)-used, caveat.String())
 			continue
 		}
 		mark, note := markup.Raise(footnote(used)), caveat.String()

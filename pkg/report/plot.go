@@ -13,6 +13,7 @@ import (
 // PlotOptions lay out a figure of runs. The zero value gives the width against n, with a line for each method.
 type PlotOptions struct {
 	// X names a key that is a number: n, m, delta, kl or repetition.
+	// The default is n, or m where each method has several m at one n.
 	X string
 	// Lines names the keys that tell lines apart. Any other key in which the runs of a point would differ is added.
 	Lines []string
@@ -36,7 +37,7 @@ func (runs Runs) Coverage() (*Figure, error) { return runs.Plot(PlotOptions{Valu
 
 // Plot reads the runs once and draws a value against a key.
 func (runs Runs) Plot(o PlotOptions) (*Figure, error) {
-	o.X, o.Value, o.Spread = cmp.Or(o.X, "n"), cmp.Or(o.Value, Width), cmp.Or(o.Spread, StandardError)
+	o.Value, o.Spread = cmp.Or(o.Value, Width), cmp.Or(o.Spread, StandardError)
 	if x, err := parseKeys([]string{o.X}); err == nil && !keys[x[0]].numeric {
 		return nil, fmt.Errorf("%s is no number, so it cannot be a figure's x: use n, m, delta, kl or repetition", o.X)
 	}
@@ -46,7 +47,10 @@ func (runs Runs) Plot(o PlotOptions) (*Figure, error) {
 	if o.Value == Interval {
 		o.Spread = NoSpread
 	}
-	p, err := runs.pivot(o.Value, o.Spread, []string{o.X}, o.Lines, true)
+	p, err := runs.pivot(o.Value, o.Spread, []string{cmp.Or(o.X, "n")}, o.Lines, true)
+	if err == nil && o.X == "" && len(p.rows) == 1 && slices.Contains(p.columnKeys[len(o.Lines):], keyM) {
+		p, err = runs.pivot(o.Value, o.Spread, []string{"m"}, o.Lines, true)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -31,6 +31,9 @@ func (f *Figure) chart() (*chart.Chart, error) {
 		if err := s.check(); err != nil {
 			return nil, fmt.Errorf("series %d (%q) %w", i+1, s.Name, err)
 		}
+		if s.Kind == Bars && f.X.Log {
+			return nil, fmt.Errorf("series %d (%q) has bars, which a log axis cannot space evenly: use steps", i+1, s.Name)
+		}
 		for _, values := range [][]float64{s.Y, s.Lower, s.Upper} {
 			points, lost := f.points(s.X, values)
 			offScale += lost
@@ -61,6 +64,11 @@ func (f *Figure) chart() (*chart.Chart, error) {
 			lines++
 		}
 		c.Shapes = append(c.Shapes, f.shapes(c, s, pen, lines == 1)...)
+	}
+	for _, s := range c.Shapes {
+		for i, p := range s.Points {
+			s.Points[i] = chart.Point{X: c.X.Near(p.X), Y: c.Y.Near(p.Y)}
+		}
 	}
 	return c, nil
 }

@@ -67,7 +67,7 @@ func addFlags(cmd *cobra.Command) *flags {
 	set.BoolVar(&o.Math, "math", false, "pass $…$ in the caption and in names to LaTeX as it is")
 	set.StringVar(&o.Macro, "macro", "coinbet", "the `name` of the command that --format macros defines")
 
-	set.StringVar(&f.x, "x", "n", "a figure's x: the `key` n, m, delta, kl or repetition")
+	set.StringVar(&f.x, "x", "", "a figure's x: the `key` n, m, delta, kl or repetition (default n, or m if only that varies)")
 	set.StringSliceVar(&f.lines, "lines", nil, "the `keys` that tell a figure's lines apart (default method)")
 	set.StringVar(&f.plot, "plot", "", "draw this `part` of one run instead: trace or weights")
 	set.Float64Var(&f.width, "width", 0, "a figure's width in `cm` (default 16, or 12 for pgfplots)")

@@ -36,6 +36,15 @@ func (a Axis) Fraction(x float64) float64 {
 	return (a.along(x) - a.along(a.Min)) / (a.along(a.Max) - a.along(a.Min))
 }
 
+// Near returns x or, if it lies over 20 lengths off the axis, that far place: TeX overflows beyond it.
+func (a Axis) Near(x float64) float64 {
+	low, high := a.along(a.Min), a.along(a.Max)
+	if low, high = low-20*(high-low), high+20*(high-low); a.Log {
+		low, high = math.Exp2(low), math.Exp2(high)
+	}
+	return min(max(x, low), high)
+}
+
 // Fit sets Min and Max a little outside low and high.
 func (a *Axis) Fit(low, high float64) {
 	low, high = a.along(low), a.along(high)
@@ -65,6 +74,8 @@ func (a *Axis) PlaceTicks(values []float64, room int, whole bool) {
 		a.Ticks = a.powers(10, room)
 	case a.Log && decades > 0.8:
 		a.Ticks = a.oneTwoFive()
+	case a.Log:
+		a.Ticks = a.evenSteps(room*4/3, whole)
 	default:
 		a.Ticks = a.evenSteps(room, whole)
 	}
