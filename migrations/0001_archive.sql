@@ -39,7 +39,8 @@ CREATE TABLE runs (
     true_mean       REAL,
     warnings        TEXT,
 
-    table_hash      TEXT, -- of the table that begins with the n rows; in inputs, if it was kept
+    table_hash      TEXT, -- of the table that the n rows came from; in inputs, if it was kept
+    sampled         INTEGER NOT NULL CHECK (sampled IN (0, 1)), -- 0: its first rows; 1: drawn by the scenario
     names_hash      TEXT, -- in texts
     spec_hash       TEXT, -- in texts
     file            TEXT,

@@ -45,7 +45,7 @@ func (row *runRow) run() (Run, error) {
 	if row.Scenario != "" {
 		r.Scenario = &Scenario{
 			Name: string(row.Scenario), Parameters: string(row.Parameters), Seed: seed(row.DataSeed),
-			TrueMean: row.TrueMean, Regenerable: row.InputHash == "",
+			TrueMean: row.TrueMean, Regenerable: row.InputHash == "", Sampled: row.Sampled,
 		}
 		if row.Repetition != nil {
 			r.Scenario.Repetition = *row.Repetition

@@ -104,6 +104,8 @@ func (r Run) whereLosses() string {
 	switch {
 	case r.Scenario != nil && r.Scenario.Regenerable:
 		return "regenerated from the scenario"
+	case r.sampled() && r.Scenario.Source != nil:
+		return fmt.Sprintf("drawn by the scenario from a table of %d rows, hash %s", r.Scenario.Source.N(), r.Scenario.Source.Hash())
 	case r.Losses == nil:
 		return "not at hand, hash " + r.Fingerprint
 	case r.Losses.Whole().N() > r.N:

@@ -165,11 +165,27 @@ func (rec *record) setOrigin(r Run, now time.Time) (err error) {
 		Program: version.Program(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
 		ElapsedNS: r.Elapsed.Nanoseconds(), SavedAt: now.UTC().Format(timeLayout),
 	}
-	if rec.InputHash != "" && r.Losses != nil {
-		rec.TableHash = optional(r.Losses.Whole().Hash())
+	if table := r.table(); table != nil {
+		rec.TableHash = optional(table.Hash())
 	}
+	rec.Sampled = r.sampled()
 	if r.Shuffle != nil {
 		rec.ShuffleSeed = optional(strconv.FormatUint(*r.Shuffle, 10))
 	}
 	return err
+}
+
+func (r Run) sampled() bool {
+	return r.Scenario != nil && r.Scenario.Sampled && !r.Scenario.Regenerable
+}
+
+// table returns the losses that the archive keeps for a run, or nil.
+func (r Run) table() *coinbet.Losses {
+	switch {
+	case r.sampled():
+		return r.Scenario.Source
+	case r.Losses == nil || r.Scenario != nil && r.Scenario.Regenerable:
+		return nil
+	}
+	return r.Losses.Whole()
 }

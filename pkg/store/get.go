@@ -9,8 +9,8 @@ import (
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
-// Get returns the one run whose id begins with prefix. Its Losses are nil if a scenario regenerates
-// them, or if only their hash was kept, which is then its Fingerprint. A run that was changed after
+// Get returns the one run whose id begins with prefix. Its Losses are nil if a scenario regenerates or
+// samples them, or if only their hash was kept; any hash is then its Fingerprint. A run that was changed after
 // it was saved is returned as it stands, with an error that wraps ErrAltered.
 func (s *Store) Get(prefix string) (Run, error) {
 	f := Filter{IDs: []string{strings.TrimSpace(prefix)}}
@@ -91,6 +91,10 @@ func (t *loadedTable) attach(r *Run) (err error) {
 	if t.whole == nil {
 		r.HashOnly = t.problem == nil
 		return t.problem
+	}
+	if r.sampled() {
+		r.Scenario.Source = t.whole
+		return nil
 	}
 	if t.head == nil || t.head.N() != r.N {
 		if t.head, err = t.whole.Head(r.N); err != nil {

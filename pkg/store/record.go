@@ -65,6 +65,7 @@ type resultColumns struct {
 
 type originColumns struct {
 	TableHash   optional `db:"table_hash"`
+	Sampled     bool     `db:"sampled"`
 	NamesHash   optional `db:"names_hash"`
 	SpecHash    optional `db:"spec_hash"`
 	File        optional `db:"file"`

@@ -49,6 +49,11 @@ type Scenario struct {
 	// Regenerable says that Name, Parameters and Seed give the losses again. They then stand
 	// for the losses in the id, and no losses are stored.
 	Regenerable bool
+	// Sampled says that Parameters and Seed drew the losses from the user's table, Source. The archive keeps
+	// that table once, in place of each repetition's, and returns it in place of Losses.
+	// Neither is part of the id, and a Summary leaves out Source.
+	Sampled bool
+	Source  *coinbet.Losses
 	// Spec is the text of the sweep's spec. It is not part of the id, and a Summary leaves it out.
 	Spec string
 }

@@ -31,8 +31,8 @@ func (s *Store) SaveRuns(runs ...Run) ([]string, error) {
 		if err != nil {
 			return nil, fmt.Errorf("nothing was saved, because of result %d: %w", i+1, err)
 		}
-		if rec.TableHash != "" && r.Losses != nil && !r.HashOnly {
-			tables[rec.TableHash] = r.Losses.Whole()
+		if table := r.table(); table != nil && !r.HashOnly {
+			tables[rec.TableHash] = table
 		}
 		records[i], ids[i] = rec, rec.ID
 	}

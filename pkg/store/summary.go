@@ -34,7 +34,7 @@ type Summary struct {
 	Tuning     coinbet.Tuning
 	Range      coinbet.Range
 
-	// InputHash names the n rows, and TableHash the table that they are the head of.
+	// InputHash names the n rows, and TableHash the table that they are the head or a sample of.
 	// Both are empty where the scenario regenerates the losses.
 	InputHash, TableHash string
 	// PosteriorHash names the weights, the prior and the picked columns.
