@@ -57,7 +57,8 @@ func (r Run) facts() texttable.Table {
 	fact(true, "n × m", "%d × %d", r.N, r.M)
 	fact(r.Delta == req.Delta, "δ", "%v", r.Delta)
 	fact(r.Delta != req.Delta, "δ", "%.12g proven, as printed for %v", r.Delta, req.Delta)
-	fact(req.Posterior.Asserted, "KL", "%v, asserted by the user", r.KL)
+	fact(req.Posterior.Asserted && !r.Scenario.regenerable(), "KL", "%v, asserted by the user", r.KL)
+	fact(req.Posterior.Asserted && r.Scenario.regenerable(), "KL", "%v, from the scenario", r.KL)
 	fact(req.Posterior.Prior != nil, "KL", "%v, computed from the prior", r.KL)
 	fact(!req.Posterior.Asserted && req.Posterior.Prior == nil, "KL", "%v, for one hypothesis chosen in advance", r.KL)
 	fact(r.Budget != 0, "budget", "%v", r.Budget)
@@ -102,7 +103,7 @@ func (r Run) facts() texttable.Table {
 
 func (r Run) whereLosses() string {
 	switch {
-	case r.Scenario != nil && r.Scenario.Regenerable:
+	case r.Scenario.regenerable():
 		return "regenerated from the scenario"
 	case r.sampled() && r.Scenario.Source != nil:
 		return fmt.Sprintf("drawn by the scenario from a table of %d rows, hash %s", r.Scenario.Source.N(), r.Scenario.Source.Hash())

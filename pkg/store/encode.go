@@ -184,7 +184,7 @@ func (r Run) table() *coinbet.Losses {
 	switch {
 	case r.sampled():
 		return r.Scenario.Source
-	case r.Losses == nil || r.Scenario != nil && r.Scenario.Regenerable:
+	case r.Losses == nil || r.Scenario.regenerable():
 		return nil
 	}
 	return r.Losses.Whole()

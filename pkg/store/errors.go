@@ -29,9 +29,9 @@ func (s *Store) explain(err error) error {
 	case sqlite3.SQLITE_CORRUPT:
 		return s.damaged(err.Error())
 	case sqlite3.SQLITE_FULL:
-		return fmt.Errorf("the disk is full, so %s was left as it was: free some space there and in the temporary folder, and try again", s)
+		return fmt.Errorf("the disk is full; %s keeps all that was stored before: free some space there and in the temporary folder, and try again", s)
 	case sqlite3.SQLITE_IOERR:
-		return fmt.Errorf("the disk refused to read or write %s, which was left as it was: check free space and quota (%w)", s, err)
+		return fmt.Errorf("the disk refused to read or write %s, which keeps all that was stored before: check free space and quota (%w)", s, err)
 	case sqlite3.SQLITE_READONLY:
 		switch extended {
 		case sqlite3.SQLITE_READONLY_DBMOVED:

@@ -32,7 +32,7 @@ func init() {
 func TestAQuotaLosesNothing(t *testing.T) {
 	db, _ := storetest.New(t, storetest.Run())
 	leavesAlone(t, db.Path(), func() {
-		wantError(t, together(1, "save over quota", db.Path()), "left as it was", "quota")
+		wantError(t, together(1, "save over quota", db.Path()), "keeps all that was stored before", "quota")
 	})
 	wantOneFile(t, db.Path())
 }

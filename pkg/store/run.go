@@ -58,6 +58,8 @@ type Scenario struct {
 	Spec string
 }
 
+func (s *Scenario) regenerable() bool { return s != nil && s.Regenerable }
+
 // ID returns the id that a run has or will have. It reads only the inputs: Experiment, Method,
 // MethodVersion, Request, N, M, Description, Scenario, and Losses or Fingerprint.
 func ID(r Run) (string, error) {

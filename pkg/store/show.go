@@ -38,7 +38,7 @@ func (s Summary) notes() string {
 	note(s.Side != "both", "%s end only", s.Side)
 	note(s.Running, "running intersection")
 	note(s.Delta != s.RequestedDelta, "as printed for δ = %g", s.RequestedDelta)
-	note(s.KLAsserted, "KL asserted")
+	note(s.KLAsserted && !s.Scenario.regenerable(), "KL asserted")
 	note(len(s.Warnings) > 0, "has a warning")
 	note(len(s.Tags) > 0, "tags: %s", strings.Join(s.Tags, ", "))
 	return strings.Join(notes, "; ")
