@@ -81,15 +81,9 @@ func fromFloat64(to []float64, from []byte) {
 	}
 }
 
-// fromFloat32 is unrolled, with one bounds check for eight numbers: the largest files are float32.
 func fromFloat32(to []float64, from []byte) {
-	widen := func(b []byte) float64 { return float64(math.Float32frombits(little.Uint32(b))) }
-	for ; len(to) >= 8 && len(from) >= 32; to, from = to[8:], from[32:] {
-		to[0], to[1], to[2], to[3] = widen(from[0:4]), widen(from[4:8]), widen(from[8:12]), widen(from[12:16])
-		to[4], to[5], to[6], to[7] = widen(from[16:20]), widen(from[20:24]), widen(from[24:28]), widen(from[28:32])
-	}
-	for i := range to {
-		to[i] = widen(from[4*i:])
+	for i := widenMost(to, from); i < len(to); i++ {
+		to[i] = float64(math.Float32frombits(little.Uint32(from[4*i : 4*i+4])))
 	}
 }
 
