@@ -125,11 +125,28 @@ func TestMacros(t *testing.T) {
 	macros := written(table, report.Macros)
 	use := `\section{At most \risk{n=342/coinbet/upper}} In \risk{n=342/coinbet/interval}; $\risk{n=342/a-b/upper}$ and \risk{n=342/a-b/2/upper}.`
 	wantAll(t, typeset(t, paper(macros+macros, use)), "At most 0.1235", "10−9", "0.7500 and 0.2500")
-	log, err := pdflatex(t, paper(macros, `\risk{n=343/coinbet/upper}`))
-	if err == nil {
-		t.Error("a name that does not exist compiled")
+	for want, document := range map[string]string{
+		"No number is called n=343":    paper(macros, `\risk{n=343/coinbet/upper}`),
+		"Two numbers are called n=342": paper(macros+strings.ReplaceAll(macros, "0.1235", "0.5"), use),
+		`\risk already defined`:        paper(`\newcommand{\risk}{R}`+"\n"+macros, use),
+	} {
+		log, _ := pdflatex(t, document)
+		wantAll(t, log, want, "Fatal error")
 	}
-	wantAll(t, log, "No number is called n=343/coinbet/upper")
+}
+
+func TestNoCharacterStopsLaTeX(t *testing.T) {
+	t.Parallel()
+	var results coinbet.Results
+	for _, first := range []rune{0x20, 0x60, 0xa0, 0xe0, 0x120, 0x160, 0x2c0, 0x300, 0x380, 0x3c0, 0x400, 0x1d40, 0x1e00, 0x2000, 0x2070, 0x2100, 0x2200, 0x1f600} {
+		name := ""
+		for r := first; r < first+0x40; r++ {
+			name += string(r)
+		}
+		results = append(results, made(name, 10, 0, 1))
+	}
+	table := must(of(results...).Table(report.TableOptions{Rows: []string{"method"}})).Latex()
+	wantAll(t, typeset(t, paper(`\usepackage{booktabs,graphicx}`, table)), "ABCDEF")
 }
 
 // gallery returns one figure of each kind.

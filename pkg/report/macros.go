@@ -12,14 +12,22 @@ import (
 
 var unsafeInMacro = regexp.MustCompile(`[^A-Za-z0-9.=+-]+`)
 
-// macros defines \coinbet{n=342/maurer/upper} and its like. A command's own name can hold
-// no digit, so one command looks the numbers up, and a key that it lacks stops LaTeX.
+// A command's own name can hold no digit, so one command looks the numbers up. LaTeX stops
+// at a key that does not exist, at a key that two files give different numbers, and at a NAME that is taken.
+const macroPreamble = `\providecommand{\coinbetdefine}[3]{\def\coinbetnumber{#3}\ifcsname #1/#2\endcsname
+  \expandafter\ifx\csname #1/#2\endcsname\coinbetnumber\else\PackageError{coinbet}{Two numbers are called #2}{Export one file with another --macro.}\fi\fi
+  \expandafter\let\csname #1/#2\endcsname\coinbetnumber}
+\ifcsname NAME/\endcsname\else\coinbetdefine{NAME}{}{}\newcommand{\NAME}{}\DeclareRobustCommand{\NAME}[1]{%
+  \ifcsname NAME/#1\endcsname\ensuremath{\csname NAME/#1\endcsname}\else\PackageError{coinbet}{No number is called #1}{The exported file lists the names.}\fi}\fi
+`
+
+// macros defines \coinbet{n=342/maurer/upper} and its like.
 func (t *Table) macros() string {
 	p, name := t.pivot, t.options.Macro
 	var out strings.Builder
 	out.WriteString(tex.Comment(slices.Concat(p.comments(t.options.Command),
 		[]string{p.summary(t.wording, p.rounded)}, p.poolingNotes("cell"), p.selectionNotes())...))
-	fmt.Fprintf(&out, `\ifdefined\%[1]s\else\DeclareRobustCommand{\%[1]s}[1]{\ifcsname %[1]s:#1\endcsname\ensuremath{\csname %[1]s:#1\endcsname}\else\PackageError{coinbet}{No number is called #1}{The exported file lists the names.}\fi}\fi`+"\n", name)
+	out.WriteString(strings.ReplaceAll(macroPreamble, "NAME", name))
 	words, uses := p.wording(nil, false), map[string]int{}
 	p.each(func(_, _ int, at *levels, c *cell) {
 		path := ""
@@ -37,7 +45,7 @@ func (t *Table) macros() string {
 			path += fmt.Sprintf("%d/", uses[path])
 		}
 		define := func(last, text string) {
-			fmt.Fprintf(&out, "\\expandafter\\def\\csname %s:%s%s\\endcsname{%s}\n", name, path, last, sheet.Math(text))
+			fmt.Fprintf(&out, "\\coinbetdefine{%s}{%s%s}{%s}\n", name, path, last, sheet.Math(text))
 		}
 		out.WriteString(tex.Comment(c.caveats.sentences()...))
 		for _, of := range p.parts() {

@@ -3,6 +3,7 @@ package export
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -93,7 +94,22 @@ func (f *flags) deliver(write func(io.Writer) error) error {
 	if outErr == nil && archiveErr == nil && os.SameFile(out, archive) {
 		return fmt.Errorf("--out %s is the archive itself: name another file", f.out)
 	}
-	return atomicfile.Write(f.out, write)
+	ctx, stop := shell.UntilSignal(f.cmd)
+	defer stop()
+	return atomicfile.Write(f.out, func(w io.Writer) error { return write(interruptible{ctx, w}) })
+}
+
+// An interruptible fails once its context ends, so that Ctrl-C leaves no half-written file behind.
+type interruptible struct {
+	ctx context.Context
+	w   io.Writer
+}
+
+func (i interruptible) Write(p []byte) (int, error) {
+	if i.ctx.Err() != nil {
+		return 0, errors.New("interrupted: the file is as it was")
+	}
+	return i.w.Write(p)
 }
 
 func (f *flags) figure(archive *store.Store, filter store.Filter, runs report.Runs) (figure *report.Figure, err error) {

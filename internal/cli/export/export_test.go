@@ -2,6 +2,8 @@ package export_test
 
 import (
 	"bytes"
+	"context"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -63,7 +65,7 @@ func TestFormatsAndFlags(t *testing.T) {
 		"--format markdown --digits 2":                         "| 342 | [0.02, 0.08] | [0.01, 0.10] ",
 		"--format html --value upper":                          ">0.0955</td>",
 		"--format json --value width":                          `"width": 0.044776`,
-		"--format macros --macro risk":                         `risk:n=342/maurer/upper\endcsname{0.0955}`,
+		"--format macros --macro risk":                         `{risk}{n=342/maurer/upper}{0.0955}`,
 		"--format text --columns none":                         "342  coinbet  [0.0272, 0.0720]\n     maurer   [0.0143, 0.0955]",
 		"--format text --rows method --n 342":                  "maurer   [0.0143, 0.0955]",
 		"--value coverage --truth 0.02 --n 342":                "342,0.05,0,1\n",
@@ -114,6 +116,16 @@ func TestARefusalNamesItsCauseAndChangesNothing(t *testing.T) {
 	after, _ := os.ReadFile("results.db")
 	if old, _ := os.ReadFile("old.tex"); len(files) != 2 || string(old) != "old" || !bytes.Equal(before, after) {
 		t.Errorf("the folder changed: it holds %v", files)
+	}
+}
+
+func TestAnInterruptLeavesNoFile(t *testing.T) {
+	inArchive(t)
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	status := shell.Run(ctx, command(), []string{"--raw", "--out", "runs.csv"}, nil, io.Discard, io.Discard)
+	if files, _ := filepath.Glob("*"); status == 0 || len(files) != 1 {
+		t.Errorf("status %d, and the folder holds %v", status, files)
 	}
 }
 

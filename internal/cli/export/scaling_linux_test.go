@@ -37,18 +37,18 @@ func BenchmarkScaling(b *testing.B) {
 	small, large := sweepArchive(b, 100_000), sweepArchive(b, 1_000_000)
 	for name, args := range map[string]string{"latex": "--format latex", "svg": "--format svg", "raw": "--raw --format csv"} {
 		b.Run(name, func(b *testing.B) {
-			var smallTime, largeTime time.Duration
-			var peak float64
+			var twoSmall, oneLarge usage
 			for b.Loop() {
 				// The small one runs before and after, so that a change in the machine's load weighs on both.
-				before, _ := measure(b, small, args)
-				elapsed, megabytes := measure(b, large, args)
-				after, _ := measure(b, small, args)
-				smallTime, largeTime, peak = smallTime+(before+after)/2, largeTime+elapsed, max(peak, megabytes)
+				twoSmall.add(b, small, args)
+				oneLarge.add(b, large, args)
+				twoSmall.add(b, small, args)
 			}
-			ratio := largeTime.Seconds() / smallTime.Seconds()
+			ratio, peak := 2*oneLarge.wall.Seconds()/twoSmall.wall.Seconds(), oneLarge.megabytes
+			b.ReportMetric(2*oneLarge.cpu.Seconds()/twoSmall.cpu.Seconds(), "cpu-ratio")
+			b.ReportMetric(oneLarge.cpu.Seconds()/float64(b.N), "cpu-s/million")
 			b.ReportMetric(ratio, "ratio")
-			b.ReportMetric(largeTime.Seconds()/float64(b.N), "s/million")
+			b.ReportMetric(oneLarge.wall.Seconds()/float64(b.N), "s/million")
 			b.ReportMetric(peak, "peak-MB")
 			if ratio > 12 || peak >= 300 {
 				b.Errorf("ten times the runs took %.1f times as long, in %.0f MB", ratio, peak)
@@ -57,7 +57,13 @@ func BenchmarkScaling(b *testing.B) {
 	}
 }
 
-func measure(b *testing.B, archive, args string) (elapsed time.Duration, megabytes float64) {
+// A usage sums the time of some exports, and holds their peak memory.
+type usage struct {
+	wall, cpu time.Duration
+	megabytes float64
+}
+
+func (u *usage) add(b *testing.B, archive, args string) {
 	var figures strings.Builder
 	cmd := exec.Command(os.Args[0], append(strings.Fields(args), "--db", archive)...)
 	cmd.Env, cmd.Stderr = append(os.Environ(), asProgram+"=1"), &figures
@@ -65,10 +71,11 @@ func measure(b *testing.B, archive, args string) (elapsed time.Duration, megabyt
 	if err := cmd.Run(); err != nil {
 		b.Fatal(err, figures.String())
 	}
-	elapsed = time.Since(start)
+	u.wall += time.Since(start)
+	u.cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	kibibytes, err := strconv.ParseFloat(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindStringSubmatch(figures.String())[1], 64)
 	check(b, err)
-	return elapsed, kibibytes * 1024 / 1e6
+	u.megabytes = max(u.megabytes, kibibytes*1024/1e6)
 }
 
 // sweepArchive stores repetitions of 5 methods at 10 sizes, in the order in which a sweep does.

@@ -39,7 +39,8 @@ func (c *Chart) page() page {
 		p.legendColumns = ceilDivide(len(p.legend), rows)
 		p.below = vg.Length(rows*p.entryLines)*smallType.leading() + margin
 	}
-	if p.notes = noteType.wrap(room, c.Notes...); len(p.notes) > 0 {
+	// The slack is for an SVG viewer that takes a wider font and ignores textLength.
+	if p.notes = noteType.wrap(0.87*room, c.Notes...); len(p.notes) > 0 {
 		p.below += vg.Length(len(p.notes))*noteType.leading() + margin
 	}
 	return p
