@@ -5,6 +5,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/export"
+	"github.com/coinbet/coinbet/internal/cli/intervals"
 	"github.com/coinbet/coinbet/internal/cli/run"
 	"github.com/coinbet/coinbet/internal/cli/runs"
 	"github.com/coinbet/coinbet/internal/cli/setup"
@@ -24,6 +25,7 @@ func Command() *cobra.Command {
 	shell.AddDatabaseFlag(root)
 
 	// Intervals.
+	root.AddCommand(intervals.Commands()...)
 
 	// Sweeps.
 	root.AddCommand(sweep.Command())

@@ -3,6 +3,7 @@ package coinbet
 import (
 	"context"
 	"fmt"
+	"strings"
 )
 
 // A Method is one way to compute an interval. Package methods lists them all.
@@ -18,6 +19,8 @@ type Method struct {
 	// AsPrinted marks a method that misses more often than the δ it is given.
 	// It is there to redraw a published figure.
 	AsPrinted bool
+	// Special marks a method that is made for one problem. Like one that is as printed, it runs only when named.
+	Special bool
 
 	// Compute finds the ends. It receives a result whose inputs are checked and
 	// filled in, and sets Lower and Upper on the scale [0, 1]. Call Bound, not Compute.
@@ -50,6 +53,21 @@ type Needs struct {
 	OneHypothesis bool
 	// Draws: the columns are independent draws from the posterior.
 	Draws bool
+}
+
+// String lists the needs in words.
+func (n Needs) String() string {
+	var needs []string
+	if n.OneHypothesis {
+		needs = append(needs, "one hypothesis")
+	}
+	if n.Binary {
+		needs = append(needs, "0/1 losses")
+	}
+	if n.Draws {
+		needs = append(needs, "draws")
+	}
+	return strings.Join(needs, ", ")
 }
 
 // String returns the method's name.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/digest"
 	"github.com/coinbet/coinbet/internal/dual"
+	"github.com/coinbet/coinbet/internal/exact"
 	"github.com/coinbet/coinbet/internal/vec"
 )
 
@@ -134,6 +135,15 @@ func (s *Sequence) offer(side int, end float64) bool {
 
 // N returns the number of rows so far.
 func (s *Sequence) N() int { return s.n }
+
+// Empirical returns the posterior's mean loss on the rows so far. It is NaN before the first.
+func (s *Sequence) Empirical() float64 {
+	var sum exact.Sum
+	for j, w := range s.inputs.Weights() {
+		sum.Add(w * s.moments[j].Sum.Value() / float64(s.n))
+	}
+	return s.inputs.Description.Range.at(sum.Value(), 0)
+}
 
 // Interval returns the running intersection: the highest lower end and the lowest upper end so far.
 // They cross once Empty is true.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/coinbet/coinbet/internal/rounding"
+	"github.com/coinbet/coinbet/internal/texttable"
 )
 
 const shownDecimals = 6
@@ -49,17 +49,16 @@ func (results Results) Warnings() []string {
 	return warnings
 }
 
-// Text returns the table alone, with the ends rounded outward.
-func (results Results) Text() string {
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, strings.Join(shownColumns, "\t"))
+func (results Results) table() texttable.Table {
+	table := texttable.Table{Header: shownColumns}
 	for _, r := range results {
-		fmt.Fprintln(table, strings.Join(r.cells(), "\t"))
+		table.Add(r.cells()...)
 	}
-	_ = table.Flush() // a strings.Builder cannot fail
-	return strings.TrimSuffix(text.String(), "\n")
+	return table
 }
+
+// Text returns the table alone, with the ends rounded outward.
+func (results Results) Text() string { return results.table().String() }
 
 // String returns the table, followed by the warnings.
 func (results Results) String() string {
@@ -69,20 +68,7 @@ func (results Results) String() string {
 // HTML returns what String does, for a notebook.
 func (results Results) HTML() string {
 	var page strings.Builder
-	row := func(tag string, cells []string) {
-		page.WriteString("<tr>")
-		for _, cell := range cells {
-			fmt.Fprintf(&page, "<%s>%s</%[1]s>", tag, html.EscapeString(cell))
-		}
-		page.WriteString("</tr>\n")
-	}
-	page.WriteString("<table>\n<thead>")
-	row("th", shownColumns)
-	page.WriteString("</thead>\n<tbody>\n")
-	for _, r := range results {
-		row("td", r.cells())
-	}
-	page.WriteString("</tbody>\n</table>\n")
+	page.WriteString(results.table().HTML())
 	for _, warning := range results.Warnings() {
 		fmt.Fprintf(&page, "<p><strong>Warning:</strong> %s.</p>\n", html.EscapeString(warning))
 	}

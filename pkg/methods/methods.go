@@ -31,7 +31,7 @@ func Lookup(name string) (coinbet.Method, error) {
 }
 
 // Select returns the named methods, each once, and refuses one that does not hold for the input.
-// The name "all" stands for every method that does, except those that are "as printed".
+// The name "all" stands for every method that does, except those that are "as printed" or special.
 // No names mean coinbet or, for draws, dual-mc.
 func Select(names []string, losses *coinbet.Losses, req coinbet.Request) ([]coinbet.Method, error) {
 	if len(names) == 0 {
@@ -67,7 +67,7 @@ func expand(name string, losses *coinbet.Losses, req coinbet.Request) ([]coinbet
 	if _, err := Select(nil, losses, req); err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(All(), func(m coinbet.Method) bool { return m.AsPrinted || m.Applies(losses, req) != nil }), nil
+	return slices.DeleteFunc(All(), func(m coinbet.Method) bool { return m.AsPrinted || m.Special || m.Applies(losses, req) != nil }), nil
 }
 
 // Verify checks a result of any method against its losses, as coinbet.Method.Verify describes.

@@ -1,0 +1,128 @@
+package intervals
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/internal/jsonfloat"
+	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/store"
+)
+
+// An output prints results and stores them.
+type output struct {
+	cmd          *cobra.Command
+	json, noSave bool
+	template     store.Run // what every run shares
+	warned       []string
+}
+
+func addOutputFlags(cmd *cobra.Command) *output {
+	o, flags := &output{cmd: cmd}, cmd.Flags()
+	flags.BoolVar(&o.json, "json", false, "print one JSON object for each interval, at full precision")
+	flags.BoolVar(&o.noSave, "no-save", false, "store nothing")
+	flags.StringVar(&o.template.Experiment, "experiment", store.DefaultExperiment, "the `name` to store the runs under")
+	flags.StringSliceVar(&o.template.Tags, "tag", nil, "`tags` to store with the runs")
+	flags.BoolVar(&o.template.HashOnly, "hash-only", false, "store the losses' hash, and not the losses")
+	return o
+}
+
+// A record is a result as --json prints it.
+type record struct {
+	Method         string            `json:"method"`
+	N              int               `json:"n"`
+	M              int               `json:"m"`
+	Delta          float64           `json:"delta"`
+	KL             jsonfloat.Float   `json:"kl"`
+	Empirical      float64           `json:"empirical"`
+	Lower          float64           `json:"lower"`
+	Upper          float64           `json:"upper"`
+	Side           coinbet.Side      `json:"side"`
+	Guarantee      coinbet.Guarantee `json:"guarantee"`
+	RequestedDelta float64           `json:"requested_delta"`
+	KLAsserted     bool              `json:"kl_asserted"`
+	Running        bool              `json:"running,omitempty"`
+	ID             string            `json:"id,omitempty"`
+	Warnings       []string          `json:"warnings,omitempty"`
+	Names          []string          `json:"names,omitempty"`
+	Weights        []float64         `json:"weights,omitempty"`
+}
+
+func recordOf(r *coinbet.Result) record {
+	return record{
+		Method: r.Method, N: r.N, M: r.M, Delta: r.Delta, KL: jsonfloat.Float(r.KL), Empirical: r.Empirical, Lower: r.Lower, Upper: r.Upper,
+		Side: r.Request.Side, Guarantee: r.Guarantee, RequestedDelta: r.Request.Delta, KLAsserted: r.Request.Posterior.Asserted,
+		Running: r.Request.Running, Warnings: r.Warnings,
+	}
+}
+
+// warn prints each warning once.
+func (o *output) warn(warnings []string) {
+	for _, warning := range warnings {
+		if !slices.Contains(o.warned, warning) {
+			o.warned = append(o.warned, warning)
+			shell.Warn(o.cmd, warning)
+		}
+	}
+}
+
+// runsOf warns of what the results say. Their runs also carry the reader's warnings, which it has printed itself.
+func (o *output) runsOf(results coinbet.Results, path string, readerWarnings []string) []store.Run {
+	o.warn(results.Warnings())
+	runs := make([]store.Run, len(results))
+	for i, r := range results {
+		runs[i] = o.template
+		runs[i].Result, runs[i].Warnings = r, slices.Concat(readerWarnings, r.Warnings)
+		if path != "-" {
+			runs[i].File = filepath.Base(path)
+		}
+	}
+	return runs
+}
+
+// printJSON prints the runs, each with the id that it is stored under.
+func (o *output) printJSON(runs []store.Run, withWeights bool) (err error) {
+	encoder := json.NewEncoder(o.cmd.OutOrStdout())
+	for _, run := range runs {
+		line := recordOf(&run.Result)
+		if withWeights {
+			line.Names, line.Weights = run.Description.Names, run.Weights()
+		}
+		if !o.noSave {
+			if line.ID, err = store.ID(run); err != nil {
+				return err
+			}
+		}
+		if err := encoder.Encode(line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// save comes after printing, so that an archive's failure does not lose the figures.
+func (o *output) save(runs []store.Run) error {
+	if o.noSave {
+		return nil
+	}
+	archive, err := store.Open(shell.Database(o.cmd))
+	if err == nil {
+		_, err = archive.SaveRuns(runs...)
+		err = errors.Join(err, archive.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("nothing was stored: %w", err)
+	}
+	count := "1 run"
+	if len(runs) != 1 {
+		count = fmt.Sprint(len(runs), " runs")
+	}
+	fmt.Fprintf(o.cmd.ErrOrStderr(), "Stored %s in %s, experiment %q.\n", count, shell.Database(o.cmd), o.template.Experiment)
+	return nil
+}

@@ -1,0 +1,204 @@
+package intervals
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/internal/rounding"
+	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/methods"
+	"github.com/coinbet/coinbet/pkg/store"
+)
+
+func sequenceCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "sequence FILE|-",
+		Short: "Print the running interval as rows arrive",
+		Long: `Print the running intersection of the intervals after 1, 2, 3, … rows, for a fixed posterior.
+
+All the printed intervals hold together, so you may stop when you like. The last one is stored when the
+input ends, or on Ctrl-C. If the intersection becomes empty, the rows are probably not i.i.d.: the command
+says so, stores nothing and fails.`,
+		Example: `  coinbet sequence errors.csv --every 100
+  python evaluate.py | coinbet sequence - --side upper`,
+		Args: oneFile,
+	}
+	f, out := addRequestFlags(cmd), addOutputFlags(cmd)
+	every := cmd.Flags().Int("every", 1, "print after every `K` rows, and after the last")
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		w := &watch{out: out, every: *every, lines: bufio.NewWriter(cmd.OutOrStdout())}
+		if w.sizes, err = f.sizes(); err != nil {
+			return err
+		}
+		if w.every < 1 || w.sizes != nil && cmd.Flags().Changed("every") {
+			return errors.New("--every must be at least 1, and cannot be combined with --grid")
+		}
+		ctx, stop := context.WithCancel(cmd.Context())
+		defer stop()
+		rows, err := f.openFeed(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		if err := w.start(f, rows); err != nil {
+			return err
+		}
+		interrupted, release := shell.UntilSignal(cmd)
+		defer release()
+		results, err := w.follow(interrupted, rows)
+		if err = errors.Join(err, w.lines.Flush()); err != nil {
+			return err
+		}
+		out.template.Shuffle = f.shuffleSeed()
+		return out.save(out.runsOf(results, args[0], f.files.Warnings))
+	}
+	return cmd
+}
+
+// A watch follows one sequence for each method.
+type watch struct {
+	out   *output
+	every int
+	sizes []int // replaces every
+	lines *bufio.Writer
+
+	sequences  []*coinbet.Sequence
+	shown      []coinbet.Result // each one's last printed line
+	n, printed int
+	kept       []float64 // the rows, while the archive would keep them
+}
+
+func (w *watch) start(f *requestFlags, rows *feed) error {
+	req, err := f.request(rows)
+	if err != nil {
+		return err
+	}
+	if req.Running = true; req.Posterior.Draws {
+		return errors.New("no method for --draws is uniform over n, so none holds as rows arrive: use coinbet bound")
+	}
+	shape, err := tableOf(make([]float64, rows.M()), rows)
+	if err != nil {
+		return err
+	}
+	selected, err := methods.Select(f.methods, shape, req)
+	if err != nil {
+		return err
+	}
+	for _, m := range selected {
+		s, err := coinbet.NewSequence(m, rows.M(), rows.Description(), req)
+		if err != nil {
+			return err
+		}
+		w.sequences = append(w.sequences, s)
+	}
+	return nil
+}
+
+func tableOf(values []float64, rows *feed) (*coinbet.Losses, error) {
+	losses, err := coinbet.FromMatrix(len(values)/rows.M(), rows.M(), values)
+	if err != nil {
+		return nil, err
+	}
+	return losses.Described(rows.Description())
+}
+
+func (w *watch) follow(ctx context.Context, rows *feed) (coinbet.Results, error) {
+	for {
+		if len(rows.rows) == 0 { // the next row may be long in coming
+			if err := w.lines.Flush(); err != nil {
+				return nil, err
+			}
+		}
+		row, err := rows.next(ctx)
+		if err == nil && row == nil {
+			return w.finish(rows)
+		}
+		if err == nil {
+			err = w.add(row)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (w *watch) add(row []float64) error {
+	if w.n++; w.n*len(row) <= store.MaxKept && !w.out.noSave && !w.out.template.HashOnly {
+		w.kept = append(w.kept, row...)
+	} else {
+		w.kept = nil
+	}
+	for _, s := range w.sequences {
+		if err := s.Add(row...); err != nil {
+			return err
+		}
+		if s.Empty() {
+			_, err := s.Result()
+			return err
+		}
+	}
+	if _, listed := slices.BinarySearch(w.sizes, w.n); listed || w.sizes == nil && w.n%w.every == 0 {
+		return w.print()
+	}
+	return nil
+}
+
+func (w *watch) results() (results coinbet.Results, err error) {
+	results = make(coinbet.Results, len(w.sequences))
+	for i, s := range w.sequences {
+		if results[i], err = s.Result(); err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}
+
+func (w *watch) finish(rows *feed) (coinbet.Results, error) {
+	results, err := w.results()
+	if err == nil && w.printed < w.n {
+		err = w.print()
+	}
+	if err != nil || w.kept == nil {
+		return results, err
+	}
+	losses, err := tableOf(w.kept, rows)
+	for i := range results {
+		results[i].Losses, results[i].Fingerprint = losses, ""
+	}
+	return results, err
+}
+
+const lineFormat = "%-18v  %9v  %-5v  %-8v  %-10v  %-11v  %-9v  %v\n"
+
+func (w *watch) print() (err error) {
+	if w.printed == 0 {
+		if w.shown, err = w.results(); err != nil {
+			return err
+		}
+		w.out.warn(coinbet.Results(w.shown).Warnings())
+		if !w.out.json {
+			fmt.Fprintf(w.lines, lineFormat, "method", "n", "m", "δ", "KL", "empirical", "lower", "upper")
+		}
+	}
+	w.printed = w.n
+	for i, s := range w.sequences {
+		r := &w.shown[i]
+		r.N, r.Empirical = w.n, s.Empirical()
+		if r.Lower, r.Upper = s.Interval(); w.out.json {
+			err = json.NewEncoder(w.lines).Encode(recordOf(r))
+		} else {
+			_, err = fmt.Fprintf(w.lines, lineFormat, r.Method, r.N, r.M, r.Delta, fmt.Sprintf("%.6g", r.KL), fmt.Sprintf("%.6g", r.Empirical),
+				rounding.Down(r.Lower, 6), rounding.Up(r.Upper, 6))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
