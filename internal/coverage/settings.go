@@ -19,7 +19,7 @@ func Settings() []Setting {
 	monteCarlo := where(func(m coinbet.Method) bool { return finiteSample(m) && m.Needs.Draws })
 	anytime := where(func(m coinbet.Method) bool { return m.Guarantee == coinbet.Anytime })
 	bootstraps := where(func(m coinbet.Method) bool { return m.Guarantee == coinbet.Asymptotic })
-	beliefs := where(func(m coinbet.Method) bool { return !finiteSample(m) && m.Name != "bayes-archimedes" })
+	beliefs := where(func(m coinbet.Method) bool { return !finiteSample(m) && !m.Special })
 
 	var gibbsLaws, rareLaws []law
 	for j := range 30 {

@@ -43,37 +43,56 @@ func Bootstrap(sample []float64, statistic Statistic, resamples int, seed uint64
 	}
 	ctx, cancel := host.Interruptible(context.Background())
 	defer cancel()
-	bar := host.Progress("resamples", int64(resamples))
-	defer bar.Finish()
-	err := b.replicate(ctx, resamples, seed, func(stream *pinned.Stream) float64 {
+	inTurn := func(count int, task func(int)) { // a user's statistic need not be safe for concurrent use
+		for i := range count {
+			task(i)
+		}
+	}
+	err := b.replicate(ctx, resamples, seed, resampler{len(sample), inTurn, func(stream *pinned.Stream) float64 {
 		for i := range scratch {
 			scratch[i] = sample[stream.Index(len(sample))]
 		}
-		bar.Add(1)
 		return statistic(scratch)
-	})
+	}})
 	if err != nil {
 		return Resampling{}, err
 	}
 	return b, nil
 }
 
-func (b *Resampling) replicate(ctx context.Context, resamples int, seed uint64, draw func(*pinned.Stream) float64) error {
+// A resampler gives the statistic of one resample with draw, in about that many steps. loop runs the resamples.
+type resampler struct {
+	steps int
+	loop  func(count int, task func(int))
+	draw  func(*pinned.Stream) float64
+}
+
+// shownSteps is the work from which a bootstrap shows its progress.
+const shownSteps = 1e9
+
+// replicate gives each resample its own stream, so that their order does not matter.
+func (b *Resampling) replicate(ctx context.Context, resamples int, seed uint64, r resampler) error {
 	if err := checkListed(resamples, "resamples"); err != nil {
 		return err
 	}
+	advance := func(int64) {}
+	if float64(resamples)*float64(r.steps) >= shownSteps {
+		bar := host.Progress("resamples", int64(resamples))
+		defer bar.Finish()
+		advance = bar.Add
+	}
 	b.Replicates = make([]float64, resamples)
-	stream := pinned.New(seed)
-	for i := range b.Replicates {
-		if err := ctx.Err(); err != nil {
-			return err
+	r.loop(resamples, func(i int) {
+		if ctx.Err() == nil {
+			b.Replicates[i] = r.draw(pinned.New(seed, uint64(i)))
+			advance(1)
 		}
-		if b.Replicates[i] = draw(stream); !finite(b.Replicates[i]) {
-			return fmt.Errorf("the statistic of resample %d is %v; it must be a finite number, also where values repeat", i+1, b.Replicates[i])
-		}
+	})
+	if i := slices.IndexFunc(b.Replicates, func(x float64) bool { return !finite(x) }); i >= 0 {
+		return fmt.Errorf("the statistic of resample %d is %v; it must be a finite number, also where values repeat", i+1, b.Replicates[i])
 	}
 	slices.Sort(b.Replicates)
-	return nil
+	return ctx.Err()
 }
 
 // jackknife returns the acceleration from the statistic of the sample less each value in turn.

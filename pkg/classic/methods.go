@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/coinbet/coinbet/internal/exact"
+	"github.com/coinbet/coinbet/internal/parallel"
 	"github.com/coinbet/coinbet/internal/pinned"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
@@ -27,7 +28,7 @@ func Methods() []coinbet.Method {
 		bayesian("bayes-uniform", UniformPi),
 		bayesian("bayes-square", UniformPiSquared),
 		bayesian("bayes-root", UniformRootPi),
-		bayesian("bayes-archimedes", Archimedes),
+		special(bayesian("bayes-archimedes", Archimedes)),
 		method("bootstrap-percentile", coinbet.Asymptotic, "Efron (1979)", bootstrapped(Resampling.percentile)),
 		method("bootstrap-basic", coinbet.Asymptotic, "Davison and Hinkley (1997)", bootstrapped(Resampling.basic)),
 		method("bootstrap-bca", coinbet.Asymptotic, "Efron (1987)", bootstrapped(Resampling.bca)),
@@ -60,6 +61,11 @@ func method(name string, guarantee coinbet.Guarantee, source string, f formula) 
 
 func binary(m coinbet.Method) coinbet.Method {
 	m.Needs.Binary = true
+	return m
+}
+
+func special(m coinbet.Method) coinbet.Method {
+	m.Special = true
 	return m
 }
 
@@ -129,9 +135,10 @@ const defaultResamples = 9999
 
 func bootstrapped(r rule) formula {
 	return func(ctx context.Context, c column, l level) (Interval, error) {
+		mean, draws := c.resampler()
 		// A value's influence on the mean is the value itself, so BCa needs no jackknife.
-		b := Resampling{Estimate: c.mean(), acceleration: func() (float64, error) { return acceleration(c.counts, c.mean()), nil }}
-		if err := b.replicate(ctx, cmp.Or(c.req.Tuning.Resamples, defaultResamples), c.req.Seed, c.resampler()); err != nil {
+		b := Resampling{Estimate: mean, acceleration: func() (float64, error) { return acceleration(c.counts, mean), nil }}
+		if err := b.replicate(ctx, cmp.Or(c.req.Tuning.Resamples, defaultResamples), c.req.Seed, draws); err != nil {
 			return Interval{}, err
 		}
 		i, err := r(b, l)
@@ -145,36 +152,38 @@ func bootstrapped(r rule) formula {
 // rowsPerBinomial is how many rows can be drawn in the time of one binomial number.
 const rowsPerBinomial = 64
 
-// resampler returns a function that gives one resample's mean. Where the values are few it draws
-// their counts, so the work does not grow with n. Resamples that equal the sample give its very mean.
-func (c column) resampler() func(*pinned.Stream) float64 {
-	drawn := column{counts: slices.Clone(c.counts), n: c.n}
+// resampler also returns the sample's mean, summed as a resample's is, so that equal ones tie.
+// Where the values are few it draws their counts, and the work does not grow with n.
+func (c column) resampler() (mean float64, r resampler) {
 	if len(c.counts)*rowsPerBinomial <= c.n {
-		return func(stream *pinned.Stream) float64 {
-			toDraw, rest := c.n, c.n
-			for i, count := range c.counts {
-				taken := toDraw
-				if count.Count < rest && toDraw > 0 {
-					taken = int(distuv.Binomial{N: float64(toDraw), P: float64(count.Count) / float64(rest), Src: stream}.Rand())
-				}
-				drawn.counts[i].Count, toDraw, rest = taken, toDraw-taken, rest-count.Count
-			}
-			return drawn.mean()
-		}
+		return c.mean(), resampler{len(c.counts) * rowsPerBinomial, parallel.For, c.drawCounts}
 	}
-	rows := make([]int, 0, c.n)
-	for i, count := range c.counts {
+	rows := make([]float64, 0, c.n)
+	for _, count := range c.counts {
 		for range count.Count {
-			rows = append(rows, i)
+			rows = append(rows, count.Loss)
 		}
 	}
-	return func(stream *pinned.Stream) float64 {
-		for i := range drawn.counts {
-			drawn.counts[i].Count = 0
-		}
+	return exact.Total(rows) / float64(c.n), resampler{c.n, parallel.For, func(stream *pinned.Stream) float64 {
+		var sum exact.Sum
 		for range rows {
-			drawn.counts[rows[stream.Index(c.n)]].Count++
+			sum.Add(rows[stream.Index(len(rows))])
 		}
-		return drawn.mean()
+		return sum.Value() / float64(c.n)
+	}}
+}
+
+// drawCounts returns the mean of a multinomial resample, which it draws as a chain of binomials.
+func (c column) drawCounts(stream *pinned.Stream) float64 {
+	var sum exact.Sum
+	toDraw, rest := c.n, c.n
+	for _, count := range c.counts {
+		taken := toDraw
+		if count.Count < rest && toDraw > 0 {
+			taken = int(distuv.Binomial{N: float64(toDraw), P: float64(count.Count) / float64(rest), Src: stream}.Rand())
+		}
+		sum.Add(count.Loss * float64(taken))
+		toDraw, rest = toDraw-taken, rest-count.Count
 	}
+	return sum.Value() / float64(c.n)
 }

@@ -1,6 +1,7 @@
 package classic_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -67,6 +68,17 @@ func TestEveryMethodVerifiesAndReadsCountsAsRows(t *testing.T) {
 	}
 }
 
+func TestArchimedesRunsOnlyWhenNamed(t *testing.T) {
+	req := coinbet.Request{Delta: 0.05}
+	all := fmt.Sprint(must(methods.Select([]string{"all"}, listed(1, 5), req)))
+	if strings.Contains(all, "bayes-archimedes") || !strings.Contains(all, "bayes-root") {
+		t.Errorf("all means %s", all)
+	}
+	if _, err := methods.Select([]string{"bayes-archimedes"}, listed(1, 5), req); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestBootstrapOfCountsIsNormalAtLargeN(t *testing.T) {
 	r := must(must(methods.Lookup("bootstrap-bca")).Bound(counted(2e8, 1e9), coinbet.Request{Delta: 0.05}))
 	near(t, "the width", r.Width()/(2*1.96*math.Sqrt(0.16/1e9)), 1, 0.04)
@@ -95,8 +107,8 @@ func TestMethodsRefuseWhatWouldBeAFalseCertificate(t *testing.T) {
 func TestResamplesArePinned(t *testing.T) {
 	m := must(methods.Lookup("bootstrap-percentile"))
 	for losses, want := range map[*coinbet.Losses][2]float64{
-		listed(37, 101):      {0.26955445544554457, 0.45321782178217823},
-		counted(370001, 1e6): {0.369240625, 0.37075195},
+		listed(37, 101):      {0.27722772277227725, 0.45321782178217823},
+		counted(370001, 1e6): {0.369111925, 0.370877475},
 	} {
 		r := must(m.Bound(losses, coinbet.Request{Delta: 0.05, Seed: 1, Tuning: coinbet.Tuning{Resamples: 50}}))
 		near(t, "the lower end", r.Lower, want[0], 1e-12)
