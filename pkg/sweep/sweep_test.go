@@ -146,6 +146,7 @@ func TestFinishedRunsSurviveAnErrorAnInterruptAndAPanic(t *testing.T) {
 			time.Sleep(time.Millisecond)
 		}
 		stop()
+		time.Sleep(50 * time.Millisecond) // frees the one thread, for the goroutine that passes the interrupt on
 		return nil
 	}
 	for cause, act := range map[string]func() error{

@@ -56,7 +56,8 @@ func (t *table) open(largest size) (source, error) {
 		return source{}, fmt.Errorf("the sweep reaches %d draws, but the table has only %d columns", largest.draws, m)
 	}
 	whole := Sample{Losses: t.losses, Posterior: t.posterior}
-	src := source{probe: func(context.Context) (Sample, error) { return whole, nil }, warnings: t.warnings}
+	// The hash keeps the runs on an edited file apart from the older ones.
+	src := source{parameters: fmt.Sprintf("table=%.8s", t.losses.Hash()), probe: func(context.Context) (Sample, error) { return whole, nil }, warnings: t.warnings}
 	order := t.losses.Shuffled
 	if t.resample {
 		values, err := valuesOf(t.losses)
@@ -68,9 +69,9 @@ func (t *table) open(largest size) (source, error) {
 			return source{}, err
 		}
 		order = func(seed uint64) (*coinbet.Losses, error) { return t.resampled(values, largest.n, seed) }
-		src.parameters = "rows=resample"
+		src.parameters += " rows=resample"
 		src.warnings = append(slices.Clip(t.warnings), "the rows were resampled from a table, so this interval is for that table's own mean, and no certificate for new data")
-	} else if src.parameters = "rows=shuffle"; t.file != "" && largest.draws == 0 {
+	} else if t.file != "" && largest.draws == 0 {
 		src.file = filepath.Base(t.file)
 	}
 	src.repetition = func(seed uint64) sampler {

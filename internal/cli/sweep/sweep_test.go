@@ -1,0 +1,197 @@
+package sweep_test
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coinbet/coinbet/internal/cli/export"
+	"github.com/coinbet/coinbet/internal/cli/runs"
+	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/internal/cli/sweep"
+)
+
+func program() *cobra.Command {
+	root := &cobra.Command{Use: "coinbet"}
+	shell.AddDatabaseFlag(root)
+	root.AddCommand(sweep.Command(), runs.Command(), export.Command())
+	return root
+}
+
+// asProgram makes the test binary act as coinbet, for the tests that need a process.
+const asProgram = "COINBET_TEST_AS_PROGRAM"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asProgram) != "" {
+		shell.Main(program())
+	}
+	os.Exit(m.Run())
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	check(t, os.MkdirAll(filepath.Dir(path), 0o777))
+	check(t, os.WriteFile(path, []byte(text), 0o666))
+}
+
+func try(t *testing.T, args ...string) (stdout, stderr string, status int) {
+	var out, errs bytes.Buffer
+	status = shell.Run(t.Context(), program(), args, strings.NewReader(""), &out, &errs)
+	return out.String(), errs.String(), status
+}
+
+func coinbet(t *testing.T, args ...string) string {
+	t.Helper()
+	stdout, stderr, status := try(t, args...)
+	if status != 0 {
+		t.Fatalf("coinbet %q: %s", args, stderr)
+	}
+	return stdout
+}
+
+func process(t *testing.T, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(t.Context(), must(os.Executable()), args...)
+	cmd.Env = append(os.Environ(), asProgram+"=1")
+	return cmd
+}
+
+func exported(t *testing.T, archive string) string {
+	t.Helper()
+	return coinbet(t, "export", "--raw", "--format", "csv", "--db", archive)
+}
+
+const spec = `scenario = "binomial"
+methods = ["coinbet", "maurer"]
+n = "2^1..2^10"
+repetitions = 40
+`
+
+func TestShardsWriteTheirOwnArchivesAndMergeToTheWhole(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "s.toml", spec)
+	if out := coinbet(t, "sweep", "s.toml"); out != "binomial: 800 runs computed, 0 already in results.db\n" {
+		t.Errorf("the sweep printed %q", out)
+	}
+	coinbet(t, "sweep", "s.toml", "--shard", "1/3")
+	coinbet(t, "sweep", "s.toml", "--shard", "2/3")
+	coinbet(t, "sweep", "s.toml", "--shard", "3/3", "--db", "third.db")
+	coinbet(t, "runs", "merge", "--db", "merged.db", "results-1-of-3.db", "results-2-of-3.db", "third.db")
+	if exported(t, "merged.db") != exported(t, "results.db") {
+		t.Error("the merged shards export other results")
+	}
+	coinbet(t, "runs", "verify", "--db", "merged.db")
+	coinbet(t, "runs", "replay", "--db", "merged.db")
+}
+
+func TestMistakesLeaveNothingBehind(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("PATH", ".")
+	write(t, "s.toml", spec)
+	write(t, "bad.toml", spec+"side = 'top'")
+	for args, want := range map[string]string{
+		"":                             "takes one spec",
+		"none.toml":                    "cannot read the spec",
+		"bad.toml":                     `bad.toml: the side is "top"`,
+		"bad.toml --slurm 2 --print":   `bad.toml: the side is "top"`,
+		"-":                            "no sample sizes",
+		"s.toml --shard 0/4":           "I from 1 to N",
+		"s.toml --shard 5/4":           "I from 1 to N",
+		"s.toml --shard /4":            "I from 1 to N",
+		"s.toml --shard=":              "I from 1 to N",
+		"s.toml --slurm 0":             "1 or more",
+		"s.toml --slurm 801":           "only 800 runs",
+		"s.toml --slurm 2 --shard 1/2": "leave out --shard",
+		"s.toml --print":               "need --slurm",
+		"s.toml --slurm 2":             "sbatch is not on the PATH",
+	} {
+		stdout, stderr, status := try(t, strings.Fields("sweep "+args)...)
+		if status == 0 || stdout != "" || !strings.Contains(stderr, want) {
+			t.Errorf("sweep %s printed %q and %q, want an error with %q", args, stdout, stderr, want)
+		}
+	}
+	if files := must(os.ReadDir(".")); len(files) != 2 {
+		t.Errorf("the folder now holds %v", files)
+	}
+}
+
+// An archive is resumed until its sweep ends, and then the next is begun, so
+// that kills also fall on the archive's creation and on the last transaction.
+func TestAHundredKillsChangeNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "s.toml", spec)
+	start := time.Now()
+	check(t, process(t, "sweep", "s.toml", "--db", "calm.db").Run())
+	life, want := time.Since(start)/2, exported(t, "calm.db")
+
+	rng := rand.New(rand.NewPCG(1, 2))
+	for kills, resumed := 0, false; kills < 100 || !resumed; {
+		var output bytes.Buffer
+		cmd := process(t, "sweep", "s.toml")
+		cmd.Stdout, cmd.Stderr = &output, &output
+		check(t, cmd.Start())
+		delay := time.Duration(rng.Float64() * float64(life))
+		if kills >= 100 { // lives now grow, until one finishes the sweep
+			life += life / 4
+		}
+		timer := time.AfterFunc(delay, func() { _ = cmd.Process.Kill() }) // it may just have ended
+		err := cmd.Wait()
+		if stopped := timer.Stop(); err != nil && (stopped || strings.Contains(output.String(), "coinbet:")) {
+			t.Fatalf("after %d kills the sweep failed: %v\n%s", kills, err, &output)
+		} else if err != nil {
+			kills++
+			continue
+		}
+		if exported(t, "results.db") != want {
+			t.Fatalf("after %d kills the archive exports other results", kills)
+		}
+		resumed = kills >= 100 && !strings.Contains(output.String(), " 0 already")
+		check(t, os.Remove("results.db"))
+	}
+}
+
+func TestCtrlCSaysHowToResume(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a test cannot send Ctrl-C on Windows")
+	}
+	t.Chdir(t.TempDir())
+	write(t, "s.toml", "scenario = 'binomial'\nn = 1000\nrepetitions = 1e6")
+	var stderr bytes.Buffer
+	cmd := process(t, "sweep", "s.toml")
+	cmd.Stderr = &stderr
+	check(t, cmd.Start())
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if _, _, status := try(t, "export", "--format", "csv"); status == 0 {
+			break
+		}
+	}
+	check(t, cmd.Process.Signal(os.Interrupt))
+	if err := cmd.Wait(); err == nil || !strings.Contains(stderr.String(), "the same command resumes") {
+		t.Errorf("got %v and %q", err, &stderr)
+	}
+	if files := must(os.ReadDir(".")); len(files) != 2 {
+		t.Errorf("the folder now holds %v", files)
+	}
+	coinbet(t, "runs", "verify")
+}
