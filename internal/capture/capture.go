@@ -11,7 +11,7 @@ import (
 )
 
 // pace is the least time between two deliveries. It joins a loop's many small
-// writes, whose messages would swamp a browser.
+// writes, and holds back a flood, either of which would swamp a browser.
 const pace = 20 * time.Millisecond
 
 // A Capture passes on what is written to os.Stdout and os.Stderr.
@@ -91,7 +91,7 @@ func (s *stream) read(reader *os.File, deliver func(stream, text string)) {
 		pending = bytes.Clone(rest)
 		if flush {
 			s.flushed <- struct{}{}
-		} else if n < len(chunk)/2 {
+		} else {
 			select {
 			case <-s.hurry:
 			case <-time.After(pace):

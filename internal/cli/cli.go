@@ -6,6 +6,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/cli/export"
 	"github.com/coinbet/coinbet/internal/cli/intervals"
+	"github.com/coinbet/coinbet/internal/cli/kernel"
 	"github.com/coinbet/coinbet/internal/cli/run"
 	"github.com/coinbet/coinbet/internal/cli/runs"
 	"github.com/coinbet/coinbet/internal/cli/setup"
@@ -37,7 +38,7 @@ func Command() *cobra.Command {
 	root.AddCommand(export.Command())
 
 	// Notebooks.
-	root.AddCommand(run.Command())
+	root.AddCommand(run.Command(), kernel.Lab(), kernel.Command())
 
 	// Setting up.
 	root.AddCommand(setup.Init(), setup.Completion(root))

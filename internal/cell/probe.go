@@ -1,0 +1,205 @@
+package cell
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// cursorName stands for the word under the cursor while a cell is checked.
+const cursorName = "cursor" + mark
+
+// A probe is an unfinished cell, checked as well as it can be up to a word.
+type probe struct {
+	*checked
+	around []ast.Node // the nodes that hold the word, innermost first
+}
+
+func isWordCharacter(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// wordAt returns the ends of the identifier that touches an offset.
+func wordAt(code string, offset int) (start, end int) {
+	return len(strings.TrimRightFunc(code[:offset], isWordCharacter)), len(code) - len(strings.TrimLeftFunc(code[offset:], isWordCharacter))
+}
+
+// unclosed returns the brackets that are open at the end of some code, outermost first.
+func unclosed(lexemes []lexeme) (open []lexeme) {
+	for _, l := range lexemes {
+		if l.nesting() > 0 {
+			open = append(open, l)
+		} else if l.nesting() < 0 && len(open) > 0 {
+			open = open[:len(open)-1]
+		}
+	}
+	return open
+}
+
+var closers = map[token.Token]string{token.LPAREN: ")", token.LBRACK: "]", token.LBRACE: "}"}
+
+// probe checks the code before a word. It returns nil if the word is in a
+// comment or a string, or the code makes no sense.
+func (s *Session) probe(before string) *probe {
+	lexemes, _ := scan(before + cursorName)
+	open := unclosed(lexemes)
+	// The word may be in the head of an if or a for, which then needs a block.
+	for blockAt := len(open) + 1; blockAt >= 0; blockAt-- {
+		code := before + cursorName
+		for depth := len(open); depth >= 0; depth-- {
+			if depth == blockAt {
+				code += "{}"
+			}
+			if depth > 0 {
+				code += closers[open[depth-1].token]
+			}
+		}
+		if cell, err := parse("probe", code); err == nil {
+			return s.check(cell)
+		}
+	}
+	// An earlier line is unfinished too: try without the first.
+	if _, rest, found := strings.Cut(before, "\n"); found {
+		return s.probe(rest)
+	}
+	return nil
+}
+
+func (s *Session) check(cell *parsed) *probe {
+	c := &compilation{namespace: s.names.clone(), cell: cell, importer: s.importer()}
+	_ = c.addImports() // the rest may not need the one that failed
+	p := newProgram(c.namespace)
+	for _, group := range cell.decls {
+		for _, name := range declaredNames(group) {
+			c.take(name.Name)
+		}
+		p.writef("%s\n", cell.located(group.Pos(), group.End()))
+	}
+	for _, f := range cell.funcs {
+		if f.Recv == nil {
+			c.take(f.Name.Name)
+		}
+		p.writef("%s\n", cell.located(f.Pos(), f.End()))
+	}
+	c.writeStatements(p)
+	p.mention(slices.Collect(maps.Keys(c.names)))
+	done, err := c.check(p)
+	if err != nil {
+		return nil
+	}
+	var found *probe
+	ast.PreorderStack(done.file, nil, func(node ast.Node, stack []ast.Node) bool {
+		if word, ok := node.(*ast.Ident); ok && word.Name == cursorName {
+			found = &probe{done, append(slices.Clone(stack), word)}
+			slices.Reverse(found.around)
+		}
+		return found == nil
+	})
+	return found
+}
+
+// A candidate is something that the word could name.
+type candidate struct {
+	types.Object
+	owner types.Type // of a field or method
+}
+
+// candidates returns what the word could name. Of two namesakes, the first hides the second.
+func (p *probe) candidates() (found []candidate) {
+	word := p.around[0]
+	switch parent := p.around[1].(type) {
+	case *ast.SelectorExpr:
+		if parent.Sel == word {
+			return p.membersOf(parent.X)
+		}
+	case *ast.CompositeLit:
+		found = slices.DeleteFunc(p.membersOfType(p.info.TypeOf(parent)), func(c candidate) bool { return kindOf(c) != "property" })
+	}
+	for _, node := range p.around {
+		switch f := node.(type) {
+		case *ast.FuncDecl:
+			node = f.Type
+		case *ast.FuncLit:
+			node = f.Type
+		}
+		found = append(found, inScope(p.info.Scopes[node])...)
+	}
+	return slices.Concat(found, inScope(p.pkg.Scope()), inScope(types.Universe))
+}
+
+func inScope(scope *types.Scope) (found []candidate) {
+	if scope != nil {
+		for _, name := range scope.Names() {
+			if !strings.Contains(name, mark) {
+				found = append(found, candidate{Object: scope.Lookup(name)})
+			}
+		}
+	}
+	return found
+}
+
+func (p *probe) membersOf(operand ast.Expr) []candidate {
+	if name, ok := operand.(*ast.Ident); ok {
+		if imported, ok := p.info.Uses[name].(*types.PkgName); ok {
+			return slices.DeleteFunc(inScope(imported.Imported().Scope()), func(c candidate) bool {
+				return !c.Exported() || !token.IsIdentifier(c.Name())
+			})
+		}
+	}
+	return p.membersOfType(p.info.TypeOf(operand))
+}
+
+// membersOfType returns a type's fields and methods, then those of its embedded fields.
+func (p *probe) membersOfType(root types.Type) (found []candidate) {
+	seen := map[types.Type]bool{nil: true}
+	for queue := []types.Type{root}; len(queue) > 0; queue = queue[1:] {
+		t := types.Unalias(queue[0])
+		if pointer, ok := t.(*types.Pointer); ok {
+			t = types.Unalias(pointer.Elem())
+		}
+		if seen[t] {
+			continue
+		}
+		seen[t] = true
+		if named, ok := t.(*types.Named); ok {
+			for method := range named.Methods() {
+				found = append(found, candidate{method, t})
+			}
+		}
+		switch underlying := t.Underlying().(type) {
+		case *types.Interface:
+			for method := range underlying.Methods() {
+				found = append(found, candidate{method, t})
+			}
+		case *types.Struct:
+			for field := range underlying.Fields() {
+				if found = append(found, candidate{field, t}); field.Embedded() {
+					queue = append(queue, field.Type())
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(found, func(c candidate) bool { return !c.Exported() && c.Pkg() != p.pkg })
+}
+
+// kindOf returns the word that JupyterLab shows beside a completion.
+func kindOf(c candidate) string {
+	switch object := c.Object.(type) {
+	case *types.PkgName:
+		return "module"
+	case *types.TypeName:
+		return "class"
+	case *types.Func, *types.Builtin:
+		return "function"
+	case *types.Var:
+		if object.IsField() {
+			return "property"
+		}
+		if _, isFunc := object.Type().(*types.Signature); isFunc {
+			return "function"
+		}
+	}
+	return "instance"
+}

@@ -1,0 +1,71 @@
+// Package kernel has the commands that join coinbet to Jupyter.
+package kernel
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coinbet/coinbet/internal/engine"
+	"github.com/coinbet/coinbet/internal/jupyter"
+)
+
+// Command returns coinbet kernel.
+func Command() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "kernel",
+		Short:   "Register the Go kernel with Jupyter",
+		Example: "  coinbet kernel install",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(installCommand(), &cobra.Command{
+		Use:     "serve CONNECTION_FILE",
+		Short:   "Be the kernel; Jupyter runs this",
+		Example: "  coinbet kernel serve kernel-1234.json",
+		Hidden:  true,
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return jupyter.Serve(cmd.Context(), args[0], cmd.ErrOrStderr())
+		},
+	})
+	return cmd
+}
+
+func installCommand() *cobra.Command {
+	var prefix string
+	cmd := &cobra.Command{
+		Use:   "install",
+		Short: "Register the kernel, named coinbet, for this user",
+		Long: `Register the kernel with Jupyter, which lists it as "` + engine.DisplayName + `".
+
+A coinbet on the PATH is used where it is. Any other, as under go run, is copied beside
+the registration: install again after you change it.`,
+		Example: "  coinbet kernel install\n  coinbet kernel install --prefix \"$CONDA_PREFIX\"",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			folder, err := install(prefix)
+			if err == nil {
+				fmt.Fprintf(cmd.OutOrStdout(), "Registered the kernel %s in %s\n", engine.KernelName, folder)
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&prefix, "prefix", "", "register it for all users of the Python environment in this `folder`")
+	return cmd
+}
+
+func install(prefix string) (folder string, err error) {
+	data := filepath.Join(prefix, "share", "jupyter")
+	if prefix == "" {
+		data, err = jupyter.DataFolder()
+	}
+	if err == nil {
+		folder, err = jupyter.Install(data)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot register the kernel: %w", err)
+	}
+	return folder, nil
+}

@@ -1,0 +1,106 @@
+package kernel_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+func TestJupyterKernelTest(t *testing.T) {
+	t.Parallel()
+	t.Log(withKernel(t).python("jupyter_kernel_test", "conformance.py", "-v"))
+}
+
+func TestProtocolWithRealClient(t *testing.T) {
+	t.Parallel()
+	t.Log(withKernel(t).python("jupyter_client", "protocol.py", "-v"))
+}
+
+// place copies this binary into a new folder, as a program of the given name.
+func place(t *testing.T, name string) string {
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	path := filepath.Join(t.TempDir(), name)
+	program, err := os.ReadFile(self(t))
+	if err == nil {
+		err = os.WriteFile(path, program, 0o755)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func registeredProgram(t *testing.T, dataFolder string) string {
+	var spec struct{ Argv []string }
+	text, err := os.ReadFile(filepath.Join(dataFolder, "kernels", "coinbet", "kernel.json"))
+	if err == nil {
+		err = json.Unmarshal(text, &spec)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return spec.Argv[0]
+}
+
+func TestKernelOutlivesATemporaryProgram(t *testing.T) {
+	u, temporary := newUser(t), place(t, "coinbet")
+	u.run(temporary, "kernel", "install", "--prefix", "an env")
+	if err := os.Remove(temporary); err != nil {
+		t.Fatal(err)
+	}
+	registered := registeredProgram(t, filepath.Join(u.home, "an env", "share", "jupyter"))
+	if help := u.run(registered, "kernel", "--help"); !strings.Contains(help, "install") {
+		t.Errorf("the registered program printed %s", help)
+	}
+}
+
+func TestKernelOnThePathIsUsedInPlace(t *testing.T) {
+	u, installed := withKernel(t), place(t, "coinbet")
+	data := filepath.Join(u.home, "JUPYTER_DATA_DIR")
+	earlierCopy := registeredProgram(t, data)
+	u.env = append(u.env, "PATH="+filepath.Dir(installed))
+	u.run(installed, "kernel", "install")
+	if got := registeredProgram(t, data); got != installed {
+		t.Errorf("registered %s, want %s", got, installed)
+	}
+	if _, err := os.Stat(earlierCopy); err == nil {
+		t.Error("the earlier copy was left behind")
+	}
+}
+
+func TestLabWithoutJupyterSaysHowToInstallIt(t *testing.T) {
+	u := newUser(t)
+	u.env = append(u.env, "PATH="+t.TempDir())
+	output, err := u.command(self(t), "lab").CombinedOutput()
+	if err == nil || !strings.Contains(string(output), "pip install jupyterlab") {
+		t.Errorf("got %v: %s", err, output)
+	}
+}
+
+func TestLabKeepsTokenAndLoopback(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the test stops JupyterLab with SIGTERM")
+	}
+	t.Parallel()
+	newUser(t).python("jupyterlab", "lab.py", self(t))
+}
+
+// BenchmarkLatency reports two ratios, measured through a Jupyter client. The
+// first should be at most 1, and the second at most 2.
+func BenchmarkLatency(b *testing.B) {
+	u := withKernel(b)
+	for b.Loop() {
+		for line := range strings.Lines(u.python("ipykernel", "latency.py")) {
+			unit, text, _ := strings.Cut(strings.TrimSpace(line), " ")
+			if value, err := strconv.ParseFloat(text, 64); err == nil {
+				b.ReportMetric(value, unit)
+			}
+		}
+	}
+}
