@@ -118,7 +118,7 @@ func Readiness(code string) string {
 		return "complete"
 	}
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
-		atEnd := list[0].Pos.Line > strings.Count(code, "\n")+1
+		atEnd := list[0].Pos.Line > strings.Count(code, "\n")+1 || strings.HasSuffix(list[0].Msg, "found 'EOF'")
 		if atEnd || list[0].Msg == "raw string literal not terminated" || list[0].Msg == "comment not terminated" {
 			return "incomplete"
 		}

@@ -40,7 +40,7 @@ func TestComplete(t *testing.T) {
 		"math.Sq‸":                              "Sqrt Sqrt2 SqrtE SqrtPhi SqrtPi",
 		"boxes[0].‸":                            "Side Surface base size",
 		"halve(boxes[len(boxes)-1].Su‸)":        "Surface",
-		"result.Upp‸":                           "Upper",
+		"result.Upp‸":                           "Upper UpperCertificate UpperN",
 		"time.Now().Sub(time.Now()).Mil‸":       "Milliseconds",
 		"coinbet.Request{Del‸":                  "Delta",
 		"import \"strings\"\nstrings.TrimSp‸":   "TrimSpace",
