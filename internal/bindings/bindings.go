@@ -24,7 +24,7 @@ var generated []string
 // register adds a generated binding. load runs when a cell first needs the package.
 func register(path string, load func() *ixgo.Package) {
 	generated = append(generated, path)
-	ixgo.RegisterPackageLazy(path, load)
+	ixgo.RegisterPackageLazy(path, func() *ixgo.Package { return withDeps(load()) })
 }
 
 // Paths lists the import paths that cells can write, in order.
