@@ -121,6 +121,8 @@ func (c check) run(ctx context.Context, j job, models []mc.Model) error {
 		}
 		if err == nil && regenerable(r) {
 			err = fitsScenario(r, found)
+		} else if err == nil && sampled(r) {
+			err = fitsTrueMean(r, found)
 		}
 		if err == nil {
 			r.Losses, err = found.Losses.Described(r.Description)

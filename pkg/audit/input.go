@@ -26,6 +26,9 @@ func keyOf(r store.Run) inputKey {
 		return inputKey{hash: r.Losses.Whole().Hash()}
 	case regenerable(r):
 		return inputKey{name: r.Scenario.Name, parameters: r.Scenario.Parameters, seed: r.Scenario.Seed, n: r.N, m: r.M}
+	case sampled(r): // the true mean of a resampled table depends on the weights
+		view := fmt.Sprintf("%s %v %p", viewOf(r), r.Request.Posterior.Weights, r.Scenario.Source)
+		return inputKey{hash: r.Fingerprint, view: view, file: r.File, parameters: r.Scenario.Parameters, seed: r.Scenario.Seed, n: r.N, m: r.M}
 	}
 	return inputKey{hash: r.Fingerprint, view: viewOf(r), file: r.File}
 }
@@ -61,11 +64,19 @@ func (s *suppliedTables) find(r store.Run) (sweep.Sample, error) {
 	if regenerable(r) {
 		return regenerate(r)
 	}
+	if sampled(r) && r.Scenario.Source != nil {
+		return redraw(r, r.Scenario.Source)
+	}
 	views, err := s.viewed(r)
 	if err != nil {
 		return sweep.Sample{}, unchecked{err}
 	}
 	for _, table := range views {
+		if sampled(r) {
+			if sample, err := redraw(r, table); err == nil {
+				return sample, nil
+			}
+		}
 		if table.M() != r.M {
 			continue
 		}

@@ -21,18 +21,35 @@ func regenerate(r store.Run) (sweep.Sample, error) {
 	return sample, nil
 }
 
+func sampled(r store.Run) bool { return r.Scenario != nil && r.Scenario.Sampled }
+
+// redraw draws a run's losses from the user's table again.
+func redraw(r store.Run, table *coinbet.Losses) (sweep.Sample, error) {
+	sample, err := sweep.Redraw(r, table)
+	if err == nil && sample.Losses.Hash() != r.Fingerprint {
+		err = errors.New("its seed draws other losses from its table")
+	}
+	return sample, err
+}
+
+func near(a, b float64) bool { return math.Abs(a-b) <= redrawn*max(1, math.Abs(b)) }
+
 // fitsScenario returns an error unless all else that a run says of its scenario is what regenerating gives.
 func fitsScenario(r store.Run, sample sweep.Sample) error {
-	near := func(a, b float64) bool { return math.Abs(a-b) <= redrawn*max(1, math.Abs(b)) }
 	stored, fresh := r.Request.Posterior, sample.Posterior
-	switch truth := r.Scenario.TrueMean; {
+	switch {
 	case !slices.EqualFunc(stored.Weights, fresh.Weights, near) || !slices.EqualFunc(stored.Prior, fresh.Prior, near) || stored.Draws != fresh.Draws:
 		return errors.New("its posterior is not that of its scenario")
 	case stored.Asserted != fresh.Asserted || !near(stored.KL, fresh.KL):
 		return fmt.Errorf("its KL is stated as %v, which is not that of its scenario", r.KL)
 	case r.Description.Range != coinbet.Range{} || r.Description.Pool != 0:
 		return errors.New("it has a range or picked columns, which its scenario has not")
-	case truth != nil && !(sample.HasTrueMean && near(*truth, sample.TrueMean)):
+	}
+	return fitsTrueMean(r, sample)
+}
+
+func fitsTrueMean(r store.Run, sample sweep.Sample) error {
+	if truth := r.Scenario.TrueMean; truth != nil && !(sample.HasTrueMean && near(*truth, sample.TrueMean)) {
 		return fmt.Errorf("its true mean is stated as %v, but its scenario gives %v", *truth, sample.TrueMean)
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -172,8 +173,11 @@ func (r *runner) inputs(at size, repetition int, draw func() (Sample, error)) (r
 	if sample.HasTrueMean {
 		run.Scenario.TrueMean = &sample.TrueMean
 	}
-	if r.file != "" {
-		run.File, run.Shuffle = r.file, &seed
+	if r.table != nil {
+		run.Scenario.Sampled, run.Scenario.Source = true, r.table.losses
+		if r.table.file != "" {
+			run.File = filepath.Base(r.table.file)
+		}
 	}
 	return run, nil
 }

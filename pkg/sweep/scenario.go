@@ -84,8 +84,8 @@ type source struct {
 	parameters string
 	// model is nil unless the scenario is built in.
 	model *model
-	// file is set where each repetition's table is that file, shuffled by its seed.
-	file string
+	// table is nil unless the data are drawn from the user's losses.
+	table *table
 	// warnings are added to every run.
 	warnings []string
 }

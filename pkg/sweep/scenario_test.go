@@ -12,6 +12,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/coinbet/coinbet/pkg/audit"
 	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/datasets"
@@ -120,13 +121,10 @@ func TestFigures1And2HaveTheExpectedWidths(t *testing.T) {
 
 func verifyAll(t *testing.T, archive *store.Store) {
 	t.Helper()
-	if err := archive.Walk(store.Filter{}, func(r store.Run, altered error) error {
-		if altered != nil {
-			return altered
-		}
-		return methods.Verify(t.Context(), r.Result)
-	}); err != nil {
-		t.Error(err)
+	_, verified := audit.Verify(archive, audit.Options{})
+	_, replayed := audit.Replay(archive, audit.Options{})
+	if verified != nil || replayed != nil {
+		t.Errorf("verify gave %v, and replay %v", verified, replayed)
 	}
 }
 

@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/coinbet/coinbet/internal/pinned"
 	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/store"
 )
 
 // A table is a scenario on the user's own losses.
@@ -37,6 +38,44 @@ func Resampled(name string, losses *coinbet.Losses, posterior coinbet.Posterior)
 	return Scenario{name: name, table: &table{losses: losses, posterior: posterior, resample: true}}
 }
 
+// These follow the table's hash in a scenario's parameters. Archives rely on them, and on the order in which a seed draws.
+const (
+	resampledRows = " rows=resample"
+	randomColumns = " columns=random"
+)
+
+// Redraw returns the data of a stored run of Shuffled or Resampled, given the table that they were drawn from.
+func Redraw(run store.Run, from *coinbet.Losses) (Sample, error) {
+	if run.Scenario == nil || !run.Scenario.Sampled || from == nil {
+		return Sample{}, errors.New("redrawing needs a run whose scenario drew from a table, and that table")
+	}
+	losses, err := from.Described(run.Description)
+	if err != nil {
+		return Sample{}, err
+	}
+	stored, at := run.Scenario.Parameters, size{n: run.N}
+	if strings.Contains(stored, randomColumns) {
+		at.draws = run.M
+	}
+	t := &table{losses: losses, posterior: run.Request.Posterior, resample: strings.Contains(stored, resampledRows)}
+	src, err := t.open(at)
+	if err != nil {
+		return Sample{}, err
+	}
+	if src.parameters != stored {
+		return Sample{}, fmt.Errorf("the run was drawn with %s, but the table has %s", stored, src.parameters)
+	}
+	sample, err := src.repetition(run.Scenario.Seed)(context.Background(), at)
+	if err != nil || sample.Losses.Whole() == sample.Losses {
+		return sample, err
+	}
+	values, err := valuesOf(sample.Losses) // a copy, which does not keep the whole shuffled table alive
+	if err == nil {
+		sample.Losses, err = described(values, sample.Losses.M(), run.Description)
+	}
+	return sample, err
+}
+
 // maxCopied is the most losses of a repetition's table, which is held in memory.
 const maxCopied = 1 << 28
 
@@ -57,7 +96,8 @@ func (t *table) open(largest size) (source, error) {
 	}
 	whole := Sample{Losses: t.losses, Posterior: t.posterior}
 	// The hash keeps the runs on an edited file apart from the older ones.
-	src := source{parameters: fmt.Sprintf("table=%.8s", t.losses.Hash()), probe: func(context.Context) (Sample, error) { return whole, nil }, warnings: t.warnings}
+	src := source{parameters: fmt.Sprintf("table=%.8s", t.losses.Hash()), table: t, warnings: t.warnings}
+	src.probe = func(context.Context) (Sample, error) { return whole, nil }
 	order := t.losses.Shuffled
 	if t.resample {
 		values, err := valuesOf(t.losses)
@@ -69,10 +109,11 @@ func (t *table) open(largest size) (source, error) {
 			return source{}, err
 		}
 		order = func(seed uint64) (*coinbet.Losses, error) { return t.resampled(values, largest.n, seed) }
-		src.parameters += " rows=resample"
+		src.parameters += resampledRows
 		src.warnings = append(slices.Clip(t.warnings), "the rows were resampled from a table, so this interval is for that table's own mean, and no certificate for new data")
-	} else if t.file != "" && largest.draws == 0 {
-		src.file = filepath.Base(t.file)
+	}
+	if largest.draws > 0 {
+		src.parameters += randomColumns
 	}
 	src.repetition = func(seed uint64) sampler {
 		ordered := sync.OnceValues(func() (*coinbet.Losses, error) { return order(seed) })

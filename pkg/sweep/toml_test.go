@@ -112,7 +112,7 @@ func TestASpecsFilesAreFoundBesideIt(t *testing.T) {
 	run := must(archive.Get(runs[0].ID))
 	near(t, "the empirical loss", run.Empirical, 0.25*2+0.75*16/3, 1e-14)
 	near(t, "KL from a prior over all three columns", run.KL, 0.25*math.Log(0.75)+0.75*math.Log(2.25), 1e-14)
-	if run.Experiment != "my losses" || run.File != "my losses.csv" || run.Shuffle == nil {
+	if run.Experiment != "my losses" || run.File != "my losses.csv" || run.Scenario.Source.N() != 3 {
 		t.Errorf("the run is %+v", run)
 	}
 	if o := must(sweep.Run(archive, must(sweep.Decode(strings.NewReader(run.Scenario.Spec), folder)))); o.Reused != 1 {
