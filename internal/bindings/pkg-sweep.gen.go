@@ -19,6 +19,7 @@ func init() {
 				"Decode":     reflect.ValueOf(q.Decode),
 				"Func":       reflect.ValueOf(q.Func),
 				"Load":       reflect.ValueOf(q.Load),
+				"Redraw":     reflect.ValueOf(q.Redraw),
 				"Regenerate": reflect.ValueOf(q.Regenerate),
 				"Resampled":  reflect.ValueOf(q.Resampled),
 				"Run":        reflect.ValueOf(q.Run),
