@@ -175,6 +175,8 @@ func gallery(t *testing.T) map[string]*report.Figure {
 		"corridor":      must(report.Corridor(must(classic.DKW(sample[:30], 0.05)))),
 		"long corridor": must(report.Corridor(must(classic.DKW(sample, 0.05)))),
 		"histogram":     must(report.Histogram(sample[:2000], 0)),
+		"column":        with(must(of(breastCancer()...).Widths()), func(f *report.Figure) { f.Width, f.Height, f.Title = 8, 5, strings.Repeat("long_name", 9) }),
+		"small":         {Width: 5, Height: 4, X: report.Axis{Label: hostile}, Y: report.Axis{Label: "width of the interval, rounded up", Log: true}, Series: []report.Series{{X: []float64{1e6, 3e6}, Y: []float64{0.002, 3}}}},
 		"zoomed":        {Y: report.Axis{Min: 0, Max: 0.01}, Series: []report.Series{{X: []float64{1, 2, 3}, Y: []float64{1e6, 0.005, 0.002}}}},
 		"extreme":       {X: report.Axis{Label: "δ", Log: true}, Series: []report.Series{{X: []float64{1e-300, 1e-100, 0.05}, Y: []float64{-3e9, 0, 4e9}}}},
 	}

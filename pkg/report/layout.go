@@ -50,11 +50,22 @@ func (t *Table) partText(c *cell, of part) string {
 		return ""
 	case !of.spread:
 		return t.pivot.quantities[of.quantity].print(x, t.options.Digits)
-	case strings.Contains(t.partText(c, part{of.quantity, false}), "e"): // a spread is written as its mean is
-		return strconv.FormatFloat(x, 'e', 1, 64)
 	default:
-		return strconv.FormatFloat(x, 'f', t.options.Digits, 64)
+		return printLike(t.partText(c, part{of.quantity, false}), x)
 	}
+}
+
+// printLike writes a spread to the last digit of its printed mean, so that rounding noise shows as 0.
+func printLike(mean string, spread float64) string {
+	digits, power, scientific := strings.Cut(mean, "e")
+	_, decimals, _ := strings.Cut(digits, ".")
+	if !scientific {
+		return strconv.FormatFloat(spread, 'f', len(decimals), 64)
+	}
+	if unit, _ := strconv.ParseFloat("1e"+power, 64); spread < unit {
+		return strconv.FormatFloat(spread/unit, 'f', len(decimals), 64) + "e" + power
+	}
+	return strconv.FormatFloat(spread, 'e', len(decimals), 64)
 }
 
 func (t *Table) cellText(c *cell) string {

@@ -49,11 +49,12 @@ func (f *Figure) chart() (*chart.Chart, error) {
 		c.Notes = append(c.Notes, fmt.Sprintf("Left out for not being positive on a log axis: %s.", plural(offScale, "point")))
 	}
 	var errX, errY error
-	c.X, errX = f.X.fit(xs, int(width/2)+2)
-	c.Y, errY = f.Y.fit(ys, int(height/1.6)+2)
+	c.X, errX = f.X.fit(xs)
+	c.Y, errY = f.Y.fit(ys)
 	if err := cmp.Or(errX, errY); err != nil {
 		return nil, err
 	}
+	c.PlaceTicks(xs, ys)
 	lines, guides := 0, 0
 	for _, s := range f.Series {
 		pen := chart.NthPen(lines)
@@ -120,15 +121,14 @@ func (s Series) spacing() float64 {
 	return s.X[1] - s.X[0]
 }
 
-func (a Axis) fit(values []float64, room int) (chart.Axis, error) {
-	fitted := chart.Axis{Label: a.Label, Log: a.Log, Min: a.Min, Max: a.Max}
+func (a Axis) fit(values []float64) (chart.Axis, error) {
+	fitted := chart.Axis{Label: a.Label, Log: a.Log, Whole: a.Whole, Min: a.Min, Max: a.Max}
 	if a.Min == 0 && a.Max == 0 {
 		fitted.Fit(slices.Min(values), slices.Max(values))
 	}
 	if span := fitted.Max - fitted.Min; !(span > 1e-305 && span < 1e305) || a.Log && fitted.Min <= 0 {
 		return fitted, fmt.Errorf("the axis %q cannot run from %g to %g: give finite limits in rising order, positive on a log axis", a.Label, fitted.Min, fitted.Max)
 	}
-	fitted.PlaceTicks(values, room, a.Whole)
 	return fitted, nil
 }
 

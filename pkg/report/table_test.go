@@ -124,6 +124,18 @@ func TestRepetitionsAreSummarised(t *testing.T) {
 	wantAll(t, text(runs, report.TableOptions{Value: report.Coverage}), "0.8750 ± 0.1250") // an end at the true mean holds it
 }
 
+func TestASpreadEndsAtTheLastDigitOfItsMean(t *testing.T) {
+	for want, ends := range map[string][2]float64{ // the standard error of two is half their distance
+		"0.2501 ± 0.0000":   {0.25, 0.25 + 4e-15},
+		"2.6e-09 ± 0.0e-09": {2.55e-9, 2.55e-9 + 4e-24},
+		"2.6e-09 ± 0.5e-09": {2.05e-9, 3.05e-9},
+		"2.6e-09 ± 2.5e-07": {-2.5e-7, 2.551e-7},
+	} {
+		runs := archived(t, repeated(0, made("coinbet", 10, -1, ends[0])), repeated(1, made("coinbet", 10, -1, ends[1])))
+		wantAll(t, text(runs, report.TableOptions{Value: report.UpperEnd}), want)
+	}
+}
+
 func TestCoverageIsRoundedDownFromTheFraction(t *testing.T) {
 	for hits, want := range map[int]string{57: "0.9500", 40: "0.6666", 60: "1.0000", 0: "0.0000"} {
 		var results coinbet.Results

@@ -11,8 +11,10 @@ import (
 
 // An Axis runs from Min to Max, which is greater.
 type Axis struct {
-	Label    string
-	Log      bool
+	Label string
+	Log   bool
+	// Whole keeps evenly spaced ticks to whole numbers.
+	Whole    bool
 	Min, Max float64
 	Ticks    []Tick
 }
@@ -59,26 +61,60 @@ func (a *Axis) Fit(low, high float64) {
 	}
 }
 
-// PlaceTicks chooses at most about room ticks that suit the values to be drawn.
-func (a *Axis) PlaceTicks(values []float64, room int, whole bool) {
+// PlaceTicks gives each axis ticks that suit the values to be drawn, with labels that do not touch.
+func (c *Chart) PlaceTicks(xs, ys []float64) {
+	const besideFrame, aboveAndBelowFrame = 75, 55 // about what the labels and the title take
+	c.X.placeTicks(xs, int(c.Width/56)+2, func(a, b Tick) bool {
+		return c.X.distance(a, b)*(c.Width-besideFrame) < (smallType.width(a.Label)+smallType.width(b.Label)).Points()/2+4
+	})
+	c.Y.placeTicks(ys, int(c.Height/45)+2, func(a, b Tick) bool {
+		return c.Y.distance(a, b)*(c.Height-aboveAndBelowFrame) < float64(smallType)+1
+	})
+}
+
+func (a Axis) distance(from, to Tick) float64 { return a.Fraction(to.At) - a.Fraction(from.At) }
+
+// placeTicks aims at about room ticks: more where fewer than three would fall on the axis, and fewer where labels touch.
+func (a *Axis) placeTicks(values []float64, room int, touch func(a, b Tick) bool) {
 	binary := slices.Max(values) > 1
 	for _, x := range values {
 		fraction, _ := math.Frexp(x)
 		binary = binary && fraction == 0.5 && x >= 1
 	}
-	decades := math.Log10(a.Max) - math.Log10(a.Min)
-	switch {
-	case a.Log && binary:
-		a.Ticks = a.powers(2, 2*room)
-	case a.Log && decades > 3.5:
-		a.Ticks = a.powers(10, room)
-	case a.Log && decades > 0.8:
-		a.Ticks = a.oneTwoFive()
-	case a.Log:
-		a.Ticks = a.evenSteps(room*4/3, whole)
-	default:
-		a.Ticks = a.evenSteps(room, whole)
+	for most := 3 * room; room < most && len(a.ticks(room, binary)) < 3; {
+		room++
 	}
+	crowded := func() bool {
+		for i := 1; i < len(a.Ticks); i++ {
+			if touch(a.Ticks[i-1], a.Ticks[i]) {
+				return true
+			}
+		}
+		return false
+	}
+	for a.Ticks = a.ticks(room, binary); crowded(); {
+		if room--; room > 0 && len(a.ticks(room, binary)) > 1 {
+			a.Ticks = a.ticks(room, binary)
+		} else if last := len(a.Ticks) - 1; last > 1 {
+			a.Ticks = []Tick{a.Ticks[0], a.Ticks[last]}
+		} else {
+			a.Ticks = a.Ticks[:1]
+		}
+	}
+}
+
+func (a Axis) ticks(room int, binary bool) []Tick {
+	switch decades := math.Log10(a.Max) - math.Log10(a.Min); {
+	case !a.Log:
+		return a.evenSteps(room)
+	case binary && decades > 0.3:
+		return a.powers(2, 2*room)
+	case decades > min(3.5, float64(room)/2):
+		return a.powers(10, room)
+	case decades > 0.8:
+		return a.oneTwoFive()
+	}
+	return a.evenSteps(room * 3 / 2)
 }
 
 func (a Axis) powers(base, room int) (ticks []Tick) {
@@ -109,9 +145,9 @@ func (a Axis) oneTwoFive() (ticks []Tick) {
 	return ticks
 }
 
-func (a Axis) evenSteps(room int, whole bool) (ticks []Tick) {
+func (a Axis) evenSteps(room int) (ticks []Tick) {
 	least := (a.Max - a.Min) / float64(room)
-	if whole {
+	if a.Whole {
 		least = max(least, 1)
 	}
 	exponent := int(math.Floor(math.Log10(least)))

@@ -7,7 +7,7 @@ import "image/color"
 type Chart struct {
 	Title string
 	X, Y  Axis
-	// Width and Height, in points, hold the title and the axes. The legend and the notes come below.
+	// Width and Height, in points, hold the title's first line and the axes. The legend and the notes come below.
 	Width, Height float64
 	Shapes        []Shape
 	Notes         []string

@@ -14,6 +14,9 @@ const (
 	tickLength  vg.Length = 3
 )
 
+// Text fills only this much of a line, for an SVG viewer that takes a wider font and ignores textLength.
+const slack = 0.87
+
 // A page is a chart with its legend and notes laid out below it.
 type page struct {
 	*Chart
@@ -21,12 +24,13 @@ type page struct {
 	legendColumns int
 	entryWidth    vg.Length
 	entryLines    int
-	notes         []string
+	title, notes  []string
 	below         vg.Length // the height of the legend and the notes
 }
 
 func (c *Chart) page() page {
 	p, room := page{Chart: c}, vg.Length(c.Width)-2*margin
+	p.title = titleType.wrap(slack*room, c.Title)
 	for _, s := range c.Shapes {
 		if s.Legend != "" {
 			p.legend = append(p.legend, s)
@@ -39,8 +43,7 @@ func (c *Chart) page() page {
 		p.legendColumns = ceilDivide(len(p.legend), rows)
 		p.below = vg.Length(rows*p.entryLines)*smallType.leading() + margin
 	}
-	// The slack is for an SVG viewer that takes a wider font and ignores textLength.
-	if p.notes = noteType.wrap(0.87*room, c.Notes...); len(p.notes) > 0 {
+	if p.notes = noteType.wrap(slack*room, c.Notes...); len(p.notes) > 0 {
 		p.below += vg.Length(len(p.notes))*noteType.leading() + margin
 	}
 	return p
@@ -53,7 +56,7 @@ func (p page) entry(s Shape) []string {
 }
 
 func (p page) size() (width, height vg.Length) {
-	return vg.Length(p.Width), vg.Length(p.Height) + p.below
+	return vg.Length(p.Width), vg.Length(p.Height) + vg.Length(max(0, len(p.title)-1))*titleType.leading() + p.below
 }
 
 func (p page) draw(c vg.Canvas) {
@@ -62,17 +65,21 @@ func (p page) draw(c vg.Canvas) {
 	c.Fill(vg.Rectangle{Max: vg.Point{X: width, Y: height}}.Path())
 
 	top := height - margin
-	for _, line := range titleType.wrap(width-2*margin, p.Title) {
-		titleType.write(c, vg.Point{X: width / 2, Y: top - vg.Length(titleType)}, 0.5, line)
+	for _, line := range p.title {
+		titleType.write(c, vg.Point{X: width / 2, Y: top - vg.Length(titleType)}, middle, line)
 		top -= titleType.leading()
 	}
 	var tickWidth vg.Length
 	for _, t := range p.Y.Ticks {
 		tickWidth = max(tickWidth, smallType.width(t.Label))
 	}
+	right := 3 * margin
+	if last := len(p.X.Ticks) - 1; last >= 0 {
+		right = max(right, smallType.width(p.X.Ticks[last].Label)/2+margin/2)
+	}
 	frame := draw.Canvas{Canvas: c, Rectangle: vg.Rectangle{
 		Min: vg.Point{X: 2*margin + labelType.leading() + tickWidth + tickLength, Y: p.below + 2*margin + labelType.leading() + smallType.leading()},
-		Max: vg.Point{X: width - 3*margin, Y: top - margin/2},
+		Max: vg.Point{X: width - right, Y: top - margin/2},
 	}}
 	p.drawAxes(frame)
 	// The first series lies on top, and every line over every area.
@@ -89,7 +96,7 @@ func (p page) draw(c vg.Canvas) {
 	}
 	p.drawLegend(draw.NewCanvas(c, width, height))
 	for i, line := range p.notes {
-		noteType.write(c, vg.Point{X: margin, Y: margin + vg.Length(len(p.notes)-1-i)*noteType.leading()}, 0, line)
+		noteType.write(c, vg.Point{X: margin, Y: margin + vg.Length(len(p.notes)-1-i)*noteType.leading()}, start, line)
 	}
 }
 
@@ -101,21 +108,21 @@ func (p page) drawAxes(frame draw.Canvas) {
 		x := frame.X(p.X.Fraction(t.At))
 		frame.StrokeLine2(grid, x, low.Y, x, high.Y)
 		frame.StrokeLine2(black, x, low.Y, x, low.Y-tickLength)
-		smallType.write(frame, vg.Point{X: x, Y: low.Y - tickLength - smallType.leading() + 1}, 0.5, t.Label)
+		smallType.write(frame.Canvas, vg.Point{X: x, Y: low.Y - tickLength - smallType.leading() + 1}, middle, t.Label)
 	}
 	for _, t := range p.Y.Ticks {
 		y := frame.Y(p.Y.Fraction(t.At))
 		frame.StrokeLine2(grid, low.X, y, high.X, y)
 		frame.StrokeLine2(black, low.X, y, low.X-tickLength, y)
-		smallType.write(frame, vg.Point{X: low.X - 2*tickLength, Y: y - vg.Length(smallType)/3}, 1, t.Label)
+		smallType.write(frame.Canvas, vg.Point{X: low.X - 2*tickLength, Y: y - vg.Length(smallType)/3}, end, t.Label)
 	}
 	frame.SetLineStyle(black)
 	frame.Stroke(frame.Path())
-	labelType.write(frame, vg.Point{X: frame.Center().X, Y: p.below + 1.5*margin}, 0.5, p.X.Label)
+	labelType.within(frame.Size().X, p.X.Label).write(frame.Canvas, vg.Point{X: frame.Center().X, Y: p.below + 1.5*margin}, middle, p.X.Label)
 	frame.Push()
 	frame.Translate(vg.Point{X: margin + vg.Length(labelType) - 2, Y: frame.Center().Y})
 	frame.Rotate(math.Pi / 2)
-	labelType.write(frame, vg.Point{}, 0.5, p.Y.Label)
+	labelType.within(frame.Size().Y+margin, p.Y.Label).write(frame.Canvas, vg.Point{}, middle, p.Y.Label)
 	frame.Pop()
 }
 
@@ -130,7 +137,7 @@ func (p page) drawLegend(c draw.Canvas) {
 		}
 		s.draw(c, swatch, []vg.Point{{X: x + swatchWidth/2 - 1, Y: y}})
 		for k, line := range p.entry(s) {
-			smallType.write(c, vg.Point{X: x + swatchWidth + 2, Y: y - vg.Length(smallType)/3 - vg.Length(k)*smallType.leading()}, 0, line)
+			smallType.write(c.Canvas, vg.Point{X: x + swatchWidth + 2, Y: y - vg.Length(smallType)/3 - vg.Length(k)*smallType.leading()}, start, line)
 		}
 	}
 }

@@ -13,6 +13,9 @@ func (c *Chart) PGFPlots(math, standalone bool) string {
 	escape, p := tex.Escaper(math), c.page()
 	out.WriteString("\\begin{tikzpicture}\n\\begin{axis}[\n")
 	fmt.Fprintf(&out, "  width=%.0fpt, height=%.0fpt, title={%s},\n", c.Width-8, c.Height, escape(c.Title))
+	if len(p.title) > 1 {
+		fmt.Fprintf(&out, "  title style={text width=%.0fpt, align=flush center},\n", c.Width-50)
+	}
 	c.X.writeOptions(&out, "x", escape)
 	c.Y.writeOptions(&out, "y", escape)
 	out.WriteString("  scaled ticks=false, grid=major, grid style={black!10}, tick align=outside, tick pos=left,\n")
@@ -43,7 +46,8 @@ func (c *Chart) PGFPlots(math, standalone bool) string {
 	}
 	out.WriteString("\\end{tikzpicture}\n")
 	if standalone {
-		return tex.Document([]string{"pgfplots"}, c.Width+40, c.Height+1.3*p.below.Points()+30, "\\pgfplotsset{compat=1.16}\n\\centering\n"+out.String())
+		_, height := p.size()
+		return tex.Document([]string{"pgfplots"}, c.Width+40, c.Height+1.3*(height.Points()-c.Height)+30, "\\pgfplotsset{compat=1.16}\n\\centering\n"+out.String())
 	}
 	return out.String()
 }

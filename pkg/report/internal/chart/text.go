@@ -2,6 +2,7 @@ package chart
 
 import (
 	"image/color"
+	"math"
 	"strings"
 	"sync"
 
@@ -22,11 +23,19 @@ const (
 	noteType  typeSize = 7.5
 )
 
+// A superscript is smaller by shrink, and higher by rise times the size.
+const shrink, rise = 0.72, 0.38
+
+// An anchor is the part of a text that lies to the left of its position.
+type anchor float64
+
+const start, middle, end anchor = 0, 0.5, 1
+
 var fonts = sync.OnceValue(func() *font.Cache { return font.NewCache(liberation.Collection()) })
 
 func (t typeSize) face(raised bool) font.Face {
 	if raised {
-		t *= 0.72
+		t *= shrink
 	}
 	return fonts().Lookup(font.Font{Typeface: "Liberation", Variant: "Sans"}, vg.Length(t))
 }
@@ -41,24 +50,33 @@ func (t typeSize) width(text string) (width vg.Length) {
 	return width
 }
 
-// write puts text on the baseline through at. anchor is the part of it that lies to the left.
-func (t typeSize) write(c vg.Canvas, at vg.Point, anchor vg.Length, text string) {
+// write puts text on the baseline through at.
+func (t typeSize) write(c vg.Canvas, at vg.Point, a anchor, text string) {
+	if svg, ok := c.(*svgCanvas); ok {
+		svg.write(t, at, a, text)
+		return
+	}
 	c.SetColor(color.Black)
-	at.X -= anchor * t.width(text)
+	at.X -= vg.Length(a) * t.width(text)
 	for _, span := range markup.Spans(text) {
-		face, start := t.face(span.Raised), at
+		face, from := t.face(span.Raised), at
 		if span.Raised {
-			start.Y += 0.38 * vg.Length(t)
+			from.Y += rise * vg.Length(t)
 		}
-		c.FillString(face, start, span.Text)
+		c.FillString(face, from, span.Text)
 		at.X += face.Width(span.Text)
 	}
+}
+
+// within returns the size, or a smaller one at which text has the given width.
+func (t typeSize) within(width vg.Length, text string) typeSize {
+	return t * typeSize(min(1, math.Floor(100*float64(width/t.width(text)))/100))
 }
 
 // wrap breaks each paragraph between words into lines of at most the given width.
 func (t typeSize) wrap(width vg.Length, paragraphs ...string) (lines []string) {
 	for _, paragraph := range paragraphs {
-		for i, word := range strings.Fields(paragraph) {
+		for i, word := range t.words(width, paragraph) {
 			if last := len(lines) - 1; i > 0 && t.width(lines[last]+" "+word) <= width {
 				lines[last] += " " + word
 			} else {
@@ -67,4 +85,22 @@ func (t typeSize) wrap(width vg.Length, paragraphs ...string) (lines []string) {
 		}
 	}
 	return lines
+}
+
+// words keeps "n = 8" together, and cuts up what is longer than a line.
+func (t typeSize) words(width vg.Length, text string) (words []string) {
+	for word := range strings.FieldsSeq(text) {
+		if last := len(words) - 1; last >= 0 && (word == "=" || strings.HasSuffix(words[last], " =")) {
+			word, words = words[last]+" "+word, words[:last]
+		}
+		piece := ""
+		for _, r := range word {
+			if piece != "" && t.width(piece+string(r)) > width {
+				words, piece = append(words, piece), ""
+			}
+			piece += string(r)
+		}
+		words = append(words, piece)
+	}
+	return words
 }
