@@ -60,7 +60,7 @@ var (
 // tidy takes our own identifiers out of a message.
 func tidy(message string) string {
 	message = numberedName.ReplaceAllString(message, " (as declared earlier)")
-	return strings.TrimSpace(strings.ReplaceAll(message, exportedPrefix, ""))
+	return strings.TrimSpace(strings.NewReplacer(exportedPrefix, "", " in argument to "+showName, "", " in argument to drop"+mark, "").Replace(message))
 }
 
 func withHint(message string) string {

@@ -66,6 +66,22 @@ func (u *user) run(program string, args ...string) string {
 	return string(output)
 }
 
+func (u *user) read(name string) string {
+	u.Helper()
+	text, err := os.ReadFile(filepath.Join(u.home, name))
+	if err != nil {
+		u.Fatal(err)
+	}
+	return string(text)
+}
+
+func (u *user) write(name, text string) {
+	u.Helper()
+	if err := os.WriteFile(filepath.Join(u.home, name), []byte(text), 0o644); err != nil {
+		u.Fatal(err)
+	}
+}
+
 // python runs a script of testdata, which needs a module.
 func (u *user) python(module, script string, args ...string) string {
 	u.Helper()

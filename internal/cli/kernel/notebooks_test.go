@@ -14,8 +14,8 @@ import (
 func TestNotebooks(t *testing.T) {
 	t.Parallel()
 	notebooks, _ := filepath.Glob(absolute(t, "../../../notebooks/*.ipynb"))
-	if len(notebooks) == 0 {
-		t.Fatal("found no notebooks")
+	if len(notebooks) < 7 {
+		t.Fatalf("found only %v", notebooks)
 	}
 	u := withKernel(t)
 	var executed []string
@@ -35,6 +35,23 @@ func TestNotebooks(t *testing.T) {
 	t.Run("nbformat", func(t *testing.T) {
 		(&user{t, u.home, u.env}).python("nbformat", "validate.py", append(executed, notebooks...)...)
 	})
+}
+
+func TestQuickstartWritesItsFiles(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	printed := u.run(self(t), "run", absolute(t, "../../../notebooks/quickstart.ipynb"))
+	for _, name := range []string{"results.db", "quickstart.csv", "quickstart.tex"} {
+		if _, err := os.Stat(filepath.Join(u.home, name)); err != nil || !strings.Contains(printed, name) {
+			t.Errorf("%s was not written, or not named: %v", name, err)
+		}
+	}
+	const heading, runs = 1, 16
+	if lines := strings.Count(u.read("quickstart.csv"), "\n"); lines != heading+runs {
+		t.Errorf("the CSV file has %d lines", lines)
+	}
+	u.write("paper.tex", `\documentclass{article}\usepackage{booktabs}\begin{document}\input{quickstart.tex}\end{document}`)
+	u.run(testenv.Program(t, "pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "paper.tex")
 }
 
 // workingOn returns the user in a new folder that holds only a copy of a notebook.

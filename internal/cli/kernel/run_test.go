@@ -1,0 +1,121 @@
+package kernel_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+)
+
+// writeNotebook writes study.ipynb. A cell that starts with "// tag" gets that tag.
+func (u *user) writeNotebook(sources ...string) {
+	var cells []map[string]any
+	for _, source := range sources {
+		tags := []string{}
+		if comment, tagged := strings.CutPrefix(source, "// "); tagged {
+			tags = strings.Fields(comment)[:1]
+		}
+		cells = append(cells, map[string]any{"cell_type": "code", "source": source, "metadata": map[string]any{"tags": tags}})
+	}
+	text, err := json.Marshal(map[string]any{"cells": cells, "nbformat": 4, "nbformat_minor": 5})
+	if err != nil {
+		u.Fatal(err)
+	}
+	u.write("study.ipynb", string(text))
+}
+
+// outputs lists the kinds of output under each cell of done.ipynb, with | between cells.
+func (u *user) outputs() string {
+	var book struct {
+		Cells []struct {
+			Outputs []struct {
+				Kind string `json:"output_type"`
+			}
+		}
+	}
+	if err := json.Unmarshal([]byte(u.read("done.ipynb")), &book); err != nil {
+		u.Fatal(err)
+	}
+	var cells []string
+	for _, cell := range book.Cells {
+		var kinds []string
+		for _, output := range cell.Outputs {
+			kinds = append(kinds, output.Kind)
+		}
+		cells = append(cells, strings.Join(kinds, " "))
+	}
+	return strings.Join(cells, "|")
+}
+
+func TestRunAndFailingCells(t *testing.T) {
+	const first, failing = "println(6)\ndisplay.Show(7)\nx := 8\nx", "x++\npanic(x)"
+	const before = "stream display_data execute_result|"
+	for name, c := range map[string]struct {
+		second, flag, want string
+		fails              bool
+	}{
+		"stops":            {failing, "--allow-errors=false", before + "error|", true},
+		"allow-errors":     {failing, "--allow-errors", before + "error|execute_result", false},
+		"raises-exception": {"// raises-exception\n" + failing, "--allow-errors=false", before + "error|execute_result", false},
+		"skip-execution":   {"// skip-execution\n" + failing, "--allow-errors=false", before + "|execute_result", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			u := newUser(t)
+			u.writeNotebook(first, c.second, "x")
+			printed, err := u.command(self(t), "run", "study.ipynb", "--out", "done.ipynb", c.flag).CombinedOutput()
+			if (err != nil) != c.fails || c.fails && !strings.Contains(string(printed), "In [2], line 2") {
+				t.Errorf("got %v: %s", err, printed)
+			}
+			if got := u.outputs(); got != c.want {
+				t.Errorf("got %s, want %s", got, c.want)
+			}
+		})
+	}
+}
+
+func TestRunRefusesBeforeAnyCellRuns(t *testing.T) {
+	u := newUser(t)
+	u.writeNotebook(`println("a cell ran")`)
+	u.write("losses.csv", "0.1,0.2\n")
+	u.write("old.ipynb", `{"nbformat": 3, "worksheets": []}`)
+	u.write("python.ipynb", `{"nbformat": 4, "metadata": {"kernelspec": {"language": "python"}}}`)
+	for arguments, want := range map[string]string{
+		"missing.ipynb":                    "missing.ipynb",
+		"losses.csv":                       "not a Jupyter notebook",
+		"old.ipynb":                        "not in nbformat 4",
+		"python.ipynb":                     "is a python notebook",
+		"study.ipynb --out nowhere/a.json": "needs a folder that exists",
+		"study.ipynb --db other.db":        "cells open their own archive",
+	} {
+		printed, err := u.command(self(t), strings.Fields("run "+arguments)...).CombinedOutput()
+		if err == nil || !strings.Contains(string(printed), want) || strings.Contains(string(printed), "a cell ran") {
+			t.Errorf("%s: got %v: %s", arguments, err, printed)
+		}
+	}
+}
+
+func TestInterruptedRunKeepsItsOutputs(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows cannot send an interrupt")
+	}
+	u := newUser(t)
+	u.writeNotebook("1", "import \"os\"\nos.Mkdir(\"started\", 0o755)\nfor {}", "2")
+	run := u.command(self(t), "run", "study.ipynb", "--out", "done.ipynb", "--allow-errors")
+	if err := run.Start(); err != nil {
+		t.Fatal(err)
+	}
+	for deadline := time.Now().Add(time.Minute); os.Remove(filepath.Join(u.home, "started")) != nil; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the loop did not start")
+		}
+	}
+	if err := run.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	if err := run.Wait(); err == nil || u.outputs() != "execute_result|error|" {
+		t.Errorf("got %v and the outputs %s", err, u.outputs())
+	}
+}
