@@ -97,26 +97,50 @@ func TestShippedSpecs(t *testing.T) {
 	}
 }
 
-// The widths are means from an independent implementation, to the digits shown. They have
-// sampling noise of their own, so the tolerance is three standard errors of a difference.
+// wantWidth compares 20 repetitions with a mean from an independent implementation, which is given
+// to halfDigit. That has sampling noise of its own, so the tolerance is three standard errors of a difference.
+func wantWidth(t *testing.T, runs store.Summaries, method string, n, m int, want, halfDigit float64) {
+	t.Helper()
+	var widths []float64
+	for _, r := range runs {
+		if r.Method == method && r.N == n && r.M == m {
+			widths = append(widths, r.Upper-r.Lower)
+		}
+	}
+	mean, deviation := stat.MeanStdDev(widths, nil)
+	near(t, fmt.Sprintf("%s on %d × %d", method, n, m), mean, want, halfDigit+3*deviation*math.Sqrt(2.0/20))
+}
+
 func TestFigures1And2HaveTheExpectedWidths(t *testing.T) {
 	sizes, halfDigit := []int{2, 32, 1024, 32768}, []float64{5e-3, 5e-3, 5e-4, 5e-5}
 	for name, byMethod := range map[string]map[string][]float64{
 		"figure1.toml": {"coinbet": {0.94, 0.50, 0.111, 0.0220}, "maurer": {0.95, 0.53, 0.118, 0.0232}},
 		"figure2.toml": {"coinbet": {0.89, 0.26, 0.053, 0.0103}, "maurer": {0.99, 0.54, 0.119, 0.0235}},
 	} {
-		archive, _ := ran(t, shipped(name))
+		_, runs := ran(t, shipped(name))
 		for method, want := range byMethod {
 			for i, n := range sizes {
-				var widths []float64
-				for _, r := range must(archive.List(store.Filter{Methods: []string{method}, N: []int{n}})) {
-					widths = append(widths, r.Upper-r.Lower)
-				}
-				mean, deviation := stat.MeanStdDev(widths, nil)
-				near(t, fmt.Sprintf("%s: %s at n = %d", name, method, n), mean, want[i], halfDigit[i]+3*deviation*math.Sqrt(2.0/20))
+				wantWidth(t, runs, method, n, runs[0].M, want[i], halfDigit[i])
 			}
 		}
 	}
+}
+
+func TestFigure3HasTheExpectedWidths(t *testing.T) {
+	_, runs := ran(t, shipped("figure3.toml"))
+	for method, want := range map[string][2]float64{
+		"algorithm-1-as-printed": {0.672, 0.541}, "algorithm-2-as-printed": {0.694, 0.634}, "dual-mc": {0.286, 0.261},
+	} {
+		wantWidth(t, runs, method, 32, 256, want[0], 5e-4)
+		wantWidth(t, runs, method, 32, 1024, want[1], 5e-4)
+	}
+}
+
+func TestFigure4PassesItsChecks(t *testing.T) {
+	spec := shipped("figure4.toml")
+	spec.Repetitions = 2
+	archive, _ := ran(t, spec)
+	verifyAll(t, archive)
 }
 
 func verifyAll(t *testing.T, archive *store.Store) {
@@ -164,4 +188,18 @@ func TestSomeOfATablesDraws(t *testing.T) {
 	}
 	near(t, "the mean of all draws", runs[2].Empirical, stat.Mean(datasets.DigitsBrier().Means(), nil), 1e-14)
 	verifyAll(t, archive)
+}
+
+// An archive's text reaches Regenerate, and an archive may come from anyone.
+func FuzzRegenerate(f *testing.F) {
+	f.Add("bernoulli", "p=0.5 posterior=0.9 prior=0.8", 2)
+	f.Add("binomial", "posterior=1 prior=1e-300 trials=6", 7)
+	f.Add("gaussian", "mean=-3 prior_mean=0 prior_variance=1 variance=0.25", 3)
+	f.Fuzz(func(t *testing.T, name, parameters string, m int) {
+		m %= 300
+		sample, err := sweep.Regenerate(store.Scenario{Name: name, Parameters: parameters}, 3, m)
+		if err == nil && (sample.Losses.N() != 3 || sample.Losses.M() != m || !(sample.TrueMean >= 0 && sample.TrueMean <= 1)) {
+			t.Errorf("for 3 × %d it gave %+v", m, sample)
+		}
+	})
 }

@@ -122,6 +122,7 @@ func TestASpecsFilesAreFoundBesideIt(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	f.Add(clean)
+	f.Add(`experiment = "\nEND\n"`)
 	f.Add("scenario = {name = 'gaussian', mean = 1}\nn = '2^2'\ndraws = [4]\nseed = '5'\n[tuning]\npilot = 1")
 	f.Fuzz(func(t *testing.T, text string) {
 		if strings.Contains(text, "file") {
@@ -130,6 +131,9 @@ func FuzzDecode(f *testing.F) {
 		spec, err := decode(text)
 		if err != nil {
 			return
+		}
+		if strings.Contains("\n"+spec.String(), "\nEND\n") {
+			t.Errorf("%v would end the here-document of a Slurm script", spec)
 		}
 		if cells, err := spec.Cells(); err == nil && must(must(decode(spec.String())).Cells()) != cells {
 			t.Errorf("%v is read back as another sweep", spec)
