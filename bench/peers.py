@@ -6,7 +6,7 @@ import warnings
 
 import cvxpy as cp
 import numpy as np
-from scipy.optimize import brentq, minimize
+from scipy.optimize import minimize
 
 problem = json.load(sys.stdin)
 weights, budget = np.array(problem["Weights"]), problem["Budget"]
@@ -15,34 +15,40 @@ m, n = columns.shape
 TIME_LIMIT = 30  # seconds for each end
 
 
-def psi_star(x, mean):
-    """The best bet's log-wealth, and by the envelope theorem its derivative in the mean."""
-    gain = x - mean
-    low, high = -(1 - 1e-12) / (1 - mean), (1 - 1e-12) / mean
+def psi_star(x, means, bets):
+    """Each column's best log-wealth, and by the envelope theorem its derivative in the mean.
 
-    def slope(bet):
-        return np.sum(gain / (1 + bet * gain))
-
-    bet = low if slope(low) <= 0 else high if slope(high) >= 0 else brentq(slope, low, high)
-    wealth = 1 + bet * gain
-    # A bet at the end of its range moves with the mean.
-    moved = {low: -1 / (1 - mean) ** 2, high: -1 / mean**2}.get(bet, 0)
-    return np.sum(np.log(wealth)), -bet * np.sum(1 / wealth) + (moved and moved * slope(bet))
+    Newton's method finds all the bets at once, from the last ones, and stays inside their range."""
+    gain = x - means[:, None]
+    low, high = -(1 - 1e-12) / (1 - means), (1 - 1e-12) / means
+    bets[:] = np.clip(bets, 0.9 * low, 0.9 * high)
+    for _ in range(100):
+        ratio = gain / (1 + bets[:, None] * gain)
+        slope = ratio.sum(axis=1)
+        step = slope / np.maximum(np.einsum("ij,ij->i", ratio, ratio), 1e-300)
+        step = np.clip(step, 0.99 * (low - bets), 0.99 * (high - bets))
+        bets += step
+        if np.max(step * slope) < 1e-11:
+            break
+    # A bet that is held at the end of its range moves with the mean.
+    wealth = 1 + bets[:, None] * gain
+    return np.log(wealth).sum(axis=1), -bets * (1 / wealth).sum(axis=1) - bets**2 * slope
 
 
 def slsqp(x):
     """The upper end, over the means, with exact gradients. Value and gradient share one evaluation."""
-    last = {}
+    last, bets = {}, np.zeros(m)
 
     def costs(means):
         key = means.tobytes()
         if key not in last:
             last.clear()
-            last[key] = np.array([psi_star(column, mean) for column, mean in zip(x, means)]).T
+            last[key] = psi_star(x, means, bets)
         return last[key]
 
+    start = np.minimum(x.mean(axis=1) + np.sqrt(2 * budget * x.var(axis=1) / n), 1 - 1e-6)
     constraint = {"type": "ineq", "fun": lambda mu: budget - weights @ costs(mu)[0], "jac": lambda mu: -weights * costs(mu)[1]}
-    found = minimize(lambda mu: -weights @ mu, x.mean(axis=1), jac=lambda mu: -weights, method="SLSQP",
+    found = minimize(lambda mu: -weights @ mu, start, jac=lambda mu: -weights, method="SLSQP",
                      bounds=[(1e-9, 1 - 1e-9)] * m, constraints=constraint, options={"ftol": 1e-10, "maxiter": 500})
     return -found.fun if found.success else None
 

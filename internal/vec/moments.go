@@ -84,39 +84,57 @@ func AddMoments(into []Moments, values []float64) {
 			})
 		}
 	}
-	for rest := values[l.covered():]; len(rest) > 0; rest = rest[len(into):] {
+	if rest := values[l.covered():]; len(rest) > 0 {
 		for j := range into {
-			into[j].Add(rest[j], 1)
+			into[j].addColumn(rest[j:], len(into))
 		}
 	}
+}
+
+// addColumn takes in every stride-th value of the few rows that the kernels leave.
+func (m *Moments) addColumn(values []float64, stride int) {
+	var sum, spread, skew, su, sxu, suu, sxuu float64
+	low, high := values[0], values[0]
+	for i := 0; i < len(values); i += stride {
+		x := values[i]
+		q := x * (1 - x)
+		u := 1 / (q + EndWidth)
+		sum, spread, skew, low, high = sum+x, spread+q, skew+q*x, min(low, x), max(high, x)
+		su, sxu, suu, sxuu = su+u, sxu+x*u, suu+u*u, sxuu+x*u*u
+	}
+	m.merge(sum, spread, skew, low, high)
+	m.mergeEnds(su, sxu, suu, sxuu)
 }
 
 // momentsGo is the plain kernel.
 func momentsGo(panel []float64, stride, rows int, lanes []momentLanes) {
 	for row := 0; row < rows; row += 4 {
 		for g := range lanes {
-			a := &lanes[g]
-			r0, r1, r2, r3 := fourRows(panel[row*stride+g*width:], stride)
-			for i := range width {
-				x0, x1, x2, x3 := r0[i], r1[i], r2[i], r3[i]
-				if low := a.low[i]; x0 < low || x1 < low || x2 < low || x3 < low {
-					a.low[i] = min(x0, x1, x2, x3)
-				}
-				if high := a.high[i]; x0 > high || x1 > high || x2 > high || x3 > high {
-					a.high[i] = max(x0, x1, x2, x3)
-				}
-				q0, q1, q2, q3 := x0*(1-x0), x1*(1-x1), x2*(1-x2), x3*(1-x3)
-				a.sum[i] += x0 + x1 + (x2 + x3)
-				a.spread[i] += q0 + q1 + (q2 + q3)
-				a.skew[i] += q0*x0 + q1*x1 + (q2*x2 + q3*x3)
-				u0, u1, u2, u3 := 1/(q0+EndWidth), 1/(q1+EndWidth), 1/(q2+EndWidth), 1/(q3+EndWidth)
-				x0, x1, x2, x3 = x0*u0, x1*u1, x2*u2, x3*u3
-				a.u[i] += u0 + u1 + (u2 + u3)
-				a.xu[i] += x0 + x1 + (x2 + x3)
-				a.uu[i] += u0*u0 + u1*u1 + (u2*u2 + u3*u3)
-				a.xuu[i] += x0*u0 + x1*u1 + (x2*u2 + x3*u3)
-			}
+			lanes[g].add(fourRows(panel[row*stride+g*width:], stride))
 		}
+	}
+}
+
+func (a *momentLanes) add(r0, r1, r2, r3 *[width]float64) {
+	_, _, _, _, _ = a.sum[0], r0[0], r1[0], r2[0], r3[0] // keeps nil checks out of the loop
+	for i := range width {
+		x0, x1, x2, x3 := r0[i], r1[i], r2[i], r3[i]
+		if low := a.low[i]; x0 < low || x1 < low || x2 < low || x3 < low {
+			a.low[i] = min(x0, x1, x2, x3)
+		}
+		if high := a.high[i]; x0 > high || x1 > high || x2 > high || x3 > high {
+			a.high[i] = max(x0, x1, x2, x3)
+		}
+		q0, q1, q2, q3 := x0*(1-x0), x1*(1-x1), x2*(1-x2), x3*(1-x3)
+		a.sum[i] += x0 + x1 + (x2 + x3)
+		a.spread[i] += q0 + q1 + (q2 + q3)
+		a.skew[i] += q0*x0 + q1*x1 + (q2*x2 + q3*x3)
+		u0, u1, u2, u3 := 1/(q0+EndWidth), 1/(q1+EndWidth), 1/(q2+EndWidth), 1/(q3+EndWidth)
+		x0, x1, x2, x3 = x0*u0, x1*u1, x2*u2, x3*u3
+		a.u[i] += u0 + u1 + (u2 + u3)
+		a.xu[i] += x0 + x1 + (x2 + x3)
+		a.uu[i] += u0*u0 + u1*u1 + (u2*u2 + u3*u3)
+		a.xuu[i] += x0*u0 + x1*u1 + (x2*u2 + x3*u3)
 	}
 }
 

@@ -105,14 +105,37 @@ func AddPowers(into [2][]Powers, values []float64) {
 		}
 		EachSide(slots*width, mergeSide)
 	}
-	for rest := values[l.covered():]; len(rest) > 0; rest = rest[columns:] {
-		for j := range into[Lower] {
-			into[Lower][j].Add(rest[j])
-		}
-		for j := range into[Upper] {
-			into[Upper][j].Add(1 - rest[j])
+	if rest := values[l.covered():]; len(rest) > 0 {
+		for side, sums := range into {
+			for j := range sums {
+				sums[j].addColumn(rest[j:], columns, side)
+			}
 		}
 	}
+}
+
+// addColumn takes in every stride-th value of the few rows that the kernels leave.
+func (p *Powers) addColumn(values []float64, stride, side int) {
+	var (
+		s1, s2, s3, s4 float64
+		exponent       int64
+	)
+	product := 1.0
+	for i, row := 0, 1; i < len(values); i, row = i+stride, row+1 {
+		y := values[i]
+		if side == Upper {
+			y = 1 - y
+		}
+		z := p.T + y
+		r := 1 / z
+		r2 := r * r
+		product, s1, s2, s3, s4 = product*z, s1+r, s2+r2, s3+r2*r, s4+r2*r2
+		if row%height == 0 {
+			mantissa, biased := peel(product)
+			product, exponent = mantissa, exponent+biased-exponentBias
+		}
+	}
+	p.merge(product, exponent, s1, s2, s3, s4)
 }
 
 var (
@@ -120,22 +143,34 @@ var (
 	emptyLanes = powerLanes{t: ones, mantissa: ones}
 )
 
-// powersGo is the plain kernel. Four terms share one division, and a pair's power
-// sums come from e1 = 1/a + 1/b and e2 = 1/(ab) by Newton's identities.
+// powersGo is the plain kernel.
 func powersGo(panel []float64, stride, rows int, lanes [][2]powerLanes, wanted [2]bool) {
+	var pairs pairLanes
 	for row := 0; row < rows; row += 4 {
 		for g := range lanes {
 			r0, r1, r2, r3 := fourRows(panel[row*stride+g*width:], stride)
 			for side := range 2 {
-				if wanted[side] {
-					lanes[g][side].add(r0, r1, r2, r3, side, row%height != 0)
+				if !wanted[side] {
+					continue
+				}
+				a := &lanes[g][side]
+				a.multiply(r0, r1, r2, r3, side, &pairs)
+				a.addPairs(&pairs)
+				if row%height != 0 {
+					a.peel()
 				}
 			}
 		}
 	}
 }
 
-func (a *powerLanes) add(r0, r1, r2, r3 *[width]float64, side int, peelAfter bool) {
+// pairLanes holds a + b and 1/(ab) for two pairs of terms. Handing them from one short
+// loop to another lets the processor overlap the divisions.
+type pairLanes [width]struct{ leftSum, leftInverse, rightSum, rightInverse float64 }
+
+// multiply takes four terms into the product. They share one division.
+func (a *powerLanes) multiply(r0, r1, r2, r3 *[width]float64, side int, pairs *pairLanes) {
+	_, _, _, _, _, _ = a.t[0], r0[0], r1[0], r2[0], r3[0], pairs[0] // keeps nil checks out of the loop
 	for i := range width {
 		z0, z1, z2, z3 := r0[i], r1[i], r2[i], r3[i]
 		if side == Upper {
@@ -145,20 +180,30 @@ func (a *powerLanes) add(r0, r1, r2, r3 *[width]float64, side int, peelAfter boo
 		z0, z1, z2, z3 = z0+t, z1+t, z2+t, z3+t
 		left, right := z0*z1, z2*z3
 		all := left * right
-		inverse := 1 / all
-		product := a.mantissa[i] * all
-		if peelAfter {
-			var biased int64
-			product, biased = peel(product)
-			a.exponent[i] += biased
-		}
-		a.mantissa[i] = product
-		e2, f2 := inverse*right, inverse*left
-		e1, f1 := (z0+z1)*e2, (z2+z3)*f2
+		a.mantissa[i] *= all
+		inverse, p := 1/all, &pairs[i]
+		p.leftInverse, p.rightInverse = inverse*right, inverse*left
+		p.leftSum, p.rightSum = z0+z1, z2+z3
+	}
+}
+
+// addPairs finds each pair's power sums from e1 = 1/a + 1/b and e2 = 1/(ab), by Newton's identities.
+func (a *powerLanes) addPairs(pairs *pairLanes) {
+	_, _ = a.t[0], pairs[0]
+	for i := range width {
+		e2, f2 := pairs[i].leftInverse, pairs[i].rightInverse
+		e1, f1 := pairs[i].leftSum*e2, pairs[i].rightSum*f2
 		p2, q2 := e1*e1-2*e2, f1*f1-2*f2
 		a.s1[i] += e1 + f1
 		a.s2[i] += p2 + q2
 		a.s3[i] += e1*(p2-e2) + f1*(q2-f2)
 		a.s4[i] += p2*p2 + q2*q2 - 2*(e2*e2+f2*f2)
+	}
+}
+
+func (a *powerLanes) peel() {
+	for i := range width {
+		mantissa, biased := peel(a.mantissa[i])
+		a.mantissa[i], a.exponent[i] = mantissa, a.exponent[i]+biased
 	}
 }

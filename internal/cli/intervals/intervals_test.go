@@ -185,7 +185,7 @@ func TestRefusalsNameTheCauseAndStoreNothing(t *testing.T) {
 		"sequence pair.csv":                                             "--prior",
 		"sequence coin.csv --every 0":                                   "at least 1",
 		"sequence nan.csv --prior uniform":                              "line 3",
-		"sequence sorted.csv":                                           "not i.i.d.",
+		"sequence sorted.csv":                                           "not an i.i.d. sample",
 	} {
 		if _, stderr, status := run(t, line); status == 0 || !strings.Contains(stderr, want) {
 			t.Errorf("%s: status %d and %q, want %q", line, status, stderr, want)
