@@ -25,23 +25,8 @@ func Command() *cobra.Command {
 	}
 	shell.AddDatabaseFlag(root)
 
-	// Intervals.
 	root.AddCommand(intervals.Commands()...)
-
-	// Sweeps.
-	root.AddCommand(sweep.Command())
-
-	// The archive.
-	root.AddCommand(runs.Command())
-
-	// Tables and figures.
-	root.AddCommand(export.Command())
-
-	// Notebooks.
-	root.AddCommand(run.Command(), kernel.Lab(), kernel.Command())
-
-	// Setting up.
-	root.AddCommand(setup.Init(), setup.Completion(root))
-
+	root.AddCommand(sweep.Command(), runs.Command(), export.Command(), run.Command(), kernel.Lab(), kernel.Command(), setup.Init())
+	root.AddCommand(setup.Completion(root)) // last, since it visits the others
 	return root
 }

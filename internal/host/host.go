@@ -49,6 +49,14 @@ func Interrupted() error {
 	return nil
 }
 
+// Bars returns the NewBar of the present host, for a new host that keeps its bars. It may be nil.
+func Bars() func(label string, total int64) Bar {
+	if h := current.Load(); h != nil {
+		return h.NewBar
+	}
+	return nil
+}
+
 // Progress starts a bar for a job of total steps.
 func Progress(label string, total int64) Bar {
 	if h := current.Load(); h != nil && h.NewBar != nil {

@@ -46,6 +46,9 @@ func printable(r rune) rune {
 	return r
 }
 
+// NoMathJax holds the classes that keep Jupyter from typesetting $…$ inside an element.
+const NoMathJax = "tex2jax_ignore mathjax_ignore"
+
 // HTML returns the table with every cell escaped.
 func (t Table) HTML() string {
 	var page strings.Builder
@@ -56,7 +59,7 @@ func (t Table) HTML() string {
 		}
 		page.WriteString("</tr>\n")
 	}
-	page.WriteString("<table>\n")
+	fmt.Fprintf(&page, "<table class=%q>\n", NoMathJax)
 	if t.Header != nil {
 		page.WriteString("<thead>")
 		row("th", t.Header)

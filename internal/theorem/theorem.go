@@ -2,10 +2,19 @@
 package theorem
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/coinbet/coinbet/internal/exact"
 )
+
+// CheckDelta refuses a δ that is no probability of a miss.
+func CheckDelta(delta float64) error {
+	if !(delta > 0 && delta <= 1) {
+		return fmt.Errorf("δ (delta) is %v; it must lie in (0, 1], as 0.05 does for 95%% confidence", delta)
+	}
+	return nil
+}
 
 // Budget returns B = KL + ln(√π Γ(n+1)/Γ(n+½)) + ln(1/δ), rounded up.
 func Budget(n int, kl, delta float64) float64 {

@@ -30,23 +30,10 @@ func clopperPearson(k, n float64, l level) Interval {
 	case n: // p^n is the tail; the subtraction covers a subnormal result
 		lower = max(0, exact.Down(math.Exp(logTail/n), 6-2*logTail/n)-2*math.SmallestNonzeroFloat64)
 	default:
-		lower = outermost(k/n, 0, func(p float64) bool { return logAtMost(n-k, n, 1-p, p) <= logTail })
-		upper = outermost(k/n, 1, func(p float64) bool { return logAtMost(k, n, p, 1-p) <= logTail })
+		lower = exact.Outermost(k/n, 0, func(p float64) bool { return logAtMost(n-k, n, 1-p, p) <= logTail })
+		upper = exact.Outermost(k/n, 1, func(p float64) bool { return logAtMost(k, n, p, 1-p) <= logTail })
 	}
 	return l.interval(lower, upper, coinbet.FixedN)
-}
-
-// outermost bisects the float64s from inner to outer, and returns outer or a point that is excluded.
-func outermost(inner, outer float64, excluded func(float64) bool) float64 {
-	in, out := int64(math.Float64bits(inner)), int64(math.Float64bits(outer))
-	for in-out > 1 || out-in > 1 {
-		if middle := in + (out-in)/2; excluded(math.Float64frombits(uint64(middle))) {
-			out = middle
-		} else {
-			in = middle
-		}
-	}
-	return math.Float64frombits(uint64(out))
 }
 
 // maxTerms suffices for full precision up to n = 1e10. Beyond that the interval is a little too wide.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/exact"
 	"github.com/coinbet/coinbet/internal/rounding"
+	"github.com/coinbet/coinbet/internal/theorem"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
@@ -51,10 +52,7 @@ type level struct {
 }
 
 func bothEnds(delta float64) (level, error) {
-	if !(delta > 0 && delta <= 1) {
-		return level{}, fmt.Errorf("δ (delta) is %v; it must lie in (0, 1], as 0.05 does for 95%% confidence", delta)
-	}
-	return level{delta, coinbet.Both}, nil
+	return level{delta, coinbet.Both}, theorem.CheckDelta(delta)
 }
 
 // tail returns the probability that one end may miss.

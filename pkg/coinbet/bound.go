@@ -8,6 +8,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/exact"
 	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/theorem"
 )
 
 // Bound returns the coin-betting interval, which holds for all n and all posteriors at once.
@@ -57,8 +58,8 @@ func (m Method) prepare(columns int, d Description, req Request) (r Result, err 
 	if m.Compute == nil {
 		return r, errors.New("the method is empty: use one such as coinbet.CoinBetting")
 	}
-	if !(req.Delta > 0 && req.Delta <= 1) {
-		return r, fmt.Errorf("δ (delta) is %v; it must lie in (0, 1], as 0.05 does for 95%% confidence", req.Delta)
+	if err := theorem.CheckDelta(req.Delta); err != nil {
+		return r, err
 	}
 	switch req.Side {
 	case "":

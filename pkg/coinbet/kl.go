@@ -46,7 +46,7 @@ func KLUpper(p, epsilon float64) float64 { return invertKL(p, epsilon, 1) }
 // It is NaN unless p lies in [0, 1] and epsilon ≥ 0.
 func KLLower(p, epsilon float64) float64 { return invertKL(p, epsilon, 0) }
 
-// invertKL bisects the float64s between p and edge, and returns the outer end of the last bracket.
+// invertKL searches between p and edge, and returns the outer end of the last bracket.
 func invertKL(p, epsilon, edge float64) float64 {
 	if !(p >= 0 && p <= 1 && epsilon >= 0) {
 		return math.NaN()
@@ -54,14 +54,8 @@ func invertKL(p, epsilon, edge float64) float64 {
 	if epsilon == 0 {
 		return p
 	}
-	inner, outer := int64(math.Float64bits(math.Abs(p))), int64(math.Float64bits(edge))
-	for outer-inner > 1 || inner-outer > 1 {
-		middle := inner + (outer-inner)/2
-		if kl, bound := bernoulliKL(p, math.Float64frombits(uint64(middle))); kl-bound > epsilon {
-			outer = middle
-		} else {
-			inner = middle
-		}
-	}
-	return math.Float64frombits(uint64(outer))
+	return exact.Outermost(p, edge, func(q float64) bool {
+		kl, bound := bernoulliKL(p, q)
+		return kl-bound > epsilon
+	})
 }

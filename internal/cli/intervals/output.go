@@ -119,10 +119,6 @@ func (o *output) save(runs []store.Run) error {
 	if err != nil {
 		return fmt.Errorf("nothing was stored: %w", err)
 	}
-	count := "1 run"
-	if len(runs) != 1 {
-		count = fmt.Sprint(len(runs), " runs")
-	}
-	fmt.Fprintf(o.cmd.ErrOrStderr(), "Stored %s in %s, experiment %q.\n", count, shell.Database(o.cmd), o.template.Experiment)
+	fmt.Fprintf(o.cmd.ErrOrStderr(), "Stored %s in %s, experiment %q.\n", shell.CountRuns(len(runs)), shell.Database(o.cmd), o.template.Experiment)
 	return nil
 }

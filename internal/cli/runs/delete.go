@@ -40,7 +40,7 @@ func deleteCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "Deleted %s from %s.\n", countRuns(deleted), db.Path())
+			fmt.Fprintf(cmd.OutOrStdout(), "Deleted %s from %s.\n", shell.CountRuns(deleted), db.Path())
 			if err := db.Compact(); err != nil {
 				shell.Warn(cmd, "the file keeps its size: "+err.Error())
 			}
@@ -72,7 +72,7 @@ func confirm(cmd *cobra.Command, db *store.Store, ids []string) error {
 	if len(ids) > previewed {
 		fmt.Fprintf(out, "… and %d more\n", len(ids)-previewed)
 	}
-	fmt.Fprintf(out, "Delete %s from %s? [y/N] ", countRuns(len(ids)), db.Path())
+	fmt.Fprintf(out, "Delete %s from %s? [y/N] ", shell.CountRuns(len(ids)), db.Path())
 	answer, err := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
 	if answer = strings.ToLower(strings.TrimSpace(answer)); answer == "y" || answer == "yes" {
 		return nil
@@ -81,11 +81,4 @@ func confirm(cmd *cobra.Command, db *store.Store, ids []string) error {
 		fmt.Fprintln(out)
 	}
 	return errors.New("nothing was deleted: answer y, or give --yes")
-}
-
-func countRuns(count int) string {
-	if count == 1 {
-		return "1 run"
-	}
-	return fmt.Sprintf("%d runs", count)
 }

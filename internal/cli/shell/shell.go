@@ -60,3 +60,11 @@ func Database(cmd *cobra.Command) string {
 func Warn(cmd *cobra.Command, message string) {
 	fmt.Fprintln(cmd.ErrOrStderr(), "warning:", message)
 }
+
+// CountRuns returns "1 run" or "2 runs".
+func CountRuns(count int) string {
+	if count == 1 {
+		return "1 run"
+	}
+	return fmt.Sprintf("%d runs", count)
+}

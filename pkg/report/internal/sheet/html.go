@@ -5,13 +5,11 @@ import (
 	"html"
 	"strings"
 
+	"github.com/coinbet/coinbet/internal/texttable"
 	"github.com/coinbet/coinbet/pkg/report/internal/markup"
 )
 
 var cssAlign = map[Align]string{Left: "left", Centre: "center", Right: "right", Decimal: "right"}
-
-// Jupyter typesets $…$ in HTML output, unless an element has one of these classes.
-const noMathJax = "tex2jax_ignore mathjax_ignore"
 
 const pageStyle = `body{font-family:sans-serif} table{border-collapse:collapse;border-block:2px solid} ` +
 	`thead{border-bottom:1px solid} th,td{padding:.25em .7em;white-space:nowrap} caption{padding:.5em}`
@@ -22,7 +20,7 @@ func (s Sheet) HTML(standalone bool) string {
 	if standalone {
 		fmt.Fprintf(&out, "<!DOCTYPE html>\n<meta charset=\"utf-8\">\n<title>%s</title>\n<style>%s</style>\n", html.EscapeString(s.Caption), pageStyle)
 	}
-	fmt.Fprintf(&out, "%s<div class=%q>\n<table>\n", s.htmlComments(), noMathJax)
+	fmt.Fprintf(&out, "%s<div class=%q>\n<table>\n", s.htmlComments(), texttable.NoMathJax)
 	if s.Caption != "" {
 		fmt.Fprintf(&out, "<caption>%s</caption>\n", escapeHTML(s.Caption))
 	}
