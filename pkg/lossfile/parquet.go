@@ -25,7 +25,7 @@ func (j *job) decodeParquet(data blob) (a *array, err error) {
 			a, err = nil, damagedParquet(cause)
 		}
 	}()
-	file, err := parquet.OpenFile(data, data.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	file, err := openParquet(data)
 	if err != nil {
 		return nil, damagedParquet(err)
 	}
@@ -44,6 +44,9 @@ func (j *job) decodeParquet(data blob) (a *array, err error) {
 		name := column.Name()
 		if !column.Leaf() || column.Repeated() {
 			return nil, fmt.Errorf("column %q holds lists or records; save one column of numbers for each hypothesis", excerpt(name))
+		}
+		if err := checkColumn(data, file, column); err != nil {
+			return nil, damagedParquet(err)
 		}
 		number, isText := numberReader(column), column.Type().Kind() == parquet.ByteArray
 		var values []float64
