@@ -21,7 +21,9 @@ const (
 
 var (
 	missingValue = regexp.MustCompile(`^(?i:<?NA>?|#?N/A|#NV|null|none|missing|-?nan\(\w*\)|#[A-Z/0]+[!?]|[-–—?.#]+)$`)
-	almostNumber = regexp.MustCompile(`^[^\pL\d]*\d+([.,]\d|[^\pL\d]*$)|^(tensor|array|Array|np\.\w+)\(`)
+	almostNumber = regexp.MustCompile(`^[^\pL\d]*\p{Nd}+([.,]\d|[^\pL\d]*$)|^(tensor|array|Array|np\.\w+)\(`)
+	// endsInNumber matches a name that could be a mistyped loss, such as O.5 or "about 1".
+	endsInNumber = regexp.MustCompile(`[\s.,]\d+$`)
 	// thousands matches what could be 1.234 as well as 1234.
 	thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
 )

@@ -33,6 +33,9 @@ func (t *textTable) findHeader(rows []row) (header row, data []row, err error) {
 			t.warn("line %d is taken for a title, and line %d for the header", above.number, rows[at].number)
 		}
 	}
+	if only := rows[at].cells[0]; t.width == 1 && t.Header == Detect && endsInNumber.MatchString(only) {
+		t.warn("line %d (%s) is taken for the header; if it is a loss, mend it (--header confirms that it is not)", rows[at].number, excerpt(only))
+	}
 	return rows[at], rows[at+1:], nil
 }
 

@@ -86,7 +86,7 @@ func (t *textTable) findRoles(names []string, data []row) ([]role, error) {
 			continue
 		case leading && column < used-1 && (text && counts[word] > counts[damaged] || names != nil && name == "" && counts[word] > 0):
 			roles[column] = label
-		case text && counts[damaged] == 0 && name != "" && len(cells) > 1:
+		case text && counts[damaged] == 0 && name != "" && (len(cells) > 1 || t.scale.weights):
 			roles[column] = remark
 			t.warnText(column, name)
 		case leading && column < used-1 && counts[number] == len(cells):

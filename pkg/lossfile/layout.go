@@ -2,6 +2,7 @@ package lossfile
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -43,7 +44,7 @@ func (t *textTable) sample() ([]line, error) {
 	withNumbers, size := 0, 0
 	for withNumbers < 3 || len(sample) < sampleLines && size < sampleBytes && !t.live {
 		l, err := t.lines.next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			t.live = false
 			break
 		}

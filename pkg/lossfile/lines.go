@@ -101,7 +101,7 @@ func (r *lineReader) next() (line, error) {
 		l := line{r.number, text}
 		for strings.Count(l.text, `"`)%2 == 1 && !l.isComment() && openQuote.MatchString(l.text) {
 			text, err := r.scan()
-			if err == io.EOF || r.number > l.number+maxBreaks || len(l.text) > maxLine {
+			if errors.Is(err, io.EOF) || r.number > l.number+maxBreaks || len(l.text) > maxLine {
 				err = fmt.Errorf("line %d opens a quotation that is never closed", l.number)
 			}
 			if err != nil {

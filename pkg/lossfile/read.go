@@ -1,6 +1,7 @@
 package lossfile
 
 import (
+	"errors"
 	"io"
 
 	"github.com/coinbet/coinbet/pkg/coinbet"
@@ -50,7 +51,7 @@ func collect(t table, cells int) (*coinbet.Losses, error) {
 	values := make([]float64, 0, cells)
 	for {
 		rows, err := t.next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil {

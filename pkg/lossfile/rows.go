@@ -1,6 +1,7 @@
 package lossfile
 
 import (
+	"errors"
 	"io"
 	"slices"
 
@@ -59,7 +60,7 @@ func (r *Rows) Description() coinbet.Description {
 // after the last. The following call may overwrite the row.
 func (r *Rows) Next() ([]float64, error) {
 	if r.err == nil && len(r.pending) == 0 {
-		if r.pending, r.err = r.table.next(); r.err != io.EOF {
+		if r.pending, r.err = r.table.next(); !errors.Is(r.err, io.EOF) {
 			r.err = r.job.named(r.err)
 		}
 	}

@@ -1,6 +1,7 @@
 package lossfile
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -36,7 +37,7 @@ func (t *textTable) losses() (*coinbet.Losses, error) { return collect(t, 0) }
 
 func (t *textTable) next() ([]float64, error) {
 	if err := t.nextRow(); err != nil {
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			t.warnClipped(t.clipped)
 		}
 		return nil, err
@@ -62,7 +63,7 @@ func (t *textTable) nextLine() (line, error) {
 func (t *textTable) nextRow() error {
 	for {
 		l, err := t.nextLine()
-		if err == io.EOF && t.hollowed > 0 {
+		if errors.Is(err, io.EOF) && t.hollowed > 0 {
 			t.warn("from line %d on there are only separators, which are not read as examples", t.hollowed)
 		}
 		if err != nil {
@@ -88,7 +89,7 @@ func (t *textTable) nextRow() error {
 func (t *textTable) parseRow(l line, used int) error {
 	short := len(t.cells) < t.width && slices.ContainsFunc(t.roles[len(t.cells):], func(r role) bool { return r != blank })
 	if short || used > t.width {
-		return fmt.Errorf("line %d has %d cell(s) where the table has %d; every row needs one loss for each hypothesis", l.number, len(t.cells), t.width)
+		return fmt.Errorf("line %d has %d cell(s) where the table has %d; every row needs the same cells", l.number, len(t.cells), t.width)
 	}
 	t.values = t.values[:0]
 	for _, column := range t.hypotheses {
@@ -131,7 +132,7 @@ func (t *textTable) toArray() (*array, error) {
 	var numbers []byte
 	for {
 		err := t.nextRow()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			a.data = memory(numbers)
 			return a, nil
 		}

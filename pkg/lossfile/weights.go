@@ -2,6 +2,7 @@ package lossfile
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -54,6 +55,8 @@ func decodeWeights(r io.Reader, m int, d coinbet.Description) ([]float64, error)
 		}
 	}
 	switch {
+	case errors.Is(err, errEmpty):
+		return nil, errors.New("there are no weights in it")
 	case err != nil:
 		return nil, err
 	case fits(weights):

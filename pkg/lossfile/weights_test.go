@@ -38,6 +38,7 @@ func TestWeightsAsText(t *testing.T) {
 		{all, "0,25\n0,25\n0,5\n", []float64{0.25, 0.25, 0.5}},
 		{all, "weight\n0,1\n0,1\n0,8\n", []float64{0.1, 0.1, 0.8}},
 		{all, "w1 w2 w3\n0.25 0.25 0.5\n", []float64{0.25, 0.25, 0.5}},
+		{all, "small,large,medium,note\n0.2,0.5,0.3,checked\n", []float64{0.2, 0.3, 0.5}},
 		{all, "LARGE,0.5\nSmall,0.2\nmedium,0.3\n", []float64{0.2, 0.3, 0.5}},
 		{picked, "0,1\n", []float64{0, 1}},
 		{picked, "0,1\n0.25,0.75\n", []float64{0.25, 0.75}},
@@ -50,6 +51,7 @@ func TestWeightsAsText(t *testing.T) {
 		}
 	}
 	for text, message := range map[string]string{
+		"weight\n":                          "no weights",
 		"0.5\n0.5\n":                        "2 weights for 3 hypotheses",
 		"0.5,0\n0.25,0\n0.25,0\n":           "one row or one column",
 		"0.5\n-0.25\n0.75\n":                "line 2, column 1: -0.25 is no weight",
