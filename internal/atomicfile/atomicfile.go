@@ -37,15 +37,18 @@ func Write(path string, write func(io.Writer) error) error {
 	return err
 }
 
-// fill writes to name, and reports a failure to open it under the user's own path.
+// fill writes to name, and reports that file's failures under the user's own path.
 func fill(path, name string, flags int, write func(io.Writer) error) error {
 	file, err := os.OpenFile(name, os.O_WRONLY|flags, 0o666)
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+	if err == nil {
+		buffered := bufio.NewWriterSize(file, 1<<20)
+		if err = write(buffered); err == nil {
+			err = buffered.Flush()
+		}
+		err = errors.Join(err, file.Close())
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok && cause.Path == name {
 		return fmt.Errorf("cannot write %s: %w", path, cause.Err)
 	}
-	buffered := bufio.NewWriterSize(file, 1<<20)
-	if err = write(buffered); err == nil {
-		err = buffered.Flush()
-	}
-	return errors.Join(err, file.Close())
+	return err
 }

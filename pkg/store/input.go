@@ -108,6 +108,9 @@ func (row *inputRow) decode() (*coinbet.Losses, error) {
 	if err != nil || row.Layout != countsLayout {
 		return nil, cmp.Or(err, fmt.Errorf("%q is no layout", row.Layout))
 	}
+	if row.M > len(values)/3 {
+		return nil, fmt.Errorf("%d counts cannot fill %d columns", len(values)/3, row.M)
+	}
 	counts := make([][]coinbet.Count, row.M)
 	for triple := range slices.Chunk(values, 3) {
 		j := int(triple[0])
