@@ -23,7 +23,7 @@ func Completion(root *cobra.Command) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch out := cmd.OutOrStdout(); strings.Join(args, " ") {
 			case "bash":
-				return root.GenBashCompletionV2(out, true)
+				return root.GenBashCompletionV2(out, false) // with descriptions, the script matches nothing after a comma
 			case "zsh":
 				return root.GenZshCompletion(out)
 			case "fish":
