@@ -148,10 +148,11 @@ func TestInstallFromAGitURL(t *testing.T) {
 	})
 
 	t.Setenv("GOBIN", bin)
-	run(t, source, "go", "install", program)
+	run(t, source, "go", "install", "-buildvcs=true", program)
+	revision := run(t, source, "git", "rev-parse", "HEAD")[:12]
 	check(t, os.RemoveAll(source))
 	coinbet := filepath.Join(bin, "coinbet")
-	expect(t, run(t, bin, coinbet, "--version"), "coinbet version ")
+	expect(t, run(t, bin, coinbet, "--version"), revision)
 	quickstart(t, coinbet)
 }
 
