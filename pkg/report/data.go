@@ -41,7 +41,7 @@ func (f field) csv() string {
 
 // spreadsheetText puts an apostrophe before text that a spreadsheet would run as a formula.
 func spreadsheetText(text string) string {
-	if start := strings.TrimLeft(text, " \t\r\n"); start != "" && strings.ContainsRune("=+-@", rune(start[0])) {
+	if start := strings.TrimSpace(text); start != "" && strings.ContainsRune("=+-@", rune(start[0])) {
 		return "'" + text
 	}
 	return text

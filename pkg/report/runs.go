@@ -31,8 +31,8 @@ type Runs struct {
 	truth  *float64
 }
 
-// FromStore selects runs of an archive. They are streamed, so memory does not grow with
-// their number. An empty selection gives an error that lists what the archive holds.
+// FromStore selects runs of an archive. They are streamed, and never all held in
+// memory. An empty selection gives an error that lists what the archive holds.
 func FromStore(archive *store.Store, filter store.Filter) Runs {
 	if archive == nil {
 		return Runs{}
