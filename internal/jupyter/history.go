@@ -25,7 +25,7 @@ type historyQuery struct {
 	Unique  bool   `json:"unique"`
 }
 
-func (q historyQuery) answer(history []historyEntry) [][]any {
+func (q historyQuery) recall(history []historyEntry) [][]any {
 	glob := regexp.MustCompile("(?s)^" + strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(q.Pattern)) + "$")
 	rows, seen := [][]any{}, map[string]bool{}
 	for _, entry := range slices.Backward(history) {

@@ -48,7 +48,7 @@ func (k *kernel) answerShell(r *request) object {
 		}
 		return reply
 	case "history_request":
-		return object{"history": r.content.historyQuery.answer(k.history)}
+		return object{"history": r.content.recall(k.history)}
 	case "comm_info_request":
 		return object{"comms": object{}}
 	case "comm_open": // the kernel has no comm targets

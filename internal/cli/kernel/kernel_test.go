@@ -91,8 +91,8 @@ func TestLabKeepsTokenAndLoopback(t *testing.T) {
 	newUser(t).python("jupyterlab", "lab.py", self(t))
 }
 
-// BenchmarkLatency reports two ratios, measured through a Jupyter client. The
-// first should be at most 1, and the second at most 2.
+// BenchmarkLatency measures through a Jupyter client. The targets are
+// start/ipykernel ≤ 1, cell200/cell1 ≤ 2, and a stop within a second.
 func BenchmarkLatency(b *testing.B) {
 	u := withKernel(b)
 	for b.Loop() {

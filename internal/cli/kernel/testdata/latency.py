@@ -1,9 +1,9 @@
-"""Times the kernel's first answer against ipykernel's, and its 200th cell against its first."""
+"""Times the kernel's first answer against ipykernel's, its 200th cell against its first, and interrupts."""
 
 import statistics
 import time
 
-from jupyter_client.manager import KernelManager
+from jupyter_client.manager import KernelManager, run_kernel
 
 ROUNDS = 9
 PACKAGES = "classic coinbet datasets lossfile mc methods report store sweep audit".split()
@@ -46,6 +46,21 @@ def session(name):
     return times
 
 
+def slowest_interrupt(code):
+    """Returns the longest time from an interrupt to the cell's reply."""
+    times = []
+    with run_kernel(kernel_name="coinbet") as client:
+        timed(client, FIRST_CELL["coinbet"] + 'db, _ := store.Open("latency.db")')
+        for _ in range(ROUNDS):
+            client.execute(code)
+            time.sleep(0.5)
+            started = time.perf_counter()
+            client.parent.interrupt_kernel()
+            assert client.get_shell_msg(timeout=60)["content"]["ename"] == "interrupted"
+            times.append(time.perf_counter() - started)
+    return max(times)
+
+
 rounds = [(session("coinbet"), session("python3")) for _ in range(ROUNDS)]
 ours, first, last = (statistics.median(times[i] for times, _ in rounds) for i in (0, 1, 200))
 theirs = statistics.median(times[0] for _, times in rounds)
@@ -55,3 +70,6 @@ print("start/ipykernel", ours / theirs)
 print("cell1-ms", 1000 * first)
 print("cell200-ms", 1000 * last)
 print("cell200/cell1", last / first)
+print("stop-loop-ms", 1000 * slowest_interrupt("for {}"))
+SWEEP = "sweep.Run(db, sweep.Spec{Scenario: sweep.Binomial, N: []int{32768}, Repetitions: 100000})"
+print("stop-sweep-ms", 1000 * slowest_interrupt(SWEEP))
