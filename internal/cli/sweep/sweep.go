@@ -39,12 +39,12 @@ standard input, and coinbet init writes some examples. A short one:
   n = "2^1..2^10"
   delta = 0.05
   repetitions = 20`,
-		Example: `  coinbet sweep figure1.toml
-  coinbet sweep figure1.toml --shard 2/8 --db part2.db
-  coinbet sweep figure1.toml --slurm 8 --sbatch "--time=30 --cpus-per-task=4"`,
+		Example: `  coinbet sweep specs/figure1.toml
+  coinbet sweep specs/figure1.toml --shard 2/8 --db part2.db
+  coinbet sweep specs/figure1.toml --slurm 8 --sbatch "--time=30 --cpus-per-task=4"`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return fmt.Errorf("sweep takes one spec, as in coinbet sweep figure1.toml; got %d", len(args))
+				return fmt.Errorf("sweep takes one spec, as in coinbet sweep specs/figure1.toml; got %d", len(args))
 			}
 			return nil
 		},
