@@ -46,17 +46,17 @@ class Protocol(unittest.TestCase):
         self.assertEqual(self.reply(request)["status"], "ok", outputs)
         return outputs.get("execute_result", {}).get("data", {}).get("text/plain")
 
-    def interrupt(self, code, how=None):
-        """Interrupts a cell at its first output, which must come while it runs."""
+    def interrupt(self, code, how=None, after=1):
+        """Interrupts a cell after its first outputs, which must come while it runs."""
         request = self.client.execute(code)
         outputs = self.outputs(request)
-        first = next(outputs)
-        self.assertNotEqual(first[0], "error", first)
+        first = [next(outputs) for _ in range(after)]
+        self.assertNotIn("error", dict(first))
         started = time.monotonic()
         (how or self.manager.interrupt_kernel)()
         self.assertEqual(self.reply(request)["ename"], "interrupted")
         print(f"stopped in {time.monotonic() - started:.2f} s", end=" ", flush=True)
-        return [first, *outputs]
+        return [*first, *outputs]
 
     def connect(self, kind, port):
         socket = zmq.Context.instance().socket(kind)
@@ -79,7 +79,7 @@ class Protocol(unittest.TestCase):
     def test_sweep_shows_one_bar_and_stops(self):
         self.value(f'import ("{PKG}store"; "{PKG}sweep")\ndb, err := store.Open("sweep.db")')
         spec = 'sweep.Spec{Experiment: "e", Scenario: sweep.Binomial, Methods: []string{"coinbet"}, N: []int{4096}, Repetitions: %d}'
-        outputs = self.interrupt(f"sweep.Run(db, {spec % 500000})")
+        outputs = self.interrupt(f"sweep.Run(db, {spec % 500000})", after=2)
         kinds = [kind for kind, _ in outputs]
         self.assertEqual(kinds.count("display_data"), 1, kinds)
         self.assertIn("update_display_data", kinds)
