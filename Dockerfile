@@ -3,8 +3,8 @@
 #   docker build -t coinbet .
 #   docker run --rm -p 127.0.0.1:8888:8888 -v coinbet-study:/study coinbet
 
-ARG GO_IMAGE=docker.io/library/golang:1.26
-ARG DEBIAN_IMAGE=docker.io/library/debian:trixie-slim
+ARG GO_IMAGE=golang:1.26
+ARG DEBIAN_IMAGE=debian:trixie-slim
 
 FROM ${GO_IMAGE} AS build
 WORKDIR /src
