@@ -50,6 +50,8 @@ func benchSequence(t *table) {
 				batch := j.head(n).solve()
 				worst = max(worst, math.Abs(lower-batch.Lower), math.Abs(upper-batch.Upper))
 			}
+		})
+		j.follow(j.n, func(n int, _, _ float64) {
 			if n == 500_000 || n == j.n-1 {
 				live[n] = liveBytes()
 			}

@@ -8,17 +8,14 @@ import (
 )
 
 // sums holds Σ ln z and Σ z^−1 … Σ z^−4, over z = t + y.
-type sums [5]float64
+type sums struct{ log, s1, s2, s3, s4 float64 }
 
 func sumsOf(p *vec.Powers) sums {
 	return sums{p.LogSum(), p.Inverse[0].Value(), p.Inverse[1].Value(), p.Inverse[2].Value(), p.Inverse[3].Value()}
 }
 
-func valuesOf(total *[5]exact.Sum) (s sums) {
-	for k := range s {
-		s[k] = total[k].Value()
-	}
-	return s
+func valuesOf(total *[5]exact.Sum) sums {
+	return sums{total[0].Value(), total[1].Value(), total[2].Value(), total[3].Value(), total[4].Value()}
 }
 
 // sumError bounds the relative error of the power sums from any source, with room for what is derived from them.
@@ -36,10 +33,10 @@ type expansion struct {
 }
 
 func (e *expansion) set(s sums, n float64) {
-	e.log, e.r = s[0]/n, s[1]/n
+	e.log, e.r = s.log/n, s.s1/n
 	h := 1 / e.r
-	scale := h / s[1]
-	m2, m3, m4 := s[2]*scale, s[3]*scale*h, s[4]*scale*h*h
+	scale := h / s.s1
+	m2, m3, m4 := s.s2*scale, s.s3*scale*h, s.s4*scale*h*h
 	e.c2 = max(0, m2-1)
 	e.c3 = m3 - 3*m2 + 2
 	e.c4 = max(0, m4-4*m3+6*m2-3)
@@ -62,14 +59,15 @@ func (e *expansion) anchor() point {
 	return point{t: e.t, log: e.log, r: e.r, variance: e.c2}
 }
 
-// at returns false if t is beyond the reach of the series. With Δ = t − e.t and x = Δr/(1+Δr),
+// at sets p to the point at t, unless t is beyond the reach of the series. With Δ = t − e.t and x = Δr/(1+Δr),
 //
 //	ℓ(t) = ℓ(e.t) + ln(1 + Δr) + mean ln(1 + xe),
 //
 // and where |xe| ≤ ρ, the series of the last term is within x⁴c4 ρ/(5(1−ρ)) after four terms.
-func (e *expansion) at(t float64) (point, bool) {
+func (e *expansion) at(t float64, p *point) bool {
 	if t == e.t {
-		return e.anchor(), true
+		*p = e.anchor()
+		return true
 	}
 	step := (t - e.t) * e.r
 	shrink := 1 / (1 + step)
@@ -77,29 +75,27 @@ func (e *expansion) at(t float64) (point, bool) {
 	reach := max(e.deviation(e.low), -e.deviation(e.high)) + sumError
 	rho := math.Abs(x) * reach
 	if !(rho <= 0.5 && shrink > 0 && math.Abs(x) <= 1) {
-		return point{}, false
+		return false
 	}
 	x2 := x * x
 	tail := math.Abs(x) * x2 * e.c4 * rho / (1 - rho)
 	// The moments' own error: |c_k| is off by at most sumError·mean (2+e)^k, and |x|·(2+|e|) ≤ 2.5.
 	noise := sumError * math.Abs(x) * (1 + 8*math.Abs(x)*(4+e.c2))
-	return point{
-		t:        t,
-		log:      e.log + math.Log1p(step) - x2*(e.c2/2-x*(e.c3/3-x*e.c4/4)),
-		logErr:   math.Abs(x)*tail/5 + noise,
-		r:        e.r * shrink * (1 - shrink*x*(e.c2-x*(e.c3-x*e.c4))),
-		rErr:     shrink * tail,
-		variance: shrink * shrink * max(0, e.c2-2*x*(e.c3-e.c2*e.c2)),
-		close:    rho <= 0.125 && 32*shrink*tail*reach < e.c2,
-	}, true
+	p.t = t
+	p.log = e.log + math.Log1p(step) - x2*(e.c2/2-x*(e.c3/3-x*e.c4/4))
+	p.logErr = math.Abs(x)*tail/5 + noise
+	p.r = e.r * shrink * (1 - shrink*x*(e.c2-x*(e.c3-x*e.c4)))
+	p.rErr = shrink * tail
+	p.variance = shrink * shrink * max(0, e.c2-2*x*(e.c3-e.c2*e.c2))
+	p.close = rho <= 0.125 && 32*shrink*tail*reach < e.c2
+	return true
 }
 
 // near returns the point at t or, beyond the series' reach, at the anchor.
 func (e *expansion) near(t float64) point {
-	if p, ok := e.at(t); ok {
-		return p
-	}
-	return e.anchor()
+	p := e.anchor()
+	e.at(t, &p)
+	return p
 }
 
 // size bounds mean |ln(t+y)|, because no term exceeds ln(1+t).
@@ -144,9 +140,20 @@ func (s *tally) add(w float64, p *point) {
 }
 
 // value returns a number below V(t), η there, and the part of the distance that is rounding.
-func (s *tally) value(epsilon float64) (v, eta, rounding float64) {
-	eta = math.Exp(s.log.Value() - s.logErr - epsilon)
+func (s *tally) value(epsilon float64, exp *exponential) (v, eta, rounding float64) {
+	eta = exp.at(s.log.Value() - s.logErr - epsilon)
 	shift := s.shift.Value()
 	rounding = slack(eta, s.size, epsilon, shift)
 	return eta - shift - rounding, eta, rounding
+}
+
+// An exponential is math.Exp with one more rounding. It is quicker near an argument that it has seen.
+type exponential struct{ x, value float64 }
+
+func (e *exponential) at(x float64) float64 {
+	if d := x - e.x; e.value > 0 && math.Abs(d) <= 1.0/1024 { // the series' fifth term is below 1e-17
+		return e.value + e.value*(d+d*d*(0.5+d*(1.0/6+d*(1.0/24))))
+	}
+	e.x, e.value = x, math.Exp(x)
+	return e.value
 }

@@ -12,11 +12,12 @@ type climber struct {
 	expansions []expansion
 	points     []point   // where V was last evaluated
 	next       []float64 // Newton's guess from there
+	exp        exponential
 }
 
 func newClimber(weights []float64) climber {
 	m := len(weights)
-	return climber{weights, make([]expansion, m), make([]point, m), make([]float64, m)}
+	return climber{weights: weights, expansions: make([]expansion, m), points: make([]point, m), next: make([]float64, m)}
 }
 
 // A summit is V at the climber's points, as tally.value gives it.
@@ -35,12 +36,12 @@ func (c *climber) climb(epsilon, enough float64) (top summit, ok bool) {
 			if w == 0 {
 				continue
 			}
-			if c.points[j], ok = c.expansions[j].at(c.next[j]); !ok {
+			if !c.expansions[j].at(c.next[j], &c.points[j]) {
 				return top, false
 			}
 			dual.add(w, &c.points[j])
 		}
-		top.value, top.eta, top.rounding = dual.value(epsilon)
+		top.value, top.eta, top.rounding = dual.value(epsilon, &c.exp)
 		top.truncation = top.eta * dual.logErr
 		if top.gain, ok = c.step(top.eta); !ok || top.gain <= enough {
 			return top, ok

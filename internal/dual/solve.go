@@ -40,6 +40,8 @@ const (
 	maxPasses = 100
 	// Beyond this ε, V is below every positive float64.
 	vacuousEpsilon = 1000
+	// A model that proposes a longer step than this nearly always overshoots.
+	trustedGrowth = 100
 )
 
 // tolerance is the gap at which a search stops: 2e-10, or less for an end or a half-width that is itself small.
@@ -182,7 +184,7 @@ func (s *search) advance() {
 		p := s.expansions[j].anchor()
 		anchors.add(s.weights[j], &p)
 	}
-	value, _, rounding := anchors.value(s.epsilon)
+	value, _, rounding := anchors.value(s.epsilon, &s.exp)
 	s.refit()
 	s.propose(1e-6)
 	s.assess()
@@ -190,9 +192,7 @@ func (s *search) advance() {
 
 	if value+rounding < s.baseValue {
 		// The step overshot. V is concave and rose along it at first, so a shorter one gains.
-		for j := range s.expansions {
-			s.expansions[j].t = (s.expansions[j].t + s.base[j]) / 2
-		}
+		s.shorten(s.growth())
 		return
 	}
 	s.baseValue, s.base = value, s.base[:0]
@@ -201,6 +201,27 @@ func (s *search) advance() {
 	}
 	s.done = s.done || slices.Equal(s.base, s.next)
 	s.moveTo(s.next)
+	if growth := s.growth(); growth > trustedGrowth {
+		s.shorten(growth)
+	}
+}
+
+// growth returns the factor by which the step from the base multiplies the least t + y, as a geometric mean.
+func (s *search) growth() float64 {
+	var log float64
+	for j, w := range s.weights {
+		e := &s.expansions[j]
+		log += w * math.Log((e.t+e.low)/(s.base[j]+e.low))
+	}
+	return math.Exp(log)
+}
+
+// shorten halves the step from the base: on a log scale, if it grows.
+func (s *search) shorten(growth float64) {
+	kept := 1 / (1 + math.Sqrt(max(1, growth)))
+	for j, base := range s.base {
+		s.expansions[j].t = max(vec.MinShift, base+kept*(s.expansions[j].t-base))
+	}
 }
 
 // climbs reports whether Newton's method from the anchors closes the gap.
@@ -230,7 +251,7 @@ func (s *search) assess() {
 		shifts[j], s.means[j] = p.t, mean
 		cost.Add(w * price)
 	}
-	value, eta, rounding := dual.value(s.epsilon)
+	value, eta, rounding := dual.value(s.epsilon, &s.exp)
 	if value > s.best.Value || s.best.Value == 0 {
 		s.best.Value, s.best.T, s.best.Eta = max(0, value), shifts, eta
 	}

@@ -105,14 +105,14 @@ func (s *Stream) anchor(t *tracker) {
 // expand fills in the expansions at the anchors.
 func (s *Stream) expand(t *tracker, into []expansion) {
 	for j := range into {
-		e, total := &into[j], sumsOf(&t.since[j])
-		for k := range total {
-			total[k] += t.before[j][k]
-		}
+		e, before, since := &into[j], &t.before[j], &t.since[j]
 		from, to := Mirror(t.side, s.moments[j].Min), Mirror(t.side, s.moments[j].Max)
 		e.low, e.high = min(from, to), max(from, to)
-		e.t = t.since[j].T
-		e.set(total, float64(s.n))
+		e.t = since.T
+		e.set(sums{
+			before.log + since.LogSum(), before.s1 + since.Inverse[0].Value(), before.s2 + since.Inverse[1].Value(),
+			before.s3 + since.Inverse[2].Value(), before.s4 + since.Inverse[3].Value(),
+		}, float64(s.n))
 	}
 }
 
@@ -134,11 +134,14 @@ func (s *Stream) restart(t *tracker, epsilon float64) {
 	copy(t.next, t.solution.T)
 }
 
+// streamTolerance bounds both the rise that Newton's method leaves, and the series' error.
+const streamTolerance = 1e-10
+
 // follow reports whether Newton's method converged within the reach of the expansions.
 func (s *Stream) follow(t *tracker, epsilon float64) bool {
 	s.expand(t, t.expansions)
-	top, ok := t.climb(epsilon, 1e-10)
-	if !ok || top.truncation > 1e-10 {
+	top, ok := t.climb(epsilon, streamTolerance)
+	if !ok || top.truncation > streamTolerance {
 		return false
 	}
 	for j := range t.points {

@@ -65,8 +65,8 @@ func (s *summary) add(x float64) {
 }
 
 // seriesOf holds the coefficients of u^k in ln(1+u) and in (1+u)^−1 … (1+u)^−4.
-var seriesOf = func() (c [binTerms]sums) {
-	c[0] = sums{0, 1, 1, 1, 1}
+var seriesOf = func() (c [binTerms][5]float64) {
+	c[0] = [5]float64{0, 1, 1, 1, 1}
 	for k := 1; k < binTerms; k++ {
 		c[k][0] = c[k-1][1] / float64(k)
 		for p := 1; p < len(c[k]); p++ {
@@ -75,6 +75,12 @@ var seriesOf = func() (c [binTerms]sums) {
 	}
 	return c
 }()
+
+// termsFor returns how many terms leave no more than sixteen do at worst. A term is at most ratio/16 of the one before.
+func termsFor(ratio float64) int {
+	_, exponent := math.Frexp(ratio)
+	return min(binTerms, 1+68/(4-min(0, exponent)))
+}
 
 // sums returns the given side's sums at the shift t.
 func (s *summary) sums(side int, t float64) sums {
@@ -91,13 +97,13 @@ func (s *summary) sums(side int, t float64) sums {
 			r := 1 / z
 			ratio := scale * r
 			var log, s1, s2, s3, s4 float64
-			for k := binTerms - 1; k >= 0; k-- {
+			for k := termsFor(ratio) - 1; k >= 0; k-- {
 				moment, c := b.moments[k].Value(), &seriesOf[k]
 				log, s1, s2 = log*ratio+c[0]*moment, s1*ratio+c[1]*moment, s2*ratio+c[2]*moment
 				s3, s4 = s3*ratio+c[3]*moment, s4*ratio+c[4]*moment
 			}
 			r2 := r * r
-			for k, term := range (sums{b.moments[0].Value()*math.Log(z) + log, s1 * r, s2 * r2, s3 * r2 * r, s4 * r2 * r2}) {
+			for k, term := range [...]float64{b.moments[0].Value()*math.Log(z) + log, s1 * r, s2 * r2, s3 * r2 * r, s4 * r2 * r2} {
 				total[k].Add(term)
 			}
 		}

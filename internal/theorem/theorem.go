@@ -17,9 +17,16 @@ func CheckDelta(delta float64) error {
 }
 
 // Budget returns B = KL + ln(√π Γ(n+1)/Γ(n+½)) + ln(1/δ), rounded up.
-func Budget(n int, kl, delta float64) float64 {
-	return exact.Up(kl+regret(n)-exact.Log(delta), 16)
+func Budget(n int, kl, delta float64) float64 { return Budgets(kl, delta)(n) }
+
+// Budgets is Budget as a function of n.
+func Budgets(kl, delta float64) func(n int) float64 {
+	logDelta := exact.Log(delta)
+	return func(n int) float64 { return exact.Up(kl+regret(n)-logDelta, 16) }
 }
+
+// Epsilon returns ε = B/n, rounded up.
+func Epsilon(budget float64, n int) float64 { return exact.Up(budget/float64(n), 1) }
 
 // regret avoids a difference of two Lgamma values, which loses digits at large n.
 func regret(n int) float64 {

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/coinbet/coinbet/internal/dual"
-	"github.com/coinbet/coinbet/internal/exact"
 	"github.com/coinbet/coinbet/internal/theorem"
 	"github.com/coinbet/coinbet/internal/vec"
 )
@@ -52,7 +51,7 @@ func (s Side) wanted() [2]bool { return [2]bool{s != Upper, s != Lower} }
 // spend records the budget and returns ε = B/n, rounded up.
 func (r *Result) spend() float64 {
 	r.Budget = theorem.Budget(r.N, r.KL, r.Request.Delta)
-	return exact.Up(r.Budget/float64(r.N), 1)
+	return theorem.Epsilon(r.Budget, r.N)
 }
 
 func (r *Result) solve(ctx context.Context, table *dual.Table, wanted [2]bool) error {

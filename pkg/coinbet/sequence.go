@@ -9,6 +9,7 @@ import (
 	"github.com/coinbet/coinbet/internal/digest"
 	"github.com/coinbet/coinbet/internal/dual"
 	"github.com/coinbet/coinbet/internal/exact"
+	"github.com/coinbet/coinbet/internal/theorem"
 	"github.com/coinbet/coinbet/internal/vec"
 )
 
@@ -22,6 +23,7 @@ type Sequence struct {
 	moments []vec.Moments
 	digest  *digest.Digest
 	stream  *dual.Stream // nil unless the method is CoinBetting
+	budget  func(n int) float64
 
 	latest [2]float64 // the ends at n alone
 	best   [2]sequenceEnd
@@ -59,6 +61,7 @@ func NewSequence(method Method, m int, d Description, req Request) (*Sequence, e
 	s.best[vec.Upper].end = 1
 	if method.Name == coinBettingName {
 		s.stream = dual.NewStream(inputs.Weights(), inputs.Request.Side.wanted())
+		s.budget = theorem.Budgets(inputs.KL, inputs.Request.Delta)
 	}
 	return s, nil
 }
@@ -80,8 +83,8 @@ func (s *Sequence) Add(row ...float64) error {
 	if s.stream == nil {
 		return s.computeFromMoments()
 	}
-	s.inputs.N = s.n
-	s.stream.Add(row, s.inputs.spend())
+	s.inputs.Budget = s.budget(s.n)
+	s.stream.Add(row, theorem.Epsilon(s.inputs.Budget, s.n))
 	for side := range s.best {
 		if solution := s.stream.Solution(side); solution != nil && s.offer(side, dual.End(side, solution.Value)) {
 			kept := &s.best[side].solution

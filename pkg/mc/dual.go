@@ -58,8 +58,8 @@ func newPlan(req coinbet.Request, n, draws int) (p plan, err error) {
 	p.Pilot = slices.Sorted(slices.Values(rand.New(rand.NewPCG(req.Seed, 0x70696c6f74)).Perm(draws)[:size]))
 	p.wanted, p.others = wanted(req.Side), draws-size
 	p.budget = theorem.Budget(n, req.Posterior.KL, p.DeltaData)
-	p.epsilon = exact.Up(p.budget/float64(n), 1)
-	p.outer = exact.Up(theorem.Budget(p.others, 0, perEnd(p.DeltaDraws, req.Side))/float64(p.others), 1)
+	p.epsilon = theorem.Epsilon(p.budget, n)
+	p.outer = theorem.Epsilon(theorem.Budget(p.others, 0, perEnd(p.DeltaDraws, req.Side)), p.others)
 	return p, nil
 }
 

@@ -46,7 +46,7 @@ func algorithm2(name string, asPrinted bool) coinbet.Method {
 			}
 			r.MonteCarlo, r.Budget = spent, theorem.Budget(r.N, r.KL, spent.DeltaData)
 			radius := exact.Up(math.Sqrt(logOver(2, spent.DeltaDraws)/(2*float64(r.M))), 2)
-			epsilon := exact.Up(r.Budget/float64(r.N), 1)
+			epsilon := theorem.Epsilon(r.Budget, r.N)
 			low, high := empiricalBounds(r)
 			r.Lower = coinbet.KLLower(max(0, exact.Down(low-radius, 1)), epsilon)
 			r.Upper = coinbet.KLUpper(min(1, exact.Up(high+radius, 1)), epsilon)
