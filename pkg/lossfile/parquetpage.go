@@ -1,10 +1,16 @@
 package lossfile
 
 import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
 	"encoding/binary"
+	"io"
 
+	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
 )
@@ -29,7 +35,7 @@ func (p *page) check(body []byte) (err error) {
 		encoding, compressed = v2.Encoding, !v2.IsCompressed.Valid || v2.IsCompressed.V
 	}
 	if compressed && len(body) > 0 {
-		if body, err = p.decompress(body); err != nil {
+		if body, err = decompress(p.column.Compression(), body, p.UncompressedPageSize); err != nil {
 			return err
 		}
 	}
@@ -43,26 +49,42 @@ func (p *page) check(body []byte) (err error) {
 	return nil
 }
 
-func (p *page) decompress(body []byte) ([]byte, error) {
-	codec, claimed := p.column.Compression(), uint64(0)
+// decompress refuses a body that unpacks to more than its page's size.
+func decompress(codec compress.Codec, body []byte, size int32) (plain []byte, err error) {
+	var stream io.Reader = bytes.NewReader(body)
 	switch codec.CompressionCodec() {
 	case format.Lz4Raw: // on any error, parquet-go doubles its buffer and tries again
-		plain := make([]byte, p.UncompressedPageSize)
-		size, err := lz4.UncompressBlock(body, plain)
-		return plain[:size], err
+		plain = make([]byte, size)
+		length, err := lz4.UncompressBlock(body, plain)
+		return plain[:length], err
 	case format.Snappy:
-		claimed, _ = binary.Uvarint(body)
+		if claimed, _ := binary.Uvarint(body); claimed > uint64(size) {
+			return nil, errParquetSize
+		}
+		return codec.Decode(nil, body)
+	case format.Gzip:
+		stream, err = gzip.NewReader(stream)
+	case format.Brotli:
+		stream = brotli.NewReader(stream)
 	case format.Zstd:
 		var frame zstd.Header
-		if err := frame.Decode(body); err != nil {
-			return nil, err
+		if err := frame.Decode(body); err != nil || frame.FrameContentSize > uint64(size) {
+			return nil, cmp.Or(err, errParquetSize)
 		}
-		claimed = frame.FrameContentSize
+		if frame.HasFCS {
+			return codec.Decode(nil, body)
+		}
+		stream, err = zstd.NewReader(stream, zstd.WithDecoderConcurrency(1)) // so it starts no goroutine, and needs no Close
+	default:
+		return codec.Decode(nil, body)
 	}
-	if claimed > uint64(p.UncompressedPageSize) {
+	if err != nil {
+		return nil, err
+	}
+	if plain, err = io.ReadAll(io.LimitReader(stream, int64(size)+1)); len(plain) > int(size) {
 		return nil, errParquetSize
 	}
-	return codec.Decode(nil, body)
+	return plain, err
 }
 
 // valuesFit reports whether the counts inside encoded values stay within a limit.
