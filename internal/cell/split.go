@@ -88,6 +88,9 @@ func parse(name, code string) (*parsed, error) {
 		}
 	}
 	decls := read("func _() {"+directive(positionIn(name, code, 0)), string(body), "\n}")
+	if len(decls) == 0 { // the parser gave up
+		return c, firstError
+	}
 	if main, ok := decls[0].(*ast.FuncDecl); ok && main.Body != nil {
 		c.addStatements(main.Body.List)
 	}
