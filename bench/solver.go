@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/coinbet/coinbet/internal/parallel"
 	"github.com/coinbet/coinbet/internal/vec"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
@@ -29,7 +31,12 @@ func benchPass(t *table) {
 func benchPaths(t *table) {
 	for _, r := range regimes {
 		j, times := r.job(10_000, 1000), map[string]seconds{}
-		vec.EachPath(func(path string) { times[path] = fastest(rounds, onThreads(1, j.run))[0] })
+		for range rounds { // in turns, so that all paths meet the same load
+			vec.EachPath(func(path string) {
+				time := fastest(1, onThreads(1, j.run))[0]
+				times[path] = min(time, cmp.Or(times[path], time))
+			})
+		}
 		if times["avx2"] > 0 {
 			t.costs("Plain Go against AVX2, "+r.name, []seconds{times["go"], times["avx2"]}, 4)
 		}
@@ -47,8 +54,11 @@ func benchThreads(t *table) {
 		for _, r := range regimes {
 			j := r.job(shape.n, shape.m)
 			var one, two coinbet.Result
-			times := fastest(rounds, onThreads(1, func() { one = j.solve() }), onThreads(2, func() { two = j.solve() }))
-			speedup, detail := float64(times[0]/times[1]), fmt.Sprintf("%v against %v, same bits", times[1], times[0])
+			halves := [2][]float64{j.values[:len(j.values)/2], j.values[len(j.values)/2:]}
+			sum := func() { parallel.For(2, func(i int) { floats.Sum(halves[i]) }) } // what the memory allows
+			times := fastest(rounds, onThreads(1, func() { one = j.solve() }), onThreads(2, func() { two = j.solve() }), onThreads(1, sum), onThreads(2, sum))
+			speedup := float64(times[0] / times[1])
+			detail := fmt.Sprintf("%v against %v, same bits; `floats.Sum` gains %s×", times[1], times[0], figure(float64(times[2]/times[3])))
 			if !reflect.DeepEqual(one.LowerCertificate, two.LowerCertificate) || !reflect.DeepEqual(one.UpperCertificate, two.UpperCertificate) {
 				speedup, detail = 0, "the bits differ"
 			}
