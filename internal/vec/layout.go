@@ -58,9 +58,6 @@ func (l layout) tiles() (tiles []tile, slots int) {
 	groups := l.stride / width
 	rowStep := evenPart(l.rows/height, maxTileRows/height) * height
 	groupStep := evenPart(groups, maxTileLanes/width)
-	if l.rows > 0 && groups > 0 {
-		tiles = make([]tile, 0, (l.rows/rowStep+1)*(groups/groupStep+2))
-	}
 	for row := 0; row < l.rows; row += rowStep {
 		rows := min(rowStep, l.rows-row)
 		for g := 0; g < groups; g += groupStep {
