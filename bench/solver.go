@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
 
@@ -29,20 +28,27 @@ func benchPass(t *table) {
 }
 
 func benchPaths(t *table) {
+	has := map[string]bool{}
+	vec.EachPath(func(path string) { has[path] = true })
 	for _, r := range regimes {
-		j, times := r.job(10_000, 1000), map[string]seconds{}
-		for range rounds { // in turns, so that all paths meet the same load
-			vec.EachPath(func(path string) {
-				time := fastest(1, onThreads(1, j.run))[0]
-				times[path] = min(time, cmp.Or(times[path], time))
-			})
+		run := onThreads(1, r.job(10_000, 1000).run)
+		if has["avx2"] {
+			t.costs("Plain Go against AVX2, "+r.name, fastest(rounds, onPath("go", run), onPath("avx2", run)), 4)
 		}
-		if times["avx2"] > 0 {
-			t.costs("Plain Go against AVX2, "+r.name, []seconds{times["go"], times["avx2"]}, 4)
+		if has["avx512"] {
+			t.costs("AVX-512 against AVX2, "+r.name, fastest(rounds, onPath("avx512", run), onPath("avx2", run)), 1)
 		}
-		if times["avx512"] > 0 {
-			t.costs("AVX-512 against AVX2, "+r.name, []seconds{times["avx512"], times["avx2"]}, 1)
-		}
+	}
+}
+
+// onPath returns job, run with the named kernels.
+func onPath(name string, job func()) func() {
+	return func() {
+		vec.EachPath(func(path string) {
+			if path == name {
+				job()
+			}
+		})
 	}
 }
 
