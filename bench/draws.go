@@ -5,7 +5,7 @@ import (
 	"os"
 	"os/exec"
 
-	"github.com/coinbet/coinbet/internal/parallel"
+	"github.com/coinbet/coinbet/internal/numeric/parallel"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/mc"
 )

@@ -9,7 +9,7 @@ import (
 	"log"
 	"time"
 
-	"github.com/coinbet/coinbet/internal/coverage"
+	"github.com/coinbet/coinbet/internal/dev/coverage"
 )
 
 func main() {

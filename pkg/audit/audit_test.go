@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/coinbet/coinbet/internal/dev/storetest"
 	"github.com/coinbet/coinbet/internal/host"
-	"github.com/coinbet/coinbet/internal/storetest"
 	"github.com/coinbet/coinbet/pkg/audit"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/mc"

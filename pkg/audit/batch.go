@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/coinbet/coinbet/internal/host"
-	"github.com/coinbet/coinbet/internal/parallel"
+	"github.com/coinbet/coinbet/internal/numeric/parallel"
 	"github.com/coinbet/coinbet/pkg/store"
 	"github.com/coinbet/coinbet/pkg/sweep"
 )

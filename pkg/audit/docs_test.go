@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/coinbet/coinbet/internal/storetest"
-	"github.com/coinbet/coinbet/internal/testenv"
+	"github.com/coinbet/coinbet/internal/dev/storetest"
+	"github.com/coinbet/coinbet/internal/dev/testenv"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/datasets"
 	"github.com/coinbet/coinbet/pkg/store"

@@ -7,7 +7,7 @@ import (
 	"encoding/hex"
 	"slices"
 
-	"github.com/coinbet/coinbet/internal/storetest"
+	"github.com/coinbet/coinbet/internal/dev/storetest"
 )
 
 // The forger follows the section "Digests" of docs/archive.md, and uses nothing of package store.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/coinbet/coinbet/internal/texttable"
+	"github.com/coinbet/coinbet/internal/format/texttable"
 )
 
 // A Report is the outcome of Verify or Replay. Every selected run is counted in Passed,

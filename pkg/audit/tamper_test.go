@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/coinbet/coinbet/internal/storetest"
+	"github.com/coinbet/coinbet/internal/dev/storetest"
 	"github.com/coinbet/coinbet/pkg/audit"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"

@@ -3,7 +3,7 @@ package classic
 import (
 	"math"
 
-	"github.com/coinbet/coinbet/internal/exact"
+	"github.com/coinbet/coinbet/internal/numeric/exact"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 

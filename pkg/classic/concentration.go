@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/coinbet/coinbet/internal/exact"
+	"github.com/coinbet/coinbet/internal/numeric/exact"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/coinbet/coinbet/internal/exact"
+	"github.com/coinbet/coinbet/internal/numeric/exact"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 

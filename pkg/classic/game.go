@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/coinbet/coinbet/internal/host"
-	"github.com/coinbet/coinbet/internal/pinned"
+	"github.com/coinbet/coinbet/internal/numeric/pinned"
 )
 
 // A Game is a round of the children's game: pebbles fall at random in a square, and

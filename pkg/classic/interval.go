@@ -12,9 +12,9 @@ import (
 	"math"
 	"strings"
 
-	"github.com/coinbet/coinbet/internal/exact"
-	"github.com/coinbet/coinbet/internal/rounding"
-	"github.com/coinbet/coinbet/internal/theorem"
+	"github.com/coinbet/coinbet/internal/numeric/exact"
+	"github.com/coinbet/coinbet/internal/numeric/rounding"
+	"github.com/coinbet/coinbet/internal/numeric/theorem"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/coinbet/coinbet/internal/exact"
-	"github.com/coinbet/coinbet/internal/parallel"
-	"github.com/coinbet/coinbet/internal/pinned"
+	"github.com/coinbet/coinbet/internal/numeric/exact"
+	"github.com/coinbet/coinbet/internal/numeric/parallel"
+	"github.com/coinbet/coinbet/internal/numeric/pinned"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/coinbet/coinbet/internal/host"
-	"github.com/coinbet/coinbet/internal/pinned"
+	"github.com/coinbet/coinbet/internal/numeric/pinned"
 )
 
 // A Prior is a belief about π before the game: π^Power is uniform, for π from Low to High.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/coinbet/coinbet/internal/exact"
+	"github.com/coinbet/coinbet/internal/numeric/exact"
 )
 
 // Maurer gives all q with kl(L, q) ≤ (KL + ln(2√n/δ))/n.

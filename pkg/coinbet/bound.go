@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/coinbet/coinbet/internal/exact"
 	"github.com/coinbet/coinbet/internal/host"
-	"github.com/coinbet/coinbet/internal/theorem"
+	"github.com/coinbet/coinbet/internal/numeric/exact"
+	"github.com/coinbet/coinbet/internal/numeric/theorem"
 )
 
 // Bound returns the coin-betting interval, which holds for all n and all posteriors at once.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/coinbet/coinbet/internal/digest"
-	"github.com/coinbet/coinbet/internal/dual"
+	"github.com/coinbet/coinbet/internal/format/digest"
+	"github.com/coinbet/coinbet/internal/numeric/dual"
 )
 
 // A Count says how many examples had a loss.

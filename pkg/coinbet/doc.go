@@ -10,6 +10,6 @@
 // hypotheses have seen the rows. The weights may depend on them.
 package coinbet
 
-import "github.com/coinbet/coinbet/internal/exact"
+import "github.com/coinbet/coinbet/internal/numeric/exact"
 
 const unit = exact.Unit

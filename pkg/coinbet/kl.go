@@ -3,7 +3,7 @@ package coinbet
 import (
 	"math"
 
-	"github.com/coinbet/coinbet/internal/exact"
+	"github.com/coinbet/coinbet/internal/numeric/exact"
 )
 
 // BernoulliKL returns kl(p, q) = p ln(p/q) + (1−p) ln((1−p)/(1−q)), which may be +Inf.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/coinbet/coinbet/internal/digest"
-	"github.com/coinbet/coinbet/internal/dual"
+	"github.com/coinbet/coinbet/internal/format/digest"
 	"github.com/coinbet/coinbet/internal/host"
-	"github.com/coinbet/coinbet/internal/vec"
+	"github.com/coinbet/coinbet/internal/numeric/dual"
+	"github.com/coinbet/coinbet/internal/numeric/vec"
 )
 
 // Losses is a checked table of losses in [0, 1], with one row per example and one

@@ -6,10 +6,10 @@ import (
 	"math"
 	"time"
 
-	"github.com/coinbet/coinbet/internal/dual"
 	"github.com/coinbet/coinbet/internal/host"
-	"github.com/coinbet/coinbet/internal/theorem"
-	"github.com/coinbet/coinbet/internal/vec"
+	"github.com/coinbet/coinbet/internal/numeric/dual"
+	"github.com/coinbet/coinbet/internal/numeric/theorem"
+	"github.com/coinbet/coinbet/internal/numeric/vec"
 )
 
 // Optimize finds the posterior with the lowest coin-betting upper end, and returns its interval.

@@ -6,7 +6,7 @@ import (
 	"math/big"
 	"testing"
 
-	"github.com/coinbet/coinbet/internal/vec"
+	"github.com/coinbet/coinbet/internal/numeric/vec"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 

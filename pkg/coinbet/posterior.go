@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/coinbet/coinbet/internal/exact"
+	"github.com/coinbet/coinbet/internal/numeric/exact"
 )
 
 // A Posterior is a distribution over the table's columns, with its distance

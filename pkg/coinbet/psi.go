@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/coinbet/coinbet/internal/exact"
+	"github.com/coinbet/coinbet/internal/numeric/exact"
 )
 
 // PsiStar returns ψ*(mean) = max over λ in [−1/(1−mean), 1/mean] of Σ ln(1 + λ(x − mean)):

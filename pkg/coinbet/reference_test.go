@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/coinbet/coinbet/internal/vec"
+	"github.com/coinbet/coinbet/internal/numeric/vec"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 

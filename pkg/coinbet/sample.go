@@ -4,8 +4,8 @@ import (
 	"context"
 	"math"
 
-	"github.com/coinbet/coinbet/internal/dual"
-	"github.com/coinbet/coinbet/internal/exact"
+	"github.com/coinbet/coinbet/internal/numeric/dual"
+	"github.com/coinbet/coinbet/internal/numeric/exact"
 )
 
 // A sample holds what the closed forms need, each figure rounded to the safe side.

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/coinbet/coinbet/internal/digest"
-	"github.com/coinbet/coinbet/internal/dual"
-	"github.com/coinbet/coinbet/internal/exact"
-	"github.com/coinbet/coinbet/internal/theorem"
-	"github.com/coinbet/coinbet/internal/vec"
+	"github.com/coinbet/coinbet/internal/format/digest"
+	"github.com/coinbet/coinbet/internal/numeric/dual"
+	"github.com/coinbet/coinbet/internal/numeric/exact"
+	"github.com/coinbet/coinbet/internal/numeric/theorem"
+	"github.com/coinbet/coinbet/internal/numeric/vec"
 )
 
 // A Sequence is a confidence sequence for a fixed posterior: add rows, look at the interval

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/coinbet/coinbet/internal/rounding"
-	"github.com/coinbet/coinbet/internal/texttable"
+	"github.com/coinbet/coinbet/internal/format/texttable"
+	"github.com/coinbet/coinbet/internal/numeric/rounding"
 )
 
 const shownDecimals = 6

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/coinbet/coinbet/internal/exact"
 	"github.com/coinbet/coinbet/internal/host"
-	"github.com/coinbet/coinbet/internal/proof"
-	"github.com/coinbet/coinbet/internal/theorem"
+	"github.com/coinbet/coinbet/internal/numeric/exact"
+	"github.com/coinbet/coinbet/internal/numeric/proof"
+	"github.com/coinbet/coinbet/internal/numeric/theorem"
 )
 
 // Verify checks a result of one of this package's methods, as Method.Verify does.

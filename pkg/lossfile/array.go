@@ -6,8 +6,8 @@ import (
 	"io"
 	"math"
 
+	"github.com/coinbet/coinbet/internal/format/npy"
 	"github.com/coinbet/coinbet/internal/host"
-	"github.com/coinbet/coinbet/internal/npy"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 

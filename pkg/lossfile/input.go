@@ -11,7 +11,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/coinbet/coinbet/internal/npy"
+	"github.com/coinbet/coinbet/internal/format/npy"
 )
 
 // An input is a stream of bytes, which may be a regular file.

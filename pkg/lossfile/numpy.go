@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/coinbet/coinbet/internal/npy"
+	"github.com/coinbet/coinbet/internal/format/npy"
 )
 
 func (j *job) decodeNPY(data blob) (*array, error) {

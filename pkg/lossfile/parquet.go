@@ -11,8 +11,8 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/coinbet/coinbet/internal/format/npy"
 	"github.com/coinbet/coinbet/internal/host"
-	"github.com/coinbet/coinbet/internal/npy"
 )
 
 func damagedParquet(cause any) error {

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/coinbet/coinbet/internal/atomicfile"
-	"github.com/coinbet/coinbet/internal/npy"
+	"github.com/coinbet/coinbet/internal/format/atomicfile"
+	"github.com/coinbet/coinbet/internal/format/npy"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 

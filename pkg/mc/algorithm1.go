@@ -6,9 +6,9 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/coinbet/coinbet/internal/dual"
-	"github.com/coinbet/coinbet/internal/exact"
-	"github.com/coinbet/coinbet/internal/theorem"
+	"github.com/coinbet/coinbet/internal/numeric/dual"
+	"github.com/coinbet/coinbet/internal/numeric/exact"
+	"github.com/coinbet/coinbet/internal/numeric/theorem"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 

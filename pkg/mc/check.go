@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/coinbet/coinbet/internal/proof"
-	"github.com/coinbet/coinbet/internal/vec"
+	"github.com/coinbet/coinbet/internal/numeric/proof"
+	"github.com/coinbet/coinbet/internal/numeric/vec"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 

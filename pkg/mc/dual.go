@@ -7,10 +7,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/coinbet/coinbet/internal/dual"
-	"github.com/coinbet/coinbet/internal/exact"
-	"github.com/coinbet/coinbet/internal/theorem"
-	"github.com/coinbet/coinbet/internal/vec"
+	"github.com/coinbet/coinbet/internal/numeric/dual"
+	"github.com/coinbet/coinbet/internal/numeric/exact"
+	"github.com/coinbet/coinbet/internal/numeric/theorem"
+	"github.com/coinbet/coinbet/internal/numeric/vec"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 

@@ -10,7 +10,7 @@ package mc
 import (
 	"fmt"
 
-	"github.com/coinbet/coinbet/internal/exact"
+	"github.com/coinbet/coinbet/internal/numeric/exact"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 

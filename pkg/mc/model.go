@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/coinbet/coinbet/internal/host"
-	"github.com/coinbet/coinbet/internal/parallel"
+	"github.com/coinbet/coinbet/internal/numeric/parallel"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 

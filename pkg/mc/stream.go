@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/coinbet/coinbet/internal/dual"
 	"github.com/coinbet/coinbet/internal/host"
-	"github.com/coinbet/coinbet/internal/proof"
-	"github.com/coinbet/coinbet/internal/vec"
+	"github.com/coinbet/coinbet/internal/numeric/dual"
+	"github.com/coinbet/coinbet/internal/numeric/proof"
+	"github.com/coinbet/coinbet/internal/numeric/vec"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 

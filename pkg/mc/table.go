@@ -1,8 +1,8 @@
 package mc
 
 import (
-	"github.com/coinbet/coinbet/internal/dual"
-	"github.com/coinbet/coinbet/internal/vec"
+	"github.com/coinbet/coinbet/internal/numeric/dual"
+	"github.com/coinbet/coinbet/internal/numeric/vec"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/coinbet/coinbet/internal/jsonfloat"
+	"github.com/coinbet/coinbet/internal/format/jsonfloat"
 )
 
 // A field is a named text or number, for programs to read. NaN stands for a number that is missing.

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/coinbet/coinbet/internal/atomicfile"
+	"github.com/coinbet/coinbet/internal/format/atomicfile"
 )
 
 // A Format is a kind of file.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/coinbet/coinbet/internal/testenv"
+	"github.com/coinbet/coinbet/internal/dev/testenv"
 	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/datasets"

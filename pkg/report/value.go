@@ -5,7 +5,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/coinbet/coinbet/internal/rounding"
+	"github.com/coinbet/coinbet/internal/numeric/rounding"
 )
 
 // A Value is what a cell or a point shows of its runs.

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/coinbet/coinbet/internal/storetest"
+	"github.com/coinbet/coinbet/internal/dev/storetest"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/coinbet/coinbet/internal/rounding"
-	"github.com/coinbet/coinbet/internal/texttable"
+	"github.com/coinbet/coinbet/internal/format/texttable"
+	"github.com/coinbet/coinbet/internal/numeric/rounding"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 

@@ -9,7 +9,7 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/coinbet/coinbet/internal/storetest"
+	"github.com/coinbet/coinbet/internal/dev/storetest"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
 )

@@ -12,7 +12,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/coinbet/coinbet/internal/npy"
+	"github.com/coinbet/coinbet/internal/format/npy"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/coinbet/coinbet/internal/storetest"
+	"github.com/coinbet/coinbet/internal/dev/storetest"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 

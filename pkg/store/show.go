@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/coinbet/coinbet/internal/rounding"
-	"github.com/coinbet/coinbet/internal/texttable"
+	"github.com/coinbet/coinbet/internal/format/texttable"
+	"github.com/coinbet/coinbet/internal/numeric/rounding"
 )
 
 // shortID is the number of characters of an id that lists show.

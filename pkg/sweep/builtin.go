@@ -6,7 +6,7 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/coinbet/coinbet/internal/pinned"
+	"github.com/coinbet/coinbet/internal/numeric/pinned"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/mc"
 )

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/coinbet/coinbet/internal/grid"
+	"github.com/coinbet/coinbet/internal/format/grid"
 )
 
 // A tomlTable is a table as the TOML parser gives it.

@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 
 	"github.com/coinbet/coinbet/internal/host"
-	"github.com/coinbet/coinbet/internal/parallel"
-	"github.com/coinbet/coinbet/internal/pinned"
+	"github.com/coinbet/coinbet/internal/numeric/parallel"
+	"github.com/coinbet/coinbet/internal/numeric/pinned"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
 )

@@ -7,7 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 
-	"github.com/coinbet/coinbet/internal/pinned"
+	"github.com/coinbet/coinbet/internal/numeric/pinned"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/cli/export"
 	"github.com/coinbet/coinbet/internal/cli/shell"
-	"github.com/coinbet/coinbet/internal/testenv"
+	"github.com/coinbet/coinbet/internal/dev/testenv"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/datasets"
 	"github.com/coinbet/coinbet/pkg/store"

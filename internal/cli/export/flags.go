@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/coinbet/coinbet/internal/cli/filterflags"
-	"github.com/coinbet/coinbet/internal/shellword"
+	"github.com/coinbet/coinbet/internal/cli/shellword"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/report"
 )

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/coinbet/coinbet/internal/grid"
+	"github.com/coinbet/coinbet/internal/format/grid"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/cli/fileflags"
 	"github.com/coinbet/coinbet/internal/cli/shell"
-	"github.com/coinbet/coinbet/internal/texttable"
+	"github.com/coinbet/coinbet/internal/format/texttable"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/lossfile"
 )

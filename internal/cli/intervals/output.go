@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/shell"
-	"github.com/coinbet/coinbet/internal/jsonfloat"
+	"github.com/coinbet/coinbet/internal/format/jsonfloat"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
 )

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/coinbet/coinbet/internal/engine"
-	"github.com/coinbet/coinbet/internal/jupyter"
+	"github.com/coinbet/coinbet/internal/kernel/engine"
+	"github.com/coinbet/coinbet/internal/kernel/jupyter"
 )
 
 // Command returns coinbet kernel.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/cli"
 	"github.com/coinbet/coinbet/internal/cli/shell"
-	"github.com/coinbet/coinbet/internal/testenv"
+	"github.com/coinbet/coinbet/internal/dev/testenv"
 )
 
 // TestMain lets this binary stand in for coinbet, which spares the tests a second link.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/coinbet/coinbet/internal/testenv"
+	"github.com/coinbet/coinbet/internal/dev/testenv"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 

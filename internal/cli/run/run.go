@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/coinbet/coinbet/internal/atomicfile"
 	"github.com/coinbet/coinbet/internal/cli/shell"
-	"github.com/coinbet/coinbet/internal/engine"
-	"github.com/coinbet/coinbet/internal/notebook"
+	"github.com/coinbet/coinbet/internal/format/atomicfile"
+	"github.com/coinbet/coinbet/internal/kernel/engine"
+	"github.com/coinbet/coinbet/internal/kernel/notebook"
 )
 
 // Command returns coinbet run.

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/coinbet/coinbet/internal/cell"
-	"github.com/coinbet/coinbet/internal/engine"
 	"github.com/coinbet/coinbet/internal/host"
-	"github.com/coinbet/coinbet/internal/mime"
-	"github.com/coinbet/coinbet/internal/notebook"
+	"github.com/coinbet/coinbet/internal/kernel/cell"
+	"github.com/coinbet/coinbet/internal/kernel/engine"
+	"github.com/coinbet/coinbet/internal/kernel/mime"
+	"github.com/coinbet/coinbet/internal/kernel/notebook"
 )
 
 // A runner prints what cells give, and records it under them.

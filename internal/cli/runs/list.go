@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/filterflags"
-	"github.com/coinbet/coinbet/internal/jsonfloat"
+	"github.com/coinbet/coinbet/internal/format/jsonfloat"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
 )

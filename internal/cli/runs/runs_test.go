@@ -13,7 +13,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/cli/runs"
 	"github.com/coinbet/coinbet/internal/cli/shell"
-	"github.com/coinbet/coinbet/internal/storetest"
+	"github.com/coinbet/coinbet/internal/dev/storetest"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
 )

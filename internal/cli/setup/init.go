@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/coinbet/coinbet/internal/atomicfile"
 	"github.com/coinbet/coinbet/internal/cli/shell"
-	"github.com/coinbet/coinbet/internal/shellword"
+	"github.com/coinbet/coinbet/internal/cli/shellword"
+	"github.com/coinbet/coinbet/internal/format/atomicfile"
 	"github.com/coinbet/coinbet/notebooks"
 	"github.com/coinbet/coinbet/pkg/datasets"
 	"github.com/coinbet/coinbet/specs"

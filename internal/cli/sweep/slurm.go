@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/shell"
-	"github.com/coinbet/coinbet/internal/shellword"
+	"github.com/coinbet/coinbet/internal/cli/shellword"
 	"github.com/coinbet/coinbet/pkg/sweep"
 )
 

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/coinbet/coinbet/internal/testenv"
+	"github.com/coinbet/coinbet/internal/dev/testenv"
 )
 
 const slurmConf = `ClusterName=local

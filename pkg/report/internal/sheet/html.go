@@ -5,7 +5,7 @@ import (
 	"html"
 	"strings"
 
-	"github.com/coinbet/coinbet/internal/texttable"
+	"github.com/coinbet/coinbet/internal/format/texttable"
 	"github.com/coinbet/coinbet/pkg/report/internal/markup"
 )
 

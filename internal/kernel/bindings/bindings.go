@@ -1,0 +1,55 @@
+// Package bindings compiles into the program the packages that cells can
+// import, and their doc comments.
+//
+// The files named *.gen.go and the folder docs are generated. After a change to
+// the API or the comments of a package under pkg, run
+//
+//	go generate ./internal/kernel/bindings
+package bindings
+
+//go:generate go run ./gen
+
+import (
+	"go/constant"
+	"math/big"
+	"slices"
+
+	"github.com/goplus/ixgo"
+
+	"github.com/coinbet/coinbet/internal/kernel/bindings/catalog"
+)
+
+var generated []string
+
+// register adds a generated binding. load runs when a cell first needs the package.
+func register(path string, load func() *ixgo.Package) {
+	generated = append(generated, path)
+	ixgo.RegisterPackageLazy(path, func() *ixgo.Package { return withDeps(load()) })
+}
+
+// Paths lists the import paths that cells can write, in order.
+func Paths() []string {
+	paths := slices.Concat(catalog.Standard, generated)
+	paths[slices.Index(paths, catalog.Display)] = "display"
+	slices.Sort(paths)
+	return paths
+}
+
+// Resolve returns the package that an import path means, if cells can import it.
+func Resolve(path string) (string, bool) {
+	if path == "display" {
+		return catalog.Display, true
+	}
+	return path, slices.Contains(catalog.Standard, path) || slices.Contains(generated, path)
+}
+
+// integer and float read a constant's ExactString.
+func integer(exact string) constant.Value {
+	value, _ := new(big.Int).SetString(exact, 10)
+	return constant.Make(value)
+}
+
+func float(exact string) constant.Value {
+	value, _ := new(big.Rat).SetString(exact)
+	return constant.Make(value)
+}

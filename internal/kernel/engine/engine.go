@@ -1,0 +1,89 @@
+// Package engine runs cells in this process and passes on what they show, in
+// order. The Jupyter kernel and coinbet run are its two front ends.
+package engine
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/kernel/capture"
+	"github.com/coinbet/coinbet/internal/kernel/cell"
+	"github.com/coinbet/coinbet/internal/kernel/mime"
+)
+
+// The kernel's names in Jupyter.
+const (
+	KernelName  = "coinbet"
+	DisplayName = "Go (coinbet)"
+	Language    = "go"
+)
+
+// LanguageInfo describes Go to a notebook's editor.
+func LanguageInfo() map[string]string {
+	return map[string]string{
+		"name": Language, "version": strings.TrimPrefix(runtime.Version(), "go"), "file_extension": ".go",
+		"mimetype": "text/x-go", "codemirror_mode": "go", "pygments_lexer": "go",
+	}
+}
+
+// A Front shows what cells give. Its methods may be called from any goroutine.
+type Front interface {
+	Stream(name, text string)
+	Display(mime.Bundle)
+}
+
+// An Engine owns the process's standard output and error until it is closed.
+type Engine struct {
+	*cell.Session
+	front   Front
+	newBar  func(string, int64) host.Bar
+	mutex   sync.Mutex
+	output  *capture.Capture
+	restore func()
+}
+
+// Start returns an engine with no cell run yet. newBar may be nil.
+func Start(front Front, newBar func(label string, total int64) host.Bar) (*Engine, error) {
+	output, err := capture.Start(front.Stream)
+	if err != nil {
+		return nil, err
+	}
+	e := &Engine{Session: cell.NewSession(), front: front, newBar: newBar, output: output, restore: host.Set(host.Host{})}
+	mime.SetPublisher(func(bundle mime.Bundle) {
+		e.Flush()
+		front.Display(bundle)
+	})
+	return e, nil
+}
+
+// Flush passes on all that cells have printed so far.
+func (e *Engine) Flush() {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	e.output.Flush()
+}
+
+// Execute runs a cell until it ends or ctx does, and returns its value, if it has one.
+func (e *Engine) Execute(ctx context.Context, label, code string) (mime.Bundle, *cell.Error) {
+	// The host outlasts the cell, so that work left behind by an interrupt still sees it.
+	host.Set(host.Host{Interrupt: ctx, NewBar: e.newBar})
+	outcome, err := e.Run(ctx, label, code)
+	e.Flush()
+	for _, note := range outcome.Notes {
+		e.front.Stream("stderr", "note: "+note+"\n")
+	}
+	failure, _ := errors.AsType[*cell.Error](err)
+	return outcome.Value, failure
+}
+
+// Close gives back what Start took.
+func (e *Engine) Close() {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	e.output.Stop()
+	e.restore()
+}

@@ -1,0 +1,97 @@
+package jupyter
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+
+	"github.com/coinbet/coinbet/internal/format/atomicfile"
+	"github.com/coinbet/coinbet/internal/kernel/engine"
+)
+
+// DataFolder returns the folder in which Jupyter looks for this user's kernels.
+func DataFolder() (string, error) {
+	if folder := os.Getenv("JUPYTER_DATA_DIR"); folder != "" {
+		return folder, nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("%w; set JUPYTER_DATA_DIR", err)
+	}
+	switch runtime.GOOS {
+	case "darwin":
+		return filepath.Join(home, "Library", "Jupyter"), nil
+	case "windows":
+		return filepath.Join(cmp.Or(os.Getenv("APPDATA"), filepath.Join(home, "AppData", "Roaming")), "jupyter"), nil
+	}
+	return filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share")), "jupyter"), nil
+}
+
+// Install registers the running program as a kernel under a data folder, and returns the kernel's folder.
+func Install(dataFolder string) (string, error) {
+	folder, err := filepath.Abs(filepath.Join(dataFolder, "kernels", engine.KernelName))
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return "", err
+	}
+	program, err := lastingProgram(folder)
+	if err != nil {
+		return "", err
+	}
+	return folder, atomicfile.Write(filepath.Join(folder, "kernel.json"), func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", " ")
+		return encoder.Encode(object{
+			"argv":         []string{program, "kernel", "serve", "{connection_file}"},
+			"display_name": engine.DisplayName, "language": engine.Language,
+			"interrupt_mode": "message", // Windows has no signal for it
+		})
+	})
+}
+
+// lastingProgram returns a path at which this program will stay. One on the PATH
+// is used where it is, so that the kernel follows upgrades. Any other is copied
+// into folder: go run deletes what it built.
+func lastingProgram(folder string) (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	copied := filepath.Join(folder, "coinbet")
+	if runtime.GOOS == "windows" {
+		copied += ".exe"
+	}
+	if installed, err := exec.LookPath("coinbet"); err == nil && sameFile(installed, self) && !sameFile(copied, self) {
+		if err := os.Remove(copied); !errors.Is(err, fs.ErrNotExist) && err != nil {
+			return "", err
+		}
+		return installed, nil
+	}
+	program, err := os.ReadFile(self)
+	if err != nil {
+		return "", err
+	}
+	if old, _ := os.ReadFile(copied); !bytes.Equal(old, program) {
+		err = atomicfile.Write(copied, func(w io.Writer) error {
+			_, err := w.Write(program)
+			return err
+		})
+	}
+	return copied, cmp.Or(err, os.Chmod(copied, 0o755))
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}

@@ -1,0 +1,276 @@
+package dual
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/coinbet/coinbet/internal/numeric/exact"
+	"github.com/coinbet/coinbet/internal/numeric/vec"
+)
+
+// A Solution bounds the posterior's mean of y from below.
+type Solution struct {
+	Value  float64 // at most V(T), or 0
+	Primal float64 // Σ w Means: at least the exact end
+	T      []float64
+	Means  []float64 // means of y within the budget
+	Eta    float64
+	// Converged is false if the gap would not close. Value is valid all the same.
+	Converged bool
+	Trace     []Step
+}
+
+// A Step is a Solution's state after one pass.
+type Step struct{ Value, Primal, Eta float64 }
+
+// End turns a lower bound on the mean of y into the given end for the mean of x.
+func End(side int, value float64) float64 {
+	if side == vec.Lower {
+		return value
+	}
+	end := 1 - value
+	if 1-end > value { // the subtraction rounded inward
+		return math.Nextafter(end, 2)
+	}
+	return end
+}
+
+const (
+	maxPasses = 100
+	// Beyond this ε, V is below every positive float64.
+	vacuousEpsilon = 1000
+	// A model that proposes a longer step than this nearly always overshoots.
+	trustedGrowth = 100
+)
+
+// tolerance is the gap at which a search stops: 2e-10, or less for an end or a half-width that is itself small.
+func tolerance(value, mean float64) float64 {
+	return max(1e-15, min(2e-10, 1e-6*value, 1e-6*(mean-value)))
+}
+
+// Solve returns the wanted sides' solutions for weights that sum to 1. The sides share each pass.
+func Solve(ctx context.Context, table *Table, weights []float64, epsilon float64, wanted [2]bool) ([2]*Solution, error) {
+	var (
+		searches  [2]*search
+		solutions [2]*Solution
+	)
+	vec.EachSide(len(weights), func(side int) {
+		if wanted[side] {
+			searches[side] = newSearch(table, side, weights, epsilon)
+			solutions[side] = &searches[side].best
+		}
+	})
+	return solutions, run(ctx, table, searches)
+}
+
+// run passes over the table until the searches are done.
+func run(ctx context.Context, table *Table, searches [2]*search) error {
+	for range maxPasses {
+		var sides [2][]expansion
+		for side, s := range searches {
+			if s != nil && !s.done {
+				sides[side] = s.expansions
+			}
+		}
+		if sides[vec.Lower] == nil && sides[vec.Upper] == nil {
+			break
+		}
+		if err := table.expand(ctx, sides); err != nil {
+			return err
+		}
+		vec.EachSide(len(table.Columns), func(side int) {
+			if sides[side] != nil {
+				searches[side].advance()
+			}
+		})
+	}
+	return nil
+}
+
+// A search maximises V for one side.
+type search struct {
+	climber
+	table   *Table
+	side    int
+	epsilon float64
+	mean    float64 // Σ w mean(y)
+	models  []model
+	eta     float64
+	means   []float64 // scratch for a candidate's means
+
+	base      []float64 // the best anchor so far, to which a bad step falls back
+	baseValue float64
+	best      Solution
+	done      bool
+}
+
+func newSearch(table *Table, side int, weights []float64, epsilon float64) *search {
+	m := len(weights)
+	s := &search{
+		climber: newClimber(weights), table: table, side: side, epsilon: epsilon, baseValue: math.Inf(-1),
+		models: make([]model, m), means: make([]float64, m),
+		best: Solution{T: make([]float64, m), Means: make([]float64, m)},
+	}
+	var mean exact.Sum
+	for j, c := range table.Columns {
+		e := &s.expansions[j]
+		e.mean, e.low, e.high = c.side(side)
+		s.best.Means[j] = e.mean
+		s.models[j] = modelOfMoments(c, side)
+		mean.Add(weights[j] * s.best.Means[j])
+	}
+	s.mean = mean.Value()
+	s.best.Primal = s.mean
+	if epsilon > vacuousEpsilon {
+		for j := range s.best.Means {
+			s.best.Means[j] *= math.Exp(-epsilon) // mixing in mass at 0 costs at most ε
+		}
+		s.best.Primal, s.best.Converged, s.done = 0, true, true
+		s.best.Trace = []Step{{}}
+		return s
+	}
+	s.eta = firstEta(s.models, weights, epsilon)
+	switch {
+	case table.Binary():
+		s.propose(1e-7)
+	case s.eta >= smoothEta:
+		s.propose(1e-2)
+	default:
+		s.proposeByRules()
+	}
+	s.moveTo(s.next)
+	return s
+}
+
+func (s *search) refit() {
+	for j := range s.models {
+		s.models[j] = s.expansions[j].model()
+	}
+}
+
+// propose solves the problem on the models.
+func (s *search) propose(tolerance float64) {
+	atom := s.table.atom
+	s.eta = bestEta(func(j int, eta float64) (float64, float64) { return s.models[j].spend(eta, atom) }, s.weights, s.epsilon, s.eta, tolerance)
+	for j := range s.models {
+		s.next[j] = s.models[j].shift(s.eta, atom)
+	}
+}
+
+// proposeByRules solves the problem on the columns' Gauss rules.
+func (s *search) proposeByRules() {
+	rules, atom := s.table.rulesOf(s.side), s.table.atom
+	s.eta = bestEta(func(j int, eta float64) (float64, float64) { return rules[j].spend(eta, atom) }, s.weights, s.epsilon, s.eta, 1e-2)
+	for j := range rules {
+		s.next[j], _ = rules[j].shift(s.eta, atom)
+	}
+}
+
+func (s *search) moveTo(t []float64) {
+	for j := range s.expansions {
+		s.expansions[j].t = t[j]
+	}
+}
+
+// advance digests one pass and chooses the shifts of the next.
+func (s *search) advance() {
+	if s.climbs() {
+		s.best.Trace = append(s.best.Trace, Step{s.best.Value, s.best.Primal, s.eta})
+		return
+	}
+	var anchors tally
+	for j := range s.expansions {
+		p := s.expansions[j].anchor()
+		anchors.add(s.weights[j], &p)
+	}
+	value, _, rounding := anchors.value(s.epsilon, &s.exp)
+	s.refit()
+	s.propose(1e-6)
+	s.assess()
+	s.best.Trace = append(s.best.Trace, Step{s.best.Value, s.best.Primal, s.eta})
+
+	if value+rounding < s.baseValue {
+		// The step overshot. V is concave and rose along it at first, so a shorter one gains.
+		s.shorten(s.growth())
+		return
+	}
+	s.baseValue, s.base = value, s.base[:0]
+	for j := range s.expansions {
+		s.base = append(s.base, s.expansions[j].t)
+	}
+	s.done = s.done || slices.Equal(s.base, s.next)
+	s.moveTo(s.next)
+	if growth := s.growth(); growth > trustedGrowth {
+		s.shorten(growth)
+	}
+}
+
+// growth returns the factor by which the step from the base multiplies the least t + y, as a geometric mean.
+func (s *search) growth() float64 {
+	var log float64
+	for j, w := range s.weights {
+		e := &s.expansions[j]
+		log += w * math.Log((e.t+e.low)/(s.base[j]+e.low))
+	}
+	return math.Exp(log)
+}
+
+// shorten halves the step from the base: on a log scale, if it grows.
+func (s *search) shorten(growth float64) {
+	kept := 1 / (1 + math.Sqrt(max(1, growth)))
+	for j, base := range s.base {
+		s.expansions[j].t = max(vec.MinShift, base+kept*(s.expansions[j].t-base))
+	}
+}
+
+// climbs reports whether Newton's method from the anchors closes the gap.
+func (s *search) climbs() bool {
+	for j := range s.expansions {
+		s.next[j] = s.expansions[j].t
+	}
+	// The step after a rise this small leaves the budget spent to within the tolerance.
+	if top, ok := s.climb(s.epsilon, 1e-11); ok {
+		s.eta = top.eta
+		s.assess()
+	}
+	return s.done
+}
+
+// assess takes from the expansions what they prove at the proposal, on both sides of the gap.
+func (s *search) assess() {
+	var (
+		dual         tally
+		cost, primal exact.Sum
+	)
+	shifts := make([]float64, len(s.weights))
+	for j, w := range s.weights {
+		p := s.expansions[j].near(s.next[j])
+		dual.add(w, &p)
+		mean, price := p.witness(s.eta)
+		shifts[j], s.means[j] = p.t, mean
+		cost.Add(w * price)
+	}
+	value, eta, rounding := dual.value(s.epsilon, &s.exp)
+	if value > s.best.Value || s.best.Value == 0 {
+		s.best.Value, s.best.T, s.best.Eta = max(0, value), shifts, eta
+	}
+
+	// ψ* is convex and 0 at the empirical mean, so shrinking towards it mends an overspent budget.
+	keep := min(1, s.epsilon/cost.Value())
+	for j, w := range s.weights {
+		empirical := s.expansions[j].mean
+		s.means[j] = max(0, min(empirical, (1-keep)*empirical+keep*s.means[j]))
+		if w == 0 {
+			s.means[j] = empirical
+		}
+		primal.Add(w * s.means[j])
+	}
+	if primal.Value() < s.best.Primal {
+		s.best.Primal = primal.Value()
+		s.best.Means, s.means = s.means, s.best.Means
+	}
+	s.best.Primal = max(s.best.Primal, s.best.Value)
+	s.best.Converged = s.best.Primal-s.best.Value <= tolerance(s.best.Primal, s.mean)+2*rounding
+	s.done = s.best.Converged
+}
