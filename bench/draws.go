@@ -25,6 +25,8 @@ func manyDraws() mc.Model {
 	return mc.Model{Sampler: mc.Normal(0, 0.25), KL: must(mc.GaussianKL(0, 0.25, 0, 1)), Data: data, Loss: mc.Erf, Draws: 150_000}
 }
 
+func init() { groups["draws"] = benchDraws }
+
 func benchDraws(t *table) {
 	model := manyDraws()
 	const batches = 100

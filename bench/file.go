@@ -34,6 +34,8 @@ func writeLarge(path string, r regime) {
 	check(file.Close())
 }
 
+func init() { groups["file"] = benchFile }
+
 func benchFile(t *table) {
 	dir := must(os.MkdirTemp(*folder, "coinbet-bench"))
 	defer func() { check(os.RemoveAll(dir)) }()

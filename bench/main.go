@@ -9,6 +9,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -21,13 +22,8 @@ var (
 	child  = flag.Bool("child", false, "run the Monte Carlo job alone; bench starts itself so to measure its memory")
 )
 
-var groups = []struct {
-	name string
-	run  func(*table)
-}{
-	{"pass", benchPass}, {"paths", benchPaths}, {"peers", benchPeers}, {"threads", benchThreads}, {"grid", benchGrid},
-	{"sequence", benchSequence}, {"file", benchFile}, {"draws", benchDraws}, {"scaling", benchScaling},
-}
+// groups holds the benchmarks by name. Each file registers its own.
+var groups = map[string]func(*table){}
 
 func main() {
 	flag.Parse()
@@ -36,13 +32,20 @@ func main() {
 		fmt.Println(must(manyDraws().Bound(dualMC, drawsRequest)).Elapsed)
 		return
 	}
+	chosen, known := flag.Args(), slices.Sorted(maps.Keys(groups))
+	if len(chosen) == 0 {
+		chosen = known
+	}
+	for _, name := range chosen {
+		if groups[name] == nil {
+			log.Fatalf("there is no group %q; the groups are %v", name, known)
+		}
+	}
 	t := &table{}
 	fmt.Printf("%s, %s/%s, %d cores\n\n| Work | Measured | Target | Met | Detail |\n|---|---|---|---|---|\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	for _, g := range groups {
-		if flag.NArg() == 0 || slices.Contains(flag.Args(), g.name) {
-			g.run(t)
-			debug.FreeOSMemory()
-		}
+	for _, name := range chosen {
+		groups[name](t)
+		debug.FreeOSMemory()
 	}
 	if t.missed > 0 || t.rows == 0 {
 		log.Fatalf("%d of %d targets were missed or could not be measured", t.missed, t.rows)

@@ -44,6 +44,8 @@ type peerAnswer struct {
 	Lower, Upper float64
 }
 
+func init() { groups["peers"] = benchPeers }
+
 func benchPeers(t *table) {
 	for _, n := range []int{32, 1024, 32768} {
 		name, j := fmt.Sprintf("Figure 2 setting, n = %d, against the faster peer", n), figure2(n)

@@ -29,6 +29,8 @@ func liveBytes() float64 {
 	return float64(stats.HeapAlloc)
 }
 
+func init() { groups["sequence"] = benchSequence }
+
 func benchSequence(t *table) {
 	for _, r := range regimes {
 		j := r.job(1_000_000, 1)

@@ -13,6 +13,8 @@ import (
 
 const rounds = 25
 
+func init() { groups["pass"] = benchPass }
+
 func benchPass(t *table) {
 	against := func(kind string, r regime, limit float64) {
 		j := r.job(10_000, 1000)
@@ -26,6 +28,8 @@ func benchPass(t *table) {
 		against("0/1", r.binary(), 2)
 	}
 }
+
+func init() { groups["paths"] = benchPaths }
 
 func benchPaths(t *table) {
 	has := map[string]bool{}
@@ -52,6 +56,8 @@ func onPath(name string, job func()) func() {
 	}
 }
 
+func init() { groups["threads"] = benchThreads }
+
 func benchThreads(t *table) {
 	for _, shape := range []struct {
 		name string
@@ -73,6 +79,8 @@ func benchThreads(t *table) {
 	}
 }
 
+func init() { groups["grid"] = benchGrid }
+
 func benchGrid(t *table) {
 	for _, r := range regimes {
 		j := r.job(1<<20, 20)
@@ -80,6 +88,8 @@ func benchGrid(t *table) {
 		t.costs("Grid n = 2^1..2^20 on 20 hypotheses against n = 2^20 alone, "+r.name, fastest(rounds, grid, j.run), 2.5)
 	}
 }
+
+func init() { groups["scaling"] = benchScaling }
 
 func benchScaling(t *table) {
 	for _, r := range regimes {
