@@ -1,4 +1,5 @@
-// Package theorem holds the right-hand side of the paper's Theorem 1.
+// Package theorem holds the constants of the bounds: the right-hand side of the paper's Theorem 1, and the
+// mixture of bets. Solvers and verifiers share them.
 package theorem
 
 import (
