@@ -68,7 +68,7 @@ func (s Setting) Run(repetitions int, seed uint64) (Outcome, error) {
 		failure error
 	)
 	parallel.For(repetitions, func(repetition int) {
-		stream := pinned.New(seed, uint64(repetition))
+		stream := pinned.New(pinned.Child(seed, uint64(repetition)))
 		looks, err := s.draw(stream)
 		for i := 0; i < len(o.Tallies) && err == nil; i++ {
 			err = o.Tallies[i].add(looks, stream.Uint64(), &lock)

@@ -8,7 +8,17 @@ import (
 	"math/rand/v2"
 )
 
+// Child returns the seed of item index, such as a repetition or a resample, under a seed that a user chose.
+// Two different pairs of numbers below 2^32 never give the same result, since both steps below are then one-to-one.
+// Any other two pairs do so with a chance of about 2^-64.
+func Child(seed, index uint64) uint64 {
+	const label = 0x6368696c64 // "child" in ASCII
+	high, low := seed>>32<<32|index>>32, seed<<32|index&math.MaxUint32
+	return mix(low ^ mix(high^label))
+}
+
 // Derive returns a seed that depends on seed and on each number of path.
+// Derive(a, b) equals Derive(b, a), so a path is safe only under a seed that looks random, such as a result of Child.
 func Derive(seed uint64, path ...uint64) uint64 {
 	seed = mix(seed)
 	for _, step := range path {
@@ -28,7 +38,7 @@ func mix(x uint64) uint64 {
 // A Stream is a PCG-DXSM generator. Each of its numbers uses exactly one output.
 type Stream struct{ rand.PCG }
 
-// New starts the stream that seed and path name.
+// New starts the stream that seed and path name. Derive says when a path is safe.
 func New(seed uint64, path ...uint64) *Stream {
 	seed = Derive(seed, path...)
 	return &Stream{*rand.NewPCG(seed, mix(seed))}
