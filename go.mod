@@ -10,6 +10,7 @@ require (
 	github.com/goplus/ixgo v1.2.8
 	github.com/goplus/reflectx v1.8.4
 	github.com/jmoiron/sqlx v1.4.0
+	github.com/kballard/go-shellquote v0.0.0-20180428030007-95032a82bc51
 	github.com/klauspost/compress v1.20.4
 	github.com/mmcloughlin/avo v0.6.0
 	github.com/parquet-go/parquet-go v0.32.1
