@@ -5,6 +5,7 @@ import (
 	_ "embed" // for the script
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,13 +22,14 @@ import (
 //go:embed submit.sh.tmpl
 var scriptText string
 
-var script = template.Must(template.New("submit").Funcs(template.FuncMap{"quote": shellword.Quote}).Parse(scriptText))
+var script = template.Must(
+	template.New("submit").Funcs(template.FuncMap{"quote": shellword.Quote}).Parse(scriptText))
 
 // A submission fills in the script. It carries the spec's text, so that editing the file cannot change jobs that wait.
 // Each line of that text is a key, a heading or empty, so none can end the script's here-document.
 type submission struct {
+	sbatchOptions
 	Program, Folder, Archive, Shards, Spec, MergeName string
-	Options                                           []string
 	Cells, Tasks                                      int
 }
 
@@ -38,8 +40,9 @@ func (o options) slurm(cmd *cobra.Command, spec sweep.Spec, folder string, cells
 	if o.tasks > cells {
 		return fmt.Errorf("--slurm asks for %d tasks, but the sweep has only %d runs", o.tasks, cells)
 	}
-	s := submission{Spec: spec.String(), Options: strings.Fields(strings.Join(o.sbatch, " ")), Cells: cells, Tasks: o.tasks}
-	var failures [3]error
+	s := submission{Spec: spec.String(), Cells: cells, Tasks: o.tasks}
+	var failures [4]error
+	s.sbatchOptions, failures[3] = readSbatch(o.sbatch, o.tasks)
 	s.Program, failures[0] = os.Executable()
 	s.Folder, failures[1] = filepath.Abs(folder)
 	s.Archive, failures[2] = filepath.Abs(shell.Database(cmd))
@@ -47,7 +50,8 @@ func (o options) slurm(cmd *cobra.Command, spec sweep.Spec, folder string, cells
 		return err
 	}
 	if strings.Contains(filepath.ToSlash(s.Archive), `\`) {
-		return fmt.Errorf("%s has a backslash, which Slurm drops from the paths of its logs: give --db a path without one", s.Archive)
+		return fmt.Errorf("%s has a backslash, which Slurm drops from the paths of its logs: "+
+			"give --db a path without one", s.Archive)
 	}
 	// The same submission finds its shards again, and another never mixes with them.
 	s.Shards = filepath.Join(s.Archive+".shards", shortHash(fmt.Sprintln(s.Spec, s.Folder, s.Tasks)))
@@ -60,13 +64,25 @@ func (o options) slurm(cmd *cobra.Command, spec sweep.Spec, folder string, cells
 		_, err := fmt.Fprint(cmd.OutOrStdout(), text.String())
 		return err
 	}
+	return o.submit(cmd, text.String())
+}
+
+func (o options) submit(cmd *cobra.Command, script string) error {
 	if _, err := exec.LookPath("sbatch"); err != nil {
-		return errors.New("sbatch is not on the PATH: run this on the cluster's login node, or add --print to see the script")
+		return errors.New("sbatch is not on the PATH: run this on the cluster's login node, " +
+			"or add --print to see the script")
 	}
-	submit := exec.CommandContext(cmd.Context(), "sh")
-	submit.Stdin, submit.Stdout, submit.Stderr = strings.NewReader(text.String()), cmd.OutOrStdout(), cmd.ErrOrStderr()
-	if err := submit.Run(); err != nil {
-		return fmt.Errorf("the submission failed (%w), for the reason above; --sbatch passes options such as a partition or an account", err)
+	var complaint strings.Builder
+	sh := exec.CommandContext(cmd.Context(), "sh")
+	sh.Stdin, sh.Stdout = strings.NewReader(script), cmd.OutOrStdout()
+	sh.Stderr = io.MultiWriter(cmd.ErrOrStderr(), &complaint)
+	switch err := sh.Run(); {
+	case err == nil:
+		return nil
+	case strings.Contains(complaint.String(), "Invalid job array specification"):
+		return fmt.Errorf("the cluster refuses an array of %d tasks: give --slurm a number below its MaxArraySize "+
+			"and at most its max_array_tasks, which scontrol show config prints", o.tasks)
+	default:
+		return fmt.Errorf("the submission failed (%w), for the reason above; --sbatch passes options to sbatch", err)
 	}
-	return nil
 }

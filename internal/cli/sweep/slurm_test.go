@@ -30,6 +30,7 @@ ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none
 MailProg=/bin/true
+MaxArraySize=5
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
@@ -40,6 +41,9 @@ PartitionName=main Nodes=ALL Default=YES State=UP
 
 // startSlurm runs a one-node cluster, on ports and with a key of its own, until the test ends.
 func startSlurm(t *testing.T) {
+	if os.Getenv("CI") == "" {
+		t.Skip("a real cluster is started only when CI is set")
+	}
 	if os.Getuid() != 0 {
 		testenv.Missing(t, "root, to start Slurm")
 	}
@@ -101,7 +105,8 @@ func TestAJobArrayExportsWhatALocalSweepDoes(t *testing.T) {
 	write(t, folder+"/specs/s.toml", text)
 	t.Chdir(folder)
 	coinbet(t, "sweep", "specs/s.toml", "--db", "local.db")
-	submit := []string{"sweep", "specs/s.toml", "--slurm", "3", "--sbatch", "-p main --time=5"}
+	submit := []string{"sweep", "specs/s.toml", "--slurm", "3", "--sbatch",
+		`-p main --time=5 --quiet --array=1-3%2 --comment="two words"`}
 
 	// The loss file goes missing between submission and start: the tasks fail, and nothing is merged.
 	script := exec.Command("sh", "-c", coinbet(t, append(submit, "--print")...))
@@ -124,5 +129,24 @@ func TestAJobArrayExportsWhatALocalSweepDoes(t *testing.T) {
 	write(t, "specs/s.toml", text)
 	if _, stderr, status := try(t, append(submit, "--sbatch=--partition=none")...); status == 0 || !strings.Contains(stderr, "nvalid partition") {
 		t.Errorf("a refused submission printed %q", stderr)
+	}
+	if _, stderr, _ := try(t, "sweep", "specs/s.toml", "--slurm", "5"); !strings.Contains(stderr, "MaxArraySize") {
+		t.Errorf("too large an array printed %q", stderr)
+	}
+}
+
+func TestAnExclusiveTaskUsesTheWholeNode(t *testing.T) {
+	startSlurm(t)
+	t.Chdir(t.TempDir())
+	t.Setenv("SLURM_CPUS_PER_TASK", "7") // as in an interactive job
+	write(t, "s.toml", spec)
+	write(t, "program", "#!/bin/sh\necho threads=$GOMAXPROCS\n")
+	check(t, os.Chmod("program", 0o755))
+	script := coinbet(t, "sweep", "s.toml", "--slurm", "1", "--sbatch=--exclusive", "--print")
+	script = strings.Replace(script, must(os.Executable()), must(filepath.Abs("program")), 1)
+	check(t, exec.Command("sh", "-c", script).Run())
+	await(t, "the jobs", func() bool { return prints("", "squeue", "-h") })
+	if log := must(os.ReadFile(must(filepath.Glob("results.db.shards/*/task-1.log"))[0])); string(log) != "threads=2\n" {
+		t.Errorf("on a node of two CPUs the task printed %q", log)
 	}
 }

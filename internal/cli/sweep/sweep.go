@@ -54,7 +54,7 @@ standard input, and coinbet init writes some examples. A short one:
 	flags := cmd.Flags()
 	flags.StringVar(&o.shard, "shard", "", "run only part `I/N`, from 1/N to N/N; without --db, into results-I-of-N.db")
 	flags.IntVar(&o.tasks, "slurm", 0, "submit a Slurm array of `N` shards, and a job that then merges them into --db")
-	flags.StringArrayVar(&o.sbatch, "sbatch", nil, "with --slurm: further `options` for sbatch, separated by spaces")
+	flags.StringArrayVar(&o.sbatch, "sbatch", nil, "with --slurm: further `options` for sbatch, quoted as in a shell")
 	flags.BoolVar(&o.print, "print", false, "with --slurm: print the shell script that submits the jobs, and run nothing")
 	return cmd
 }
