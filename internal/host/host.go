@@ -1,9 +1,13 @@
-// Package host connects long computations to whatever runs them: a terminal,
-// a notebook kernel, or by default nothing.
+// Package host connects long computations to whatever runs them: a terminal, a notebook kernel, or nothing.
+//
+// A host travels in a context. The process-wide one of [Set] serves only the exported functions that take no
+// context, which reach it through [Attach].
 package host
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"sync/atomic"
 )
 
@@ -13,54 +17,93 @@ type Bar interface {
 	Finish()
 }
 
-// A Host shows progress and may interrupt work. Either field may be nil.
+// A Host shows progress and warnings, and may interrupt work. Any field may be nil.
 type Host struct {
-	// Interrupt is done once the user has asked the running work to stop.
+	// Interrupt is done once the user has asked the running work to stop. Only Set reads it.
 	Interrupt context.Context
 	// NewBar starts a bar. It should show nothing for a job that ends quickly.
 	NewBar func(label string, total int64) Bar
+	// Warn shows a warning that has no result to travel in.
+	Warn func(message string)
 }
 
-var current atomic.Pointer[Host]
+type key struct{}
+
+// With returns a context that carries h.
+func With(ctx context.Context, h Host) context.Context { return context.WithValue(ctx, key{}, &h) }
+
+var process atomic.Pointer[Host]
 
 // Set makes h the host of this process until restore is called.
 func Set(h Host) (restore func()) {
-	previous := current.Swap(&h)
-	return func() { current.Store(previous) }
+	previous := process.Swap(&h)
+	return func() { process.Store(previous) }
 }
 
-// Interruptible returns a context that ends with ctx or with the host's interrupt.
-func Interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+// Attach gives a context that has no host the process's one, and makes it end with that host's interrupt.
+// An exported function calls it once, on entry.
+func Attach(ctx context.Context) (context.Context, context.CancelFunc) {
+	h := process.Load()
+	if h == nil || ctx.Value(key{}) != nil {
+		return ctx, func() {}
+	}
+	ctx = context.WithValue(ctx, key{}, h)
+	if h.Interrupt == nil {
+		return ctx, func() {}
+	}
 	ctx, cancel := context.WithCancel(ctx)
-	h := current.Load()
-	if h == nil || h.Interrupt == nil {
-		return ctx, cancel
+	if h.Interrupt.Err() != nil {
+		cancel() // AfterFunc would do so only a moment later
 	}
 	stop := context.AfterFunc(h.Interrupt, cancel)
 	return ctx, func() { stop(); cancel() }
 }
 
-// Interrupted returns an error once the host's user has asked work to stop.
-// It is for loops that have no context.
+// Start starts a bar for a job of total steps, on the context's host.
+func Start(ctx context.Context, label string, total int64) Bar {
+	if h, _ := ctx.Value(key{}).(*Host); h != nil && h.NewBar != nil {
+		return h.NewBar(label, total)
+	}
+	return silentBar{}
+}
+
+// Warn shows a warning on the context's host, or else on standard error.
+func Warn(ctx context.Context, message string) {
+	if h, _ := ctx.Value(key{}).(*Host); h != nil && h.Warn != nil {
+		h.Warn(message)
+		return
+	}
+	fmt.Fprintln(os.Stderr, "warning:", message)
+}
+
+// Interrupted returns an error once the user of the process's host has asked work to stop.
+// It is for exported functions that take no context.
 func Interrupted() error {
-	if h := current.Load(); h != nil && h.Interrupt != nil {
+	if h := process.Load(); h != nil && h.Interrupt != nil {
 		return h.Interrupt.Err()
 	}
 	return nil
 }
 
-// Bars returns the NewBar of the present host, for a new host that keeps its bars. It may be nil.
+// Bars returns the NewBar of the process's host, for a new host that keeps its bars. It may be nil.
 func Bars() func(label string, total int64) Bar {
-	if h := current.Load(); h != nil {
+	if h := process.Load(); h != nil {
 		return h.NewBar
 	}
 	return nil
 }
 
-// Progress starts a bar for a job of total steps.
+// Interruptible is Attach.
+func Interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, release := Attach(ctx)
+	ctx, cancel := context.WithCancel(ctx)
+	return ctx, func() { cancel(); release() }
+}
+
+// Progress is Start on the process's host.
 func Progress(label string, total int64) Bar {
-	if h := current.Load(); h != nil && h.NewBar != nil {
-		return h.NewBar(label, total)
+	if newBar := Bars(); newBar != nil {
+		return newBar(label, total)
 	}
 	return silentBar{}
 }

@@ -96,11 +96,3 @@ func (m Method) admit(r Result) error {
 	}
 	return nil
 }
-
-// Methods returns this package's methods.
-func Methods() []Method {
-	return []Method{
-		CoinBetting, KLVer, RelaxedKL, RelaxedBernstein, RelaxedMcAllester,
-		Maurer, McAllester, LondonSandler, PACBayesLambda, Catoni, SplitKL, UnexpectedBernstein, TolstikhinSeldin,
-	}
-}

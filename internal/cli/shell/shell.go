@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/wording"
 )
 
 // Main runs cmd as this process and exits.
@@ -32,7 +33,7 @@ func Run(ctx context.Context, cmd *cobra.Command, args []string, stdin io.Reader
 		return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
 	})
 	if err := cmd.ExecuteContext(ctx); err != nil {
-		fmt.Fprintf(stderr, "%s: %v\n", cmd.Name(), err)
+		fmt.Fprintf(stderr, "%s: %v\n", cmd.Name(), wording.ForCommandLine(err.Error()))
 		return 1
 	}
 	return 0
@@ -58,7 +59,7 @@ func Database(cmd *cobra.Command) string {
 
 // Warn prints a warning on the command's standard error.
 func Warn(cmd *cobra.Command, message string) {
-	fmt.Fprintln(cmd.ErrOrStderr(), "warning:", message)
+	fmt.Fprintln(cmd.ErrOrStderr(), "warning:", wording.ForCommandLine(message))
 }
 
 // CountRuns returns "1 run" or "2 runs".

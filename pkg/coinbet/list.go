@@ -1,0 +1,9 @@
+package coinbet
+
+// Methods returns this package's methods.
+func Methods() []Method {
+	return []Method{
+		CoinBetting, KLVer, RelaxedKL, RelaxedBernstein, RelaxedMcAllester,
+		Maurer, McAllester, LondonSandler, PACBayesLambda, Catoni, SplitKL, UnexpectedBernstein, TolstikhinSeldin,
+	}
+}
