@@ -10,22 +10,20 @@
 package datasets
 
 import (
-	"bytes"
 	"embed"
 	"io/fs"
 	"sync"
 
 	"github.com/coinbet/coinbet/pkg/coinbet"
-	"github.com/coinbet/coinbet/pkg/lossfile"
 )
 
 //go:embed data
 var files embed.FS
 
 var (
-	breastCancerBrier  = embedded("breast_cancer_brier.csv")
-	breastCancerErrors = embedded("breast_cancer_errors.csv")
-	digitsBrier        = embedded("digits_brier.npy")
+	breastCancerBrier  = embedded("breast_cancer_brier.csv", fromCSV)
+	breastCancerErrors = embedded("breast_cancer_errors.csv", fromCSV)
+	digitsBrier        = embedded("digits_brier.npy", fromNumPy)
 )
 
 // BreastCancerBrier returns the Brier losses of 20 classifiers on 342 tumours.
@@ -40,15 +38,6 @@ func DigitsBrier() *coinbet.Losses { return digitsBrier() }
 // Files returns the tables as CSV and .npy files, with their credits, in a folder named data.
 func Files() fs.FS { return files }
 
-func embedded(name string) func() *coinbet.Losses {
-	return sync.OnceValue(func() *coinbet.Losses {
-		return must(lossfile.Decode(bytes.NewReader(must(files.ReadFile("data/"+name))), name, lossfile.Options{}))
-	})
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err) // the embedded files are fixed and tested
-	}
-	return value
+func embedded(name string, decode func(file []byte) *coinbet.Losses) func() *coinbet.Losses {
+	return sync.OnceValue(func() *coinbet.Losses { return decode(must(files.ReadFile("data/" + name))) })
 }
