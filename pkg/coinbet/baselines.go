@@ -9,40 +9,32 @@ import (
 )
 
 // Maurer gives all q with kl(L, q) ≤ (KL + ln(2√n/δ))/n.
-var Maurer = Method{
-	Name: "maurer", Version: 1, Guarantee: FixedN, Source: "Maurer (2004)",
-	Compute: twoSided(func(r *Result, s sample) { r.withinKL(s, s.complexity(2*math.Sqrt(s.n), r.Delta)/s.n) }),
-}
+var Maurer = twoSided("maurer", FixedN, "Maurer (2004)", func(p *Proof, c Claim, s sample) {
+	p.withinKL(s, s.complexity(2*math.Sqrt(s.n), c.Delta)/s.n)
+})
 
 // McAllester gives L ± √((KL + ln((n+2)/δ)) / (2(n−1))).
-var McAllester = Method{
-	Name: "mcallester", Version: 1, Guarantee: FixedN, Source: "McAllester (1998)",
-	Compute: twoSided(func(r *Result, s sample) { r.around(s, math.Sqrt(s.complexity(s.n+2, r.Delta)/(2*(s.n-1)))) }),
-}
+var McAllester = twoSided("mcallester", FixedN, "McAllester (1999)", func(p *Proof, c Claim, s sample) {
+	p.around(s, math.Sqrt(s.complexity(s.n+2, c.Delta)/(2*(s.n-1))))
+})
 
 // LondonSandler gives L ± (√(aL) + a), with a = 2(KL + ln(n/δ))/(n−1).
-var LondonSandler = Method{
-	Name: "london-sandler", Version: 1, Guarantee: FixedN, Source: "London and Sandler (2019)",
-	Compute: twoSided(func(r *Result, s sample) {
-		a := 2 * s.complexity(s.n, r.Delta) / (s.n - 1)
-		r.around(s, math.Sqrt(a*s.high)+a)
-	}),
-}
+var LondonSandler = twoSided("london-sandler", FixedN, "London and Sandler (2019)", func(p *Proof, c Claim, s sample) {
+	a := 2 * s.complexity(s.n, c.Delta) / (s.n - 1)
+	p.around(s, math.Sqrt(a*s.high)+a)
+})
 
 // PACBayesLambda bounds from above by L/(1−λ/2) + C/(λ(1−λ/2)n) at the best λ, with C = KL + ln(2√n/δ).
-var PACBayesLambda = Method{
-	Name: "pac-bayes-lambda", Version: 1, Guarantee: FixedN, Source: "Thiemann, Igel, Wintenberger and Seldin (2017)",
-	Compute: oneSided(func(s sample, delta float64) float64 {
+var PACBayesLambda = oneSided("pac-bayes-lambda", "Thiemann, Igel, Wintenberger and Seldin (2017)",
+	func(s sample, delta float64) float64 {
 		c := s.complexity(2*math.Sqrt(s.n), delta)
 		lambda := 2 / (math.Sqrt(2*s.n*s.high/c+1) + 1)
 		return (s.high + c/(lambda*s.n)) / (1 - lambda/2)
-	}),
-}
+	})
 
 // Catoni bounds from above by (1 − exp(−cL − (KL + ln(G/δ))/n)) / (1 − exp(−c)), at the best of G values of c.
-var Catoni = Method{
-	Name: "catoni", Version: 1, Guarantee: FixedN, Source: "Catoni (2007)",
-	Compute: oneSided(func(s sample, delta float64) float64 {
+var Catoni = oneSided("catoni", "Catoni (2007)",
+	func(s sample, delta float64) float64 {
 		grid := bits.Len64(uint64(s.n)-1) + 6 // ⌈log2 n⌉ + 6
 		epsilon := s.complexity(float64(grid), delta) / s.n
 		best := 1.0
@@ -51,20 +43,20 @@ var Catoni = Method{
 			best = min(best, math.Expm1(-c*s.high-epsilon)/math.Expm1(-c))
 		}
 		return best
-	}),
-}
+	})
 
 // SplitKL applies the kl bound to the parts of the loss above and below ½.
 var SplitKL = Method{
 	Name: "split-kl", Version: 1, Guarantee: FixedN, Source: "Wu and Seldin (2022)",
-	Compute: func(ctx context.Context, r *Result) error {
+	Deterministic: true,
+	Compute: Proving(func(ctx context.Context, c Claim) (Proof, error) {
 		var above, below exact.Sum
-		weights := r.Weights()
-		err := r.Losses.each(ctx, func(j int, x, count float64) {
+		weights := c.Weights()
+		err := c.Losses.each(ctx, func(j int, x, count float64) {
 			above.Add(weights[j] * count * max(0, 2*x-1))
 			below.Add(weights[j] * count * max(0, 1-2*x))
 		})
-		s := sampleOf(r)
+		s := sampleOf(c)
 		split := func(plus, minus exact.Sum) func(float64) float64 {
 			return func(delta float64) float64 {
 				epsilon := exact.Up(s.complexity(4*math.Sqrt(s.n), delta)/s.n, 2)
@@ -72,16 +64,16 @@ var SplitKL = Method{
 				return (1 - KLLower(low, epsilon) + KLUpper(high, epsilon)) / 2
 			}
 		}
-		r.eachEnd(split(above, below), split(below, above))
-		return err
-	},
+		p := WholeRange()
+		p.eachEnd(c, split(above, below), split(below, above))
+		return p, err
+	}),
 }
 
 // UnexpectedBernstein bounds from above by L + S(−ln(1−h) − h)/h + (KL + ln(G/δ))/(hn), at the best
 // of h = 2^−1 … 2^−G, with S the mean squared loss.
-var UnexpectedBernstein = Method{
-	Name: "unexpected-bernstein", Version: 1, Guarantee: FixedN, Source: "Mhammedi, Grünwald and Guedj (2019)",
-	Compute: oneSided(func(s sample, delta float64) float64 {
+var UnexpectedBernstein = oneSided("unexpected-bernstein", "Mhammedi, Grünwald and Guedj (2019)",
+	func(s sample, delta float64) float64 {
 		grid := math.Ceil(math.Log2(math.Sqrt(s.n/math.Abs(exact.Log(delta))) / 2))
 		if grid < 1 || math.IsInf(grid, 0) {
 			return 1
@@ -93,13 +85,11 @@ var UnexpectedBernstein = Method{
 			best = min(best, s.high+square*(exact.Up(-math.Log1p(-h), 2)-h)/h+c/(h*s.n))
 		}
 		return best
-	}),
-}
+	})
 
 // TolstikhinSeldin is the PAC-Bayes empirical Bernstein bound: it bounds the variance first, and then the loss.
-var TolstikhinSeldin = Method{
-	Name: "tolstikhin-seldin", Version: 1, Guarantee: FixedN, Source: "Tolstikhin and Seldin (2013)",
-	Compute: oneSided(func(s sample, delta float64) float64 {
+var TolstikhinSeldin = oneSided("tolstikhin-seldin", "Tolstikhin and Seldin (2013)",
+	func(s sample, delta float64) float64 {
 		const c, e2 = 1.15, math.E - 2
 		logTerm := math.Ln2 - exact.Log(delta)
 		nu1 := math.Ceil(math.Log(e2*s.n/(4*logTerm))/2/math.Log(c)) + 1
@@ -115,5 +105,4 @@ var TolstikhinSeldin = Method{
 			return s.high + (1+c)*math.Sqrt(e2*variance*a1/s.n)
 		}
 		return s.high + 2*a1/s.n
-	}),
-}
+	})

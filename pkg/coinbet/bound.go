@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/numeric/dual"
 	"github.com/coinbet/coinbet/internal/numeric/exact"
 	"github.com/coinbet/coinbet/internal/numeric/theorem"
 )
@@ -16,22 +18,30 @@ func Bound(losses *Losses, req Request) (Result, error) { return CoinBetting.Bou
 
 // Bound returns the method's interval, or says why the method does not hold for this input.
 func (m Method) Bound(losses *Losses, req Request) (Result, error) {
-	return m.BoundContext(context.Background(), losses, req)
+	return m.BoundInput(context.Background(), losses.Input(), req)
 }
 
 // BoundContext is Bound with a context that can end it.
 func (m Method) BoundContext(ctx context.Context, losses *Losses, req Request) (Result, error) {
+	return m.BoundInput(ctx, losses.Input(), req)
+}
+
+// BoundInput is BoundContext for an input of any kind that the method accepts.
+func (m Method) BoundInput(ctx context.Context, in Input, req Request) (Result, error) {
 	start := time.Now()
-	ctx, cancel := host.Interruptible(ctx)
-	defer cancel()
-	r, err := m.admitted(losses, req)
+	ctx, release := host.Attach(ctx)
+	defer release()
+	if in.Kind == "" && in.Losses == nil {
+		return Result{}, errNoLosses
+	}
+	r, err := m.admitted(in, req)
 	if err != nil {
 		return Result{}, err
 	}
 	if req.Running {
-		r, err = m.runThrough(ctx, losses, req)
+		r, err = m.runThrough(ctx, in.Losses, req)
 	} else {
-		err = m.complete(ctx, &r)
+		err = r.complete(ctx, m.Compute)
 	}
 	if err != nil {
 		return Result{}, err
@@ -40,59 +50,85 @@ func (m Method) BoundContext(ctx context.Context, losses *Losses, req Request) (
 	return r, nil
 }
 
-// admitted returns the result's inputs, checked, if the method holds for them.
-func (m Method) admitted(losses *Losses, req Request) (Result, error) {
-	if losses == nil || losses.table == nil {
-		return Result{}, errors.New("there are no losses: build them with FromRows, FromColumns or FromCounts")
+// admitted returns a result with its inputs checked and filled in, on the scale [0, 1], if the method holds for them.
+func (m Method) admitted(in Input, req Request) (r Result, err error) {
+	if in, err = in.checked(); err != nil {
+		return r, err
 	}
-	r, err := m.prepare(losses.m, losses.description, req)
-	if err != nil {
-		return Result{}, err
-	}
-	r.observe(losses)
-	return r, m.admit(r)
-}
-
-// prepare checks a request for a table of the given columns.
-func (m Method) prepare(columns int, d Description, req Request) (r Result, err error) {
 	if m.Compute == nil {
 		return r, errors.New("the method is empty: use one such as coinbet.CoinBetting")
 	}
-	if err := theorem.CheckDelta(req.Delta); err != nil {
+	kind, accepted := m.kind(in.Kind)
+	if !accepted {
+		return r, fmt.Errorf("%s does not hold on %s", m, kindWords(in.Kind))
+	}
+	if req, err = m.checkedRequest(req, kind); err != nil {
 		return r, err
+	}
+	r = Result{
+		Method: m.Name, MethodVersion: m.Version, Guarantee: m.Guarantee, Delta: req.Delta, Upper: 1,
+		Kind: in.Kind, N: in.N, LowerN: in.N, UpperN: in.N, M: in.M, Description: in.Description,
+		Losses: in.Losses, columns: in.Columns, Fingerprint: in.Fingerprint,
+		Settings: in.Settings, Figures: in.Figures, Terms: in.Terms,
+	}
+	if req.Posterior, r.KL, err = req.Posterior.resolve(in); err != nil {
+		return r, err
+	}
+	r.Request = req
+	r.Warnings = append(deltaWarnings(r.Delta), posteriorWarnings(r)...)
+	if kind.Inspect != nil {
+		if r.Empirical, err = kind.Inspect(in); err != nil {
+			return r, err
+		}
+	}
+	if in.Losses != nil {
+		r.observe(in.Losses.table.Columns, kind.Inspect == nil)
+	}
+	return r, m.admit(r)
+}
+
+// checkedRequest checks all but the posterior, and fills in what was left out.
+func (m Method) checkedRequest(req Request, kind Kind) (Request, error) {
+	if err := errors.Join(theorem.CheckDelta(req.Delta), m.checkOptions(req.Tuning)); err != nil {
+		return req, err
 	}
 	switch req.Side {
 	case "":
 		req.Side = Both
 	case Both, Upper, Lower:
 	default:
-		return r, fmt.Errorf("the side is %q; it must be both, upper or lower", req.Side)
+		return req, fmt.Errorf("the side is %q; it must be both, upper or lower", req.Side)
 	}
-	r = Result{Method: m.Name, MethodVersion: m.Version, Guarantee: m.Guarantee, Description: d, M: columns, Delta: req.Delta, Upper: 1}
-	req.Posterior, r.KL, err = req.Posterior.resolve(columns, d)
-	r.Request = req
-	r.Warnings = posteriorWarnings(r)
-	return r, err
+	req.Posterior.Draws = req.Posterior.Draws || kind.Draws
+	return m.Reads(req), nil
 }
 
-// observe fills in what the losses say, on the scale [0, 1].
-func (r *Result) observe(losses *Losses) {
-	r.Losses, r.N, r.LowerN, r.UpperN = losses, losses.n, losses.n, losses.n
-	var sum exact.Sum
+// observe warns of a range that the columns just reach. If they are the hypotheses, it also sets the empirical loss.
+func (r *Result) observe(columns []dual.Column, hypotheses bool) {
 	low, high := 1.0, 0.0
-	for j, w := range r.Weights() {
-		c := losses.table.Columns[j]
-		sum.Add(w * c.Mean)
+	for _, c := range columns {
 		low, high = min(low, c.Min), max(high, c.Max)
 	}
-	r.Empirical = min(high, max(low, sum.Value()))
-	r.Warnings = append(r.Warnings, rangeWarnings(r.Description.Range, low, high)...)
+	if r.Description.Target == (Target{}) { // another target's range follows from that of the losses
+		r.Warnings = append(r.Warnings, rangeWarnings(r.Description.Range, low, high)...)
+	}
+	if hypotheses {
+		var sum exact.Sum
+		for j, w := range r.Weights() {
+			sum.Add(w * columns[j].Mean)
+		}
+		r.Empirical = min(high, max(low, sum.Value()))
+	}
 }
 
-// complete computes the ends and puts them on the user's scale.
-func (m Method) complete(ctx context.Context, r *Result) (err error) {
-	if err := m.Compute(ctx, r); err != nil {
+// complete finds the ends by a method's Compute or Check, and puts them on the user's scale.
+func (r *Result) complete(ctx context.Context, find func(context.Context, *Result) error) (err error) {
+	if err := find(ctx, r); err != nil {
 		return err
+	}
+	r.columns = nil
+	if math.IsNaN(r.Empirical) {
+		return fmt.Errorf("%s found no empirical loss", r.Method)
 	}
 	r.Empirical = r.Description.Range.at(r.Empirical, 0)
 	r.Lower, r.Upper, err = r.reported(r.Lower, r.Upper)

@@ -9,61 +9,67 @@ import (
 	"github.com/coinbet/coinbet/internal/numeric/vec"
 )
 
-const (
-	paper           = "Jang, Jun, Kuzborskij and Orabona (2023)"
-	coinBettingName = "coinbet"
-)
+const paper = "Jang, Jun, Kuzborskij and Orabona (2023)"
 
 // CoinBetting is the paper's Proposition 5: the extremes of Σ w μ subject to Σ w ψ*(μ) ≤ B.
 var CoinBetting = Method{
-	Name: coinBettingName, Version: 1, Guarantee: Anytime, Source: paper + ", Proposition 5",
-	Compute: func(ctx context.Context, r *Result) error {
-		return r.solve(ctx, r.Losses.table, r.Request.Side.wanted())
-	},
-	Check: func(ctx context.Context, r *Result) error { return checkEnds(ctx, r, addLosses) },
+	Name: "coinbet", Version: 1, Guarantee: Anytime, Source: paper + ", Proposition 5",
+	Accepts: tableOrSummary, Deterministic: true, Follow: followBets,
+	Compute: Proving(func(ctx context.Context, c Claim) (Proof, error) {
+		if c.Losses == nil { // on a 0/1 column, ψ* is n·kl
+			return proveOnCoins(ctx, c)
+		}
+		p := WholeRange()
+		err := p.solve(ctx, c, c.Losses.table, c.Request.Side.wanted())
+		return p, err
+	}),
+	Check: checkEnds(addLosses),
 }
 
 // KLVer is Proposition 5 with n·kl(mean, μ) in place of ψ*. It uses only each column's mean.
 var KLVer = Method{
 	Name: "kl-ver", Version: 1, Guarantee: Anytime, Source: paper + ", section 6",
-	Compute: func(ctx context.Context, r *Result) error {
-		for side, wanted := range r.Request.Side.wanted() {
-			if !wanted {
-				continue
-			}
-			means := make([]float64, r.M)
-			for j, c := range r.Losses.table.Columns {
-				low, high := c.MeanBounds()
-				means[j] = [2]float64{low, high}[side]
-			}
-			if err := r.solve(ctx, dual.FromAtoms(dual.Coins(means)), [2]bool{side == vec.Lower, side == vec.Upper}); err != nil {
-				return err
-			}
+	Accepts: tableOrSummary, Deterministic: true, Follow: followMoments(proveOnCoins),
+	Compute: Proving(proveOnCoins), Check: checkEnds(addCoins),
+}
+
+// proveOnCoins replaces each column by the 0/1 column of the same mean, rounded outward.
+func proveOnCoins(ctx context.Context, c Claim) (Proof, error) {
+	p := WholeRange()
+	for side, wanted := range c.Request.Side.wanted() {
+		if !wanted {
+			continue
 		}
-		return nil
-	},
-	Check: func(ctx context.Context, r *Result) error { return checkEnds(ctx, r, addCoins) },
+		means := make([]float64, c.M)
+		for j, column := range c.columns() {
+			low, high := column.MeanBounds()
+			means[j] = [2]float64{low, high}[side]
+		}
+		coins := dual.FromAtoms(dual.Coins(means))
+		if err := p.solve(ctx, c, coins, [2]bool{side == vec.Lower, side == vec.Upper}); err != nil {
+			return p, err
+		}
+	}
+	return p, nil
 }
 
-// wanted is indexed by vec.Lower and vec.Upper.
-func (s Side) wanted() [2]bool { return [2]bool{s != Upper, s != Lower} }
-
-// spend records the budget and returns ε = B/n, rounded up.
-func (r *Result) spend() float64 {
-	r.Budget = theorem.Budget(r.N, r.KL, r.Request.Delta)
-	return theorem.Epsilon(r.Budget, r.N)
+// spend records Theorem 1's budget B, and returns ε = B/n, rounded up.
+func (p *Proof) spend(c Claim) float64 {
+	p.Budget = theorem.Budget(c.N, c.KL, c.Request.Delta)
+	return theorem.Epsilon(p.Budget, c.N)
 }
 
-func (r *Result) solve(ctx context.Context, table *dual.Table, wanted [2]bool) error {
-	solutions, err := dual.Solve(ctx, table, r.Weights(), r.spend(), wanted)
+// solve sets the wanted ends and their certificates.
+func (p *Proof) solve(ctx context.Context, c Claim, table *dual.Table, wanted [2]bool) error {
+	solutions, err := dual.Solve(ctx, table, c.Weights(), p.spend(c), wanted)
 	if err != nil {
 		return err
 	}
 	if s := solutions[vec.Lower]; s != nil {
-		r.Lower, r.LowerCertificate = dual.End(vec.Lower, s.Value), certificateOf(vec.Lower, s)
+		p.Lower, p.LowerCertificate = dual.End(vec.Lower, s.Value), certificateOf(vec.Lower, s)
 	}
 	if s := solutions[vec.Upper]; s != nil {
-		r.Upper, r.UpperCertificate = dual.End(vec.Upper, s.Value), certificateOf(vec.Upper, s)
+		p.Upper, p.UpperCertificate = dual.End(vec.Upper, s.Value), certificateOf(vec.Upper, s)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package coinbet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -18,7 +19,21 @@ type Description struct {
 	// Both are zero where nothing was picked.
 	Pool   int   `json:"pool,omitempty"`
 	Picked []int `json:"picked,omitempty"`
+	// Target is the quantity that the numbers estimate.
+	Target Target `json:"target,omitzero"`
 }
+
+// A Target is the quantity that an interval is for. The zero value is the posterior's expected loss.
+// Its range is that of its Description.
+type Target struct {
+	// Name is the sort of quantity, such as "difference" or "weighted sum".
+	Name string `json:"name"`
+	// Words name this very quantity in a table, such as "B − A".
+	Words string `json:"words"`
+}
+
+// String returns the target's words.
+func (t Target) String() string { return cmp.Or(t.Words, t.Name, "expected loss") }
 
 func (d Description) check(m int) error {
 	if len(d.Names) != 0 && len(d.Names) != m {
@@ -53,11 +68,21 @@ func (r Range) Ends() (low, high float64) {
 	return r.Low, r.High
 }
 
-// Check returns an error unless the ends are finite and in order.
+// Past these limits the rounding of a scaled end underflows or overflows, and no longer errs outward.
+const (
+	narrowestRange = 1e-290
+	widestRange    = 1e290
+)
+
+// Check returns an error unless the ends are in order, at least 1e-290 apart, and at most 1e290 in size.
 func (r Range) Check() error {
 	low, high := r.Ends()
-	if width := high - low; !(width > 0) || math.IsInf(width, 0) {
+	switch {
+	case !(low < high) || math.IsInf(low, 0) || math.IsInf(high, 0):
 		return errors.New("a range needs finite ends, the lower one first")
+	case high-low < narrowestRange || max(-low, high) > widestRange:
+		return fmt.Errorf("the range [%v, %v] is past the limits within which ends can be rounded outward: "+
+			"its ends must be at least %v apart and at most %v in size, so rescale the losses", low, high, narrowestRange, widestRange)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package coinbet
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -20,30 +21,37 @@ func PowersOfTwo(from, to int) []int {
 // No sizes mean the whole table. If a method's intervals have no point in common, the rows
 // are probably sorted, and its results carry a warning.
 func Grid(losses *Losses, req Request, sizes []int, methods ...Method) (Results, error) {
+	return GridInput(context.Background(), losses.Input(), req, sizes, methods...)
+}
+
+// GridInput is Grid for an input of any kind. Only one whose table has a row for each example can be cut to sizes.
+func GridInput(ctx context.Context, in Input, req Request, sizes []int, methods ...Method) (Results, error) {
+	ctx, release := host.Attach(ctx)
+	defer release()
 	if len(methods) == 0 {
 		methods = []Method{CoinBetting}
 	}
 	for _, m := range methods {
-		if err := m.Applies(losses, req); err != nil {
+		if err := m.AppliesTo(in, req); err != nil {
 			return nil, err
 		}
 	}
 	if len(sizes) == 0 {
-		sizes = []int{losses.n}
+		sizes = []int{in.N}
 	}
-	if largest := slices.Max(sizes); largest > losses.n {
-		return nil, fmt.Errorf("the grid reaches n = %d, but the table has only %d rows", largest, losses.n)
+	if largest := slices.Max(sizes); largest > in.N {
+		return nil, fmt.Errorf("the grid reaches n = %d, but the table has only %d rows", largest, in.N)
 	}
-	bar := host.Progress("intervals", int64(len(sizes)*len(methods)))
+	bar := host.Start(ctx, "intervals", int64(len(sizes)*len(methods)))
 	defer bar.Finish()
 	var results Results
 	for _, n := range sizes {
-		head, err := losses.Head(n)
+		head, err := in.head(n)
 		if err != nil {
 			return nil, err
 		}
 		for _, m := range methods {
-			r, err := m.Bound(head, req)
+			r, err := m.BoundInput(ctx, head, req)
 			if err != nil {
 				return nil, err
 			}
@@ -53,17 +61,30 @@ func Grid(losses *Losses, req Request, sizes []int, methods ...Method) (Results,
 	}
 	if len(sizes) > 1 && looksSorted(results, len(methods)) {
 		for i := range results {
-			results[i].Warnings = append(results[i].Warnings,
-				"the intervals of different n have no point in common, so the rows are probably sorted and the first n are no random sample: use --shuffle (Shuffled)")
+			results[i].Warnings = append(results[i].Warnings, "the intervals of different n have no point in common, "+
+				"so the rows are probably sorted and the first n are no random sample: use "+optionShuffle)
 		}
 	}
 	return results, nil
 }
 
+// head returns the input of the first n examples.
+func (in Input) head(n int) (head Input, err error) {
+	if n == in.N {
+		return in, nil
+	}
+	if in.Losses == nil || in.Losses.n != in.N || in.Losses.m != in.M {
+		return in, fmt.Errorf("%s has no row for each example, so it cannot be cut to its first %d", kindWords(in.Kind), n)
+	}
+	in.N = n
+	in.Losses, err = in.Losses.Head(n)
+	return in, err
+}
+
 // looksSorted reports whether some method's intervals are disjoint. The methods take turns in results.
 func looksSorted(results Results, methods int) bool {
 	for first, r := range results[:methods] {
-		if r.Guarantee != Anytime && r.Guarantee != FixedN {
+		if !r.Guarantee.frequentist() {
 			continue
 		}
 		for i := first; i < len(results); i += methods {

@@ -97,10 +97,10 @@ func TestWarnings(t *testing.T) {
 		return bound(must(coinbet.FromScaled([][]float64{{0}, {3.25}}, 0, high)), coinbet.Posterior{})
 	}
 	for fragment, c := range map[string]struct{ warned, quiet coinbet.Results }{
-		"--draws":       {bound(pair, coinbet.WithKL(nil, 1)), bound(pair, coinbet.WithKL([]float64{0.5, 0.5}, 1))},
+		"coinbet.Draws":       {bound(pair, coinbet.WithKL(nil, 1)), bound(pair, coinbet.WithKL([]float64{0.5, 0.5}, 1))},
 		"chosen before": {grid(sorted), bound(pair, coinbet.WithPrior(nil, coinbet.Uniform(2)))},
-		"--shuffle":     {grid(sorted), grid(must(sorted.Shuffled(1)))},
-		"--range":       {scaled(3.25), scaled(4)},
+		"Losses.Shuffled":     {grid(sorted), grid(must(sorted.Shuffled(1)))},
+		"Description.Range":       {scaled(3.25), scaled(4)},
 	} {
 		if !strings.Contains(c.warned.String(), fragment) || strings.Contains(c.quiet.String(), fragment) {
 			t.Errorf("only the first should mention %q:\n%v\n%v", fragment, c.warned, c.quiet)

@@ -3,6 +3,7 @@ package coinbet
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 
@@ -19,6 +20,8 @@ type Losses struct {
 	table       *dual.Table
 	description Description
 	whole       *Losses // nil unless this is the head of a table
+	unshuffled  *Losses // nil unless this is the result of Shuffled
+	shuffleSeed uint64
 	hash        func() string
 
 	// One of these holds the losses.
@@ -59,16 +62,29 @@ func FromMatrix(n, m int, rowMajor []float64) (*Losses, error) {
 	if len(rowMajor)/m != n || len(rowMajor)%m != 0 {
 		return nil, fmt.Errorf("%d losses do not make %d rows of %d columns", len(rowMajor), n, m)
 	}
-	l := &Losses{n: n, m: m, values: rowMajor, table: dual.FromMatrix(rowMajor, m)}
+	l := heldRows(rowMajor, dual.FromMatrix(rowMajor, m))
 	if !l.table.Valid() {
 		return nil, firstBadLoss(rowMajor, m, 0)
 	}
-	l.hash = sync.OnceValue(func() string {
+	return l, nil
+}
+
+func heldRows(rowMajor []float64, table *dual.Table) *Losses {
+	m := len(table.Columns)
+	n := len(rowMajor) / m
+	return &Losses{n: n, m: m, values: rowMajor, table: table, hash: sync.OnceValue(func() string {
 		d := digest.New()
 		d.Add(rowMajor)
 		return d.Sum(n, m)
-	})
-	return l, nil
+	})}
+}
+
+// withMoments takes checked rows whose moments are known, at a cost that does not grow with their number.
+func withMoments(rowMajor []float64, moments []vec.Moments, d Description) *Losses {
+	scan := func(visit func([]float64) error) error { return visit(rowMajor) }
+	l := heldRows(rowMajor, dual.FromScanner(moments, len(rowMajor)/len(moments), scan))
+	l.description = d
+	return l
 }
 
 // FromRows copies a table that is given as one slice per example.
@@ -111,8 +127,11 @@ func commonLength(kind string, lines [][]float64) (int, error) {
 // The range must be known before the data are seen.
 func FromScaled(rows [][]float64, low, high float64) (*Losses, error) {
 	scale := Range{low, high}
-	if !(low < high) || scale.Check() != nil {
+	if !(low < high) || math.IsInf(low, 0) || math.IsInf(high, 0) {
 		return nil, fmt.Errorf("[%v, %v] is no range: it needs finite ends, the lower one first", low, high)
+	}
+	if err := scale.Check(); err != nil {
+		return nil, err
 	}
 	m, err := commonLength("row", rows)
 	if err != nil {

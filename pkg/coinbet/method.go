@@ -3,6 +3,7 @@ package coinbet
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -22,11 +23,24 @@ type Method struct {
 	// Special marks a method that is made for one problem. Like one that is as printed, it runs only when named.
 	Special bool
 
-	// Compute finds the ends. It receives a result whose inputs are checked and
-	// filled in, and sets Lower and Upper on the scale [0, 1]. Call Bound, not Compute.
+	// Accepts lists the kinds of input on which the method holds. Nil means TableInput alone.
+	Accepts []Kind
+	// Admit, if not nil, refuses claims for a reason that Needs cannot state. The claim's Losses may be nil.
+	Admit func(c Claim) error
+	// Options lists the entries of Request.Tuning that the method reads.
+	Options []Option
+	// Deterministic says that the method ignores Request.Seed.
+	Deterministic bool
+	// Follow, if not nil, starts the method on rows that arrive one at a time. Without it a Sequence keeps the rows.
+	Follow func(c Claim) Follower
+
+	// Compute finds the ends. Make it with Proving, and call Bound, not Compute.
+	//
+	// One written by hand receives a result whose inputs are checked and filled in, and sets Lower and Upper on the
+	// scale [0, 1]. It is given only tables, with the whole request: Accepts, Options, Deterministic and Follow are ignored.
 	Compute func(ctx context.Context, r *Result) error
-	// Check is like Compute, but also receives certificates, and sets the ends that they prove.
-	// It is nil where Verify runs Compute again instead.
+	// Check is like Compute, but also receives certificates and parts, and sets the ends that they prove.
+	// Make it with Checking. It is nil where Verify runs Compute again instead.
 	Check func(ctx context.Context, r *Result) error
 }
 
@@ -43,7 +57,12 @@ const (
 	Asymptotic Guarantee = "asymptotic"
 	// Bayesian intervals hold 1 − δ of a posterior's mass, and promise no coverage.
 	Bayesian Guarantee = "Bayesian"
+	// Unchecked intervals were computed elsewhere, and only recorded here.
+	Unchecked Guarantee = "unchecked"
 )
+
+// frequentist reports whether δ is a proven probability of a miss.
+func (g Guarantee) frequentist() bool { return g == Anytime || g == FixedN }
 
 // Needs lists what a method asks of its input.
 type Needs struct {
@@ -74,9 +93,24 @@ func (n Needs) String() string {
 func (m Method) String() string { return m.Name }
 
 // Applies returns nil if the method's guarantee holds for this input, and otherwise the reason.
-func (m Method) Applies(losses *Losses, req Request) error {
-	_, err := m.admitted(losses, req)
+func (m Method) Applies(losses *Losses, req Request) error { return m.AppliesTo(losses.Input(), req) }
+
+// AppliesTo is Applies for an input of any kind. For a table whose rows are still to come, give only M and Description.
+func (m Method) AppliesTo(in Input, req Request) error {
+	_, err := m.admitted(in, req)
 	return err
+}
+
+// kind returns the accepted kind of that name.
+func (m Method) kind(name string) (Kind, bool) {
+	if m.Accepts == nil || !m.declared() {
+		return TableInput, name == TableInput.Name
+	}
+	found := slices.IndexFunc(m.Accepts, func(k Kind) bool { return k.Name == name })
+	if found < 0 {
+		return Kind{}, false
+	}
+	return m.Accepts[found], true
 }
 
 // admit refuses the inputs on which the method would give a false certificate.
@@ -84,15 +118,22 @@ func (m Method) admit(r Result) error {
 	posterior := r.Request.Posterior
 	switch {
 	case m.Needs.Draws && !posterior.Draws:
-		return fmt.Errorf("%s needs columns that are independent draws from the posterior: say so with --draws (coinbet.Draws)", m)
+		return fmt.Errorf("%s needs columns that are independent draws from the posterior: say so with %s", m, optionDraws)
+	case !m.Needs.Draws && posterior.Draws && r.Kind != "":
+		return fmt.Errorf("%s takes the empirical loss for exact: for a mean over draws, use %s", m, optionDrawMean)
 	case !m.Needs.Draws && posterior.Draws:
 		return fmt.Errorf("%s takes the columns for the whole posterior, so it is not valid on draws: use dual-mc", m)
 	case m.Needs.OneHypothesis && (r.M > 1 || r.Description.Pool > 1 || r.KL > 0):
-		return fmt.Errorf("%s ignores KL, so it holds only for one hypothesis chosen in advance, not for a posterior or a column picked from several: use coinbet", m)
+		return fmt.Errorf("%s ignores KL, so it holds only for one hypothesis chosen in advance, not for a posterior or "+
+			"a column picked from several: use coinbet or, if only one column is a loss, name it with %s", m, optionLoss)
 	case r.Request.Running && m.Guarantee != Anytime:
 		return fmt.Errorf("%s is not uniform over n, so it does not hold when looked at as rows arrive: use coinbet", m)
+	case r.Request.Running && r.Kind != "":
+		return fmt.Errorf("%s has no rows to take in order, so it has no running intersection", kindWords(r.Kind))
 	case m.Needs.Binary && (r.Losses == nil || !r.Losses.Binary()):
 		return fmt.Errorf("%s needs losses that are all 0 or 1: use coinbet", m)
+	case m.Admit != nil:
+		return m.Admit(r.claim())
 	}
 	return nil
 }

@@ -22,7 +22,7 @@ func Optimize(losses *Losses, prior []float64, delta float64) (Result, error) {
 	if len(prior) == 0 {
 		return Result{}, errors.New("the optimal posterior needs a prior: coinbet.Uniform(m) gives equal weights")
 	}
-	checked, err := CoinBetting.admitted(losses, Request{Delta: delta, Posterior: WithKL(nil, 0)})
+	checked, err := CoinBetting.admitted(losses.Input(), Request{Delta: delta, Posterior: WithKL(nil, 0)})
 	if err != nil {
 		return Result{}, err
 	}

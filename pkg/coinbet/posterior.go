@@ -50,14 +50,29 @@ func Uniform(m int) []float64 {
 // weightSumTolerance admits weights saved as float32 or with six decimals.
 const weightSumTolerance = 1e-3
 
-// resolve checks p against a table of m columns. It returns a copy, and an upper bound on KL.
-func (p Posterior) resolve(m int, d Description) (Posterior, float64, error) {
+// shares returns the weights of m columns divided by their sum, or equal ones if none were given.
+func (p Posterior) shares(m int) []float64 {
+	if p.Weights == nil {
+		return Uniform(m)
+	}
+	return normalized(p.Weights)
+}
+
+// resolve checks p against an input. It returns a copy, and an upper bound on KL.
+func (p Posterior) resolve(in Input) (Posterior, float64, error) {
+	m, d := in.M, in.Description
 	pool := max(m, d.Pool)
 	switch {
+	case in.Terms != nil && (p.Asserted || p.Draws || p.Prior != nil || p.Weights != nil):
+		return p, 0, errors.New("an input of other runs takes no posterior: each run has its own")
+	case in.Terms != nil:
+		return p, math.NaN(), nil
+	case in.Kind != "" && in.Losses == nil && (p.Prior != nil || p.Weights != nil):
+		return p, 0, fmt.Errorf("%s has no columns to weigh: give the posterior's KL with %s", kindWords(in.Kind), optionKL)
 	case p.Draws && (p.Prior != nil || p.Weights != nil):
-		return p, 0, errors.New("draws have equal weights and no prior over the columns: give only the posterior's KL (--kl)")
+		return p, 0, fmt.Errorf("draws have equal weights and no prior over the columns: give only the posterior's KL, with %s", optionKL)
 	case p.Draws && !p.Asserted:
-		return p, 0, errors.New("draws need the KL of the posterior that they came from (--kl)")
+		return p, 0, fmt.Errorf("draws need the KL of the posterior that they came from: give it with %s", optionKL)
 	case p.Draws && pool > m:
 		return p, 0, errors.New("draws that were picked from a larger table are no longer independent draws from the posterior: use all columns")
 	case p.Asserted && p.Prior != nil:
@@ -67,7 +82,8 @@ func (p Posterior) resolve(m int, d Description) (Posterior, float64, error) {
 	case !(p.KL >= 0):
 		return p, 0, fmt.Errorf("KL is %v; it must be 0 or more", p.KL)
 	case !p.Asserted && p.Prior == nil && pool > 1:
-		return p, 0, fmt.Errorf("the table has %d columns, so the bound needs a prior (--prior, coinbet.WithPrior) or the posterior's KL from it (--kl, coinbet.WithKL)", pool)
+		return p, 0, fmt.Errorf("the table has %d columns, so the bound needs a prior (%s) or the posterior's KL from it (%s); "+
+			"if only one column is a loss, name it with %s", pool, optionPrior, optionKL, optionLoss)
 	case p.Draws:
 		return p, p.KL, nil
 	}
@@ -152,6 +168,6 @@ func CategoricalKL(posterior, prior []float64) (float64, error) {
 	if len(posterior) == 0 || len(prior) == 0 {
 		return 0, errors.New("KL needs a posterior and a prior with at least one weight each")
 	}
-	_, kl, err := WithPrior(posterior, prior).resolve(len(posterior), Description{})
+	_, kl, err := WithPrior(posterior, prior).resolve(Input{M: len(posterior)})
 	return kl, err
 }

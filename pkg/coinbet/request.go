@@ -1,5 +1,7 @@
 package coinbet
 
+import "github.com/coinbet/coinbet/internal/numeric/vec"
+
 // A Request says which interval is wanted. Only Delta is always required.
 type Request struct {
 	// Delta is the total probability, in (0, 1], that the interval misses.
@@ -11,7 +13,7 @@ type Request struct {
 	// Running asks for the intersection of the intervals after 1, 2, …, n rows.
 	// It needs a method that is uniform over n, and a posterior that was fixed in advance.
 	Running bool
-	// Seed drives a method's own random choices, such as its pilot or its resamples.
+	// Seed drives a method's own random choices, such as its pilot or its resamples. A deterministic method drops it.
 	Seed uint64
 	// Tuning overrides a method's defaults.
 	Tuning Tuning
@@ -28,14 +30,13 @@ const (
 	Lower Side = "lower"
 )
 
-// Tuning holds the settings that only some methods read. Zero means the default.
-type Tuning struct {
-	// Blocks is K of Algorithm 1.
-	Blocks int `json:"blocks,omitempty" toml:"blocks"`
-	// Pilot is the number of draws on which dual Monte Carlo chooses η.
-	Pilot int `json:"pilot,omitempty" toml:"pilot"`
-	// MonteCarloShare is the part of δ, in (0, 1), that covers the error of drawing.
-	MonteCarloShare float64 `json:"monte_carlo_share,omitempty" toml:"monte_carlo_share"`
-	// Resamples is the number of bootstrap resamples.
-	Resamples int `json:"resamples,omitempty" toml:"resamples"`
+// wanted is indexed by vec.Lower and vec.Upper.
+func (s Side) wanted() [2]bool { return [2]bool{s != Upper, s != Lower} }
+
+// index returns vec.Lower or vec.Upper for the side of one end.
+func (s Side) index() int {
+	if s == Upper {
+		return vec.Upper
+	}
+	return vec.Lower
 }

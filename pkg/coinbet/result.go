@@ -2,14 +2,14 @@ package coinbet
 
 import "time"
 
-// A Result is an interval for the posterior's expected loss, with all that went into it.
+// A Result is an interval for a target, usually the posterior's expected loss, with all that went into it.
 // Its slices may be shared with other results: treat them as read-only.
 type Result struct {
 	Method        string
 	MethodVersion int
 	Guarantee     Guarantee
 
-	// Request repeats what was asked, with Side filled in.
+	// Request repeats what was asked, with Side filled in, and without what the method ignores.
 	// On the same losses it gives this result again.
 	Request Request
 	// Losses is the table. It is nil where the rows were not kept: after a
@@ -17,15 +17,20 @@ type Result struct {
 	Losses *Losses
 	// Fingerprint names the input where Losses is nil.
 	Fingerprint string
-	// Description is that of the table.
+	// Description is that of the input.
 	Description Description
+	// Kind, Settings, Figures and Terms are those of the Input. They are empty for a table.
+	Kind              string
+	Settings, Figures Facts
+	Terms             []Term
 
-	N int // examples
+	N int // examples; 0 for a record that states none, and for a sum of runs of different sizes
 	M int // hypotheses or draws
 	// Delta is the proven probability that the interval misses. It exceeds
 	// Request.Delta only for the "as printed" methods.
 	Delta float64
 	// KL is the divergence of the posterior from the prior. It may be +Inf.
+	// It is NaN for a sum of runs, and for a record that states none.
 	KL float64
 
 	// Empirical, Lower and Upper are on the scale of Description.Range.
@@ -42,18 +47,25 @@ type Result struct {
 	LowerN, UpperN int
 	// MonteCarlo is nil unless the columns are draws.
 	MonteCarlo *MonteCarlo
+	// Parts divides δ. It is nil where one event proves the interval.
+	Parts []Part
 
 	Warnings []string
 	Elapsed  time.Duration
+
+	columns ColumnSource // the input's, until the method has run
+}
+
+// Input returns what the result was computed from.
+func (r Result) Input() Input {
+	return Input{
+		Kind: r.Kind, N: r.N, M: r.M, Description: r.Description, Losses: r.Losses, Fingerprint: r.Fingerprint,
+		Settings: r.Settings, Figures: r.Figures, Terms: r.Terms,
+	}
 }
 
 // Weights returns the posterior's weights as they were used: divided by their sum, and equal if none were given.
-func (r Result) Weights() []float64 {
-	if r.Request.Posterior.Weights == nil {
-		return Uniform(r.M)
-	}
-	return normalized(r.Request.Posterior.Weights)
-}
+func (r Result) Weights() []float64 { return r.Request.Posterior.shares(r.M) }
 
 // Width returns Upper − Lower.
 func (r Result) Width() float64 { return r.Upper - r.Lower }

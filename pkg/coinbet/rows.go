@@ -120,10 +120,17 @@ func (l *Losses) Whole() *Losses {
 	return l
 }
 
+// maxShuffled is the largest number of losses, 2 GiB of them, that Shuffled brings into memory from a Scanner.
+const maxShuffled = 1 << 28
+
 // Shuffled returns the rows in a random order that the seed fixes. The new table is held in memory.
 func (l *Losses) Shuffled(seed uint64) (*Losses, error) {
 	if l.counts != nil {
 		return nil, errNoRows
+	}
+	if l.scanner != nil && l.n > maxShuffled/l.m {
+		return nil, fmt.Errorf("%s needs all %d × %d losses in memory, and takes at most %d: shuffle the file's rows beforehand",
+			optionShuffle, l.n, l.m, maxShuffled)
 	}
 	place := rand.New(rand.NewPCG(seed, 0x73687566666c65)).Perm(l.n)
 	values := make([]float64, l.n*l.m)
@@ -140,29 +147,24 @@ func (l *Losses) Shuffled(seed uint64) (*Losses, error) {
 	if err != nil {
 		return nil, err
 	}
-	return shuffled.Described(l.description)
+	shuffled.description, shuffled.unshuffled, shuffled.shuffleSeed = l.description, l, seed
+	return shuffled, nil
 }
+
+// Unshuffled returns the table and the seed that Shuffled made this table from, or nil if it did not.
+func (l *Losses) Unshuffled() (*Losses, uint64) { return l.unshuffled, l.shuffleSeed }
 
 // Select returns the given columns, counted from 0. The result remembers that they were
 // picked from a larger pool, so a bound on it still needs a prior over the pool, or KL.
 func (l *Losses) Select(columns ...int) (*Losses, error) {
-	d := Description{Range: l.description.Range, Pool: max(l.m, l.description.Pool)}
-	var (
-		values [][]float64
-		counts [][]Count
-	)
+	d := Description{Range: l.description.Range, Target: l.description.Target, Pool: max(l.m, l.description.Pool)}
+	var counts [][]Count
 	for _, j := range columns {
 		if j < 0 || j >= l.m {
 			return nil, fmt.Errorf("there is no column %d: the table has columns 0 to %d", j, l.m-1)
 		}
 		if l.counts != nil {
 			counts = append(counts, l.counts[j])
-		} else {
-			column, err := l.Column(j)
-			if err != nil {
-				return nil, err
-			}
-			values = append(values, column)
 		}
 		if len(l.description.Names) > 0 {
 			d.Names = append(d.Names, l.description.Names[j])
@@ -172,12 +174,29 @@ func (l *Losses) Select(columns ...int) (*Losses, error) {
 		}
 		d.Picked = append(d.Picked, j)
 	}
-	selected, err := FromColumns(values...)
-	if counts != nil {
-		selected, err = FromCounts(counts...)
+	selected, err := FromCounts(counts...)
+	if l.counts == nil {
+		selected, err = l.copyColumns(columns)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return selected.Described(d)
+}
+
+// copyColumns takes the columns in one pass over the rows.
+func (l *Losses) copyColumns(columns []int) (*Losses, error) {
+	values := make([]float64, 0, l.n*len(columns))
+	err := l.Scan(func(rows []float64) error {
+		for ; len(rows) > 0; rows = rows[l.m:] {
+			for _, j := range columns {
+				values = append(values, rows[j])
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return FromMatrix(l.n, len(columns), values)
 }

@@ -16,10 +16,11 @@ type sample struct {
 	variance  float64 // at least Σ w mean(x − mean)²
 }
 
-func sampleOf(r *Result) sample {
+func sampleOf(claim Claim) sample {
 	var low, high, spread, variance exact.Sum
-	for j, w := range r.Weights() {
-		c := r.Losses.table.Columns[j]
+	columns := claim.columns()
+	for j, w := range claim.Weights() {
+		c := columns[j]
 		below, above := c.MeanBounds()
 		least := exact.Down(c.Spread, dual.MeanRoundings)
 		low.Add(w * below)
@@ -29,7 +30,7 @@ func sampleOf(r *Result) sample {
 		variance.Add(w * min(exact.Up(above*(1-below), 2)-least, (c.Max-c.Min)*(c.Max-c.Min)/4))
 	}
 	return sample{
-		n: float64(r.N), kl: r.KL,
+		n: float64(claim.N), kl: claim.KL,
 		low: exact.Down(low.Value(), 8), high: min(1, exact.Up(high.Value(), 8)),
 		spread: exact.Down(spread.Value(), 8), variance: exact.Up(variance.Value(), 12),
 	}
@@ -50,31 +51,37 @@ func (s sample) complexity(factor, delta float64) float64 {
 const formulaRoundings = 64
 
 // around sets the interval L ± radius.
-func (r *Result) around(s sample, radius float64) {
+func (p *Proof) around(s sample, radius float64) {
 	if radius >= 0 { // not NaN, which a formula gives where it is undefined
 		radius = exact.Up(radius, formulaRoundings)
-		r.Lower, r.Upper = exact.Down(s.low-radius, 1), exact.Up(s.high+radius, 1)
+		p.Lower, p.Upper = exact.Down(s.low-radius, 1), exact.Up(s.high+radius, 1)
 	}
 }
 
 // withinKL sets the interval of all q with kl(L, q) ≤ epsilon.
-func (r *Result) withinKL(s sample, epsilon float64) {
+func (p *Proof) withinKL(s sample, epsilon float64) {
 	epsilon = exact.Up(epsilon, 2)
-	r.Lower, r.Upper = KLLower(s.low, epsilon), KLUpper(s.high, epsilon)
+	p.Lower, p.Upper = KLLower(s.low, epsilon), KLUpper(s.high, epsilon)
 }
 
-// twoSided makes a method's Compute from a formula that gives both ends at δ.
-func twoSided(formula func(r *Result, s sample)) func(context.Context, *Result) error {
-	return func(_ context.Context, r *Result) error {
-		formula(r, sampleOf(r))
-		return nil
+// twoSided makes a method from a formula that gives both ends at δ. The formula must not narrow as the variance
+// or the mean squared loss grows, so that a 0/1 column is its worst case and it holds on a summary.
+func twoSided(name string, guarantee Guarantee, source string, formula func(p *Proof, c Claim, s sample)) Method {
+	prove := func(_ context.Context, c Claim) (Proof, error) {
+		p := WholeRange()
+		formula(&p, c, sampleOf(c))
+		return p, nil
+	}
+	return Method{
+		Name: name, Version: 1, Guarantee: guarantee, Source: source,
+		Accepts: tableOrSummary, Deterministic: true, Follow: followMoments(prove), Compute: Proving(prove),
 	}
 }
 
-// oneSided makes a method's Compute from a formula for the upper end.
-func oneSided(formula func(s sample, delta float64) float64) func(context.Context, *Result) error {
-	return twoSided(func(r *Result, s sample) {
-		r.eachEnd(
+// oneSided is twoSided for a formula that gives the upper end at a fixed n.
+func oneSided(name, source string, formula func(s sample, delta float64) float64) Method {
+	return twoSided(name, FixedN, source, func(p *Proof, c Claim, s sample) {
+		p.eachEnd(c,
 			func(delta float64) float64 { return formula(s, delta) },
 			func(delta float64) float64 { return formula(s.mirrored(), delta) },
 		)
@@ -83,15 +90,15 @@ func oneSided(formula func(s sample, delta float64) float64) func(context.Contex
 
 // eachEnd applies upper bounds on the means of x and of 1 − x: at δ/2 each, or at δ if one end is asked for.
 // Where a formula is undefined it gives NaN, and the end stays open.
-func (r *Result) eachEnd(ofLosses, ofMirrored func(delta float64) float64) {
-	delta := r.Delta
-	if r.Request.Side == Both {
+func (p *Proof) eachEnd(c Claim, ofLosses, ofMirrored func(delta float64) float64) {
+	delta := c.Delta
+	if c.Request.Side == Both {
 		delta /= 2
 	}
 	if end := exact.Up(ofLosses(delta), formulaRoundings); end < 1 {
-		r.Upper = end
+		p.Upper = end
 	}
 	if end := exact.Up(ofMirrored(delta), formulaRoundings); end < 1 {
-		r.Lower = exact.Down(1-end, 1)
+		p.Lower = exact.Down(1-end, 1)
 	}
 }

@@ -1,29 +1,29 @@
 package coinbet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/coinbet/coinbet/internal/format/digest"
 	"github.com/coinbet/coinbet/internal/numeric/dual"
 	"github.com/coinbet/coinbet/internal/numeric/exact"
-	"github.com/coinbet/coinbet/internal/numeric/theorem"
 	"github.com/coinbet/coinbet/internal/numeric/vec"
 )
 
 // A Sequence is a confidence sequence for a fixed posterior: add rows, look at the interval
 // whenever you like, and stop when you like. All its intervals hold together with probability
-// 1 − δ. It keeps no rows, and a row costs the same however many came before.
+// 1 − δ. With this package's methods it keeps no rows, and a row costs the same however many came before.
 type Sequence struct {
-	method  Method
-	inputs  Result // the checked request
-	n       int
-	moments []vec.Moments
-	digest  *digest.Digest
-	stream  *dual.Stream // nil unless the method is CoinBetting
-	budget  func(n int) float64
+	inputs   Result // the checked request
+	weights  []float64
+	follower Follower
+	n        int
+	moments  []vec.Moments
+	digest   *digest.Digest
 
 	latest [2]float64 // the ends at n alone
 	best   [2]sequenceEnd
@@ -31,10 +31,8 @@ type Sequence struct {
 
 // A sequenceEnd is the innermost end so far, on the scale [0, 1].
 type sequenceEnd struct {
-	end         float64
-	n           int
-	solution    dual.Solution // from the stream
-	certificate *Certificate  // from any other method
+	end float64
+	n   int
 }
 
 // ErrEmptyIntersection says that a sequence's intervals have no point in common.
@@ -46,22 +44,17 @@ func NewSequence(method Method, m int, d Description, req Request) (*Sequence, e
 	if m < 1 {
 		return nil, errEmpty
 	}
-	if err := d.check(m); err != nil {
-		return nil, err
-	}
 	req.Running = true
-	inputs, err := method.prepare(m, d.clone(), req)
+	inputs, err := method.admitted(Input{M: m, Description: d}, req)
 	if err != nil {
 		return nil, err
 	}
-	if err := method.admit(inputs); err != nil {
-		return nil, err
-	}
-	s := &Sequence{method: method, inputs: inputs, moments: vec.NewMoments(m), digest: digest.New(), latest: [2]float64{0, 1}}
-	s.best[vec.Upper].end = 1
-	if method.Name == coinBettingName {
-		s.stream = dual.NewStream(inputs.Weights(), inputs.Request.Side.wanted())
-		s.budget = theorem.Budgets(inputs.KL, inputs.Request.Delta)
+	s := &Sequence{inputs: inputs, weights: inputs.Weights(), moments: vec.NewMoments(m), digest: digest.New()}
+	s.latest[vec.Upper], s.best[vec.Upper].end = 1, 1
+	if method.Follow != nil && method.declared() {
+		s.follower = method.Follow(inputs.claim())
+	} else {
+		s.follower = method.followRows(inputs)
 	}
 	return s, nil
 }
@@ -80,60 +73,30 @@ func (s *Sequence) Add(row ...float64) error {
 	for j, x := range row {
 		s.moments[j].Add(x, 1)
 	}
-	if s.stream == nil {
-		return s.computeFromMoments()
+	lower, upper, err := s.follower.Add(row)
+	if err == nil && (math.IsNaN(lower) || math.IsNaN(upper)) {
+		err = fmt.Errorf("%s gave [%v, %v], which is no interval", s.inputs.Method, lower, upper)
 	}
-	s.inputs.Budget = s.budget(s.n)
-	s.stream.Add(row, theorem.Epsilon(s.inputs.Budget, s.n))
-	for side := range s.best {
-		if solution := s.stream.Solution(side); solution != nil && s.offer(side, dual.End(side, solution.Value)) {
-			kept := &s.best[side].solution
-			shifts := append(kept.T[:0], solution.T...)
-			*kept = *solution
-			kept.T = shifts
-		}
-	}
-	return nil
-}
-
-// current returns the inputs with the rows so far. Its losses hold their moments and nothing else.
-func (s *Sequence) current() Result {
-	r := s.inputs
-	r.Warnings = slices.Clone(r.Warnings)
-	r.observe(&Losses{
-		n: s.n, m: r.M, description: r.Description, table: &dual.Table{Columns: dual.Summarize(s.moments, s.n)},
-		scanner: func(func([]float64) error) error { return errors.New("a sequence keeps no rows") },
-	})
-	return r
-}
-
-func (s *Sequence) computeFromMoments() error {
-	r := s.current()
-	if err := s.method.Compute(context.Background(), &r); err != nil {
+	if err != nil {
 		return err
 	}
-	s.inputs.Budget = r.Budget
-	if s.offer(vec.Lower, max(0, r.Lower)) {
-		s.best[vec.Lower].certificate = r.LowerCertificate
-	}
-	if s.offer(vec.Upper, min(1, r.Upper)) {
-		s.best[vec.Upper].certificate = r.UpperCertificate
-	}
+	s.offer(Lower, max(0, lower))
+	s.offer(Upper, min(1, upper))
 	return nil
 }
 
-// offer records a side's end at the current n, and reports whether it is the new innermost.
-func (s *Sequence) offer(side int, end float64) bool {
-	if !s.inputs.Request.Side.wanted()[side] {
-		return false
+// offer records a side's end at the current n, and keeps it if it is the new innermost.
+func (s *Sequence) offer(side Side, end float64) {
+	if !s.inputs.Request.Side.wanted()[side.index()] {
+		return
 	}
-	s.latest[side] = end
-	best := &s.best[side]
-	if best.n > 0 && (side == vec.Lower && end < best.end || side == vec.Upper && end > best.end) {
-		return false
+	s.latest[side.index()] = end
+	best := &s.best[side.index()]
+	if best.n > 0 && (side == Lower && end < best.end || side == Upper && end > best.end) {
+		return
 	}
 	best.end, best.n = end, s.n
-	return true
+	s.follower.Keep(side)
 }
 
 // N returns the number of rows so far.
@@ -142,7 +105,7 @@ func (s *Sequence) N() int { return s.n }
 // Empirical returns the posterior's mean loss on the rows so far. It is NaN before the first.
 func (s *Sequence) Empirical() float64 {
 	var sum exact.Sum
-	for j, w := range s.inputs.Weights() {
+	for j, w := range s.weights {
 		sum.Add(w * s.moments[j].Sum.Value() / float64(s.n))
 	}
 	return s.inputs.Description.Range.at(sum.Value(), 0)
@@ -176,28 +139,17 @@ func (s *Sequence) Result() (Result, error) {
 	lower, upper := s.best[vec.Lower], s.best[vec.Upper]
 	if s.Empty() {
 		from, to := s.Interval()
-		return Result{}, fmt.Errorf("%w (the lower end was %v at n = %d, and the upper end %v at n = %d)", ErrEmptyIntersection, from, lower.n, to, upper.n)
+		return Result{}, fmt.Errorf("%w (the lower end was %v at n = %d, and the upper end %v at n = %d)",
+			ErrEmptyIntersection, from, lower.n, to, upper.n)
 	}
-	r := s.current()
-	r.Losses, r.Fingerprint = nil, s.digest.Sum(s.n, r.M)
+	r, p := s.inputs, s.follower.Proof()
+	r.N, r.LowerN, r.UpperN, r.Fingerprint = s.n, cmp.Or(lower.n, s.n), cmp.Or(upper.n, s.n), s.digest.Sum(s.n, r.M)
+	r.Warnings = slices.Concat(r.Warnings, p.Warnings)
+	r.observe(dual.Summarize(s.moments, s.n), true)
 	r.Empirical = r.Description.Range.at(r.Empirical, 0)
 	r.Lower, r.Upper = s.Interval()
-	if lower.n > 0 {
-		r.LowerN, r.LowerCertificate = lower.n, lower.proof(vec.Lower)
-	}
-	if upper.n > 0 {
-		r.UpperN, r.UpperCertificate = upper.n, upper.proof(vec.Upper)
-	}
+	r.LowerCertificate, r.UpperCertificate, r.Parts, r.Budget = p.LowerCertificate, p.UpperCertificate, p.Parts, p.Budget
 	return r, nil
-}
-
-func (e sequenceEnd) proof(side int) *Certificate {
-	if e.solution.T == nil {
-		return e.certificate
-	}
-	e.solution.T = slices.Clone(e.solution.T)
-	e.solution.Trace = []dual.Step{{Value: e.solution.Value, Primal: e.solution.Primal, Eta: e.solution.Eta}}
-	return certificateOf(side, &e.solution)
 }
 
 // runThrough returns the running intersection over a whole table.

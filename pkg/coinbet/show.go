@@ -24,9 +24,12 @@ func (r Result) cells() []string {
 	if r.Delta != r.Request.Delta {
 		guarantee += fmt.Sprintf(", as printed for δ = %g", r.Request.Delta)
 	}
+	if r.Description.Target != (Target{}) {
+		guarantee += ", for " + r.Description.Target.String()
+	}
 	return []string{
-		r.Method, strconv.Itoa(r.N), strconv.Itoa(r.M), fmt.Sprintf("%.12g", r.Delta), fmt.Sprintf("%.6g", r.KL),
-		fmt.Sprintf("%.6g", r.Empirical), rounding.Down(r.Lower, shownDecimals), rounding.Up(r.Upper, shownDecimals), guarantee,
+		r.Method, texttable.Count(r.N), strconv.Itoa(r.M), fmt.Sprintf("%.12g", r.Delta), texttable.Figure(r.KL),
+		texttable.Figure(r.Empirical), rounding.Down(r.Lower, shownDecimals), rounding.Up(r.Upper, shownDecimals), guarantee,
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 
 // All returns every method, in the order in which tables show them.
 func All() []coinbet.Method {
-	return slices.Concat(coinbet.Methods(), mc.Methods(), classic.Methods())
+	return slices.Concat(coinbet.Methods(), mc.Methods(), classic.Methods(), []coinbet.Method{coinbet.Combination})
 }
 
 // Lookup returns the method of that name.
@@ -30,19 +30,37 @@ func Lookup(name string) (coinbet.Method, error) {
 	return coinbet.Method{}, fmt.Errorf("there is no method %q; the methods are %s", name, strings.Join(names, ", "))
 }
 
+// Options returns each option of any method once.
+func Options() []coinbet.Option {
+	var options []coinbet.Option
+	for _, m := range All() {
+		for _, option := range m.Options {
+			if !slices.Contains(options, option) {
+				options = append(options, option)
+			}
+		}
+	}
+	return options
+}
+
 // Select returns the named methods, each once, and refuses one that does not hold for the input.
 // The name "all" stands for every method that does, except those that are "as printed" or special.
 // No names mean coinbet or, for draws, dual-mc.
 func Select(names []string, losses *coinbet.Losses, req coinbet.Request) ([]coinbet.Method, error) {
+	return SelectFor(names, losses.Input(), req)
+}
+
+// SelectFor is Select for an input of any kind. No names mean the kind's default.
+func SelectFor(names []string, in coinbet.Input, req coinbet.Request) ([]coinbet.Method, error) {
 	if len(names) == 0 {
-		names = []string{coinbet.CoinBetting.Name}
-		if req.Posterior.Draws {
+		kind, _ := accepting(in.Kind)
+		if names = []string{kind.Default}; in.Kind == "" && req.Posterior.Draws {
 			names = []string{mc.Dual.Name}
 		}
 	}
 	var selected []coinbet.Method
 	for _, name := range names {
-		found, err := expand(name, losses, req)
+		found, err := expand(name, in, req)
 		if err != nil {
 			return nil, err
 		}
@@ -55,19 +73,36 @@ func Select(names []string, losses *coinbet.Losses, req coinbet.Request) ([]coin
 	return selected, nil
 }
 
-func expand(name string, losses *coinbet.Losses, req coinbet.Request) ([]coinbet.Method, error) {
+// accepting returns the kind of that name with the methods that declare it, or else the kind of tables.
+func accepting(name string) (kind coinbet.Kind, methods []string) {
+	kind = coinbet.TableInput
+	for _, m := range All() {
+		if i := slices.IndexFunc(m.Accepts, func(k coinbet.Kind) bool { return k.Name == name }); i >= 0 {
+			kind, methods = m.Accepts[i], append(methods, m.Name)
+		}
+	}
+	return kind, methods
+}
+
+func expand(name string, in coinbet.Input, req coinbet.Request) ([]coinbet.Method, error) {
 	if !strings.EqualFold(strings.TrimSpace(name), "all") {
 		m, err := Lookup(name)
 		if err != nil {
 			return nil, err
 		}
-		return []coinbet.Method{m}, m.Applies(losses, req)
+		err = m.AppliesTo(in, req)
+		if _, others := accepting(in.Kind); err != nil && in.Kind != "" && others != nil && !slices.Contains(others, m.Name) {
+			err = fmt.Errorf("%w; the methods for that are %s", err, strings.Join(others, ", "))
+		}
+		return []coinbet.Method{m}, err
 	}
 	// If the default does not apply, the request itself is at fault, and its error says how.
-	if _, err := Select(nil, losses, req); err != nil {
+	if _, err := SelectFor(nil, in, req); err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(All(), func(m coinbet.Method) bool { return m.AsPrinted || m.Special || m.Applies(losses, req) != nil }), nil
+	return slices.DeleteFunc(All(), func(m coinbet.Method) bool {
+		return m.AsPrinted || m.Special || m.AppliesTo(in, req) != nil
+	}), nil
 }
 
 // Verify checks a result of any method against its losses, as coinbet.Method.Verify describes.

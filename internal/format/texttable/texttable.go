@@ -4,6 +4,8 @@ package texttable
 import (
 	"fmt"
 	"html"
+	"math"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 	"unicode"
@@ -71,4 +73,20 @@ func (t Table) HTML() string {
 	}
 	page.WriteString("</tbody>\n</table>\n")
 	return page.String()
+}
+
+// Figure spells a number to six digits. NaN stands for one that is not stated, and is a dash.
+func Figure(x float64) string {
+	if math.IsNaN(x) {
+		return "-"
+	}
+	return fmt.Sprintf("%.6g", x)
+}
+
+// Count spells a sample size. 0 stands for one that is not stated, and is a dash.
+func Count(n int) string {
+	if n == 0 {
+		return "-"
+	}
+	return strconv.Itoa(n)
 }

@@ -1,0 +1,178 @@
+package coinbet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/coinbet/coinbet/internal/numeric/exact"
+)
+
+// RunsInput is a weighted sum of other runs' targets.
+var RunsInput = Kind{Name: "runs", Default: "combine", Inspect: inspectTerms}
+
+// Combination is the union bound: if each term's interval holds at its δ, their weighted sum holds at the sum of the δ.
+// Its guarantee is that of its weakest term. Call it through Combine.
+var Combination = Method{
+	Name: "combine", Version: 1, Guarantee: Anytime, Source: "the union bound",
+	Accepts: []Kind{RunsInput}, Deterministic: true, Compute: Proving(proveSum),
+}
+
+// Combine returns the interval for the sum of the terms' targets, each times its factor. The factors and the terms' δ
+// must have been fixed before the data were seen. To store the result, give each term the id of its stored run.
+// The words name the sum in tables, and may be empty.
+func Combine(words string, terms ...Term) (Result, error) {
+	in := Input{Kind: RunsInput.Name, N: commonN(terms), M: len(terms), Terms: terms}
+	if err := checkTerms(terms); err != nil {
+		return Result{}, err
+	}
+	if words == "" {
+		factors := make([]string, len(terms))
+		for i, term := range terms {
+			factors[i] = FormatFact(term.Factor)
+		}
+		words = "weighted sum (" + strings.Join(factors, ", ") + ")"
+	}
+	in.Description = Description{Range: sumRange(terms), Target: Target{Name: "weighted sum", Words: words}}
+	return Combination.BoundInput(context.Background(), in, Request{Delta: sumDelta(terms), Side: sumSide(terms)})
+}
+
+func checkTerms(terms []Term) error {
+	if len(terms) == 0 {
+		return errors.New("a sum needs at least one run")
+	}
+	for i, term := range terms {
+		r, name := term.Result, term.name(i)
+		switch {
+		case r.Method == "" || !(r.Lower <= r.Upper && r.Delta > 0) || math.IsInf(r.Upper-r.Lower, 0):
+			return fmt.Errorf("%s holds no result", name)
+		case !r.Guarantee.frequentist():
+			return fmt.Errorf("%s (%s) is %s, so it has no δ that a union bound could add", name, r.Method, r.Guarantee)
+		case term.Factor == 0 || !(math.Abs(term.Factor) <= widestRange):
+			return fmt.Errorf("the factor of %s is %v; it must be finite and not 0", name, term.Factor)
+		case term.ID != "" && slices.ContainsFunc(terms[:i], func(other Term) bool { return other.ID == term.ID }):
+			return fmt.Errorf("%s is named twice, which would spend its δ twice: name it once, with the sum of its factors", name)
+		}
+		if err := r.Description.Range.Check(); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	if delta := sumDelta(terms); delta >= 1 {
+		return fmt.Errorf("the runs' δ sum to %.12g, so their sum would hold with no probability: compute them at smaller δ", delta)
+	}
+	return nil
+}
+
+func (t Term) name(position int) string {
+	if t.ID == "" {
+		return "term " + strconv.Itoa(position+1)
+	}
+	return "run " + t.ID
+}
+
+// inspectTerms returns the weighted sum of the terms' empirical losses.
+func inspectTerms(in Input) (float64, error) {
+	if err := checkTerms(in.Terms); err != nil {
+		return 0, err
+	}
+	if in.M != len(in.Terms) || in.N != commonN(in.Terms) || in.Description.Range != sumRange(in.Terms) {
+		return 0, errors.New("the sum's n, m or range is not what its runs give")
+	}
+	var sum exact.Sum
+	for _, term := range in.Terms {
+		sum.Add(term.Factor * term.Result.Empirical)
+	}
+	return in.Description.Range.Unit(sum.Value()), nil
+}
+
+func proveSum(_ context.Context, c Claim) (Proof, error) {
+	if needed := sumDelta(c.Terms); c.Delta < needed {
+		return Proof{}, fmt.Errorf("the runs' δ sum to %v, which is more than %v", needed, c.Delta)
+	}
+	lower, upper := weightedEnds(c.Terms, func(r Result) (float64, float64) { return r.Lower, r.Upper })
+	scale := c.Description.Range
+	p := Proof{Lower: scale.Unit(lower), Upper: scale.Unit(upper)} // mapping back counts the rounding of Unit
+	for i, term := range c.Terms {
+		r := term.Result
+		p.Parts = append(p.Parts, Part{
+			Name:  fmt.Sprintf("%s × %s (%s)", FormatFact(term.Factor), term.name(i), r.Method),
+			Delta: r.Delta, Lower: r.Lower, Upper: r.Upper,
+		})
+		if r.Guarantee != Anytime {
+			p.Guarantee = FixedN
+		}
+		p.Warnings = append(p.Warnings, r.Warnings...)
+	}
+	slices.Sort(p.Warnings)
+	p.Warnings = slices.Compact(p.Warnings)
+	return p, nil
+}
+
+// weightedEnds sums the terms' ends exactly, and rounds the sums outward. A negative factor swaps a term's ends.
+func weightedEnds(terms []Term, ends func(Result) (low, high float64)) (low, high float64) {
+	var sums [2]big.Rat
+	for _, term := range terms {
+		from, to := ends(term.Result)
+		if term.Factor < 0 {
+			from, to = to, from
+		}
+		factor := new(big.Rat).SetFloat64(term.Factor)
+		for side, end := range [2]float64{from, to} {
+			sums[side].Add(&sums[side], new(big.Rat).Mul(factor, new(big.Rat).SetFloat64(end)))
+		}
+	}
+	return roundToward(&sums[0], big.ToNegativeInf), roundToward(&sums[1], big.ToPositiveInf)
+}
+
+func roundToward(x *big.Rat, mode big.RoundingMode) float64 {
+	rounded, _ := new(big.Float).SetPrec(53).SetMode(mode).SetRat(x).Float64()
+	return rounded
+}
+
+func sumRange(terms []Term) Range {
+	low, high := weightedEnds(terms, func(r Result) (float64, float64) { return r.Description.Range.Ends() })
+	if low == 0 && high == 1 {
+		return Range{}
+	}
+	return Range{low, high}
+}
+
+// sumDelta adds the δ, rounding up. Shares such as six times 0.035/6 give back the decimal that was divided:
+// that differs by a few roundings, which is less than the margin of any method's ln(1/δ).
+func sumDelta(terms []Term) float64 {
+	var sum big.Rat
+	for _, term := range terms {
+		sum.Add(&sum, new(big.Rat).SetFloat64(min(1, term.Result.Delta)))
+	}
+	total := roundToward(&sum, big.ToPositiveInf)
+	if decimal, _ := strconv.ParseFloat(fmt.Sprintf("%.12g", total), 64); math.Abs(decimal-total) <= 4*unit*total {
+		return decimal
+	}
+	return total
+}
+
+// sumSide returns the one side that all terms bound the sum from, or else Both.
+func sumSide(terms []Term) Side {
+	var proves [2]bool
+	for _, term := range terms {
+		wanted := term.Result.Request.Side.wanted()
+		if term.Factor < 0 {
+			wanted[0], wanted[1] = wanted[1], wanted[0]
+		}
+		proves = [2]bool{proves[0] || wanted[0], proves[1] || wanted[1]}
+	}
+	return map[[2]bool]Side{{true, true}: Both, {true, false}: Lower, {false, true}: Upper}[proves]
+}
+
+// commonN returns the sample size that all terms share, or 0.
+func commonN(terms []Term) int {
+	if len(terms) == 0 || slices.ContainsFunc(terms, func(t Term) bool { return t.Result.N != terms[0].Result.N }) {
+		return 0
+	}
+	return terms[0].Result.N
+}

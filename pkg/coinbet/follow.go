@@ -1,0 +1,120 @@
+package coinbet
+
+import (
+	"context"
+	"slices"
+
+	"github.com/coinbet/coinbet/internal/numeric/dual"
+	"github.com/coinbet/coinbet/internal/numeric/theorem"
+	"github.com/coinbet/coinbet/internal/numeric/vec"
+)
+
+// A Follower is a method's state in a Sequence.
+type Follower interface {
+	// Add takes one checked row, which it must not keep, and returns the ends at the new n alone, on the scale [0, 1].
+	Add(row []float64) (lower, upper float64, err error)
+	// Keep says that the last end of this side, Lower or Upper, is the innermost so far.
+	Keep(side Side)
+	// Proof returns the certificates of the kept ends, and the budget at the present n.
+	Proof() Proof
+}
+
+// A betFollower follows the coin-betting interval.
+type betFollower struct {
+	stream  *dual.Stream
+	budgets func(n int) float64
+	n       int
+	kept    [2]dual.Solution
+}
+
+func followBets(c Claim) Follower {
+	return &betFollower{stream: dual.NewStream(c.Weights(), c.Request.Side.wanted()), budgets: theorem.Budgets(c.KL, c.Delta)}
+}
+
+func (f *betFollower) Add(row []float64) (lower, upper float64, err error) {
+	f.n++
+	f.stream.Add(row, theorem.Epsilon(f.budgets(f.n), f.n))
+	ends := [2]float64{vec.Upper: 1}
+	for side := range ends {
+		if solution := f.stream.Solution(side); solution != nil {
+			ends[side] = dual.End(side, solution.Value)
+		}
+	}
+	return ends[vec.Lower], ends[vec.Upper], nil
+}
+
+func (f *betFollower) Keep(side Side) {
+	kept, solution := &f.kept[side.index()], f.stream.Solution(side.index())
+	shifts := append(kept.T[:0], solution.T...)
+	*kept = *solution
+	kept.T = shifts
+}
+
+func (f *betFollower) Proof() Proof {
+	var certificates [2]*Certificate
+	for side, s := range f.kept {
+		if s.T != nil {
+			s.T, s.Trace = slices.Clone(s.T), []dual.Step{{Value: s.Value, Primal: s.Primal, Eta: s.Eta}}
+			certificates[side] = certificateOf(side, &s)
+		}
+	}
+	return Proof{LowerCertificate: certificates[vec.Lower], UpperCertificate: certificates[vec.Upper], Budget: f.budgets(f.n)}
+}
+
+// A stepFollower proves a claim afresh after each row.
+type stepFollower struct {
+	// prove is given the last row, and the moments of all n rows.
+	prove        func(row []float64, moments []vec.Moments, n int) (Proof, error)
+	moments      []vec.Moments
+	n            int
+	latest, kept Proof
+}
+
+// followMoments is the Follow of a method that reads only the columns' moments.
+func followMoments(prove prover) func(Claim) Follower {
+	return func(c Claim) Follower {
+		step := func(_ []float64, moments []vec.Moments, n int) (Proof, error) {
+			c.N, c.moments = n, dual.Summarize(moments, n)
+			return prove(context.Background(), c)
+		}
+		return &stepFollower{prove: step, moments: vec.NewMoments(c.M)}
+	}
+}
+
+// followRows serves a method that has no Follow, by keeping the rows and calling its Compute on them.
+func (m Method) followRows(inputs Result) Follower {
+	var values []float64
+	step := func(row []float64, moments []vec.Moments, n int) (Proof, error) {
+		values = append(values, row...)
+		r := inputs
+		r.N, r.LowerN, r.UpperN, r.Warnings = n, n, n, nil
+		r.Losses = withMoments(values, moments, r.Description)
+		r.observe(r.Losses.table.Columns, true)
+		err := m.Compute(context.Background(), &r)
+		return Proof{
+			Lower: r.Lower, Upper: r.Upper, LowerCertificate: r.LowerCertificate, UpperCertificate: r.UpperCertificate,
+			Budget: r.Budget,
+		}, err
+	}
+	return &stepFollower{prove: step, moments: vec.NewMoments(inputs.M)}
+}
+
+func (f *stepFollower) Add(row []float64) (lower, upper float64, err error) {
+	f.n++
+	for j, x := range row {
+		f.moments[j].Add(x, 1)
+	}
+	f.latest, err = f.prove(row, f.moments, f.n)
+	f.kept.Budget = f.latest.Budget
+	return f.latest.Lower, f.latest.Upper, err
+}
+
+func (f *stepFollower) Keep(side Side) {
+	if side == Lower {
+		f.kept.LowerCertificate = f.latest.LowerCertificate
+	} else {
+		f.kept.UpperCertificate = f.latest.UpperCertificate
+	}
+}
+
+func (f *stepFollower) Proof() Proof { return f.kept }
