@@ -1,0 +1,69 @@
+"""The commands that read the archive, and the one that records a figure from elsewhere."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ._flags import Value, text
+from ._intervals import Run, run_id
+from ._program import run
+from ._results import Result, parse, parse_lines
+
+if TYPE_CHECKING:
+    import pandas
+
+_MEDIA_TYPES = {"html": "text/html", "markdown": "text/markdown", "svg": "image/svg+xml", "png": "image/png"}
+_BINARY = ("png", "pdf")
+
+
+@dataclass(frozen=True, repr=False)
+class Document:
+    """A table or a figure. `str` and `bytes` give its content, and a notebook shows it."""
+
+    format: str
+    content: bytes
+
+    def __bytes__(self) -> bytes:
+        return self.content
+
+    def __repr__(self) -> str:
+        return f"<{self.format} of {len(self.content)} bytes>" if self.format in _BINARY else self.content.decode()
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str | bytes]:
+        if self.format not in _MEDIA_TYPES:
+            return {}
+        return {_MEDIA_TYPES[self.format]: self.content if self.format in _BINARY else str(self)}
+
+
+def export(**flags: Value) -> Document | None:
+    """Return stored runs as a table or a figure: `export(rows="dataset", value=["upper", "kl"], format="html")`.
+
+    With `out`, write that file and return None. With `check`, raise CoinbetError if the archive no longer gives that
+    file's numbers.
+    """
+    content = run(["export"], flags)
+    if flags.get("out") not in (None, "-") or flags.get("check") is not None:
+        return None
+    return Document(text(flags.get("format") or "csv").lower(), content)
+
+
+def runs(*selected: Run, **flags: Value) -> "pandas.DataFrame":
+    """Return a row for each stored run that the flags select, and a column for each parameter and metric.
+
+    This needs pandas. A parameter whose values are all numbers becomes a numeric column.
+    """
+    import pandas
+
+    listed = parse_lines(run(["runs", "list", "--json"], flags, map(run_id, selected)))
+    params, metrics = (pandas.DataFrame([r.pop(key, None) or {} for r in listed]) for key in ("params", "metrics"))
+    for key in params:
+        numbers = pandas.to_numeric(params[key], errors="coerce")
+        if numbers.nunique() == params[key].nunique():  # no value is text, and no two have become one, as 1.1 and 1.10
+            params[key] = numbers
+    frame = pandas.DataFrame(listed)
+    return frame.join(params, rsuffix="_param").join(metrics.astype(float), rsuffix="_metric")
+
+
+def record(**flags: Value) -> Result:
+    """Store a figure from elsewhere, marked as unchecked: `record(method="theirs", upper=0.14, source="…")`."""
+    (result,) = parse(run(["runs", "record", "--json"], flags))
+    return result

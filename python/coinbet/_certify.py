@@ -1,0 +1,153 @@
+"""Make the Monte Carlo passes over a stochastic model, so that the block size that the program is told is true."""
+
+import math
+import operator
+import warnings
+from collections.abc import Callable
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._flags import Array, Value, plain
+from ._intervals import Methods, as_asked, compute
+from ._program import CoinbetError, CoinbetWarning, warn
+from ._progress import Bar
+from ._results import Result, Results
+from ._tables import Table, as_array
+
+Score = Callable[..., Table]
+
+# These would describe other rows, blocks or draws than the ones that were scored.
+_REFUSED = ("n", "draws", "draw_count", "empirical", "shuffle", "grid", "transpose", "group", "columns", "loss", "clip")
+_MOST_LOSSES = 2**28  # 2 GiB of float64
+_TRIAL_SIZE = 64
+
+
+@overload
+def certify(  # type: ignore[overload-overlap]
+    score: Score, data: object, *, kl: float | Array, method: Methods, **flags: Value
+) -> Results[Result]: ...
+@overload
+def certify(score: Score, data: object, *, kl: float | Array, **flags: Value) -> Result: ...
+def certify(  # type: ignore[misc]
+    score: Score,
+    data: object,
+    *,
+    kl: float | Array,
+    passes: int = 100,
+    draw_every: int = 250,
+    draw_means: bool = False,
+    progress: bool | None = None,
+    **flags: Value,
+) -> Result | Results[Result]:
+    """Certify a stochastic model, by joint-mc unless `method` names another, and store the run.
+
+    Each of the `passes` cuts `data` into batches of at most `draw_every` rows. For each batch, `score` must draw a new
+    model from the posterior, independently of all earlier draws, and return its loss on each row.
+
+    `data` holds the examples that the prior has not seen. It is anything with a length and slices, and `score` gets a
+    slice of it; or a tuple such as `(x, y)`, and `score` gets a slice of each; or the number of examples, and `score`
+    gets their positions. `kl` is the posterior's KL from the prior, in nats.
+
+    `draw_means=True` keeps only each batch's mean loss. That saves memory, and on 0/1 losses gives the same interval.
+    """
+    for keyword in _REFUSED:
+        if flags.get(keyword) is not None:
+            raise TypeError(f"certify makes the table of losses itself, and takes no {keyword}")
+    parts = _parts(data)
+    n, passes, draw_every = len(parts[0]), operator.index(passes), operator.index(draw_every)
+    if min(n, passes, draw_every) < 1:
+        raise ValueError(f"the rows, passes and draw_every must each be at least 1, not {n}, {passes} and {draw_every}")
+    draw_every = min(draw_every, n)
+    if not draw_means and n * passes > _MOST_LOSSES:
+        raise ValueError(f"{passes} passes over {n} rows are too many losses to hold: give draw_means=True")
+    flags |= {"kl": kl}
+    _try_flags(flags, n, passes, draw_every, draw_means)
+
+    losses = _score_passes(score, parts, passes, draw_every, draw_means, _range(flags), progress)
+    if passes > 1 and (losses == losses[0]).all() and np.ptp(losses) > 0:
+        warn(f"all {passes} passes gave the same losses: score must draw a new model at each call, and set no seed")
+    try:
+        return as_asked(_bound(losses, flags, n, draw_every, draw_means), flags)
+    except CoinbetError as error:
+        error.losses = _as_table(losses, draw_means)
+        raise
+
+
+def _parts(data: Any) -> tuple[Any, ...]:
+    parts = data if isinstance(data, tuple) else (np.arange(data) if isinstance(data, int | np.integer) else data,)
+    if len({len(part) for part in parts}) != 1:
+        raise ValueError(f"the parts of data must have one length, not {[len(part) for part in parts]}")
+    return parts
+
+
+def _range(flags: dict[str, Value]) -> tuple[float, float]:
+    given: Any = plain(flags.get("range"))
+    ends = (0, 1) if given is None else given.split(",") if isinstance(given, str) else given
+    if len(ends) != 2:
+        raise ValueError(f"range needs two numbers, as in range=(0, 10), not {given!r}")
+    return float(ends[0]), float(ends[1])
+
+
+def _try_flags(flags: dict[str, Value], n: int, passes: int, draw_every: int, draw_means: bool) -> None:
+    """Let the program judge the flags on a small table, so that a misspelt one does not cost all the passes."""
+    n, passes = min(n, _TRIAL_SIZE), min(passes, _TRIAL_SIZE)
+    draw_every = min(draw_every, n)
+    losses = np.full((passes, math.ceil(n / draw_every) if draw_means else n), _range(flags)[0])
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", CoinbetWarning)
+        _bound(losses, flags | {"no_save": True}, n, draw_every, draw_means)
+
+
+def _score_passes(
+    score: Score,
+    parts: tuple[Any, ...],
+    passes: int,
+    draw_every: int,
+    draw_means: bool,
+    ends: tuple[float, float],
+    progress: bool | None,
+) -> NDArray[np.float64]:
+    """Return a row for each pass: the loss of each example, or the mean of each batch."""
+    n = len(parts[0])
+    starts = range(0, n, draw_every)
+    losses = np.empty((passes, len(starts) if draw_means else n))
+    with Bar("Draws", passes * len(starts), progress) as bar:
+        for one_pass in losses:
+            for block, start in enumerate(starts):
+                rows = slice(start, min(start + draw_every, n))
+                batch = _checked(score(*(part[rows] for part in parts)), rows, ends)
+                if draw_means:
+                    one_pass[block] = np.clip(batch.mean(), *ends)  # rounding may carry a mean past the range
+                else:
+                    one_pass[rows] = batch
+                bar.step()
+    return losses
+
+
+def _checked(scored: object, rows: slice, ends: tuple[float, float]) -> NDArray[np.float64]:
+    """Check each loss at once: a batch's mean could hide one that is out of range."""
+    batch, size = as_array(scored, "what score returns").astype(np.float64), rows.stop - rows.start
+    if batch.shape not in ((size,), (size, 1)):
+        raise ValueError(f"score must return a loss for each of the batch's {size} rows, not the shape {batch.shape}")
+    batch = batch.ravel()
+    inside = (batch >= ends[0]) & (batch <= ends[1])
+    if not inside.all():
+        first = int(inside.argmin())
+        raise ValueError(
+            f"score returned {batch[first]} for the example at position {rows.start + first}, outside the range "
+            f"[{ends[0]:g}, {ends[1]:g}]: bound the loss, and give its range as range=(low, high)"
+        )
+    return batch
+
+
+def _as_table(losses: NDArray[np.float64], draw_means: bool) -> NDArray[np.float64]:
+    return losses.ravel() if draw_means else losses.T
+
+
+def _bound(
+    losses: NDArray[np.float64], flags: dict[str, Value], n: int, draw_every: int, draw_means: bool
+) -> Results[Result]:
+    layout: dict[str, Value] = {"draw_every": draw_every, "draw_means": draw_means, "n": n if draw_means else None}
+    return compute("bound", {"losses": _as_table(losses, draw_means)}, flags | layout)

@@ -1,0 +1,71 @@
+"""The one rule that turns keywords into flags. The program judges their names and values."""
+
+import csv
+import io
+import os
+from collections.abc import Iterable, Mapping
+from typing import Protocol
+
+
+class Array(Protocol):
+    """An array, a tensor, a Series, or a scalar of NumPy."""
+
+    def tolist(self) -> object: ...
+
+
+Value = str | float | os.PathLike[str] | Array | Iterable[object] | None
+
+_SINGULAR = {"params": "param", "metrics": "metric"}
+# A comma is text in the values of these, so a list repeats the flag.
+_REPEATED = {"param", "metric", "name", "order", "out", "file"}
+# What leaving these out means is not False, so False is --no-FLAG. Only the first two also have a --FLAG.
+_NEGATED = {"header": ["--header"], "index": ["--index"], "save": [], "notes": []}
+
+
+def spell(flags: Mapping[str, Value]) -> list[str]:
+    """Return the words of a command line. As --FLAG=VALUE, no value can be taken for a flag."""
+    return [word for keyword, value in flags.items() for word in _words(keyword, plain(value))]
+
+
+def _words(keyword: str, value: object) -> list[str]:
+    flag = _SINGULAR.get(keyword, keyword).replace("_", "-")
+    if value is None:
+        return []
+    if value is True:
+        return _NEGATED.get(flag, [f"--{flag}"])
+    if value is False:
+        return [f"--no-{flag}"] if flag in _NEGATED else []
+    if isinstance(value, Mapping):
+        return [f"--{flag}={_key(keyword, key)}={text(item)}" for key in value for item in _items(value[key])]
+    if _is_list(value) and flag in _REPEATED:
+        return [f"--{flag}={text(item)}" for item in _items(value)]
+    if _is_list(value):
+        line = io.StringIO()
+        csv.writer(line).writerow(map(text, _items(value)))  # the program reads a list as a line of CSV
+        return [f"--{flag}=" + line.getvalue().removesuffix("\r\n")]
+    return [f"--{flag}={text(value)}"]
+
+
+def _key(keyword: str, key: object) -> str:
+    if "=" in text(key):
+        raise ValueError(f"the key {key!r} of {keyword} cannot hold '='")
+    return text(key)
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+
+
+def _items(value: object) -> list[object]:
+    value = plain(value)
+    return list(value) if isinstance(value, Iterable) and _is_list(value) else [value]
+
+
+def plain(value: object) -> object:
+    """Return arrays, tensors and NumPy's scalars as Python's lists and numbers, which print with all their digits."""
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def text(value: object) -> str:
+    value = plain(value)
+    return os.fsdecode(value) if isinstance(value, os.PathLike | bytes) else str(value)

@@ -1,0 +1,94 @@
+"""The commands that compute intervals."""
+
+import tempfile
+from collections.abc import Iterable, Mapping
+from typing import Literal, cast, overload
+
+from ._flags import Value, text
+from ._program import run
+from ._results import Comparison, Result, Results, parse
+from ._tables import Table, write_distribution, write_losses
+
+Methods = list[str] | tuple[str, ...] | Literal["all"]
+Grid = str | Iterable[int]
+Run = Result | str
+
+
+@overload
+def bound(losses: Table | None = None, *, method: Methods, **flags: Value) -> Results[Result]: ...  # type: ignore[overload-overlap]
+@overload
+def bound(losses: Table | None = None, *, grid: Grid, **flags: Value) -> Results[Result]: ...  # type: ignore[overload-overlap]
+@overload
+def bound(losses: Table | None = None, **flags: Value) -> Result: ...
+def bound(losses: Table | None = None, **flags: Value) -> Result | Results[Result]:
+    """Compute and store an interval: `bound(losses, prior="uniform")`, or `bound(empirical=0.1, n=1000, kl=5)`.
+
+    `losses` has a row for each example and a column for each hypothesis. It is an array, a tensor, a DataFrame, a dict
+    of columns or a path. A list of methods, `method="all"` or a `grid` gives Results.
+    """
+    return as_asked(compute("bound", {} if losses is None else {"losses": losses}, flags), flags)
+
+
+def optimize(losses: Table, **flags: Value) -> Result:
+    """Find the posterior with the lowest upper end, and store its interval. The result has `weights` and `names`."""
+    (result,) = compute("optimize", {"losses": losses}, flags)
+    return result
+
+
+def compare(*tables: Table, **flags: Value) -> Comparison | Results[Comparison]:
+    """Bound the second model's expected loss minus the first's, from their losses on the same examples.
+
+    Give a table for each model, or one table with both: `compare(frame, columns=["old", "new"])`. More than two
+    models give Results, with a Comparison for each pair.
+    """
+    names = ["losses"] if len(tables) == 1 else [f"model{i + 1}" for i in range(len(tables))]
+    pairs = cast(Results[Comparison], compute("compare", dict(zip(names, tables, strict=True)), flags))
+    return pairs[0] if len(pairs) == 1 else pairs
+
+
+def combine(*terms: Run | tuple[Run, float], **flags: Value) -> Result:
+    """Store a weighted sum of stored runs, at the sum of their δ: `combine((first, 0.5), second)`.
+
+    A term is a result or an id, alone or in a pair with its factor.
+    """
+    operands = [f"{run_id(term[0])}:{text(term[1])}" if isinstance(term, tuple) else run_id(term) for term in terms]
+    (result,) = parse(run(["combine", "--json"], flags, operands))
+    return result
+
+
+def run_id(stored: Run) -> str:
+    if isinstance(stored, str):
+        return stored
+    if not isinstance(stored, Result):
+        raise TypeError(f"a run is a Result or an id, not a {type(stored).__name__}")
+    if stored.id is None:
+        raise ValueError("this result has no id: it was computed with no_save, or by a Sequence")
+    return stored.id
+
+
+def compute(name: str, tables: Mapping[str, Table], flags: Mapping[str, Value]) -> Results[Result]:
+    """Write the tables, the posterior and the prior to files that last as long as the command."""
+    with tempfile.TemporaryDirectory(prefix="coinbet") as folder:
+        paths, flags = [], with_distribution_files(flags, folder)
+        for label, table in tables.items():
+            path, layout = write_losses(table, folder, label)
+            paths.append(path)
+            flags = layout | flags
+        return parse(run([name, "--json"], flags, paths, scratch=folder))
+
+
+def with_distribution_files(flags: Mapping[str, Value], folder: str) -> dict[str, Value]:
+    return {
+        key: write_distribution(value, folder, key) if key in ("weights", "prior") and value is not None else value
+        for key, value in flags.items()
+    }
+
+
+def as_asked(results: Results[Result], flags: Mapping[str, Value]) -> Result | Results[Result]:
+    """Return one Result or Results, by what was asked for and not by how many methods happened to apply."""
+    several = names_several(flags.get("method")) or flags.get("grid") is not None
+    return results if several or len(results) != 1 else results[0]
+
+
+def names_several(method: Value) -> bool:
+    return method == "all" or "," in method if isinstance(method, str) else method is not None

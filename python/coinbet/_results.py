@@ -1,0 +1,122 @@
+"""What the program prints with --json, as objects that show themselves."""
+
+import dataclasses
+import decimal
+import html
+import json
+import math
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Result:
+    """One interval. `lower` and `upper` have full precision; printing rounds them outward."""
+
+    method: str
+    n: int
+    m: int
+    delta: float
+    kl: float  # NaN if not stated, as `empirical` is
+    empirical: float
+    lower: float
+    upper: float
+    side: str
+    guarantee: str
+    id: str | None  # None if the run was not stored
+    params: dict[str, str]
+    metrics: dict[str, float]
+    warnings: list[str]
+    names: list[str] | None  # the hypotheses and their posterior, from `optimize`
+    weights: list[float] | None
+    fields: dict[str, Any]  # all that --json prints
+
+    def __repr__(self) -> str:
+        return repr(Results([self]))
+
+    def _repr_html_(self) -> str:
+        return Results([self])._repr_html_()
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Comparison(Result):
+    """An interval for the second model's expected loss minus the first's."""
+
+    first: str
+    second: str
+    verdict: str  # whether the second is "better" or "worse", or "undecided"
+
+
+_R = TypeVar("_R", bound=Result)
+
+
+class Results(list[_R]):
+    """Several intervals, which show as one table."""
+
+    def __repr__(self) -> str:
+        rows = _cells(self)
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+    def _repr_html_(self) -> str:
+        header, *rows = _cells(self)
+        body = "".join(_html_row("td", row) for row in rows)
+        return f"<table><thead>{_html_row('th', header)}</thead><tbody>{body}</tbody></table>"
+
+
+def parse(output: bytes) -> Results[Result]:
+    return Results(_result(fields) for fields in parse_lines(output))
+
+
+def parse_lines(output: bytes) -> list[dict[str, Any]]:
+    """Return an object for each line. JSON has no infinity or NaN, so the program spells them as text or null."""
+    objects = [json.loads(line) for line in output.splitlines()]
+    for fields in objects:
+        for key in ("delta", "kl", "empirical", "lower", "upper"):
+            fields[key] = math.nan if fields.get(key) is None else float(fields[key])
+    return objects
+
+
+def _result(fields: dict[str, Any]) -> Result:
+    optional: dict[str, Any] = {"params": {}, "metrics": {}, "warnings": []}
+    optional |= dict.fromkeys(["id", "names", "weights"])
+    known: dict[str, Any] = optional | fields | {"fields": fields}
+    kind = Comparison if "verdict" in fields else Result
+    return kind(**{field.name: known[field.name] for field in dataclasses.fields(kind)})
+
+
+def _cells(results: Iterable[Result]) -> list[list[str]]:
+    """Return a header, and a row for each result."""
+    rows = [_row(result) for result in results]
+    header = list(dict.fromkeys(key for row in rows for key in row))
+    return [header] + [[row.get(key, "") for key in header] for row in rows]
+
+
+def _row(r: Result) -> dict[str, str]:
+    row = {
+        "method": r.method,
+        "n": str(r.n or "–"),
+        "m": str(r.m or "–"),
+        "δ": f"{r.delta:.12g}",
+        "KL": _nearest(r.kl),
+        "empirical": _nearest(r.empirical),
+        "lower": _directed(r.lower, decimal.ROUND_FLOOR),
+        "upper": _directed(r.upper, decimal.ROUND_CEILING),
+        "guarantee": r.guarantee,
+    }
+    if isinstance(r, Comparison):
+        return {"difference": f"{r.second} − {r.first}", **row, "verdict": r.verdict}
+    return row
+
+
+def _nearest(value: float) -> str:
+    return "–" if math.isnan(value) else f"{value:.6g}"
+
+
+def _directed(end: float, rounding: str) -> str:
+    """Round an end to six digits, so that what is printed is still a bound when it is read as a float."""
+    return f"{float(decimal.Context(prec=6, rounding=rounding).create_decimal(repr(end))):.6g}"
+
+
+def _html_row(tag: str, cells: list[str]) -> str:
+    return "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"

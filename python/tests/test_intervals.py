@@ -1,0 +1,173 @@
+import math
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+import coinbet
+
+
+def test_a_file_gives_the_ends_of_the_reference(brier_file):
+    # The figures of 60-digit arithmetic, as in the Go packages' tests.
+    result = coinbet.bound(brier_file, prior="uniform")
+    assert (result.n, result.m, result.kl) == (342, 20, 0)
+    assert (result.lower, result.upper) == pytest.approx((0.027222521, 0.071999236), abs=1e-9)
+    assert coinbet.runs().id.tolist() == [result.id]
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        np.asfortranarray,
+        lambda x: x.astype(">f8"),
+        lambda x: x.astype(object),
+        lambda x: x.tolist(),
+        lambda x: torch.tensor(x, requires_grad=True),
+        lambda x: list(torch.tensor(x, requires_grad=True)),
+        pd.DataFrame,
+        lambda x: pd.DataFrame(x, columns=[0.1, 0.01, 1], index=np.arange(200)[::-1] / 200),
+        lambda x: pd.DataFrame(x, columns=["# a;b", 'é, "c"', "d\te"]).astype("Float32"),
+        lambda x: pd.DataFrame(x, index=pd.MultiIndex.from_product([range(100), ["a", "b"]])),
+        lambda x: {"a": x[:, 0], "b": torch.tensor(x[:, 1]), "c": list(x[:, 2])},
+    ],
+)
+def test_every_container_gives_the_same_bits(losses, convert):
+    losses = losses.astype(np.float32)
+    want, got = (coinbet.bound(table, prior="uniform", no_save=True) for table in (losses, convert(losses)))
+    assert (got.n, got.m, got.empirical, got.lower, got.upper) == (200, 3, want.empirical, want.lower, want.upper)
+    assert got.empirical == pytest.approx(losses.mean(dtype=np.float64), abs=1e-14)
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [np.array, pd.Series, lambda x: pd.Series(x, dtype=int), lambda x: torch.tensor(x, dtype=torch.bfloat16)],
+)
+def test_errors_of_one_model(convert):
+    result = coinbet.bound(convert([True] * 20 + [False] * 80), method="clopper-pearson")
+    assert (result.lower, result.upper) == pytest.approx((0.1266555521019559, 0.2918426890886281))  # R's binom.test
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        [0.1, math.nan, 0.2],
+        [0.1, None, 0.2],
+        np.ma.array([0.1, 0.3, 0.2], mask=[0, 1, 0]),
+        pd.Series([0.1, None, 0.2], dtype="Float64"),
+        {"a": [0.1, None, 0.2]},
+        [0.1, 1.5],
+        np.zeros((2, 2, 2)),
+        [],
+    ],
+)
+def test_bad_losses_are_refused_with_the_programs_message(table):
+    with pytest.raises(coinbet.CoinbetError, match=r"^losses\.(npy|csv)"):
+        coinbet.bound(table)
+    assert not Path("results.db").exists()
+
+
+@pytest.mark.parametrize("table", [[[0.1], [0.1, 0.2]], ["a"], [1j]])
+def test_what_is_no_table_is_refused(table):
+    with pytest.raises(TypeError, match="losses must be"):
+        coinbet.bound(table)
+
+
+def test_labelled_weights_are_matched_by_name(losses):
+    want = coinbet.bound(losses, weights=[0.7, 0.2, 0.1], prior=torch.tensor([0.5, 0.25, 0.25]))
+    assert want.kl == pytest.approx(0.7 * math.log(1.4) + 0.2 * math.log(0.8) + 0.1 * math.log(0.4))
+    for names in (["a", "b", "c"], [0, 1, 2], [0.5, 0.25, 0.125]):
+        weights = pd.Series([0.7, 0.2, 0.1], index=names).sort_values()
+        prior = dict(zip(names[::-1], [0.25, 0.25, 0.5], strict=True))
+        assert coinbet.bound(pd.DataFrame(losses, columns=names), weights=weights, prior=prior).upper == want.upper
+
+
+def test_optimize_returns_the_posterior(losses):
+    frame = pd.DataFrame(losses, columns=["a, b", "c", "d"])
+    best = coinbet.optimize(frame)
+    assert best.names == ["a, b", "c", "d"]
+    assert best.weights[0] > 0.99
+    assert coinbet.bound(frame, prior="uniform", weights=best.weights).upper == pytest.approx(best.upper)
+    assert coinbet.bound(frame, prior="uniform", columns=["a, b"]).kl == pytest.approx(math.log(3))
+
+
+def test_the_question_decides_between_result_and_results(losses):
+    assert isinstance(coinbet.bound(losses, kl=1, method="maurer"), coinbet.Result)
+    assert [r.method for r in coinbet.bound(losses, kl=1, method=["maurer"])] == ["maurer"]
+    assert [r.method for r in coinbet.bound(losses, kl=1, method="coinbet,maurer")] == ["coinbet", "maurer"]
+    assert [r.n for r in coinbet.bound(losses, kl=1, grid=[50])] == [50]
+
+
+def test_an_infinite_kl_is_a_float(losses):
+    assert coinbet.bound(losses, kl=math.inf).kl == math.inf
+
+
+def test_warnings_point_at_the_call():
+    with pytest.warns(coinbet.CoinbetWarning, match="clip") as caught:
+        coinbet.bound([0.5, 0.2, 1 + 1e-7], clip=True)
+    assert {warning.filename for warning in caught} == {__file__}
+
+
+def test_an_unknown_keyword_is_named(losses):
+    with pytest.raises(coinbet.CoinbetError, match="unknown flag: --piror"):
+        coinbet.bound(losses, piror="uniform")
+
+
+def test_text_stays_text(losses):
+    text = "--db=x; $(touch a) `touch b` 'é\" > c"
+    np.save("-x y.npy", losses)
+    coinbet.bound("-x y.npy", kl=0, experiment=text, tag=[text + ",d"])
+    assert coinbet.runs()[["experiment", "tags"]].values.tolist() == [[text, [text + ",d"]]]
+    assert {path.name for path in Path().iterdir() if "results.db" not in path.name} == {"-x y.npy"}
+
+
+def test_printed_ends_are_rounded_outward():
+    # 0.12665555 and 0.29184269 to nearest would be 0.126656 and 0.291843; mirrored, 0.708157 and 0.873344.
+    for ones, ends in [(20, ("0.126655", "0.291843")), (80, ("0.708157", "0.873345"))]:
+        result = coinbet.bound(np.arange(100) < ones, method="clopper-pearson")
+        assert "  ".join(ends) in repr(result)
+        assert "</td><td>".join(ends) in result._repr_html_()
+
+
+def test_numpy_is_the_only_import(checkout):
+    script = "import sys, coinbet; assert not {'pandas', 'torch', 'scipy'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", script], cwd=checkout / "python", check=True)
+
+
+def test_three_numbers():
+    # The results notebook of Recursive PAC-Bayes gives this certificate.
+    result = coinbet.bound(
+        empirical=0.342, n=30000, kl=86.555855, draw_count=30000, delta=0.035, mc_share=0.01 / 0.035, side="upper"
+    )
+    assert result.upper == pytest.approx(0.38910774574, abs=1e-9)
+
+
+def test_combine(losses):
+    first, second = (coinbet.bound(losses[:, j], delta=0.02) for j in range(2))
+    total = coinbet.combine((first, -0.5), second.id)
+    assert (total.upper, total.delta) == pytest.approx((second.upper - 0.5 * first.lower, 0.04))
+    with pytest.raises(ValueError, match="no id"):
+        coinbet.combine(coinbet.bound(losses[:, 0], no_save=True))
+
+
+def test_compare(losses):
+    frame = pd.DataFrame(losses, columns=["a", "b", "<c>"])
+    pair = coinbet.compare(losses[:, 2], losses[:, 0])
+    assert pair.empirical == pytest.approx((losses[:, 0] - losses[:, 2]).mean())
+    assert pair.verdict == "better"
+    shuffled = coinbet.compare(frame["<c>"], frame["a"].sample(frac=1, random_state=0))
+    assert shuffled.upper == pytest.approx(pair.upper)
+    assert "&lt;c&gt;" in shuffled._repr_html_()
+    assert [(each.first, each.second) for each in coinbet.compare(frame)] == [("a", "b"), ("a", "<c>"), ("b", "<c>")]
+
+
+def test_a_log_with_repeated_examples():
+    wrong = np.random.default_rng(2).random((20, 3)) < 0.3
+    log = pd.DataFrame({"question": np.repeat(range(20), 3), "answer": 'a,\n"b"', "wrong": wrong.ravel(), "ms": 12.5})
+    want = coinbet.bound(wrong.mean(axis=1))
+    for table in (log, log.set_index("question"), log.to_dict("list")):
+        got = coinbet.bound(table, loss="wrong", group="question")
+        assert (got.n, got.upper) == (20, pytest.approx(want.upper))
