@@ -17,7 +17,9 @@ func packTar(w io.Writer, folder string, files []file) error {
 	compressed := gzip.NewWriter(w)
 	archive := tar.NewWriter(compressed)
 	for _, f := range files {
-		header := &tar.Header{Name: path.Join(folder, f.name), Mode: int64(f.mode), Size: int64(len(f.content)), ModTime: stamp}
+		header := &tar.Header{
+			Name: path.Join(folder, f.name), Mode: int64(f.mode), Size: int64(len(f.content)), ModTime: stamp,
+		}
 		if err := archive.WriteHeader(header); err != nil {
 			return err
 		}
