@@ -1,0 +1,218 @@
+"""Train stochastic networks on Fashion-MNIST, certify them, and write the table."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+import coinbet
+from coinbet.torch import LearntObjective, bounded_cross_entropy
+from images import Images, digits, fashion_mnist, split
+from network import Network
+from training import QuadraticBound, train_posterior, train_prior
+
+# All of these are fixed before any image is seen. To try several values of PRIOR_STD, divide DELTA by their number.
+DELTA = 0.035  # for each certificate by itself
+PRIOR_STD = 0.03
+DRAW_EVERY = 250
+GAMMA = 0.5  # the share of the previous stage's loss that a stage of the recursion subtracts
+
+# The standard recipe spends 0.025 of δ on the examples, and 0.01 on the mean of 150,000 whole passes.
+STANDARD_PASSES, STANDARD_DRAWS_DELTA = 150_000, 0.01
+
+Loss = Callable[[Tensor, Tensor], Tensor]  # from logits and labels to a loss in [0, 1] for each image
+
+
+def error(logits: Tensor, labels: Tensor) -> Tensor:
+    return (logits.argmax(1) != labels).double()
+
+
+def smooth_error(logits: Tensor, labels: Tensor) -> Tensor:
+    return 1 - logits.softmax(1).gather(1, labels[:, None])[:, 0]
+
+
+@dataclass(frozen=True)
+class Study:
+    images: Images  # in random order
+    held_out: Images  # seen by no network and no certificate
+    steps: int  # of each training
+    passes: int
+    stages: int
+    seed: int
+    db: Path
+
+    def half_data_prior(self) -> None:
+        """Train a prior on the first half of the images and two posteriors on all. Certify on the second half."""
+        half = len(self.images) // 2
+        seen, unseen = self.images[:half], self.images[half:]
+        prior = train_prior(self.untrained(), seen, self.steps)
+
+        def surrogate(network: Network, batch: Images) -> Tensor:
+            return bounded_cross_entropy(network.draw_for_each(batch.pixels), batch.labels)
+
+        for training, objective in [
+            ("betting objective", LearntObjective(len(unseen), DELTA)),
+            ("quadratic bound", QuadraticBound(len(unseen), DELTA)),
+        ]:
+            posterior = train_posterior(prior, self.images, self.steps, surrogate, objective)
+            self.certify(posterior, prior, unseen, training, "error", error)
+            self.certify(posterior, prior, unseen, training, "cross-entropy", bounded_cross_entropy)
+
+    def certify(self, posterior: Network, prior: Network, unseen: Images, training: str, name: str, loss: Loss) -> None:
+        params = {"training": training, "loss": name, "seed": self.seed}
+        metrics = {"held_out": self.held_out_loss(posterior, loss)}
+        joint, nested = coinbet.certify(
+            lambda batch: loss(posterior.draw(batch.pixels), batch.labels),
+            unseen,
+            kl=posterior.kl(prior),
+            passes=self.passes,
+            draw_every=DRAW_EVERY,
+            method=["joint-mc", "nested-kl"],
+            delta=DELTA,
+            side="upper",
+            experiment="table",
+            params=params,
+            metrics=metrics,
+            db=self.db,
+        )
+        say(f"{training}, {name}:\n{coinbet.Results([joint, nested])}")
+
+        # What the standard recipe would give if its passes had this mean. They were not made, so it is no certificate.
+        standard = coinbet.bound(
+            empirical=joint.empirical,
+            n=joint.n,
+            kl=joint.kl,
+            draw_count=STANDARD_PASSES,
+            method="nested-kl",
+            delta=DELTA,
+            mc_share=STANDARD_DRAWS_DELTA / DELTA,
+            side="upper",
+            no_save=True,
+        )
+        coinbet.record(
+            method="standard",
+            source=f"nested kl at {STANDARD_PASSES:,} passes, on the mean of the {self.passes} that were made",
+            upper=standard.upper,
+            empirical=joint.empirical,
+            n=joint.n,
+            kl=joint.kl,
+            delta=DELTA,
+            experiment="table",
+            params=params,
+            metrics=metrics,
+            db=self.db,
+        )
+
+    def recursion(self) -> None:
+        """Recursive PAC-Bayes (Wu, Zhang, Chérief-Abdellatif and Seldin, 2024), from a prior that has seen no image.
+
+        Stage t trains π_t on its own chunk, with π_(t−1) as the prior, and bounds loss(π_t) − γ loss(π_(t−1)) on the
+        images from that chunk on, which π_(t−1) has not seen. Stage 1 bounds the loss itself. Weighted by γ^(T−t),
+        these add up to the loss of π_T.
+        """
+        n = len(self.images)
+        cuts = [0] + [n >> (self.stages - t) for t in range(1, self.stages + 1)]  # each chunk doubles the images seen
+        network, terms = self.untrained(), []
+        for t in range(1, self.stages + 1):
+            network, results = self.stage(t, network, self.images[cuts[t - 1] : cuts[t]], self.images[cuts[t - 1] :])
+            terms.append([(result, GAMMA ** (self.stages - t)) for result in results])
+        metrics = {"held_out": self.held_out_loss(network, error)}
+        for stages_of_one_method in zip(*terms, strict=True):
+            total = coinbet.combine(
+                *stages_of_one_method,
+                experiment="recursion",
+                params={"stages_by": stages_of_one_method[0][0].method, "seed": self.seed},
+                metrics=metrics,
+                db=self.db,
+            )
+            say(f"the sum of the stages by {total.params['stages_by']}:\n{total}")
+
+    def stage(self, t: int, prior: Network, chunk: Images, unseen: Images) -> tuple[Network, list[coinbet.Result]]:
+        gamma, delta = (0 if t == 1 else GAMMA), DELTA / self.stages
+
+        def surrogate(network: Network, batch: Images) -> Tensor:
+            new, old = (smooth_error(each.draw_for_each(batch.pixels), batch.labels) for each in (network, prior))
+            return (new - gamma * old + gamma) / (1 + gamma)
+
+        posterior = train_posterior(prior, chunk, self.steps // 2, surrogate, LearntObjective(len(unseen), delta))
+
+        def excess(batch: Images) -> Tensor:
+            """A hypothesis is a pair of independent draws. The second has one law in prior and posterior: no KL."""
+            new, old = (error(each.draw(batch.pixels), batch.labels) for each in (posterior, prior))
+            return new - gamma * old
+
+        results = coinbet.certify(
+            excess,
+            unseen,
+            kl=posterior.kl(prior),
+            passes=self.passes // 4,
+            draw_every=DRAW_EVERY,
+            range=(-gamma, 1),
+            method=["joint-mc", "nested-kl"],
+            delta=delta,
+            side="upper",
+            experiment="stages",
+            params={"stage": t, "seed": self.seed},
+            db=self.db,
+        )
+        say(f"stage {t}:\n{results}")
+        return posterior, results
+
+    def untrained(self) -> Network:
+        return Network.untrained(self.images.pixels.shape[1], PRIOR_STD)
+
+    def held_out_loss(self, network: Network, loss: Loss) -> float:
+        """Return the mean over ten draws for each image."""
+        images = self.held_out
+        return torch.cat([loss(network.draw_for_each(images.pixels), images.labels) for _ in range(10)]).mean().item()
+
+
+def say(progress: str) -> None:
+    print(progress, end="\n\n", file=sys.stderr)
+
+
+def write_tables(db: Path) -> None:
+    """Write each table beside the archive, as Markdown and as LaTeX, and print it."""
+    for experiment, rows, columns, values in [
+        ("table", ["loss", "training"], "method", ["upper", "empirical", "kl", "held_out"]),
+        ("stages", ["stage"], "method", ["upper", "kl"]),
+        ("recursion", ["stages_by"], "none", ["upper", "held_out"]),
+    ]:
+        markdown, latex = db.with_name(experiment + ".md"), db.with_name(experiment + ".tex")
+        coinbet.export(
+            experiment=experiment, rows=rows, columns=columns, value=values, percent=True, out=[markdown, latex], db=db
+        )
+        print(markdown.read_text(encoding="utf-8"))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default="/usr/share/datasets/fashion-mnist", help="the four .gz files")
+    parser.add_argument("--digits", action="store_true", help="a small version, on scikit-learn's digits")
+    parser.add_argument("--out", type=Path, default="fashion-mnist-results", help="for the archive and the tables")
+    parser.add_argument("--seed", type=int, default=0, help="the tables average the seeds that are in the archive")
+    arguments = parser.parse_args()
+    if not arguments.digits and not arguments.data.is_dir():
+        parser.error(f"there is no {arguments.data}: install Debian's dataset-fashion-mnist, or give --data")
+
+    torch.set_num_threads(1)  # the network is too small to gain from more
+    torch.manual_seed(arguments.seed)
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    db = arguments.out / "results.db"
+    if arguments.digits:
+        study = Study(*split(digits()), steps=200, passes=40, stages=3, seed=arguments.seed, db=db)
+    else:
+        study = Study(
+            *split(fashion_mnist(arguments.data)), steps=3000, passes=100, stages=6, seed=arguments.seed, db=db
+        )
+    study.half_data_prior()
+    study.recursion()
+    write_tables(db)
+
+
+if __name__ == "__main__":
+    main()
