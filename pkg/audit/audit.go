@@ -2,7 +2,7 @@
 //
 // Verify shows that each stored interval is valid for its stored inputs, and Replay that this
 // program gives the same numbers. Neither can show that the rows are i.i.d., that the prior has
-// not seen them, or that a KL which the user asserted is right.
+// not seen them, or that what the user asserted, such as a KL, is right.
 package audit
 
 import (
@@ -10,11 +10,14 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
+	"strings"
 
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/mc"
 	"github.com/coinbet/coinbet/pkg/methods"
 	"github.com/coinbet/coinbet/pkg/store"
+	"github.com/coinbet/coinbet/pkg/sweep"
 )
 
 // Options says which runs to check, and supplies what the archive did not keep. The zero value checks all runs.
@@ -25,16 +28,19 @@ type Options struct {
 	Tables []*coinbet.Losses
 	// Models holds the Monte Carlo models whose draws were too many to keep.
 	Models []mc.Model
+	// Methods holds methods of the caller's own, for the runs that they computed.
+	Methods []coinbet.Method
 }
 
 // Verify checks each certificate against its losses by its formula, without the solver, and computes
-// each closed form again. The error is nil only if every selected run was checked and passed.
+// each closed form again. The error is nil only if every selected run was checked and passed,
+// or is a recorded figure.
 func Verify(db *store.Store, options Options) (Report, error) {
 	return audit(db, options, check{"verify", verifyOnTable, verifyOnModel})
 }
 
 // Replay computes each run afresh, and compares the figures within store.Tolerance.
-// The error is nil only if every selected run was checked and passed.
+// The error is as that of Verify.
 func Replay(db *store.Store, options Options) (Report, error) {
 	return audit(db, options, check{"replay", replayOnTable, replayOnModel})
 }
@@ -63,7 +69,7 @@ func verifyOnModel(_ context.Context, _ coinbet.Method, r store.Run, model mc.Mo
 }
 
 func replayOnTable(ctx context.Context, method coinbet.Method, r store.Run) error {
-	fresh, err := method.BoundContext(ctx, r.Losses, r.Request)
+	fresh, err := method.BoundInput(ctx, r.Input(), r.Request)
 	if err != nil {
 		return err
 	}
@@ -91,15 +97,22 @@ func agree(stored, fresh coinbet.Result) error {
 // unchecked is the reason why a run could be neither confirmed nor refuted.
 type unchecked struct{ error }
 
-func (c check) judge(ctx context.Context, j job, models []mc.Model) Finding {
+// An auditor applies one check to the runs of one archive.
+type auditor struct {
+	check
+	Options
+	db       *store.Store
+	supplied *suppliedTables
+}
+
+func (a auditor) judge(ctx context.Context, j job) Finding {
 	r := j.run
-	finding := Finding{
-		ID: r.ID, Experiment: r.Experiment, Method: r.Method, N: r.N, KL: r.KL,
-		asserted: r.Request.Posterior.Asserted && !regenerable(r), // a scenario's KL is computed again
-	}
+	finding := Finding{ID: r.ID, Experiment: r.Experiment, Method: r.Method, N: r.N, KL: r.KL, asserted: assertions(r)}
 	err := j.altered
-	if err == nil {
-		err = c.run(ctx, j, models)
+	if finding.recorded = err == nil && r.Guarantee == coinbet.Unchecked; finding.recorded {
+		finding.Reason = "computed elsewhere: " + r.Settings.String()
+	} else if err == nil {
+		err = a.run(ctx, j)
 	}
 	if err != nil {
 		finding.Reason = err.Error()
@@ -108,16 +121,60 @@ func (c check) judge(ctx context.Context, j job, models []mc.Model) Finding {
 	return finding
 }
 
-func (c check) run(ctx context.Context, j job, models []mc.Model) error {
-	r := j.run
+// assertions lists what a run takes on the user's word. A scenario computes its own again.
+func assertions(r store.Run) string {
+	if regenerable(r) {
+		return ""
+	}
+	var all []string
+	if r.Request.Posterior.Asserted {
+		all = append(all, fmt.Sprintf("KL = %v", r.KL))
+	}
+	all = append(all, r.Settings.String(), r.Figures.String())
+	for _, term := range r.Terms {
+		all = append(all, assertions(store.Run{Result: term.Result}))
+	}
+	return strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == "" }), ", ")
+}
+
+func (a auditor) method(r store.Run) (coinbet.Method, error) {
+	if own := slices.IndexFunc(a.Methods, func(m coinbet.Method) bool { return m.Name == r.Method }); own >= 0 {
+		return a.Methods[own], nil
+	}
 	method, err := methods.Lookup(r.Method)
 	if err != nil {
-		return unchecked{fmt.Errorf("this coinbet has no method %q; the run was saved by version %s", r.Method, r.Program)}
+		err = unchecked{fmt.Errorf("this coinbet has no method %q; the run was saved by version %s", r.Method, r.Program)}
 	}
-	if r.Losses == nil {
+	return method, err
+}
+
+// terms checks the runs that a run rests on, selected or not.
+func (a auditor) terms(ctx context.Context, terms []coinbet.Term) error {
+	for _, term := range terms {
+		r, err := a.db.Get(term.ID)
+		if err == nil {
+			err = a.run(ctx, job{run: r, input: func() (sweep.Sample, error) { return a.supplied.find(r) }})
+		}
+		if err != nil {
+			return fmt.Errorf("it rests on the run %s: %w", term.ID, err)
+		}
+	}
+	return nil
+}
+
+func (a auditor) run(ctx context.Context, j job) error {
+	r := j.run
+	method, err := a.method(r)
+	if err == nil {
+		err = a.terms(ctx, r.Terms)
+	}
+	if err != nil {
+		return err
+	}
+	if r.Losses == nil && (r.Fingerprint != "" || r.Scenario != nil) {
 		found, err := j.input()
 		if _, missing := errors.AsType[unchecked](err); missing && r.Request.Posterior.Draws && !regenerable(r) {
-			return c.onModels(ctx, method, r, models, err)
+			return a.onModels(ctx, method, r, a.Models, err)
 		}
 		if err == nil && regenerable(r) {
 			err = fitsScenario(r, found)
@@ -131,8 +188,9 @@ func (c check) run(ctx context.Context, j job, models []mc.Model) error {
 			return err
 		}
 	}
-	if err = c.onTable(ctx, method, r); err != nil && r.MethodVersion != method.Version {
-		return unchecked{fmt.Errorf("it is from version %d of %s, and version %d does not confirm it (%w): check it with coinbet %s", r.MethodVersion, method, method.Version, err, r.Program)}
+	if err = a.onTable(ctx, method, r); err != nil && r.MethodVersion != method.Version {
+		return unchecked{fmt.Errorf("it is from version %d of %s, and version %d does not confirm it (%w): "+
+			"check it with coinbet %s", r.MethodVersion, method, method.Version, err, r.Program)}
 	}
 	return err
 }

@@ -90,7 +90,7 @@ func TestRunsKeptByHashNeedTheirTable(t *testing.T) {
 	given := func(tables ...*coinbet.Losses) audit.Options { return audit.Options{Tables: tables} }
 	other := must(table.Shuffled(1))
 
-	if reason := wantCounts(t, db, given(), 0, 0, 6).Unchecked[0].Reason; !strings.Contains(reason, "give losses.csv with --file") {
+	if reason := wantCounts(t, db, given(), 0, 0, 6).Unchecked[0].Reason; !strings.Contains(reason, "give losses.csv with audit.Options.Tables") {
 		t.Error(reason)
 	}
 	if reason := wantCounts(t, db, given(other, nil), 0, 0, 6).Unchecked[0].Reason; !strings.Contains(reason, "no given table matches") {

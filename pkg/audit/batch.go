@@ -21,8 +21,9 @@ type job struct {
 
 // Jobs are checked in parallel, a batch at a time. These limits bound a batch's memory.
 const (
-	batchRuns   = 256
-	batchLosses = 1 << 24
+	batchRuns    = 256
+	batchLosses  = 1 << 24
+	batchColumns = 1 << 15 // a run holds several lists of m numbers
 )
 
 func audit(db *store.Store, options Options, c check) (Report, error) {
@@ -37,12 +38,14 @@ func audit(db *store.Store, options Options, c check) (Report, error) {
 	if total == 0 {
 		return report, cmp.Or(db.Require(options.Filter), errors.New("there is nothing to check"))
 	}
-	ctx, cancel := host.Interruptible(context.Background())
+	ctx, cancel := host.Attach(context.Background())
 	defer cancel()
-	bar := host.Progress(c.name, int64(total))
+	bar := host.Start(ctx, c.name, int64(total))
 	defer bar.Finish()
 
+	a := auditor{c, options, db, &suppliedTables{tables: options.Tables}}
 	var (
+		columns int
 		batch   []job
 		losses  float64
 		key     inputKey
@@ -51,18 +54,17 @@ func audit(db *store.Store, options Options, c check) (Report, error) {
 	flush := func() error {
 		findings := make([]Finding, len(batch))
 		parallel.For(len(batch), func(i int) {
-			findings[i] = c.judge(ctx, batch[i], options.Models)
+			findings[i] = a.judge(ctx, batch[i])
 			bar.Add(1)
 		})
-		if err := host.Interrupted(); err != nil { // a check that was cut short did not fail
+		if err := cmp.Or(ctx.Err(), host.Interrupted()); err != nil { // a check that was cut short did not fail
 			return err
 		}
 		report.add(findings)
 		clear(batch)
-		batch, losses = batch[:0], 0
+		batch, losses, columns = batch[:0], 0, 0
 		return nil
 	}
-	supplied := &suppliedTables{tables: options.Tables}
 	err = db.Walk(options.Filter, func(r store.Run, altered error) error {
 		if next := keyOf(r); current == nil || next != key {
 			if losses > batchLosses {
@@ -70,10 +72,11 @@ func audit(db *store.Store, options Options, c check) (Report, error) {
 					return err
 				}
 			}
-			key, current = next, sync.OnceValues(func() (sweep.Sample, error) { return supplied.find(r) })
+			key, current = next, sync.OnceValues(func() (sweep.Sample, error) { return a.supplied.find(r) })
 			losses += heldLosses(r)
 		}
-		if batch = append(batch, job{r, altered, current}); len(batch) < batchRuns {
+		batch, columns = append(batch, job{r, altered, current}), columns+r.M
+		if len(batch) < batchRuns && columns < batchColumns {
 			return nil
 		}
 		return flush()

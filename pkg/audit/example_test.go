@@ -32,6 +32,6 @@ func Example() {
 	fmt.Println(report.Passed, report.Unchecked[0].Reason)
 	fmt.Println(audit.Verify(db, audit.Options{Tables: []*coinbet.Losses{losses}}))
 	// Output:
-	// 0 the archive has only the hash of its losses: give their file with --file
+	// 0 the archive has only the hash of its losses: give their file with audit.Options.Tables
 	// verify: 1 passed, 0 failed, 0 not checked <nil>
 }

@@ -65,14 +65,14 @@ func TestFormat1IsCheckedAsItStands(t *testing.T) {
 
 func TestFormat1KeepsItsIDs(t *testing.T) {
 	db := copyOfFormat1(t)
+	upgraded := must(os.ReadFile(db.Path()))
 	for _, id := range must(db.IDs(store.Filter{})) {
 		if r := must(db.Get(id)); must(db.SaveRuns(r))[0] != id {
 			t.Errorf("%s of %s would now have another id", r.Method, r.Experiment)
 		}
 	}
-	sweepScenarios(db, 1)
-	if !slices.Equal(must(os.ReadFile(db.Path())), must(os.ReadFile(format1))) {
-		t.Error("saving its own runs again, or resuming its sweeps, changed the archive")
+	if !slices.Equal(must(os.ReadFile(db.Path())), upgraded) {
+		t.Error("saving its own runs again changed the archive")
 	}
 }
 

@@ -7,9 +7,16 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/coinbet/coinbet/internal/wording"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
 	"github.com/coinbet/coinbet/pkg/sweep"
+)
+
+// The Go names that messages use, each with the flag that the command line prints in its place.
+var (
+	optionTables = wording.Option("audit.Options.Tables", "--file")
+	optionRange  = wording.Option("lossfile.Options.Range", "--range")
 )
 
 // An inputKey is equal for runs whose losses are found in the same way.
@@ -77,6 +84,9 @@ func (s *suppliedTables) find(r store.Run) (sweep.Sample, error) {
 				return sample, nil
 			}
 		}
+		if table.Hash() == r.Fingerprint {
+			return sweep.Sample{Losses: table}, nil
+		}
 		if table.M() != r.M {
 			continue
 		}
@@ -121,9 +131,12 @@ func (s *suppliedTables) request(r store.Run) string {
 	if len(s.tables) > 0 {
 		text += ", which no given table matches"
 	}
-	text += fmt.Sprintf(": give %s with --file", cmp.Or(r.File, "their file"))
+	text += fmt.Sprintf(": give %s with %s", cmp.Or(r.File, "their file"), optionTables)
 	if scale := r.Description.Range; scale != (coinbet.Range{}) {
-		text += fmt.Sprintf(" and --range=%v,%v", scale.Low, scale.High)
+		text += fmt.Sprintf(" and %s=%v,%v", optionRange, scale.Low, scale.High)
+	}
+	if len(r.Reading) > 0 {
+		text += ", read with " + r.Reading.String()
 	}
 	if r.Request.Posterior.Draws && r.File == "" {
 		text += ", or their model in audit.Options"

@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"html"
 	"slices"
-	"strconv"
 
 	"github.com/coinbet/coinbet/internal/format/texttable"
 )
 
 // A Report is the outcome of Verify or Replay. Every selected run is counted in Passed,
-// or is listed in Failed or in Unchecked.
+// or is listed in Failed, Unchecked or Recorded.
 type Report struct {
 	// Check is "verify" or "replay".
 	Check  string
@@ -21,8 +20,10 @@ type Report struct {
 	Failed []Finding
 	// Unchecked lists the runs whose losses or method were not at hand.
 	Unchecked []Finding
-	// Asserted lists those of the passed runs that rest on a KL which the user asserted, and no check can confirm.
+	// Asserted lists those of the passed runs that rest on what the user asserted, such as a KL, and no check can confirm.
 	Asserted []Finding
+	// Recorded lists the figures that were computed elsewhere. They cannot be checked, and fail no archive.
+	Recorded []Finding
 }
 
 // A Finding names a run.
@@ -33,7 +34,8 @@ type Finding struct {
 	// Reason says why the run did not pass.
 	Reason string
 
-	asserted, unchecked bool
+	asserted            string
+	unchecked, recorded bool
 }
 
 // ErrNotPassed says that a check ran to its end, and that its Report lists runs that failed or could not be checked.
@@ -42,11 +44,13 @@ var ErrNotPassed = errors.New("not every run passed")
 func (r *Report) add(findings []Finding) {
 	for _, f := range findings {
 		switch {
+		case f.recorded:
+			r.Recorded = append(r.Recorded, f)
 		case f.unchecked:
 			r.Unchecked = append(r.Unchecked, f)
 		case f.Reason != "":
 			r.Failed = append(r.Failed, f)
-		case f.asserted:
+		case f.asserted != "":
 			r.Asserted = append(r.Asserted, f)
 			fallthrough
 		default:
@@ -56,7 +60,7 @@ func (r *Report) add(findings []Finding) {
 }
 
 func (r *Report) sort() {
-	for _, list := range [][]Finding{r.Failed, r.Unchecked, r.Asserted} {
+	for _, list := range [][]Finding{r.Failed, r.Unchecked, r.Asserted, r.Recorded} {
 		slices.SortFunc(list, func(a, b Finding) int {
 			return cmp.Or(cmp.Compare(a.Experiment, b.Experiment), cmp.Compare(a.Method, b.Method), cmp.Compare(a.N, b.N), cmp.Compare(a.ID, b.ID))
 		})
@@ -79,7 +83,11 @@ func (r Report) counts() string {
 func (r Report) summary() string {
 	text := r.Check + ": " + r.counts()
 	if len(r.Asserted) > 0 {
-		text += fmt.Sprintf("; in %d of those that passed, KL was asserted by the user and cannot be checked", len(r.Asserted))
+		text += fmt.Sprintf("; in %d of those that passed, KL or another figure was asserted by the user and cannot be checked",
+			len(r.Asserted))
+	}
+	if len(r.Recorded) > 0 {
+		text += fmt.Sprintf("; %d recorded from elsewhere, and not checkable", len(r.Recorded))
 	}
 	return text
 }
@@ -90,9 +98,9 @@ func (r Report) table() texttable.Table {
 	for _, group := range []struct {
 		outcome string
 		list    []Finding
-	}{{"passed", r.Asserted}, {"NOT CHECKED", r.Unchecked}, {"FAILED", r.Failed}} {
+	}{{"passed", r.Asserted}, {"not checkable", r.Recorded}, {"NOT CHECKED", r.Unchecked}, {"FAILED", r.Failed}} {
 		for _, f := range group.list {
-			t.Add(group.outcome, f.ID, f.Experiment, f.Method, strconv.Itoa(f.N), cmp.Or(f.Reason, fmt.Sprintf("rests on the asserted KL = %v", f.KL)))
+			t.Add(group.outcome, f.ID, f.Experiment, f.Method, texttable.Count(f.N), cmp.Or(f.Reason, "rests on the asserted "+f.asserted))
 		}
 	}
 	return t

@@ -11,6 +11,8 @@ import (
 	"math"
 	"reflect"
 	"strings"
+
+	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
 // optional is text that is NULL when empty.
@@ -22,6 +24,39 @@ func (o *optional) Scan(value any) error {
 	err := text.Scan(value)
 	*o = optional(text.String)
 	return err
+}
+
+// stated is a number that is NULL where it is not stated, which Go spells NaN.
+type stated float64
+
+// Scan implements sql.Scanner.
+func (s *stated) Scan(value any) error {
+	number := sql.NullFloat64{}
+	err := number.Scan(value)
+	if *s = stated(number.Float64); !number.Valid {
+		*s = stated(math.NaN())
+	}
+	return err
+}
+
+// size is a sample size that is NULL where it is not stated, which Go spells 0.
+type size int
+
+// Scan implements sql.Scanner.
+func (s *size) Scan(value any) error {
+	var number sql.NullInt64
+	err := number.Scan(value)
+	*s = size(number.Int64)
+	return err
+}
+
+// factsToJSON spells facts by name, or NULL for none.
+func factsToJSON(facts coinbet.Facts) optional {
+	if len(facts) == 0 {
+		return ""
+	}
+	text, _ := json.Marshal(facts) // a map of strings always encodes
+	return optional(text)
 }
 
 // toJSON spells a list, which is NULL when empty.
@@ -81,11 +116,30 @@ func appendValue(values []any, v reflect.Value) []any {
 			value = int64(1)
 		}
 	case reflect.Float64:
-		value = v.Float() + 0 // SQLite does not keep the sign of −0
+		if !math.IsNaN(v.Float()) || v.Type() != reflect.TypeFor[stated]() {
+			value = v.Float() + 0 // SQLite does not keep the sign of −0
+		}
 	default:
-		value = v.Int()
+		if v.Int() != 0 || v.Type() != reflect.TypeFor[size]() {
+			value = v.Int()
+		}
 	}
 	return append(values, value)
+}
+
+// appendPresent appends the name and the value of each column of a row struct that is not NULL.
+// That is how columns that came after format 1 enter a digest.
+func appendPresent[Row comparable](values []any, row *Row) []any {
+	if *row == *new(Row) {
+		return values
+	}
+	names := columnsOf[Row]()
+	for i, value := range appendValues(nil, row) {
+		if value != nil {
+			values = append(values, names[i], value)
+		}
+	}
+	return values
 }
 
 // digestOf is the first 16 bytes of a SHA-256, in hexadecimal. Each value enters as a letter for its type

@@ -11,7 +11,7 @@ import (
 
 // figures returns the part of a result that Compare reads.
 func (row *runRow) figures() coinbet.Result {
-	r := coinbet.Result{Delta: row.Delta, KL: row.KL, Empirical: row.Empirical, Lower: row.Lower, Upper: row.Upper}
+	r := coinbet.Result{Delta: row.Delta, KL: float64(row.KL), Empirical: float64(row.Empirical), Lower: row.Lower, Upper: row.Upper}
 	if row.RangeLow != 0 || row.RangeHigh != 1 {
 		r.Description.Range = coinbet.Range{Low: row.RangeLow, High: row.RangeHigh}
 	}
@@ -20,16 +20,20 @@ func (row *runRow) figures() coinbet.Result {
 
 // run returns what the runs table alone holds of a run. After an error it holds what could be read.
 func (row *runRow) run() (Run, error) {
-	r := Run{Result: row.figures(), ID: row.ID, Experiment: row.Experiment, File: string(row.File), Program: row.Program, Platform: row.Platform}
+	r := Run{
+		Result: row.figures(), ID: row.ID, Experiment: row.Experiment, File: string(row.File),
+		Program: row.Program, Platform: row.Platform,
+	}
 	r.Method, r.MethodVersion, r.Guarantee = row.Method, row.MethodVersion, coinbet.Guarantee(row.Guarantee)
-	r.N, r.M, r.LowerN, r.UpperN = row.N, row.M, row.LowerN, row.UpperN
+	r.N, r.M, r.LowerN, r.UpperN = int(row.N), row.M, row.LowerN, row.UpperN
 	r.Budget, r.Elapsed, r.Fingerprint = row.Budget, time.Duration(row.ElapsedNS), string(row.InputHash)
+	r.Kind, r.Description.Target = string(row.Kind), coinbet.Target{Name: string(row.Target), Words: string(row.TargetWords)}
 	r.Request = coinbet.Request{
 		Delta: row.RequestedDelta, Side: coinbet.Side(row.Side), Running: row.Running,
 		Posterior: coinbet.Posterior{Asserted: row.KLAsserted, Draws: row.Draws},
 	}
 	if row.KLAsserted {
-		r.Request.Posterior.KL = row.KL
+		r.Request.Posterior.KL = float64(row.KL)
 	}
 	var err error
 	seed := func(text optional) uint64 {
@@ -44,20 +48,26 @@ func (row *runRow) run() (Run, error) {
 	}
 	if row.Scenario != "" {
 		r.Scenario = &Scenario{
-			Name: string(row.Scenario), Parameters: string(row.Parameters), Seed: seed(row.DataSeed),
-			TrueMean: row.TrueMean, Regenerable: row.InputHash == "", Sampled: row.Sampled,
+			Name: string(row.Scenario), Parameters: string(row.Parameters), Version: string(row.ScenarioVersion),
+			Seed: seed(row.DataSeed), TrueMean: row.TrueMean, Regenerable: row.InputHash == "", Sampled: row.Sampled,
 		}
 		if row.Repetition != nil {
 			r.Scenario.Repetition = *row.Repetition
 		}
 	}
-	return r, altered(cmp.Or(err, row.Tuning.decode(&r.Request.Tuning), row.Warnings.decode(&r.Warnings)))
+	return r, altered(cmp.Or(err, row.Tuning.decode(&r.Request.Tuning), row.Warnings.decode(&r.Warnings),
+		row.Settings.decode(&r.Settings), row.Figures.decode(&r.Figures), row.Terms.decode(&r.Terms), row.Reading.decode(&r.Reading)))
 }
 
-// run returns the whole run but its losses, and an error unless its rows are the ones that were saved.
+// run returns the whole run but its losses and its terms' results, and an error unless its rows are the ones that were saved.
 func (rec *record) run() (Run, error) {
 	r, rowErr := rec.runRow.run()
-	r.Tags = rec.tags
+	r.Tags, r.Params, r.Metrics = rec.tags, rec.params, rec.metrics
+	for _, part := range rec.parts {
+		r.Parts = append(r.Parts, coinbet.Part{
+			Name: part.Name, Delta: part.Delta, Lower: part.Lower, Upper: part.Upper, Proof: string(part.Proof),
+		})
+	}
 	if r.Scenario != nil {
 		r.Scenario.Spec = string(rec.spec)
 	}

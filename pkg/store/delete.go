@@ -1,14 +1,15 @@
 package store
 
 import (
+	"cmp"
+	"database/sql"
 	"errors"
-
-	"github.com/jmoiron/sqlx"
+	"fmt"
 )
 
 // Delete removes the selected runs, with the losses, posteriors and specs that no other run uses,
-// and returns their number. It refuses a filter that selects everything. What it removes is
-// overwritten in the file, whose space later runs reuse; Compact gives that space back.
+// and returns their number. It refuses a filter that selects everything, or that would leave a run without its Terms.
+// What it removes is overwritten in the file, whose space later runs reuse; Compact gives that space back.
 func (s *Store) Delete(f Filter) (deleted int, err error) {
 	if f.IsZero() {
 		return 0, errors.New("deleting needs a filter, such as an experiment or an id; to delete every run, delete the file")
@@ -17,7 +18,10 @@ func (s *Store) Delete(f Filter) (deleted int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	err = s.write(func(tx *sqlx.Tx) error {
+	err = s.write(func(tx transaction) error {
+		if err := refuseOrphans(tx, where, args); err != nil {
+			return err
+		}
 		result, err := tx.Exec("DELETE FROM runs"+where, args...)
 		if err != nil {
 			return err
@@ -27,7 +31,10 @@ func (s *Store) Delete(f Filter) (deleted int, err error) {
 			return err
 		}
 		_, err = tx.Exec(`
-			DELETE FROM inputs WHERE table_hash NOT IN (SELECT table_hash FROM runs WHERE table_hash NOT NULL);
+			WITH RECURSIVE used (hash) AS (
+				SELECT table_hash FROM runs UNION SELECT input_hash FROM runs
+				UNION SELECT source_hash FROM inputs JOIN used ON table_hash = hash)
+			DELETE FROM inputs WHERE table_hash NOT IN (SELECT hash FROM used WHERE hash NOT NULL);
 			DELETE FROM posteriors WHERE posterior_hash NOT IN (SELECT posterior_hash FROM runs);
 			DELETE FROM texts WHERE hash NOT IN (
 				SELECT names_hash FROM runs WHERE names_hash NOT NULL UNION SELECT spec_hash FROM runs WHERE spec_hash NOT NULL)`)
@@ -37,6 +44,18 @@ func (s *Store) Delete(f Filter) (deleted int, err error) {
 		return 0, err
 	}
 	return deleted, nil
+}
+
+// refuseOrphans returns an error if a run that is to stay rests on one that is selected.
+func refuseOrphans(tx transaction, where string, args []any) error {
+	var orphan, term string
+	err := tx.QueryRow(`WITH selected AS (SELECT id FROM runs`+where+`)
+		SELECT runs.id, term.value ->> 'id' FROM runs, json_each(terms) AS term
+		WHERE terms NOT NULL AND runs.id NOT IN selected AND term.value ->> 'id' IN selected`, args...).Scan(&orphan, &term)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
+	}
+	return cmp.Or(err, fmt.Errorf("nothing was deleted: run %s rests on run %s, so delete it first or with it", orphan, term))
 }
 
 // Compact shrinks the file to what it holds. It needs free disk space of twice that size.

@@ -2,9 +2,11 @@ package store
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"html"
+	"maps"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -49,28 +51,38 @@ func (r Run) facts() texttable.Table {
 	fact(r.ID != "", "id", "%s", r.ID)
 	fact(true, "experiment", "%s", cmp.Or(r.Experiment, DefaultExperiment))
 	fact(len(r.Tags) > 0, "tags", "%s", strings.Join(r.Tags, ", "))
+	fact(len(r.Params) > 0, "parameters", "%s", coinbet.Facts(r.Params))
+	for _, key := range slices.Sorted(maps.Keys(r.Metrics)) {
+		fact(true, "metric", "%s=%v", key, r.Metrics[key])
+	}
+	fact(d.Target != coinbet.Target{}, "target", "%s", d.Target)
+	fact(r.Kind != "", "input", "%s", r.Kind)
+	fact(len(r.Settings)+len(r.Figures) > 0, "asserted", "%s", strings.TrimSpace(r.Settings.String()+" "+r.Figures.String()))
 	fact(true, "method", "%s, version %d (%s)", r.Method, r.MethodVersion, r.Guarantee)
 	fact(true, "interval", "[%s, %s]", rounding.Down(r.Lower, 12), rounding.Up(r.Upper, 12))
 	fact(req.Side != coinbet.Both, "side", "%s", req.Side)
 	fact(req.Running, "running", "the lower end is from n = %d, the upper from n = %d", r.LowerN, r.UpperN)
-	fact(true, "empirical", "%.12g", r.Empirical)
-	fact(true, "n × m", "%d × %d", r.N, r.M)
+	fact(!math.IsNaN(r.Empirical), "empirical", "%.12g", r.Empirical)
+	fact(true, "n × m", "%s × %d", texttable.Count(r.N), r.M)
 	fact(r.Delta == req.Delta, "δ", "%v", r.Delta)
 	fact(r.Delta != req.Delta, "δ", "%.12g proven, as printed for %v", r.Delta, req.Delta)
 	fact(req.Posterior.Asserted && !r.Scenario.regenerable(), "KL", "%v, asserted by the user", r.KL)
 	fact(req.Posterior.Asserted && r.Scenario.regenerable(), "KL", "%v, from the scenario", r.KL)
 	fact(req.Posterior.Prior != nil, "KL", "%v, computed from the prior", r.KL)
-	fact(!req.Posterior.Asserted && req.Posterior.Prior == nil, "KL", "%v, for one hypothesis chosen in advance", r.KL)
+	fact(!req.Posterior.Asserted && req.Posterior.Prior == nil && r.Guarantee != coinbet.Unchecked && r.KL == 0,
+		"KL", "%v, for one hypothesis chosen in advance", r.KL)
 	fact(r.Budget != 0, "budget", "%v", r.Budget)
-	fact(req.Posterior.Weights == nil && r.M > 1, "weights", "equal")
+	fact(req.Posterior.Weights == nil && r.M > 1 && r.Terms == nil, "weights", "equal")
 	fact(req.Posterior.Weights != nil, "weights", "%s", excerpt("%.6g", req.Posterior.Weights))
 	fact(req.Posterior.Prior != nil, "prior", "%s", excerpt("%.6g", req.Posterior.Prior))
 	fact(d.Names != nil, "columns", "%s", excerpt("%s", d.Names))
 	fact(d.Pool > 0, "picked", "of %d, counted from 0: %s", d.Pool, excerpt("%d", d.Picked))
 	fact(d.Range != coinbet.Range{}, "range", "[%v, %v]", d.Range.Low, d.Range.High)
 	fact(req.Seed != 0 || req.Posterior.Draws, "seed", "%d", req.Seed)
-	tuning, _ := json.Marshal(req.Tuning) // a NaN shows as nothing
-	fact(req.Tuning != coinbet.Tuning{}, "tuning", "%s", tuning)
+	fact(req.Tuning != coinbet.Tuning{}, "tuning", "%s", req.Tuning)
+	for _, part := range r.Parts {
+		fact(true, "part", "%s: [%s, %s] at δ = %.12g", part.Name, rounding.Down(part.Lower, 12), rounding.Up(part.Upper, 12), part.Delta)
+	}
 	if mc := r.MonteCarlo; mc != nil {
 		fact(true, "split of δ", "%.12g for the examples, %.12g for the draws", mc.DeltaData, mc.DeltaDraws)
 		fact(len(mc.Pilot) > 0, "pilot", "%d draws", len(mc.Pilot))
@@ -78,12 +90,14 @@ func (r Run) facts() texttable.Table {
 	}
 	if s := r.Scenario; s != nil {
 		fact(true, "scenario", "%s, repetition %d, seed %d", strings.TrimSpace(s.Name+" "+s.Parameters), s.Repetition, s.Seed)
+		fact(s.Version != "", "scenario version", "%s", s.Version)
 		if s.TrueMean != nil {
 			fact(true, "true mean", "%v", *s.TrueMean)
 		}
 	}
-	fact(true, "losses", "%s", r.whereLosses())
+	fact(r.Losses != nil || r.Fingerprint != "" || r.Scenario != nil, "losses", "%s", r.whereLosses())
 	fact(r.File != "", "file", "%s", r.File)
+	fact(len(r.Reading) > 0, "read with", "%s", r.Reading)
 	if r.Shuffle != nil {
 		fact(true, "shuffled", "with the seed %d", *r.Shuffle)
 	}
@@ -109,7 +123,7 @@ func (r Run) whereLosses() string {
 		return fmt.Sprintf("drawn by the scenario from a table of %d rows, hash %s", r.Scenario.Source.N(), r.Scenario.Source.Hash())
 	case r.Losses == nil:
 		return "not at hand, hash " + r.Fingerprint
-	case r.Losses.Whole().N() > r.N:
+	case r.Losses.Whole().N() > r.Losses.N():
 		return fmt.Sprintf("the first %d of %d rows, hash %s", r.N, r.Losses.Whole().N(), r.Losses.Hash())
 	}
 	return "hash " + r.Losses.Hash()

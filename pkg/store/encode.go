@@ -9,10 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/coinbet/coinbet/internal/version"
 	"github.com/coinbet/coinbet/pkg/coinbet"
@@ -23,7 +20,7 @@ const timeLayout = "2006-01-02T15:04:05.000Z"
 
 // newRecord checks a run and turns it into rows.
 func newRecord(r Run, now time.Time) (*record, error) {
-	rec := &record{tags: slices.Compact(slices.Sorted(slices.Values(r.Tags)))}
+	rec := &record{tags: slices.Compact(slices.Sorted(slices.Values(r.Tags))), metrics: r.Metrics}
 	for _, tag := range rec.tags {
 		if err := checkName("tag", tag); err != nil {
 			return nil, err
@@ -41,34 +38,31 @@ func newRecord(r Run, now time.Time) (*record, error) {
 			return nil, errors.New("it holds a NaN")
 		}
 	}
-	if !(r.Lower <= r.Upper && r.Delta > 0 && r.KL >= 0) {
+	if r.Kind == "" && math.IsNaN(r.KL+r.Empirical) { // only other kinds may leave these unstated
+		return nil, errors.New("it holds a NaN")
+	}
+	if !(r.Lower <= r.Upper && r.Delta > 0) || r.KL < 0 {
 		return nil, fmt.Errorf("[%v, %v] with δ = %v and KL = %v is no result", r.Lower, r.Upper, r.Delta, r.KL)
 	}
 	rec.ID, rec.Checksum = rec.id(), digestOf(content...)
 	return rec, nil
 }
 
-func checkName(kind, name string) error {
-	if name == "" || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
-		return fmt.Errorf("the %s %q must be one line of UTF-8 text, and not empty", kind, name)
-	}
-	return nil
-}
-
 func (rec *record) setInputs(r Run) error {
 	req := r.Request
 	switch {
-	case r.Method == "" || r.N < 1 || r.M < 1 || !(req.Delta > 0):
+	case r.Method == "" || r.N < 0 || r.N == 0 && r.Kind == "" || r.M < 1 || !(req.Delta > 0):
 		return errors.New("it lacks a method, n, m or δ: save what a method's Bound returned")
-	case r.Losses != nil && (r.Losses.N() != r.N || r.Losses.M() != r.M):
+	case r.Kind == "" && r.Losses != nil && (r.Losses.N() != r.N || r.Losses.M() != r.M):
 		return fmt.Errorf("it is for %d × %d losses, but its table has %d × %d", r.N, r.M, r.Losses.N(), r.Losses.M())
 	}
 	rec.inputColumns = inputColumns{
-		Experiment: cmp.Or(r.Experiment, DefaultExperiment), Method: r.Method, MethodVersion: r.MethodVersion, N: r.N, M: r.M,
-		RequestedDelta: req.Delta, Side: string(cmp.Or(req.Side, coinbet.Both)), Running: req.Running, Seed: strconv.FormatUint(req.Seed, 10),
+		Experiment: cmp.Or(r.Experiment, DefaultExperiment), Method: r.Method, MethodVersion: r.MethodVersion,
+		N: size(r.N), M: r.M, RequestedDelta: req.Delta, Side: string(cmp.Or(req.Side, coinbet.Both)),
+		Running: req.Running, Seed: strconv.FormatUint(req.Seed, 10),
 		Draws: req.Posterior.Draws, KLAsserted: req.Posterior.Asserted,
 	}
-	rec.KL = req.Posterior.KL
+	rec.KL = stated(req.Posterior.KL)
 	rec.RangeLow, rec.RangeHigh = r.Description.Range.Ends()
 	if req.Tuning != (coinbet.Tuning{}) {
 		text, err := json.Marshal(req.Tuning)
@@ -77,7 +71,22 @@ func (rec *record) setInputs(r Run) error {
 		}
 		rec.Tuning = optional(text)
 	}
-	return cmp.Or(checkName("experiment", rec.Experiment), rec.setPosterior(r), rec.setData(r))
+	return cmp.Or(checkName("experiment", rec.Experiment), checkName("method", rec.Method),
+		rec.setClaim(r), rec.setPosterior(r), rec.setData(r))
+}
+
+func (rec *record) setClaim(r Run) (err error) {
+	target := r.Description.Target
+	rec.claimColumns = claimColumns{
+		Kind: optional(r.Kind), Settings: factsToJSON(r.Settings), Figures: factsToJSON(r.Figures),
+		Target: optional(target.Name), TargetWords: optional(target.Words),
+	}
+	if r.Scenario != nil {
+		rec.ScenarioVersion = optional(r.Scenario.Version)
+	}
+	rec.params = r.Params
+	rec.Terms, err = toJSON(r.Terms)
+	return cmp.Or(err, CheckLabels(r.Params, r.Metrics))
 }
 
 func (rec *record) setPosterior(r Run) error {
@@ -109,7 +118,7 @@ func (rec *record) setData(r Run) error {
 		rec.InputHash = optional(r.Losses.Hash())
 	case r.Fingerprint != "":
 		rec.InputHash = optional(r.Fingerprint)
-	default:
+	case r.Kind == "" || r.Scenario != nil:
 		return errors.New("it has neither losses, nor their fingerprint, nor a scenario that regenerates them")
 	}
 	return nil
@@ -120,8 +129,8 @@ func (rec *record) setResult(r Run) (err error) {
 		return fmt.Errorf("its KL is %v, but its request asserts %v", r.KL, p.KL)
 	}
 	rec.resultColumns = resultColumns{
-		KL: r.KL, Delta: r.Delta, Guarantee: string(r.Guarantee), Budget: r.Budget,
-		Empirical: r.Empirical, Lower: r.Lower, Upper: r.Upper, LowerN: r.LowerN, UpperN: r.UpperN,
+		KL: stated(r.KL), Delta: r.Delta, Guarantee: string(r.Guarantee), Budget: r.Budget,
+		Empirical: stated(r.Empirical), Lower: r.Lower, Upper: r.Upper, LowerN: r.LowerN, UpperN: r.UpperN,
 	}
 	if r.Scenario != nil {
 		rec.TrueMean = r.Scenario.TrueMean
@@ -132,6 +141,9 @@ func (rec *record) setResult(r Run) (err error) {
 			return err
 		}
 		rec.MonteCarlo = optional(text)
+	}
+	for i, part := range r.Parts {
+		rec.parts = append(rec.parts, partRow{i + 1, part.Name, part.Delta, part.Lower, part.Upper, optional(part.Proof)})
 	}
 	rec.Warnings, err = toJSON(r.Warnings)
 	return cmp.Or(err, rec.addCertificate(coinbet.Lower, r.LowerCertificate), rec.addCertificate(coinbet.Upper, r.UpperCertificate))
@@ -168,7 +180,7 @@ func (rec *record) setOrigin(r Run, now time.Time) (err error) {
 	if table := r.table(); table != nil {
 		rec.TableHash = optional(table.Hash())
 	}
-	rec.Sampled = r.sampled()
+	rec.Sampled, rec.Reading = r.sampled(), factsToJSON(r.Reading)
 	if r.Shuffle != nil {
 		rec.ShuffleSeed = optional(strconv.FormatUint(*r.Shuffle, 10))
 	}

@@ -7,6 +7,8 @@ import (
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/coinbet/coinbet/internal/wording"
 )
 
 // code returns SQLite's extended result code, whose low byte is the primary one, or 0 for any other error.
@@ -16,6 +18,17 @@ func code(err error) int {
 	}
 	return 0
 }
+
+// The Go names that messages use, each with the flag that the command line prints in its place.
+var (
+	optionPath   = " (" + wording.Option("store.Open's path", "--db") + ")"
+	optionTables = wording.Option("audit.Options.Tables", "--file")
+)
+
+var errNoLocks = errors.New("its file system has no locks, which SQLite needs to share a file")
+
+// mayLackLocks reports whether err is how SQLite reports a refused lock: ENOLCK as busy, and ENOSYS as a failed read.
+func mayLackLocks(err error) bool { return busy(err) || code(err)&0xff == sqlite3.SQLITE_IOERR }
 
 func busy(err error) bool { return code(err)&0xff == sqlite3.SQLITE_BUSY }
 
@@ -41,7 +54,8 @@ func (s *Store) explain(err error) error {
 		}
 		return readOnlyError(s.path)
 	case sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM:
-		return fmt.Errorf("cannot open %s: the file or its folder is read-only or not yours; change the permissions, or name another file (--db)", s)
+		return fmt.Errorf("cannot open %s: the file or its folder is read-only or not yours; "+
+			"change the permissions, or name another file%s", s, optionPath)
 	case sqlite3.SQLITE_ERROR:
 		if strings.Contains(err.Error(), "no such") || strings.Contains(err.Error(), "no column") {
 			return s.damaged(err.Error())
@@ -51,13 +65,14 @@ func (s *Store) explain(err error) error {
 }
 
 func (s *Store) damaged(detail string) error {
-	return fmt.Errorf("%s is damaged, and was left as it was: restore it from a copy, or name another file (--db); SQLite says: %s", s, detail)
+	return fmt.Errorf("%s is damaged, and was left as it was: restore it from a copy, or name another file%s; SQLite says: %s",
+		s, optionPath, detail)
 }
 
 func readOnlyError(path string) error {
-	return fmt.Errorf("the archive %s or its folder is read-only: make both writable, or name another file (--db)", path)
+	return fmt.Errorf("the archive %s or its folder is read-only: make both writable, or name another file%s", path, optionPath)
 }
 
 func notArchiveError(path string) error {
-	return fmt.Errorf("%s is not a coinbet archive, or its header is damaged: name another file (--db)", path)
+	return fmt.Errorf("%s is not a coinbet archive, or its header is damaged: name another file%s", path, optionPath)
 }

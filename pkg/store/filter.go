@@ -3,9 +3,9 @@ package store
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
-
-	"github.com/jmoiron/sqlx"
 )
 
 // A Filter selects the runs that meet every field that is set. A list is met by any of its entries.
@@ -13,8 +13,12 @@ import (
 type Filter struct {
 	Experiment string
 	Scenario   string
-	Methods    []string
-	N          []int
+	// Experiments and Scenarios add further names to those two.
+	Experiments, Scenarios []string
+	// Params is met by a run that has, for each key, one of its values: the same text, or the same number.
+	Params  map[string][]string
+	Methods []string
+	N       []int
 	// Delta is met by the requested δ and by the proven one, which differ only "as printed".
 	Delta []float64
 	Tags  []string
@@ -29,12 +33,27 @@ type condition struct {
 	size      int
 }
 
+// withName adds a name, unless it is empty, to a list.
+func withName(names []string, name string) []string {
+	if name == "" {
+		return names
+	}
+	return append([]string{name}, names...)
+}
+
+// hasParam takes one JSON list: the key, and then its values. 0.01 meets 1e-2.
+const hasParam = `run IN (SELECT run FROM (SELECT ? AS list), json_each(list) AS wanted JOIN params
+	ON wanted.key > 0 AND params.key = list ->> 0 AND (params.value = wanted.value OR
+		iif(json_valid(params.value) AND json_valid(wanted.value),
+			json_type(params.value) IN ('integer', 'real') AND params.value ->> '$' = wanted.value ->> '$', false)))`
+
 func (f Filter) conditions() []condition {
 	const wanted = "(SELECT value FROM json_each(?))"
 	var set []condition
+	experiments, scenarios := withName(f.Experiments, f.Experiment), withName(f.Scenarios, f.Scenario)
 	for _, c := range []condition{
-		{"experiment", "experiment IN " + wanted, []string{f.Experiment}, len(f.Experiment)},
-		{"scenario", "scenario IN " + wanted, []string{f.Scenario}, len(f.Scenario)},
+		{"experiment", "experiment IN " + wanted, experiments, len(experiments)},
+		{"scenario", "scenario IN " + wanted, scenarios, len(scenarios)},
 		{"method", "method COLLATE NOCASE IN " + wanted, f.Methods, len(f.Methods)},
 		{"n", "n IN " + wanted, f.N, len(f.N)},
 		// 6 × 0.05 is not quite the 0.3 that a user types.
@@ -47,6 +66,9 @@ func (f Filter) conditions() []condition {
 			set = append(set, c)
 		}
 	}
+	for _, key := range slices.Sorted(maps.Keys(f.Params)) {
+		set = append(set, condition{"parameter", hasParam, append([]string{key}, f.Params[key]...), 1})
+	}
 	return set
 }
 
@@ -58,7 +80,14 @@ func (f Filter) String() string {
 	var parts []string
 	for _, c := range f.conditions() {
 		list, _ := json.Marshal(c.wanted) // a NaN shows as nothing
-		parts = append(parts, c.name+" "+strings.Trim(string(list), "[]"))
+		text := strings.Trim(string(list), "[]")
+		if c.name == "parameter" {
+			text = strings.Replace(text, `",`, `" = `, 1)
+		}
+		if runes := []rune(text); len(runes) > 200 {
+			text = fmt.Sprintf("%s… (%d in all)", string(runes[:70]), c.size)
+		}
+		parts = append(parts, c.name+" "+text)
 	}
 	if len(parts) == 0 {
 		return "all runs"
@@ -90,7 +119,7 @@ func selectColumn[T any](s *Store, column string, f Filter, order string) (value
 	if err != nil {
 		return nil, err
 	}
-	err = s.read(func(tx *sqlx.Tx) error {
+	err = s.read(func(tx transaction) error {
 		return tx.Select(&values, "SELECT "+column+" FROM runs"+where+" ORDER BY "+order, args...)
 	})
 	return values, err
@@ -102,7 +131,7 @@ func (s *Store) Count(f Filter) (count int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	err = s.read(func(tx *sqlx.Tx) error { return tx.Get(&count, "SELECT count(*) FROM runs"+where, args...) })
+	err = s.read(func(tx transaction) error { return tx.Get(&count, "SELECT count(*) FROM runs"+where, args...) })
 	return count, err
 }
 
@@ -116,9 +145,10 @@ func (s *Store) Require(f Filter) error {
 	for _, kind := range []struct{ name, column, table string }{
 		{"experiments", "experiment", "runs"}, {"scenarios", "scenario", "runs"}, {"methods", "method", "runs"},
 		{"n", "n", "runs"}, {"δ", "requested_delta", "runs"}, {"tags", "tag", "tags"},
+		{"parameters", "key || '=' || value", "params"},
 	} {
 		var values []string
-		err := s.read(func(tx *sqlx.Tx) error {
+		err := s.read(func(tx transaction) error {
 			return tx.Select(&values, fmt.Sprintf("SELECT DISTINCT %s FROM %s WHERE %[1]s NOT NULL ORDER BY 1 LIMIT %[3]d", kind.column, kind.table, shown+1))
 		})
 		if err != nil {

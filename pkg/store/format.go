@@ -5,8 +5,6 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/jmoiron/sqlx"
-
 	"github.com/coinbet/coinbet/migrations"
 )
 
@@ -16,20 +14,42 @@ const applicationID = 0x636f696e
 // checkedOnOpen is the size in bytes up to which Open reads the whole file for damage before it writes.
 const checkedOnOpen = 16 << 20
 
+var newestFormat = len(stepNames(migrations.Files))
+
+// formatsByTables recognises a copy restored from SQLite's .dump, which drops the header's marks.
+// The number after the tables counts the columns of runs.
+var formatsByTables = map[string]int{
+	"certificates inputs posteriors runs tags texts trace 45":                                   1,
+	"certificates input_blocks inputs metrics params parts posteriors runs tags texts trace 53": 2,
+}
+
 // format returns the file's format, which is 0 for an empty file, and refuses a foreign or newer one.
-func (s *Store) format(tx *sqlx.Tx, newest int) (int, error) {
-	var application, format, objects int
-	err := tx.QueryRow(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+// marked says that the header states it.
+func (s *Store) format(tx transaction, newest int) (format int, marked bool, err error) {
+	var application, objects int
+	err = tx.QueryRow(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
 		FROM pragma_application_id, pragma_user_version`).Scan(&application, &format, &objects)
-	switch {
-	case err != nil || application == 0 && format == 0 && objects == 0:
-		return 0, err
-	case application != applicationID || format < 1:
-		return 0, fmt.Errorf("%s is another program's database, not a coinbet archive, and was left as it was: name another file (--db)", s.path)
-	case format > newest:
-		return 0, fmt.Errorf("%s has format %d, from a newer version of coinbet, and this one knows only up to format %d: upgrade coinbet", s, format, newest)
+	if err != nil || application == 0 && format == 0 && objects == 0 {
+		return 0, false, err
 	}
-	return format, nil
+	marked = application == applicationID
+	if application == 0 && format == 0 {
+		var tables string
+		err = tx.QueryRow(`SELECT concat(group_concat(name, ' ' ORDER BY name), ' ', (SELECT count(*) FROM pragma_table_info('runs')))
+			FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'`).Scan(&tables)
+		application, format = applicationID, formatsByTables[tables]
+	}
+	switch {
+	case err != nil:
+		return 0, false, err
+	case application != applicationID || format < 1:
+		return 0, false, fmt.Errorf("%s is another program's database, not a coinbet archive, and was left as it was: "+
+			"name another file%s", s.path, optionPath)
+	case format > newest:
+		return 0, false, fmt.Errorf("%s has format %d, from a newer version of coinbet, and this one knows only up to format %d: "+
+			"upgrade coinbet", s, format, newest)
+	}
+	return format, marked, nil
 }
 
 func stepNames(steps fs.FS) []string {
@@ -37,13 +57,13 @@ func stepNames(steps fs.FS) []string {
 	return names
 }
 
-func (s *Store) requireCurrentFormat() error {
-	newest := len(stepNames(migrations.Files))
-	return s.read(func(tx *sqlx.Tx) error {
-		format, err := s.format(tx, newest)
-		if err == nil && format < newest {
-			return fmt.Errorf("%s is an empty file, with no archive in it yet: name another (--db), or store a run first", s.path)
+func (s *Store) requireArchive() error {
+	return s.read(func(tx transaction) error {
+		format, _, err := s.format(tx, newestFormat)
+		if err == nil && format == 0 {
+			return fmt.Errorf("%s is an empty file, with no archive in it yet: name another%s, or store a run first", s.path, optionPath)
 		}
+		s.older = format < newestFormat
 		return err
 	})
 }
@@ -53,8 +73,9 @@ func (s *Store) requireCurrentFormat() error {
 func (s *Store) upgrade(steps fs.FS) error {
 	names := stepNames(steps)
 	var format int
-	err := s.read(func(tx *sqlx.Tx) (err error) {
-		if format, err = s.format(tx, len(names)); err != nil {
+	var marked bool
+	err := s.read(func(tx transaction) (err error) {
+		if format, marked, err = s.format(tx, len(names)); err != nil {
 			return err
 		}
 		var size int64
@@ -63,12 +84,12 @@ func (s *Store) upgrade(steps fs.FS) error {
 		}
 		return s.checkPages(tx, "quick_check")
 	})
-	if err != nil || format == len(names) {
+	if err != nil || format == len(names) && marked {
 		return err
 	}
-	return s.write(func(tx *sqlx.Tx) error {
-		format, err := s.format(tx, len(names))
-		if err != nil || format == len(names) {
+	return s.write(func(tx transaction) error {
+		format, marked, err := s.format(tx, len(names))
+		if err != nil || format == len(names) && marked {
 			return err
 		}
 		for _, name := range names[format:] {
@@ -87,12 +108,12 @@ func (s *Store) upgrade(steps fs.FS) error {
 
 // CheckFile reads the whole file, and returns an error if SQLite finds it damaged. Package audit checks the runs.
 func (s *Store) CheckFile() error {
-	return s.read(func(tx *sqlx.Tx) error { return s.checkPages(tx, "integrity_check") })
+	return s.read(func(tx transaction) error { return s.checkPages(tx, "integrity_check") })
 }
 
-func (s *Store) checkPages(tx *sqlx.Tx, pragma string) error {
+func (s *Store) checkPages(tx transaction, pragma string) error {
 	var finding string
-	if err := tx.Get(&finding, "PRAGMA "+pragma+"(1)"); err != nil || finding == "ok" {
+	if err := tx.Tx.Get(&finding, "PRAGMA "+pragma+"(1)"); err != nil || finding == "ok" {
 		return err
 	}
 	return s.damaged(strings.Join(strings.Fields(finding), " "))

@@ -14,13 +14,10 @@ func FuzzStoredTable(f *testing.F) {
 	rows, _ := coinbet.FromColumns([]float64{0, 0.25, 1}, []float64{0.5, 1e-300, 0.1})
 	counts, _ := coinbet.FromCounts([]coinbet.Count{{Loss: 0, Count: 9e11}, {Loss: 1, Count: 1e11}}, []coinbet.Count{{Loss: 0.3, Count: 1e12}})
 	for _, losses := range []*coinbet.Losses{rows, counts} {
-		row, err := newInputRow(losses)
-		if err != nil {
-			f.Fatal(err)
-		}
-		zip, _ := gzip.NewReader(bytes.NewReader(row.Data))
-		file, _ := io.ReadAll(zip)
-		f.Add(row.N, row.M, row.Layout, file)
+		row, file := encodeTable(f, losses)
+		zip, _ := gzip.NewReader(file)
+		plain, _ := io.ReadAll(zip)
+		f.Add(row.N, row.M, row.Layout, plain)
 	}
 	zip, _ := gzip.NewWriterLevel(nil, gzip.NoCompression)
 	f.Fuzz(func(t *testing.T, n, m int, layout string, file []byte) {
@@ -28,16 +25,25 @@ func FuzzStoredTable(f *testing.F) {
 		zip.Reset(&data)
 		_, _ = zip.Write(file)
 		_ = zip.Close()
-		losses, err := (&inputRow{N: n, M: m, Layout: layout, Data: data.Bytes()}).decode()
+		losses, err := (&inputRow{N: n, M: m, Layout: layout}).decode(&data)
 		if err != nil {
 			return
 		}
-		row, err := newInputRow(losses)
-		if err == nil {
-			_, err = row.losses()
-		}
-		if err != nil {
-			t.Fatal(err)
+		row, stored := encodeTable(t, losses)
+		if back, err := row.decode(stored); err != nil || back.Hash() != losses.Hash() {
+			t.Fatal("the table came back changed: ", err)
 		}
 	})
+}
+
+func encodeTable(t testing.TB, losses *coinbet.Losses) (inputRow, *bytes.Buffer) {
+	row, file := inputRow{N: losses.N(), M: losses.M()}, new(bytes.Buffer)
+	err := row.encode(losses, func(block []byte) error {
+		_, err := file.Write(block)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return row, file
 }

@@ -1,9 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/coinbet/coinbet/pkg/coinbet"
@@ -35,68 +35,65 @@ func (s *Store) Get(prefix string) (Run, error) {
 // walkOrder brings together the runs of one table.
 const walkOrder = "table_hash, scenario, parameters, data_seed, m, n, id"
 
-// wholeRuns is the number of whole runs that are held at once. Each has several lists of m numbers.
-const wholeRuns = 100
-
 // Walk hands visit each selected run as Get returns it, and stops at visit's first error.
 // Runs on the same losses come one after another. It holds no lock during a visit.
 func (s *Store) Walk(f Filter, visit func(r Run, altered error) error) error {
-	numbers, err := s.numbers(f, walkOrder)
-	if err != nil {
-		return err
-	}
-	var table loadedTable
-	for some := range slices.Chunk(numbers, wholeRuns) {
-		records, err := s.records(some)
-		if err != nil {
-			return err
-		}
+	var table tableCache
+	return s.eachPage(f, walkOrder, func(records []*record) error {
 		for _, rec := range records {
 			r, problem := rec.run()
-			if problem == nil && rec.TableHash != "" {
-				if err := table.load(s, rec.TableHash); err != nil {
+			if problem == nil {
+				if problem = s.fillTerms(r.Terms); problem != nil && !errors.Is(problem, ErrAltered) {
+					return problem
+				}
+			}
+			if r.HashOnly = rec.hashOnly; problem == nil && rec.TableHash != "" && !rec.hashOnly {
+				if err := table.load(s, rec); err != nil {
 					return err
 				}
-				problem = table.attach(&r)
+				problem = table.attach(&r, rec)
 			}
 			if err := visit(r, problem); err != nil {
 				return err
 			}
 		}
+		return nil
+	})
+}
+
+// fillTerms gives each term its run's result, without losses.
+func (s *Store) fillTerms(terms []coinbet.Term) error {
+	for i, term := range terms {
+		problem := fmt.Errorf("%w: the run %s, on which it rests, is missing", ErrAltered, term.ID)
+		err := s.eachPage(Filter{IDs: []string{term.ID}}, "id", func(records []*record) error {
+			for _, rec := range records {
+				r, err := rec.run()
+				if terms[i].Result, problem = r.Result, nil; err != nil {
+					problem = fmt.Errorf("it rests on the run %s, and %w", term.ID, err)
+				}
+			}
+			return nil
+		})
+		if err = cmp.Or(err, problem); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// A loadedTable is the stored table that was last needed.
-type loadedTable struct {
-	hash        optional
-	whole, head *coinbet.Losses // nil if the table was not kept
-	problem     error
-}
-
-func (t *loadedTable) load(s *Store, hash optional) error {
-	if t.hash == hash {
-		return nil
-	}
-	*t = loadedTable{hash: hash}
-	row, err := s.input(hash)
-	if row != nil {
-		t.whole, t.problem = row.losses()
-	}
-	return err
-}
-
 // attach gives a run its rows of the table.
-func (t *loadedTable) attach(r *Run) (err error) {
+func (t *tableCache) attach(r *Run, rec *record) (err error) {
 	if t.whole == nil {
 		r.HashOnly = t.problem == nil
 		return t.problem
 	}
-	if r.sampled() {
+	if r.sampled() && t.hash == rec.TableHash {
 		r.Scenario.Source = t.whole
 		return nil
 	}
-	if t.head == nil || t.head.N() != r.N {
+	if t.hash == rec.InputHash && r.Kind != "" { // such a table need not have a row for each example
+		t.head = t.whole
+	} else if t.head == nil || t.head.N() != r.N {
 		if t.head, err = t.whole.Head(r.N); err != nil {
 			return altered(err)
 		}

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/klauspost/compress/gzip"
@@ -22,68 +24,179 @@ const MaxKept = 1 << 24
 
 // The layouts of a stored table.
 const (
-	rowsLayout   = "rows"
-	countsLayout = "counts"
+	rowsLayout     = "rows"
+	countsLayout   = "counts"
+	shuffledLayout = "shuffled"
 )
 
-// An inputRow is a table of losses as a gzipped .npy file.
+// An inputRow is a table of losses as a gzipped .npy file, or as the shuffle of another table.
 type inputRow struct {
-	Hash   string `db:"table_hash"`
-	N      int    `db:"n"`
-	M      int    `db:"m"`
-	Layout string `db:"layout"`
-	Data   []byte `db:"data"`
+	Hash        string   `db:"table_hash"`
+	N           int      `db:"n"`
+	M           int      `db:"m"`
+	Layout      string   `db:"layout"`
+	Data        []byte   `db:"data"`
+	SourceHash  optional `db:"source_hash"`
+	ShuffleSeed optional `db:"shuffle_seed"`
 }
 
-// newInputRow returns nil for a table that is too large to keep.
-func newInputRow(losses *coinbet.Losses) (*inputRow, error) {
-	row := &inputRow{Hash: losses.Hash(), N: losses.N(), M: losses.M(), Layout: rowsLayout}
-	rows, columns, scan := row.N, row.M, losses.Scan
-	size := rows * columns
-	if counts := losses.Counts(); counts != nil {
-		var triples []float64
-		for j, column := range counts {
-			for _, c := range column {
-				triples = append(triples, float64(j), c.Loss, float64(c.Count))
-			}
+// sizeOf returns the number of losses that count against MaxKept.
+func sizeOf(losses *coinbet.Losses) (size int) {
+	for _, column := range losses.Counts() {
+		size += len(column)
+	}
+	if size == 0 {
+		return losses.N() * losses.M()
+	}
+	return size
+}
+
+// keep adds a table, unless the archive has it or it is too large.
+func (w *writer) keep(losses *coinbet.Losses) {
+	if losses == nil || !w.first(insertTable, optional(losses.Hash())) || sizeOf(losses) > MaxKept || w.keeps(optional(losses.Hash())) {
+		return
+	}
+	row := inputRow{Hash: losses.Hash(), N: losses.N(), M: losses.M()}
+	if source, seed := losses.Unshuffled(); canStandFor(source, losses) {
+		w.keep(source)
+		w.exec(insertTable, row.Hash, row.N, row.M, shuffledLayout, []byte{}, source.Hash(), strconv.FormatUint(seed, 10))
+		return
+	}
+	position := 0
+	err := row.encode(losses, func(block []byte) error {
+		if position == 0 {
+			w.exec(insertTable, row.Hash, row.N, row.M, row.Layout, block, nil, nil)
+		} else {
+			w.exec(insertBlock, row.Hash, position, block)
 		}
-		row.Layout, rows, columns, size = countsLayout, len(triples)/3, 3, len(triples)/3
-		scan = func(visit func([]float64) error) error { return visit(triples) }
-	}
-	if size > MaxKept {
-		return nil, nil
-	}
-	var err error
-	row.Data, err = compress(rows, columns, scan)
-	return row, err
+		position++
+		return w.err
+	})
+	w.err = cmp.Or(w.err, err)
 }
 
-func compress(rows, columns int, scan coinbet.Scanner) ([]byte, error) {
-	var file bytes.Buffer
+// encode sets the row's layout, and then hands emit the blocks of its file.
+func (row *inputRow) encode(losses *coinbet.Losses, emit func(block []byte) error) error {
+	counts := losses.Counts()
+	if row.Layout = rowsLayout; counts == nil {
+		return compress(row.N, row.M, losses.Scan, emit)
+	}
+	var triples []float64
+	for j, column := range counts {
+		for _, c := range column {
+			triples = append(triples, float64(j), c.Loss, float64(c.Count))
+		}
+	}
+	row.Layout = countsLayout
+	return compress(len(triples)/3, 3, func(visit func([]float64) error) error { return visit(triples) }, emit)
+}
+
+// canStandFor reports whether a shuffled table can be kept as its source and a seed, with no risk of a cycle:
+// a shuffle, or two in a row, may give back the rows in their first order.
+func canStandFor(source, shuffled *coinbet.Losses) bool {
+	if source == nil {
+		return false
+	}
+	earlier, _ := source.Unshuffled()
+	return earlier == nil && source.Hash() != shuffled.Hash()
+}
+
+// blockValues is the number of losses that are compressed and stored at a time, which bounds the memory for it.
+const blockValues = 1 << 18
+
+// compress hands emit the blocks of a gzipped .npy file. A table of several blocks is float32 if that loses nothing.
+func compress(rows, columns int, scan coinbet.Scanner, emit func(block []byte) error) error {
+	narrow := rows*columns > blockValues && fitsFloat32(scan)
+	var header, file bytes.Buffer
+	if err := npy.WriteHeader(&header, rows, columns); err != nil {
+		return err
+	}
+	plain := header.Bytes()
+	if narrow {
+		plain = bytes.Replace(plain, []byte("<f8"), []byte("<f4"), 1)
+	}
 	zip := compressors.Get().(*gzip.Writer)
 	defer compressors.Put(zip)
 	zip.Reset(&file)
-	if err := npy.WriteHeader(zip, rows, columns); err != nil {
-		return nil, err
-	}
+	pending := 0
 	err := scan(func(values []float64) error {
-		for block := range slices.Chunk(values, 1<<16) {
-			if err := binary.Write(zip, binary.LittleEndian, block); err != nil {
+		for some := range slices.Chunk(values, 1<<13) {
+			if pending >= blockValues {
+				if err := emit(file.Bytes()); err != nil {
+					return err
+				}
+				file.Reset()
+				pending = 0
+			}
+			plain = appendLosses(plain, some, narrow)
+			if _, err := zip.Write(plain); err != nil {
 				return err
 			}
+			plain, pending = plain[:0], pending+len(some)
 		}
 		return nil
 	})
-	err = cmp.Or(err, zip.Close())
-	return file.Bytes(), err
+	if err = cmp.Or(err, zip.Close()); err != nil {
+		return err
+	}
+	return emit(file.Bytes())
+}
+
+func fitsFloat32(scan coinbet.Scanner) bool {
+	return scan(func(values []float64) error {
+		if slices.ContainsFunc(values, func(x float64) bool { return float64(float32(x)) != x }) {
+			return errors.ErrUnsupported
+		}
+		return nil
+	}) == nil
+}
+
+func appendLosses(to []byte, losses []float64, narrow bool) []byte {
+	for _, x := range losses {
+		if narrow {
+			to = binary.LittleEndian.AppendUint32(to, math.Float32bits(float32(x)))
+		} else {
+			to = binary.LittleEndian.AppendUint64(to, math.Float64bits(x))
+		}
+	}
+	return to
 }
 
 // compressors saves a sweep of many small tables from allocating a megabyte for each.
-var compressors = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+var compressors = sync.Pool{New: func() any {
+	zip, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // the level is valid
+	return zip
+}}
 
-// losses returns the table, if it is the one that the hash names.
-func (row *inputRow) losses() (*coinbet.Losses, error) {
-	losses, err := row.decode()
+// table returns a stored table, or nil if it was not kept. An error that wraps ErrAltered is the table's own.
+func (s *Store) table(hash optional) (*coinbet.Losses, error) { return s.tableWithin(hash, 16) }
+
+// tableWithin follows at most that many shuffles, which only an edited archive could make endless.
+func (s *Store) tableWithin(hash optional, shuffles int) (losses *coinbet.Losses, err error) {
+	var row *inputRow
+	var blocks []io.Reader
+	err = s.read(func(tx transaction) error {
+		query := "SELECT " + columnList[inputRow]() + " FROM inputs WHERE table_hash = ?"
+		err := eachRow(tx, query, string(hash), func(found *inputRow) {
+			row, blocks = new(*found), []io.Reader{bytes.NewReader(found.Data)}
+		})
+		if err != nil || row == nil {
+			return err
+		}
+		query = "SELECT data FROM input_blocks WHERE table_hash = ? ORDER BY position"
+		return eachRow(tx, query, string(hash), func(block *inputRow) { blocks = append(blocks, bytes.NewReader(block.Data)) })
+	})
+	if err != nil || row == nil {
+		return nil, err
+	}
+	if row.Layout == shuffledLayout && shuffles > 0 {
+		if losses, err = s.tableWithin(row.SourceHash, shuffles-1); err != nil {
+			return nil, err
+		}
+		losses, err = row.shuffle(losses)
+	} else {
+		losses, err = row.decode(io.MultiReader(blocks...))
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: its stored losses cannot be read: %w", ErrAltered, err)
 	}
@@ -93,18 +206,29 @@ func (row *inputRow) losses() (*coinbet.Losses, error) {
 	return losses, nil
 }
 
-func (row *inputRow) decode() (*coinbet.Losses, error) {
+func (row *inputRow) shuffle(source *coinbet.Losses) (*coinbet.Losses, error) {
+	seed, err := strconv.ParseUint(string(row.ShuffleSeed), 10, 64)
+	if err != nil || source == nil {
+		return nil, cmp.Or(err, errors.New("the table that they are a shuffle of is missing"))
+	}
+	return source.Shuffled(seed)
+}
+
+func (row *inputRow) decode(data io.Reader) (*coinbet.Losses, error) {
+	if row.SourceHash != "" || row.ShuffleSeed != "" {
+		return nil, errors.New("they name a shuffle")
+	}
 	if row.M < 1 || row.M > MaxKept {
 		return nil, fmt.Errorf("they have %d columns", row.M)
 	}
 	if row.Layout == rowsLayout {
-		values, err := decompress(row.Data, row.M)
+		values, err := decompress(data, row.M)
 		if err != nil {
 			return nil, err
 		}
 		return coinbet.FromMatrix(row.N, row.M, values)
 	}
-	values, err := decompress(row.Data, 3)
+	values, err := decompress(data, 3)
 	if err != nil || row.Layout != countsLayout {
 		return nil, cmp.Or(err, fmt.Errorf("%q is no layout", row.Layout))
 	}
@@ -122,9 +246,9 @@ func (row *inputRow) decode() (*coinbet.Losses, error) {
 	return coinbet.FromCounts(counts...)
 }
 
-func decompress(data []byte, columns int) ([]float64, error) {
+func decompress(data io.Reader, columns int) ([]float64, error) {
 	const largest = 3*8*MaxKept + 1024 // a table of counts, with its header
-	zip, err := gzip.NewReader(bytes.NewReader(data))
+	zip, err := gzip.NewReader(data)
 	if err != nil {
 		return nil, err
 	}
@@ -142,4 +266,27 @@ func decompress(data []byte, columns int) ([]float64, error) {
 	values := make([]float64, header.Rows*columns)
 	header.Type.Convert(values, file[header.Offset:])
 	return values, nil
+}
+
+// A tableCache holds the stored table that was last needed.
+type tableCache struct {
+	hash        optional
+	whole, head *coinbet.Losses // nil if the table was not kept
+	problem     error
+}
+
+// load finds the table that a run's rows came from or, failing that, one of just its rows.
+func (t *tableCache) load(s *Store, rec *record) error {
+	for _, hash := range []optional{rec.TableHash, rec.InputHash} {
+		if t.hash != hash {
+			*t = tableCache{hash: hash}
+			if t.whole, t.problem = s.table(hash); t.problem != nil && !errors.Is(t.problem, ErrAltered) {
+				return t.problem
+			}
+		}
+		if t.whole != nil || t.problem != nil {
+			break
+		}
+	}
+	return nil
 }

@@ -1,13 +1,15 @@
 package store
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
-	"github.com/jmoiron/sqlx"
-
 	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
 // Merged says what a merge did.
@@ -58,7 +60,9 @@ func (s *Store) Merge(sources ...string) (Merged, error) {
 			return merged, fmt.Errorf("nothing was merged: %w", err)
 		}
 	}
-	bar := host.Progress("merge", int64(total))
+	ctx, release := host.Attach(context.Background())
+	defer release()
+	bar := host.Start(ctx, "merge", int64(total))
 	defer bar.Finish()
 	for _, path := range sources {
 		if err := reading(path, func(source *Store) error { return s.mergeFrom(source, &merged, bar) }); err != nil {
@@ -73,31 +77,27 @@ func (s *Store) Merge(sources ...string) (Merged, error) {
 }
 
 func reading(path string, work func(*Store) error) error {
-	source, err := OpenReadOnly(path)
+	source, err := openUnshared(path, true)
 	if err != nil {
 		return err
 	}
 	return errors.Join(work(source), source.Close())
 }
 
+// mergeOrder brings together the runs of one table, and puts each run after its terms.
+const mergeOrder = "terms NOT NULL, iif(terms IS NULL, table_hash, NULL), run"
+
 func (s *Store) mergeFrom(source *Store, merged *Merged, bar host.Bar) error {
-	numbers, err := source.numbers(Filter{}, "table_hash, run")
-	if err != nil {
-		return err
-	}
-	for some := range slices.Chunk(numbers, pageSize) {
-		records, err := source.records(some)
-		if err != nil {
-			return err
-		}
+	var table tableCache
+	return source.eachPage(Filter{}, mergeOrder, func(records []*record) error {
 		for len(records) > 0 {
-			batch, err := s.nextBatch(source, records)
+			batch, err := s.nextBatch(source, records, &table)
 			if err != nil {
 				return err
 			}
 			var step Merged
-			err = s.write(func(tx *sqlx.Tx) (err error) {
-				step, err = batch.insert(tx, source.path)
+			err = s.write(func(tx transaction) (err error) {
+				step, err = insertBatch(tx, batch, source.path)
 				return err
 			})
 			if err != nil {
@@ -105,67 +105,76 @@ func (s *Store) mergeFrom(source *Store, merged *Merged, bar host.Bar) error {
 			}
 			merged.Added, merged.Present = merged.Added+step.Added, merged.Present+step.Present
 			merged.Refused = append(merged.Refused, step.Refused...)
-			records = records[len(batch.records):]
-			bar.Add(int64(len(batch.records)))
+			records = records[len(batch):]
+			bar.Add(int64(len(batch)))
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
-// A mergeBatch is what one transaction adds. It is read beforehand, since a process
+// An incoming run is read before the transaction that adds it, since a process
 // that waited for one archive while it locked another could deadlock.
-type mergeBatch struct {
-	records []*record
-	inputs  map[optional]*inputRow // nil for a table that is not to be copied
-	altered map[optional]error
+type incoming struct {
+	*record
+	terms   []coinbet.Term
+	losses  heldLosses
+	problem error
 }
 
 // nextBatch takes records from the front until their tables fill the memory set aside for them.
-func (s *Store) nextBatch(source *Store, records []*record) (mergeBatch, error) {
-	const tableBytes = 64 << 20
-	batch := mergeBatch{records: records, inputs: map[optional]*inputRow{}, altered: map[optional]error{}}
-	size := 0
-	for i, rec := range records {
-		if _, known := batch.inputs[rec.TableHash]; known || rec.TableHash == "" {
-			continue
+func (s *Store) nextBatch(source *Store, records []*record, table *tableCache) (batch []incoming, err error) {
+	const batchLosses = 1 << 23
+	held, kept := 0, map[optional]bool{"": true}
+	for _, rec := range records {
+		in := incoming{record: rec, problem: rec.intact()}
+		if in.problem == nil && rec.Terms != "" {
+			in.problem = cmp.Or(rec.Terms.decode(&in.terms), source.fillTerms(in.terms))
 		}
-		if size > tableBytes {
-			batch.records = records[:i]
-			break
+		if _, known := kept[rec.TableHash]; !known && !rec.hashOnly {
+			if held > batchLosses {
+				break
+			}
+			if kept[rec.TableHash], err = s.keeps(rec.TableHash); err != nil {
+				return nil, err
+			}
 		}
-		batch.inputs[rec.TableHash] = nil
-		kept, err := s.keeps(rec.TableHash)
-		var row *inputRow
-		if err == nil && !kept {
-			row, err = source.input(rec.TableHash)
+		if in.problem == nil && !rec.hashOnly && !kept[rec.TableHash] {
+			last := table.whole
+			if err := table.load(source, rec); err != nil {
+				return nil, err
+			}
+			if table.whole != nil && table.whole != last {
+				held += sizeOf(table.whole)
+			}
+			in.losses, in.problem = heldLosses{table: table.whole, rows: table.whole}, table.problem
 		}
-		if err != nil {
-			return batch, err
-		}
-		if row != nil {
-			_, batch.altered[rec.TableHash] = row.losses()
-			batch.inputs[rec.TableHash], size = row, size+len(row.Data)
-		}
+		batch = append(batch, in)
 	}
 	return batch, nil
 }
 
-func (b mergeBatch) insert(tx *sqlx.Tx, source string) (merged Merged, err error) {
+func (s *Store) keeps(table optional) (kept bool, err error) {
+	err = s.read(func(tx transaction) error {
+		w := newWriter(tx)
+		kept = w.keeps(table)
+		return w.err
+	})
+	return kept, err
+}
+
+func insertBatch(tx transaction, batch []incoming, source string) (merged Merged, err error) {
 	w := newWriter(tx)
-	for _, rec := range b.records {
-		problem := rec.intact()
-		if problem == nil {
-			problem = b.altered[rec.TableHash]
-		}
+	for _, in := range batch {
 		var isNew bool
+		problem := cmp.Or(in.problem, w.checkTerms(in.terms), w.checkMetrics(in.record))
 		if problem == nil {
-			isNew, problem = w.insert(rec, b.inputs[rec.TableHash])
+			isNew, problem = w.insert(in.record, in.losses)
 		}
 		switch {
 		case w.err != nil:
 			return merged, w.err
 		case problem != nil:
-			merged.Refused = append(merged.Refused, Refusal{ID: rec.ID, Source: source, Reason: problem.Error()})
+			merged.Refused = append(merged.Refused, Refusal{ID: in.ID, Source: source, Reason: problem.Error()})
 		case isNew:
 			merged.Added++
 		default:
@@ -173,4 +182,15 @@ func (b mergeBatch) insert(tx *sqlx.Tx, source string) (merged Merged, err error
 		}
 	}
 	return merged, nil
+}
+
+// checkMetrics returns an error if the archive holds another value of one of a run's metrics: neither is known to be newer.
+func (w *writer) checkMetrics(rec *record) error {
+	const differs = "SELECT EXISTS (SELECT 1 FROM metrics JOIN runs USING (run) WHERE id = ? AND key = ? AND value <> ?)"
+	for _, key := range slices.Sorted(maps.Keys(rec.metrics)) {
+		if w.asks(differs, rec.ID, key, rec.metrics[key]) {
+			return fmt.Errorf("its metric %s is %v, but the archive holds another value: set the right one in both", key, rec.metrics[key])
+		}
+	}
+	return nil
 }

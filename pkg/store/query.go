@@ -40,7 +40,7 @@ func (s *Store) Query(query string, args ...any) (Rows, error) {
 
 // query has a connection of its own, which no PRAGMA can make writable and which attaches no other file.
 func (s *Store) query(query string, args []any) (answer Rows, err error) {
-	ctx, cancel := host.Interruptible(context.Background())
+	ctx, cancel := host.Attach(context.Background())
 	defer cancel()
 	db, err := sqlx.Open("sqlite", s.dsn("ro"))
 	if err != nil {

@@ -5,8 +5,6 @@ import (
 	"database/sql"
 	"errors"
 
-	"github.com/jmoiron/sqlx"
-
 	"github.com/coinbet/coinbet/internal/host"
 )
 
@@ -20,7 +18,7 @@ type page struct {
 const inPage = " WHERE run IN (SELECT value FROM json_each(?))"
 
 // eachRow hands visit the rows of a query in one reused struct.
-func eachRow[Row any](tx *sqlx.Tx, query, arg string, visit func(*Row)) error {
+func eachRow[Row any](tx transaction, query, arg string, visit func(*Row)) error {
 	rows, err := tx.Queryx(query, arg)
 	if err != nil {
 		return err
@@ -37,8 +35,28 @@ func eachRow[Row any](tx *sqlx.Tx, query, arg string, visit func(*Row)) error {
 	return rows.Err()
 }
 
-// readPage reads the runs table and the tags.
-func readPage(tx *sqlx.Tx, numbers []int64) (*page, error) {
+// A labelRow is a tag, a parameter or a metric.
+type labelRow[Value string | float64] struct {
+	Number int64  `db:"run"`
+	Key    string `db:"key"`
+	Value  Value  `db:"value"`
+}
+
+// readLabels reads the table params or metrics into the map that of points to.
+func readLabels[Value string | float64](tx transaction, p *page, table string, of func(*record) *map[string]Value) error {
+	return eachRow(tx, "SELECT run, key, value FROM "+table+inPage, p.list, func(row *labelRow[Value]) {
+		if rec := p.byNumber[row.Number]; rec != nil {
+			labels := of(rec)
+			if *labels == nil {
+				*labels = map[string]Value{}
+			}
+			(*labels)[row.Key] = row.Value
+		}
+	})
+}
+
+// readPage reads what a Summary holds.
+func readPage(tx transaction, numbers []int64) (*page, error) {
 	list, err := toJSON(numbers)
 	if err = cmp.Or(err, host.Interrupted()); err != nil {
 		return nil, err
@@ -55,19 +73,24 @@ func readPage(tx *sqlx.Tx, numbers []int64) (*page, error) {
 			p.records = append(p.records, rec)
 		}
 	}
-	type tagRow struct {
-		Number int64  `db:"run"`
-		Tag    string `db:"tag"`
-	}
-	return p, eachRow(tx, "SELECT run, tag FROM tags"+inPage+" ORDER BY run, tag", p.list, func(row *tagRow) {
-		if rec := p.byNumber[row.Number]; rec != nil {
-			rec.tags = append(rec.tags, row.Tag)
-		}
-	})
+	const lacksLosses = ` AND table_hash NOT NULL
+		AND NOT EXISTS (SELECT 1 FROM inputs WHERE inputs.table_hash IN (runs.table_hash, runs.input_hash))`
+	return p, cmp.Or(
+		eachRow(tx, "SELECT run, tag AS key FROM tags"+inPage+" ORDER BY run, tag", p.list, func(row *labelRow[string]) {
+			if rec := p.byNumber[row.Number]; rec != nil {
+				rec.tags = append(rec.tags, row.Key)
+			}
+		}),
+		eachRow(tx, "SELECT run FROM runs"+inPage+lacksLosses, p.list, func(row *labelRow[string]) {
+			p.byNumber[row.Number].hashOnly = true
+		}),
+		readLabels(tx, p, "params", func(rec *record) *map[string]string { return &rec.params }),
+		readLabels(tx, p, "metrics", func(rec *record) *map[string]float64 { return &rec.metrics }),
+	)
 }
 
 // complete reads all else but the losses.
-func (p *page) complete(tx *sqlx.Tx) error {
+func (p *page) complete(tx transaction) error {
 	type certificate struct {
 		Number int64 `db:"run"`
 		certificateRow
@@ -92,6 +115,18 @@ func (p *page) complete(tx *sqlx.Tx) error {
 	if err != nil {
 		return err
 	}
+	type part struct {
+		Number int64 `db:"run"`
+		partRow
+	}
+	err = eachRow(tx, "SELECT run, "+columnList[partRow]()+" FROM parts"+inPage+" ORDER BY run, position", p.list, func(row *part) {
+		if rec := p.byNumber[row.Number]; rec != nil {
+			rec.parts = append(rec.parts, row.partRow)
+		}
+	})
+	if err != nil {
+		return err
+	}
 	posteriors := shared[posteriorRow]{tx: tx, query: "SELECT " + columnList[posteriorRow]() + " FROM posteriors WHERE posterior_hash = ?"}
 	texts := shared[optional]{tx: tx, query: "SELECT text FROM texts WHERE hash = ?"}
 	for _, rec := range p.records {
@@ -102,7 +137,7 @@ func (p *page) complete(tx *sqlx.Tx) error {
 
 // shared reads each row of a shared table once. A missing row is the zero value, which does not match its hash.
 type shared[Row any] struct {
-	tx    *sqlx.Tx
+	tx    transaction
 	query string
 	rows  map[optional]Row
 	err   error
@@ -125,7 +160,7 @@ func (s *shared[Row]) get(hash optional) Row {
 
 // records returns whole records.
 func (s *Store) records(numbers []int64) (records []*record, err error) {
-	err = s.read(func(tx *sqlx.Tx) error {
+	err = s.read(func(tx transaction) error {
 		p, err := readPage(tx, numbers)
 		if err != nil {
 			return err
@@ -136,10 +171,25 @@ func (s *Store) records(numbers []int64) (records []*record, err error) {
 	return records, err
 }
 
-// input returns nil for a table that was not kept.
-func (s *Store) input(hash optional) (row *inputRow, err error) {
-	err = s.read(func(tx *sqlx.Tx) error {
-		return eachRow(tx, "SELECT "+columnList[inputRow]()+" FROM inputs WHERE table_hash = ?", string(hash), func(found *inputRow) { row = new(*found) })
-	})
-	return row, err
+// pageColumns bounds the sum of m over the whole runs that are held at once. Each has several lists of m numbers.
+const pageColumns = 1 << 15
+
+// eachPage hands visit the selected runs as whole records, in order, as many at a time as memory allows.
+func (s *Store) eachPage(f Filter, order string, visit func([]*record) error) error {
+	type sizedRun struct {
+		Number int64 `db:"run"`
+		M      int   `db:"m"`
+	}
+	runs, err := selectColumn[sizedRun](s, "run, m", f, order)
+	for err == nil && len(runs) > 0 {
+		var numbers []int64
+		for columns := 0; len(runs) > 0 && columns < pageColumns && len(numbers) < pageSize; runs = runs[1:] {
+			numbers, columns = append(numbers, runs[0].Number), columns+runs[0].M
+		}
+		var records []*record
+		if records, err = s.records(numbers); err == nil {
+			err = visit(records)
+		}
+	}
+	return err
 }

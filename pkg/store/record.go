@@ -13,7 +13,11 @@ type record struct {
 	names, spec  optional
 	certificates []certificateRow // lower, then upper
 	trace        []traceRow
+	parts        []partRow
+	params       map[string]string
+	metrics      map[string]float64 // like tags, in no digest
 	tags         []string
+	hashOnly     bool // the archive lacks the losses; set only on reading
 }
 
 type runRow struct {
@@ -22,6 +26,32 @@ type runRow struct {
 	inputColumns
 	resultColumns
 	originColumns
+	claimColumns
+	readingColumns
+}
+
+// claimColumns, with the parameters, determine a run too.
+type claimColumns struct {
+	Kind            optional `db:"kind"`
+	Settings        optional `db:"settings"`
+	Figures         optional `db:"figures"`
+	Terms           optional `db:"terms"`
+	Target          optional `db:"target"`
+	TargetWords     optional `db:"target_words"`
+	ScenarioVersion optional `db:"scenario_version"`
+}
+
+type readingColumns struct {
+	Reading optional `db:"reading"`
+}
+
+type partRow struct {
+	Position int      `db:"position"`
+	Name     string   `db:"name"`
+	Delta    float64  `db:"delta"`
+	Lower    float64  `db:"lower"`
+	Upper    float64  `db:"upper"`
+	Proof    optional `db:"proof"`
 }
 
 // inputColumns, with KL if it is asserted, determine a run.
@@ -29,7 +59,7 @@ type inputColumns struct {
 	Experiment     string   `db:"experiment"`
 	Method         string   `db:"method"`
 	MethodVersion  int      `db:"method_version"`
-	N              int      `db:"n"`
+	N              size     `db:"n"`
 	M              int      `db:"m"`
 	RequestedDelta float64  `db:"requested_delta"`
 	Side           string   `db:"side"`
@@ -49,11 +79,11 @@ type inputColumns struct {
 }
 
 type resultColumns struct {
-	KL         float64  `db:"kl"`
+	KL         stated   `db:"kl"`
 	Delta      float64  `db:"delta"`
 	Guarantee  string   `db:"guarantee"`
 	Budget     float64  `db:"budget"`
-	Empirical  float64  `db:"empirical"`
+	Empirical  stated   `db:"empirical"`
 	Lower      float64  `db:"lower"`
 	Upper      float64  `db:"upper"`
 	LowerN     int      `db:"lower_n"`
@@ -102,22 +132,31 @@ type traceRow struct {
 	Eta    float64 `db:"eta"`
 }
 
-func (row *runRow) id() string {
+func (rec *record) id() string {
 	var asserted any // a computed KL follows from the rest, and its last bit may differ between processors
-	if row.KLAsserted {
-		asserted = row.KL + 0
+	if rec.KLAsserted {
+		asserted = float64(rec.KL) + 0
 	}
-	return digestOf(append(appendValues(make([]any, 0, 24), &row.inputColumns), asserted)...)
+	values := appendPresent(append(appendValues(make([]any, 0, 32), &rec.inputColumns), asserted), &rec.claimColumns)
+	if len(rec.params) > 0 {
+		values = append(values, "params", string(factsToJSON(rec.params)))
+	}
+	return digestOf(values...)
 }
 
 // content returns the values that the checksum covers.
 func (rec *record) content() []any {
-	values := appendValues(make([]any, 0, 128), &rec.runRow)[2:]
+	values := appendValues(make([]any, 0, 128), &rec.inputColumns)
+	values = appendValues(appendValues(values, &rec.resultColumns), &rec.originColumns)
 	for i := range rec.certificates {
 		values = appendValues(values, &rec.certificates[i])
 	}
 	for i := range rec.trace {
 		values = appendValues(values, &rec.trace[i])
+	}
+	values = appendPresent(appendPresent(values, &rec.claimColumns), &rec.readingColumns)
+	for i := range rec.parts {
+		values = appendPresent(values, &rec.parts[i])
 	}
 	return values
 }

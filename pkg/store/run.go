@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"time"
@@ -17,6 +18,12 @@ type Run struct {
 	Experiment string
 	// Tags are not part of the id. Saving a run again adds to them.
 	Tags []string
+	// Params are the user's own facts about the run, such as its data set. They are part of the id.
+	// One named "seed" or "repetition" marks repetitions, which tables average.
+	Params map[string]string
+	// Metrics are the user's own measurements, such as a test error. They are not part of the id,
+	// and no check covers them. Saving a run again replaces those of the same names.
+	Metrics map[string]float64
 	coinbet.Result
 	// Scenario is nil outside a sweep.
 	Scenario *Scenario
@@ -26,6 +33,8 @@ type Run struct {
 	HashOnly bool
 	// File is the name of the file that the losses came from, by which a check asks for it.
 	File string
+	// Reading holds the choices by which File was read, such as which column is the loss.
+	Reading coinbet.Facts
 	// Shuffle is the seed that the file's rows were Shuffled by, or nil.
 	Shuffle *uint64
 
@@ -41,6 +50,8 @@ type Scenario struct {
 	Name string
 	// Parameters is the scenario's settings, in one canonical spelling.
 	Parameters string
+	// Version tells apart scenarios of one name whose data, posterior or true mean differ. It is part of the id.
+	Version string
 	// Seed draws the data of this repetition.
 	Seed       uint64
 	Repetition int
@@ -60,8 +71,8 @@ type Scenario struct {
 
 func (s *Scenario) regenerable() bool { return s != nil && s.Regenerable }
 
-// ID returns the id that a run has or will have. It reads only the inputs: Experiment, Method,
-// MethodVersion, Request, N, M, Description, Scenario, and Losses or Fingerprint.
+// ID returns the id that a run has or will have. It reads only the inputs: Experiment, Params, Method,
+// MethodVersion, Request, Scenario, and the fields of the result's Input.
 func ID(r Run) (string, error) {
 	var rec record
 	if err := rec.setInputs(r); err != nil {
@@ -86,7 +97,7 @@ func Compare(a, b coinbet.Result) error {
 		{"KL", a.KL, b.KL, max(1, min(a.KL, b.KL))},
 		{"δ", a.Delta, b.Delta, min(a.Delta, b.Delta)},
 	} {
-		if figure.a != figure.b && !(math.Abs(figure.a-figure.b) <= Tolerance*figure.scale) {
+		if cmp.Compare(figure.a, figure.b) != 0 && !(math.Abs(figure.a-figure.b) <= Tolerance*figure.scale) {
 			return fmt.Errorf("%s is %v against %v", figure.name, figure.a, figure.b)
 		}
 	}

@@ -1,12 +1,12 @@
 package store
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
+	"github.com/coinbet/coinbet/internal/host"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
@@ -19,90 +19,65 @@ func (s *Store) Save(experiment string, results ...coinbet.Result) ([]string, er
 	return s.SaveRuns(runs...)
 }
 
-// SaveRuns stores all the runs or none, and returns their ids. A run that is already there gains only
-// tags and losses that it lacked; if its figures differ by more than Tolerance, that is an error.
+// SaveRuns stores all the runs or none, and returns their ids. A run that is already there gains the tags and the
+// losses that it lacked, and takes the metrics; if its figures differ by more than Tolerance, that is an error.
+// The Terms of a run must be stored already, or come before it.
 // Each call waits for the disk once, so many runs are best saved some thousand at a time.
 func (s *Store) SaveRuns(runs ...Run) ([]string, error) {
 	now := time.Now()
 	records, ids := make([]*record, len(runs)), make([]string, len(runs))
-	tables := map[optional]*coinbet.Losses{}
 	for i, r := range runs {
 		rec, err := newRecord(r, now)
 		if err != nil {
 			return nil, fmt.Errorf("nothing was saved, because of result %d: %w", i+1, err)
 		}
-		if table := r.table(); table != nil && !r.HashOnly {
-			tables[rec.TableHash] = table
-		}
 		records[i], ids[i] = rec, rec.ID
 	}
-	for {
-		inputs, err := s.compressMissing(tables)
-		if err != nil {
-			return nil, err
-		}
-		stale := false
-		err = s.write(func(tx *sqlx.Tx) error {
-			// Another process may have deleted a table since it was found to be there.
-			for hash := range tables {
-				if _, ready := inputs[hash]; !ready {
-					if kept, err := hasInput(tx, hash); err != nil || !kept {
-						stale = true
-						return err
-					}
-				}
+	err := s.write(func(tx transaction) error {
+		w := newWriter(tx)
+		for i, rec := range records {
+			var losses heldLosses
+			if !runs[i].HashOnly {
+				losses = heldLosses{table: runs[i].table(), rows: runs[i].Losses}
 			}
-			return s.insertAll(tx, records, inputs)
-		})
-		if err != nil {
-			return nil, err
+			if problem := w.checkTerms(runs[i].Terms); problem != nil && w.err == nil {
+				return fmt.Errorf("nothing was saved in %s, because of result %d: %w", s.path, i+1, problem)
+			}
+			if _, conflict := w.insert(rec, losses); conflict != nil && w.err == nil {
+				return fmt.Errorf("nothing was saved in %s: %w; coinbet runs verify %s checks the stored run", s.path, conflict, rec.ID)
+			}
 		}
-		if !stale {
-			return ids, nil
-		}
-	}
-}
-
-// compressMissing prepares the tables that the archive lacks, before the write lock is taken. Too large a table maps to nil.
-func (s *Store) compressMissing(tables map[optional]*coinbet.Losses) (map[optional]*inputRow, error) {
-	inputs := map[optional]*inputRow{}
-	for hash, losses := range tables {
-		kept, err := s.keeps(hash)
-		if err == nil && !kept {
-			inputs[hash], err = newInputRow(losses)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return inputs, nil
-}
-
-func hasInput(tx *sqlx.Tx, hash optional) (kept bool, err error) {
-	err = tx.Get(&kept, `SELECT EXISTS (SELECT 1 FROM inputs WHERE table_hash = ?)`, string(hash))
-	return kept, err
-}
-
-func (s *Store) keeps(hash optional) (kept bool, err error) {
-	err = s.read(func(tx *sqlx.Tx) (err error) {
-		kept, err = hasInput(tx, hash)
-		return err
+		return w.err
 	})
-	return kept, err
+	if err != nil {
+		return nil, err
+	}
+	warnOfLargeTables(runs)
+	return ids, nil
 }
 
-func (s *Store) insertAll(tx *sqlx.Tx, records []*record, inputs map[optional]*inputRow) error {
-	w := newWriter(tx)
-	for _, rec := range records {
-		if _, conflict := w.insert(rec, inputs[rec.TableHash]); conflict != nil && w.err == nil {
-			return fmt.Errorf("nothing was saved in %s: %w; coinbet runs verify %s checks the stored run", s.path, conflict, rec.ID)
+// warnOfLargeTables speaks of the first table that was left out for its size. A sweep speaks for itself.
+func warnOfLargeTables(runs []Run) {
+	for _, r := range runs {
+		table := r.table()
+		if table == nil || r.HashOnly || r.Scenario != nil || table.N()*table.M() <= MaxKept || sizeOf(table) <= MaxKept {
+			continue
 		}
+		needed := "the same table"
+		if r.File != "" {
+			needed = r.File
+		}
+		ctx, release := host.Attach(context.Background())
+		host.Warn(ctx, fmt.Sprintf("the archive keeps at most %d losses of a table, so of these %d × %d it has only the hash: "+
+			"keep %s, which a check of the run will need (%s)", MaxKept, table.N(), table.M(), needed, optionTables))
+		release()
+		return
 	}
-	return w.err
 }
 
 // Has reports, for each whole id, whether the archive holds that run.
 func (s *Store) Has(ids ...string) ([]bool, error) {
+	const query = `SELECT EXISTS (SELECT 1 FROM runs WHERE id = value) FROM (SELECT key, value FROM json_each(?)) ORDER BY key`
 	found := make([]bool, 0, len(ids))
 	for some := range slices.Chunk(ids, pageSize) {
 		list, err := toJSON(some)
@@ -110,10 +85,7 @@ func (s *Store) Has(ids ...string) ([]bool, error) {
 			return nil, err
 		}
 		var answers []bool
-		err = s.read(func(tx *sqlx.Tx) error {
-			return tx.Select(&answers, `SELECT EXISTS (SELECT 1 FROM runs WHERE id = value) FROM (SELECT key, value FROM json_each(?)) ORDER BY key`, string(list))
-		})
-		if err != nil {
+		if err = s.read(func(tx transaction) error { return tx.Select(&answers, query, string(list)) }); err != nil {
 			return nil, err
 		}
 		found = append(found, answers...)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/format/texttable"
 	"github.com/coinbet/coinbet/internal/numeric/rounding"
+	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
 // shortID is the number of characters of an id that lists show.
@@ -18,8 +19,8 @@ const shownRows = 200
 func (list Summaries) table() texttable.Table {
 	t := texttable.Table{Header: []string{"id", "experiment", "method", "n", "m", "δ", "KL", "empirical", "lower", "upper", "notes"}}
 	for _, s := range list {
-		t.Add(s.ID[:min(len(s.ID), shortID)], s.Experiment, s.Method, strconv.Itoa(s.N), strconv.Itoa(s.M), fmt.Sprintf("%.12g", s.Delta),
-			fmt.Sprintf("%.6g", s.KL), fmt.Sprintf("%.6g", s.Empirical), rounding.Down(s.Lower, 6), rounding.Up(s.Upper, 6), s.notes())
+		t.Add(s.ID[:min(len(s.ID), shortID)], s.Experiment, s.Method, texttable.Count(s.N), strconv.Itoa(s.M), fmt.Sprintf("%.12g", s.Delta),
+			texttable.Figure(s.KL), texttable.Figure(s.Empirical), rounding.Down(s.Lower, 6), rounding.Up(s.Upper, 6), s.notes())
 	}
 	return t
 }
@@ -32,6 +33,10 @@ func (s Summary) notes() string {
 			notes = append(notes, fmt.Sprintf(format, args...))
 		}
 	}
+	note(len(s.Params) > 0, "%s", coinbet.Facts(s.Params))
+	note(s.Target != coinbet.Target{}, "for %s", s.Target)
+	note(s.Kind != "", "%s", strings.TrimSpace(s.Kind+" "+s.Settings.String()))
+	note(s.Guarantee == coinbet.Unchecked, "%s", s.Guarantee)
 	if s.Scenario != nil {
 		note(true, "%s, repetition %d", s.Scenario.Name, s.Scenario.Repetition)
 	}

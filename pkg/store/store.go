@@ -6,8 +6,7 @@
 package store
 
 import (
-	"context"
-	"database/sql"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,7 +18,6 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
-	"github.com/coinbet/coinbet/internal/host"
 	"github.com/coinbet/coinbet/migrations"
 )
 
@@ -30,6 +28,8 @@ type Store struct {
 	path     string // as the user wrote it
 	absolute string
 	readOnly bool
+	unlocked bool          // the file system has no locks, so none are taken
+	older    bool          // a reader found a format before the newest
 	patience time.Duration // how long to wait for a lock whose holder writes nothing
 }
 
@@ -37,24 +37,35 @@ type Store struct {
 // It leaves a file that is damaged, read-only, newer or no archive as it was.
 func Open(path string) (*Store, error) { return open(path, migrations.Files) }
 
-func open(path string, steps fs.FS) (*Store, error) {
-	s, err := connect(path, false)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.upgrade(steps); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
+func open(path string, steps fs.FS) (*Store, error) { return (&Store{path: path}).open(steps) }
+
+// OpenReadOnly opens an existing archive, of this format or an older one. Nothing done through it changes the file.
+func OpenReadOnly(path string) (*Store, error) {
+	return (&Store{path: path, readOnly: true}).open(migrations.Files)
 }
 
-// OpenReadOnly opens an existing archive. Nothing done through it creates or changes a file.
-func OpenReadOnly(path string) (*Store, error) {
-	s, err := connect(path, true)
-	if err != nil {
+// OpenShard is Open for a file that only this process uses. It also works on a file system that has no locks.
+func OpenShard(path string) (*Store, error) { return openUnshared(path, false) }
+
+func openUnshared(path string, readOnly bool) (*Store, error) {
+	s, err := (&Store{path: path, readOnly: readOnly}).open(migrations.Files)
+	if errors.Is(err, errNoLocks) {
+		return (&Store{path: path, readOnly: readOnly, unlocked: true}).open(migrations.Files)
+	}
+	return s, err
+}
+
+func (s *Store) open(steps fs.FS) (*Store, error) {
+	if err := s.connect(); err != nil {
 		return nil, err
 	}
-	if err := s.requireCurrentFormat(); err != nil {
+	var err error
+	if s.readOnly {
+		err = s.requireArchive()
+	} else {
+		err = s.upgrade(steps)
+	}
+	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
@@ -69,25 +80,49 @@ func (s *Store) Path() string { return s.path }
 // String names the archive.
 func (s *Store) String() string { return "the archive " + s.path }
 
-func connect(path string, readOnly bool) (*Store, error) {
-	if err := checkPath(path, readOnly); err != nil {
-		return nil, err
+func (s *Store) connect() (err error) {
+	if err := checkPath(s.path, s.readOnly); err != nil {
+		return err
 	}
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
+	if s.absolute, err = resolve(s.path); err != nil {
+		return err
 	}
-	s := &Store{path: path, absolute: absolute, readOnly: readOnly, patience: 2 * time.Minute}
+	s.patience = 2 * time.Minute
 	// A reader asks for rw, which falls back to ro, so that SQLite may undo the unfinished write of a killed process.
+	// Without locks it cannot tell such a write from one in progress.
 	mode := "rwc"
-	if readOnly {
-		mode = "rw"
+	if s.readOnly {
+		mode = map[bool]string{false: "rw", true: "ro"}[s.unlocked]
 	}
 	if s.db, err = sqlx.Open("sqlite", s.dsn(mode)); err != nil {
-		return nil, err
+		return err
 	}
 	s.db.SetMaxOpenConns(1)
-	return s, nil
+	return nil
+}
+
+// resolve returns the absolute path that the system means. filepath.Abs alone would cancel ".." against a symbolic link.
+func resolve(path string) (string, error) {
+	folder, name := filepath.Split(path)
+	folder, err := filepath.EvalSymlinks(folder + ".")
+	if err != nil || !strings.HasPrefix(folder, "..") {
+		absolute, absErr := filepath.Abs(filepath.Join(folder, name))
+		return absolute, cmp.Or(err, absErr)
+	}
+	working, err := os.Getwd()
+	if err == nil {
+		working, err = filepath.EvalSymlinks(working)
+	}
+	return filepath.Join(working, folder, name), err
+}
+
+// missingArchive names an archive of the same name in a folder below, where a notebook would have made it.
+func missingArchive(path string) error {
+	mend := fmt.Sprintf("name another%s, or store a run first", optionPath)
+	if nearby, _ := fs.Glob(os.DirFS("."), "*/"+filepath.ToSlash(path)); len(nearby) > 0 {
+		mend = fmt.Sprintf("there is %s, so name that%s", strings.Join(nearby, " and "), optionPath)
+	}
+	return fmt.Errorf("there is no archive %s: %s: %w", path, mend, fs.ErrNotExist)
 }
 
 // checkPath names the causes that SQLite reports only as "unable to open database file".
@@ -97,9 +132,9 @@ func checkPath(path string, readOnly bool) error {
 	case path == "":
 		return errors.New("the archive's path is empty: name a file such as results.db")
 	case errors.Is(err, fs.ErrNotExist) && readOnly:
-		return fmt.Errorf("there is no archive %s: name another (--db), or store a run first: %w", path, fs.ErrNotExist)
+		return missingArchive(path)
 	case errors.Is(err, fs.ErrNotExist):
-		if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		if folder, _ := filepath.Split(path); !exists(folder + ".") {
 			return fmt.Errorf("cannot create the archive %s: create the folder %s first", path, filepath.Dir(path))
 		}
 	case err != nil:
@@ -114,6 +149,11 @@ func checkPath(path string, readOnly bool) error {
 	return nil
 }
 
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
 // dsn leaves SQLite on its rollback journal. Under WAL a reader would create two files beside
 // the archive, fail in a read-only folder, and a copy of an open archive would lack runs.
 func (s *Store) dsn(mode string) string {
@@ -125,61 +165,9 @@ func (s *Store) dsn(mode string) string {
 	if mode != "rwc" {
 		query.Add("_pragma", "query_only(1)")
 	}
+	if s.unlocked {
+		query.Set("nolock", "1")
+	}
 	path := "/" + strings.TrimPrefix(filepath.ToSlash(s.absolute), "/")
 	return (&url.URL{Scheme: "file", Path: path, RawQuery: query.Encode()}).String()
-}
-
-// read runs work on one state of the archive.
-func (s *Store) read(work func(*sqlx.Tx) error) error {
-	return s.transact(&sql.TxOptions{ReadOnly: true}, work)
-}
-
-// write keeps all of work's changes or none.
-func (s *Store) write(work func(*sqlx.Tx) error) error {
-	if err := s.writable(); err != nil {
-		return err
-	}
-	return s.transact(nil, work)
-}
-
-func (s *Store) writable() error {
-	if s.readOnly {
-		return fmt.Errorf("%s was opened for reading only: use store.Open", s)
-	}
-	return nil
-}
-
-// transact may run work several times, so work must start afresh at each call.
-func (s *Store) transact(options *sql.TxOptions, work func(*sqlx.Tx) error) error {
-	return s.patiently(func() error {
-		tx, err := s.db.BeginTxx(context.Background(), options)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = tx.Rollback() }() // does nothing after Commit
-		if err := work(tx); err != nil {
-			return err
-		}
-		return tx.Commit()
-	})
-}
-
-// patiently repeats an attempt while another process holds the lock, and puts its error in the user's terms.
-// SQLite keeps no queue, so it waits for as long as others go on writing.
-func (s *Store) patiently(attempt func() error) error {
-	var modified time.Time
-	for since := time.Now(); ; time.Sleep(10 * time.Millisecond) {
-		err := attempt()
-		if !busy(err) {
-			return s.explain(err)
-		}
-		if err := host.Interrupted(); err != nil {
-			return err
-		}
-		if info, statErr := os.Stat(s.absolute); statErr == nil && !info.ModTime().Equal(modified) {
-			modified, since = info.ModTime(), time.Now()
-		} else if time.Since(since) > s.patience {
-			return s.explain(err)
-		}
-	}
 }

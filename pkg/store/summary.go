@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jmoiron/sqlx"
-
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
@@ -15,6 +13,8 @@ type Summary struct {
 	ID         string
 	Experiment string
 	Tags       []string
+	Params     map[string]string
+	Metrics    map[string]float64
 	// Scenario is nil outside a sweep.
 	Scenario *Scenario
 
@@ -33,10 +33,16 @@ type Summary struct {
 	Seed       uint64
 	Tuning     coinbet.Tuning
 	Range      coinbet.Range
+	Target     coinbet.Target
+	// Kind, Settings and Figures are those of the input.
+	Kind              string
+	Settings, Figures coinbet.Facts
 
 	// InputHash names the n rows, and TableHash the table that they are the head or a sample of.
-	// Both are empty where the scenario regenerates the losses.
+	// Both are empty where the scenario regenerates the losses. For an input without rows, both name its figures and terms.
 	InputHash, TableHash string
+	// HashOnly says that the archive lacks the losses, and has only their hash.
+	HashOnly bool
 	// PosteriorHash names the weights, the prior and the picked columns.
 	PosteriorHash string
 
@@ -58,13 +64,19 @@ func Summarize(r Run) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	return rec.summary(rec.tags)
+	return rec.summary()
 }
 
-func (row *runRow) summary(tags []string) (Summary, error) {
+func (rec *record) summary() (Summary, error) {
+	row := rec.runRow
 	r, err := row.run()
+	if row.InputHash == "" && row.Scenario == "" {
+		row.InputHash = optional(digestOf(string(row.Figures), string(row.Terms)))
+		row.TableHash = row.InputHash
+	}
 	return Summary{
-		ID: r.ID, Experiment: r.Experiment, Tags: tags, Scenario: r.Scenario,
+		ID: r.ID, Experiment: r.Experiment, Tags: rec.tags, Params: rec.params, Metrics: rec.metrics, Scenario: r.Scenario,
+		Target: r.Description.Target, Kind: r.Kind, Settings: r.Settings, Figures: r.Figures, HashOnly: rec.hashOnly,
 		Method: r.Method, MethodVersion: r.MethodVersion, Guarantee: r.Guarantee, N: r.N, M: r.M,
 		Delta: r.Delta, RequestedDelta: r.Request.Delta, KL: r.KL, KLAsserted: row.KLAsserted, Draws: row.Draws,
 		Side: r.Request.Side, Running: row.Running, Seed: r.Request.Seed, Tuning: r.Request.Tuning, Range: r.Description.Range,
@@ -89,7 +101,7 @@ func (s *Store) Each(f Filter, visit func(Summary) error) error {
 	}
 	for some := range slices.Chunk(numbers, pageSize) {
 		var p *page
-		err := s.read(func(tx *sqlx.Tx) (err error) {
+		err := s.read(func(tx transaction) (err error) {
 			p, err = readPage(tx, some)
 			return err
 		})
@@ -97,7 +109,7 @@ func (s *Store) Each(f Filter, visit func(Summary) error) error {
 			return err
 		}
 		for _, rec := range p.records {
-			summary, err := rec.summary(rec.tags)
+			summary, err := rec.summary()
 			if err != nil {
 				return fmt.Errorf("run %s: %w", rec.ID, err)
 			}

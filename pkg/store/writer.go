@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/jmoiron/sqlx"
+	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
 // insertInto is the statement that adds a Row, preceded by the given key columns.
@@ -20,13 +20,18 @@ var (
 	insertCertificate = insertInto[certificateRow]("certificates", "run")
 	insertStep        = insertInto[traceRow]("trace", "run")
 	insertPosterior   = insertInto[posteriorRow]("posteriors", "posterior_hash") + " ON CONFLICT (posterior_hash) DO NOTHING"
-	insertTable       = insertInto[inputRow]("inputs") + " ON CONFLICT (table_hash) DO NOTHING"
+	insertPart        = insertInto[partRow]("parts", "run")
+	insertTable       = insertInto[inputRow]("inputs")
 	selectByID        = "SELECT run, " + columnList[runRow]() + " FROM runs WHERE id = ?"
 )
 
 const (
-	insertText = "INSERT INTO texts (hash, text) VALUES (?, ?) ON CONFLICT (hash) DO NOTHING"
-	insertTag  = "INSERT INTO tags (run, tag) VALUES (?, ?) ON CONFLICT (run, tag) DO NOTHING"
+	insertText   = "INSERT INTO texts (hash, text) VALUES (?, ?) ON CONFLICT (hash) DO NOTHING"
+	insertTag    = "INSERT INTO tags (run, tag) VALUES (?, ?) ON CONFLICT (run, tag) DO NOTHING"
+	insertBlock  = "INSERT INTO input_blocks (table_hash, position, data) VALUES (?, ?, ?)"
+	insertParam  = "INSERT INTO params (run, key, value) VALUES (?, ?, ?)"
+	upsertMetric = `INSERT INTO metrics (run, key, value) VALUES (?, ?, ?)
+		ON CONFLICT (run, key) DO UPDATE SET value = excluded.value WHERE value <> excluded.value`
 )
 
 // A numberedRun is a row of runs with the key that other tables know it by.
@@ -37,13 +42,13 @@ type numberedRun struct {
 
 // A writer adds records within one transaction. It keeps its first error in err, and then does nothing.
 type writer struct {
-	tx         *sqlx.Tx
+	tx         transaction
 	statements map[string]*sql.Stmt // closed with the transaction
 	written    map[[2]string]bool   // statement and hash of the shared rows
 	err        error
 }
 
-func newWriter(tx *sqlx.Tx) *writer {
+func newWriter(tx transaction) *writer {
 	return &writer{tx: tx, statements: map[string]*sql.Stmt{}, written: map[[2]string]bool{}}
 }
 
@@ -71,11 +76,19 @@ func (w *writer) exec(statement string, values ...any) (row int64) {
 }
 
 // has asks before a run is inserted, since even a refused insert would advance the counter of runs, and so change the file.
-func (w *writer) has(id string) (found bool) {
-	if prepared := w.prepared("SELECT EXISTS (SELECT 1 FROM runs WHERE id = ?)"); prepared != nil {
-		w.err = prepared.QueryRow(id).Scan(&found)
+func (w *writer) has(id string) bool {
+	return w.asks("SELECT EXISTS (SELECT 1 FROM runs WHERE id = ?)", id)
+}
+
+func (w *writer) keeps(table optional) bool {
+	return w.asks("SELECT EXISTS (SELECT 1 FROM inputs WHERE table_hash = ?)", string(table))
+}
+
+func (w *writer) asks(question string, args ...any) (answer bool) {
+	if prepared := w.prepared(question); prepared != nil {
+		w.err = prepared.QueryRow(args...).Scan(&answer)
 	}
-	return found
+	return answer
 }
 
 // first reports whether a shared row is met for the first time.
@@ -88,13 +101,16 @@ func (w *writer) first(statement string, hash optional) bool {
 	return true
 }
 
-// insert adds a record and, unless that is nil, its table. If the id is taken by a run that agrees,
-// that run gains the tags and the table; if by one that differs, conflict says how.
-func (w *writer) insert(rec *record, table *inputRow) (isNew bool, conflict error) {
+// heldLosses are a run's own rows, and the table that they came from. Either may be nil.
+type heldLosses struct{ table, rows *coinbet.Losses }
+
+// insert adds a record and its losses. If the id is taken by a run that agrees, that run gains
+// the tags, the metrics and the losses; if by one that differs, conflict says how.
+func (w *writer) insert(rec *record, losses heldLosses) (isNew bool, conflict error) {
 	var stored numberedRun
 	if isNew = !w.has(rec.ID); isNew {
-		stored = numberedRun{w.exec(insertRun, appendValues(make([]any, 0, 48), &rec.runRow)...), rec.runRow}
-		w.insertParts(stored.Number, rec)
+		stored = numberedRun{w.exec(insertRun, appendValues(make([]any, 0, 56), &rec.runRow)...), rec.runRow}
+		w.insertDetails(stored.Number, rec)
 	} else {
 		w.err = w.tx.Get(&stored, selectByID, rec.ID)
 		if err := Compare(stored.figures(), rec.figures()); err != nil {
@@ -104,14 +120,47 @@ func (w *writer) insert(rec *record, table *inputRow) (isNew bool, conflict erro
 	for _, tag := range rec.tags {
 		w.exec(insertTag, stored.Number, tag)
 	}
-	// The run may have been stored before as the head of another table.
-	if table != nil && stored.TableHash == rec.TableHash && w.first(insertTable, rec.TableHash) {
-		w.exec(insertTable, table.Hash, table.N, table.M, table.Layout, table.Data)
+	w.setMetrics(stored.Number, rec.metrics)
+	switch {
+	case losses.table != nil && stored.TableHash == optional(losses.table.Hash()):
+		w.keep(losses.table)
+	case losses.rows != nil && stored.TableHash != "" && !w.keeps(stored.TableHash):
+		// It was stored as the head of another table, which is not at hand.
+		if head, err := losses.rows.Head(int(stored.N)); err == nil && optional(head.Hash()) == stored.InputHash {
+			w.keep(head)
+		}
 	}
 	return isNew, nil
 }
 
-func (w *writer) insertParts(run int64, rec *record) {
+func (w *writer) setMetrics(run int64, metrics map[string]float64) {
+	for key, value := range metrics {
+		w.exec(upsertMetric, run, key, value)
+	}
+}
+
+// checkTerms returns an error unless the archive holds each term's run, with the term's figures.
+func (w *writer) checkTerms(terms []coinbet.Term) error {
+	for _, term := range terms {
+		if !w.has(term.ID) {
+			return fmt.Errorf("it rests on the run %q, which the archive lacks: store that run first, and give its whole id", term.ID)
+		}
+		var stored numberedRun
+		w.err = w.tx.Get(&stored, selectByID, term.ID)
+		if err := Compare(stored.figures(), term.Result); err != nil {
+			return fmt.Errorf("it rests on the run %s, for which the archive holds other figures: %w", term.ID, err)
+		}
+	}
+	return nil
+}
+
+func (w *writer) insertDetails(run int64, rec *record) {
+	for key, value := range rec.params {
+		w.exec(insertParam, run, key, value)
+	}
+	for i := range rec.parts {
+		w.exec(insertPart, appendValues([]any{run}, &rec.parts[i])...)
+	}
 	for i := range rec.certificates {
 		w.exec(insertCertificate, appendValues(append(make([]any, 0, 8), run), &rec.certificates[i])...)
 	}
