@@ -21,9 +21,38 @@ func format(x float64, decimals, direction int) string {
 		return fmt.Sprint(x)
 	}
 	decimals = max(decimals, 0)
+	if text, ok := formatInFloats(x, decimals, direction); ok {
+		return text
+	}
+	return formatInRationals(x, decimals, direction)
+}
+
+// formatInFloats is exact and fast where x·10^decimals is 0, or from 1 up to 2^52.
+func formatInFloats(x float64, decimals, direction int) (string, bool) {
+	power := math.Pow10(decimals)
+	scaled := float64(x * power)
+	if decimals < 1 || decimals > 15 || x != 0 && !(math.Abs(scaled) > 1 && math.Abs(scaled) < 1<<52) {
+		return "", false
+	}
+	rest, step := math.FMA(x, power, -scaled), float64(direction) // x·power is exactly scaled + rest
+	whole := step * math.Ceil(step*scaled)
+	if whole == scaled && rest*step > 0 {
+		whole += step
+	}
+	digits := strconv.FormatInt(int64(math.Abs(whole)), 10)
+	digits = strings.Repeat("0", max(0, decimals+1-len(digits))) + digits
+	if whole < 0 {
+		digits = "-" + digits
+	}
+	point := len(digits) - decimals
+	return digits[:point] + "." + digits[point:], true
+}
+
+func formatInRationals(x float64, decimals, direction int) string {
 	value := new(big.Rat).SetFloat64(x)
 	if x == 0 || decimals == 0 || math.Abs(x) >= math.Pow10(-decimals) {
-		return new(big.Rat).Quo(new(big.Rat).SetInt(units(value, decimals, direction)), powerOfTen(decimals)).FloatString(decimals)
+		whole := new(big.Rat).SetInt(units(value, decimals, direction))
+		return whole.Quo(whole, powerOfTen(decimals)).FloatString(decimals)
 	}
 	// 800 digits hold any float64 exactly, so this exponent is not one that rounding raised.
 	_, tail, _ := strings.Cut(strconv.FormatFloat(x, 'e', 800, 64), "e")
