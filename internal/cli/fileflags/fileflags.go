@@ -4,6 +4,7 @@ package fileflags
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -102,7 +103,7 @@ func (f *Flags) prepare(cmd *cobra.Command, path string) (o lossfile.Options, er
 		return o, errors.New("--columns needs at least one name or position")
 	}
 	if cmd.Flags().Changed("range") {
-		if o.Range, err = parseRange(f.scale); err != nil {
+		if o.Range, err = ParseRange(f.scale); err != nil {
 			return o, err
 		}
 	}
@@ -121,13 +122,17 @@ func presence(flag string, yes, no bool) (lossfile.Presence, error) {
 	return lossfile.Detect, nil
 }
 
-func parseRange(text string) (coinbet.Range, error) {
+// ParseRange reads the value of --range.
+func ParseRange(text string) (coinbet.Range, error) {
 	first, second, _ := strings.Cut(text, ",")
 	low, lowErr := strconv.ParseFloat(strings.TrimSpace(first), 64)
 	high, highErr := strconv.ParseFloat(strings.TrimSpace(second), 64)
 	r := coinbet.Range{Low: low, High: high}
-	if lowErr != nil || highErr != nil || !(low < high) || r.Check() != nil {
+	if lowErr != nil || highErr != nil || !(low < high) || math.IsInf(low, 0) || math.IsInf(high, 0) {
 		return r, fmt.Errorf("--range needs two finite numbers, the lower one first, as in --range 0,10; got %q", text)
+	}
+	if err := r.Check(); err != nil {
+		return r, fmt.Errorf("--range: %w", err)
 	}
 	return r, nil
 }
