@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/binary"
 	"encoding/hex"
+	"encoding/json"
 	"slices"
 
 	"github.com/coinbet/coinbet/internal/dev/storetest"
@@ -49,6 +50,16 @@ func selectAll(db *sql.DB, query string, args ...any) (columns []string, table [
 	return columns, table
 }
 
+// present returns the name and the value of each column from first to last that is not NULL.
+func present(columns []string, row []any, first, last int) (values []any) {
+	for i := first; i <= last; i++ {
+		if row[i] != nil {
+			values = append(values, columns[i], row[i])
+		}
+	}
+	return values
+}
+
 // recomputeDigests makes every posterior's hash, id and checksum match the rows as they now are.
 func recomputeDigests(db *sql.DB) {
 	must(db.Exec("BEGIN"))
@@ -65,12 +76,23 @@ func recomputeDigests(db *sql.DB) {
 		if row[at("kl_asserted")] == int64(1) {
 			inputs[len(inputs)-1] = row[at("kl")]
 		}
+		inputs = append(inputs, present(columns, row, at("kind"), at("scenario_version"))...)
+		if _, params := selectAll(db, "SELECT json_group_object(key, value) FROM params WHERE run = ? HAVING count(*) > 0", row[0]); params != nil {
+			var object map[string]string
+			storetest.Do(json.Unmarshal([]byte(params[0][0].(string)), &object))
+			inputs = append(inputs, "params", string(must(json.Marshal(object))))
+		}
 		content := slices.Clone(row[at("experiment") : at("saved_at")+1])
 		for _, query := range []string{"certificates WHERE run = ? ORDER BY side", "trace WHERE run = ? ORDER BY side, pass"} {
 			_, parts := selectAll(db, "SELECT * FROM "+query, row[0])
 			for _, part := range parts {
 				content = append(content, part[1:]...)
 			}
+		}
+		content = append(content, present(columns, row, at("kind"), at("reading"))...)
+		names, parts := selectAll(db, "SELECT * FROM parts WHERE run = ? ORDER BY position", row[0])
+		for _, part := range parts {
+			content = append(content, present(names, part, 1, len(part)-1)...)
 		}
 		must(db.Exec("UPDATE runs SET id = ?, checksum = ? WHERE run = ?", digest(inputs), digest(content), row[0]))
 	}

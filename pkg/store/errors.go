@@ -25,7 +25,8 @@ var (
 	optionTables = wording.Option("audit.Options.Tables", "--file")
 )
 
-var errNoLocks = errors.New("its file system has no locks, which SQLite needs to share a file")
+// ErrNoLocks marks an archive on a file system that cannot lock it. Only OpenShard and the sources of Merge work there.
+var ErrNoLocks = errors.New("its file system has no locks, which SQLite needs to share a file")
 
 // mayLackLocks reports whether err is how SQLite reports a refused lock: ENOLCK as busy, and ENOSYS as a failed read.
 func mayLackLocks(err error) bool { return busy(err) || code(err)&0xff == sqlite3.SQLITE_IOERR }

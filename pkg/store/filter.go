@@ -45,7 +45,8 @@ func withName(names []string, name string) []string {
 const hasParam = `run IN (SELECT run FROM (SELECT ? AS list), json_each(list) AS wanted JOIN params
 	ON wanted.key > 0 AND params.key = list ->> 0 AND (params.value = wanted.value OR
 		iif(json_valid(params.value) AND json_valid(wanted.value),
-			json_type(params.value) IN ('integer', 'real') AND params.value ->> '$' = wanted.value ->> '$', false)))`
+			json_type(params.value) IN ('integer', 'real') AND json_type(wanted.value) IN ('integer', 'real')
+			AND params.value ->> '$' = wanted.value ->> '$', false)))`
 
 func (f Filter) conditions() []condition {
 	const wanted = "(SELECT value FROM json_each(?))"

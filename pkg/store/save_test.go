@@ -230,7 +230,7 @@ func TestPlainSQLReadsSeedsTimesAndInfiniteKL(t *testing.T) {
 	var seed string
 	var age, kl float64
 	storetest.Do(storetest.Plain(t, db.Path()).QueryRow(`SELECT
-		(SELECT seed FROM runs WHERE experiment = 'range'), (SELECT max(kl) FROM runs),
+		(SELECT seed FROM runs WHERE experiment = 'seeded'), (SELECT max(kl) FROM runs),
 		(SELECT max(abs(unixepoch() - unixepoch(datetime(saved_at)))) FROM runs)`).Scan(&seed, &kl, &age))
 	if seed != "18446744073709551615" || !math.IsInf(kl, 1) || age > 3600 {
 		t.Errorf("seed %s, KL %v, saved %v seconds ago", seed, kl, age)

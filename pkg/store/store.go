@@ -49,7 +49,7 @@ func OpenShard(path string) (*Store, error) { return openUnshared(path, false) }
 
 func openUnshared(path string, readOnly bool) (*Store, error) {
 	s, err := (&Store{path: path, readOnly: readOnly}).open(migrations.Files)
-	if errors.Is(err, errNoLocks) {
+	if errors.Is(err, ErrNoLocks) {
 		return (&Store{path: path, readOnly: readOnly, unlocked: true}).open(migrations.Files)
 	}
 	return s, err

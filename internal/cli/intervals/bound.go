@@ -1,9 +1,6 @@
 package intervals
 
 import (
-	"errors"
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/pkg/coinbet"
@@ -12,57 +9,45 @@ import (
 
 func boundCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "bound FILE",
-		Short: "Compute intervals for a table of losses",
+		Use:   "bound [FILE]",
+		Short: "Compute intervals for a table of losses, or from an empirical loss, n and KL",
 		Long: `Compute intervals for the expected loss of a posterior, and store them in the archive.
 
-FILE has one row for each example and one column for each hypothesis: text, .npy, .npz or Parquet.
-With several columns, give --prior or --kl. Printed ends are rounded outward.`,
+FILE has one row for each example and one column for each hypothesis: text, JSON, .npy, .npz or Parquet.
+With several columns, give --prior or --kl. For a posterior that can only be sampled, say how the draws
+were made: --draws, --draw-every or --draw-means. Without a file, give --empirical, --n and --kl.
+Printed ends are rounded outward.`,
 		Example: `  coinbet bound errors.csv
   coinbet bound losses.csv --prior uniform --method coinbet,maurer --grid 2^3..2^8
-  coinbet bound draws.npy --draws --kl 86.6 --side upper`,
-		Args: oneFile,
+  coinbet bound passes.npy --draw-every 250 --kl 86.6 --side upper
+  coinbet bound --empirical 0.125 --n 30000 --kl 86.6`,
 	}
 	f, out := addRequestFlags(cmd), addOutputFlags(cmd)
-	flags, tuning := cmd.Flags(), &f.req.Tuning
-	flags.Uint64Var(&f.req.Seed, "seed", 0, "the `seed` of a method's own random choices, fixed in advance")
-	flags.Float64Var(&tuning.MonteCarloShare, "mc-share", 0, "the `share` of δ that dual-mc and nested-kl spend on the draws (default 0.1)")
-	flags.IntVar(&tuning.Pilot, "pilot", 0, "the `number` of draws on which dual-mc chooses η (default: a sixteenth, at most 256)")
-	flags.IntVar(&tuning.Blocks, "blocks", 0, "the `number` of blocks of Algorithm 1 (default: from δ)")
-	flags.IntVar(&tuning.Resamples, "resamples", 0, "the `number` of bootstrap resamples (default 9999)")
+	input, tuning := addInputFlags(f), addTuningFlags(cmd)
+	cmd.Flags().Uint64Var(&f.req.Seed, "seed", 0, "the `seed` of a method's own random choices, fixed in advance")
+	cmd.Args = input.checkArgs
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		results, err := f.bound(args[0])
+		sizes, err := f.sizes()
+		if err != nil {
+			return err
+		}
+		path := append(args, "")[0]
+		in, req, err := input.read(path)
+		if err != nil {
+			return err
+		}
+		req.Tuning = tuning.tuning()
+		selected, err := methods.SelectFor(f.methods, in, req)
+		if err != nil {
+			return err
+		}
+		tuning.warnOfUnread(selected)
+		results, err := coinbet.GridInput(cmd.Context(), in, req, sizes, selected...)
 		if err != nil {
 			return err
 		}
 		out.template.Shuffle = f.shuffleSeed()
-		runs := out.runsOf(results, args[0], f.files.Warnings)
-		if out.json {
-			err = out.printJSON(runs, false)
-		} else {
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), results.Text())
-		}
-		return errors.Join(err, out.save(runs))
+		return out.report(out.runsOf(results, path, f.files.Warnings))
 	}
 	return cmd
-}
-
-func (f *requestFlags) bound(path string) (coinbet.Results, error) {
-	sizes, err := f.sizes()
-	if err != nil {
-		return nil, err
-	}
-	losses, err := f.readLosses(path)
-	if err != nil {
-		return nil, err
-	}
-	req, err := f.request(losses)
-	if err != nil {
-		return nil, err
-	}
-	selected, err := methods.Select(f.methods, losses, req)
-	if err != nil {
-		return nil, err
-	}
-	return coinbet.Grid(losses, req, sizes, selected...)
 }

@@ -30,35 +30,47 @@ func addOutputFlags(cmd *cobra.Command) *output {
 	flags.StringVar(&o.template.Experiment, "experiment", store.DefaultExperiment, "the `name` to store the runs under")
 	flags.StringSliceVar(&o.template.Tags, "tag", nil, "`tags` to store with the runs")
 	flags.BoolVar(&o.template.HashOnly, "hash-only", false, "store the losses' hash, and not the losses")
+	labels := shell.AddLabelFlags(cmd)
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) (err error) {
+		shell.OutliveReader(cmd)
+		o.template.Params, o.template.Metrics, err = labels.Labels()
+		return err
+	}
 	return o
 }
 
 // A record is a result as --json prints it.
 type record struct {
-	Method         string            `json:"method"`
-	N              int               `json:"n"`
-	M              int               `json:"m"`
-	Delta          float64           `json:"delta"`
-	KL             jsonfloat.Float   `json:"kl"`
-	Empirical      float64           `json:"empirical"`
-	Lower          float64           `json:"lower"`
-	Upper          float64           `json:"upper"`
-	Side           coinbet.Side      `json:"side"`
-	Guarantee      coinbet.Guarantee `json:"guarantee"`
-	RequestedDelta float64           `json:"requested_delta"`
-	KLAsserted     bool              `json:"kl_asserted"`
-	Running        bool              `json:"running,omitempty"`
-	ID             string            `json:"id,omitempty"`
-	Warnings       []string          `json:"warnings,omitempty"`
-	Names          []string          `json:"names,omitempty"`
-	Weights        []float64         `json:"weights,omitempty"`
+	Method         string             `json:"method"`
+	N              int                `json:"n"`
+	M              int                `json:"m"`
+	Delta          float64            `json:"delta"`
+	KL             jsonfloat.Float    `json:"kl"`
+	Empirical      jsonfloat.Float    `json:"empirical"`
+	Lower          float64            `json:"lower"`
+	Upper          float64            `json:"upper"`
+	Side           coinbet.Side       `json:"side"`
+	Guarantee      coinbet.Guarantee  `json:"guarantee"`
+	RequestedDelta float64            `json:"requested_delta"`
+	KLAsserted     bool               `json:"kl_asserted"`
+	Running        bool               `json:"running,omitempty"`
+	Target         string             `json:"target"`
+	Kind           string             `json:"input_kind,omitempty"`
+	Settings       coinbet.Facts      `json:"settings,omitempty"`
+	Params         map[string]string  `json:"params,omitempty"`
+	Metrics        map[string]float64 `json:"metrics,omitempty"`
+	ID             string             `json:"id,omitempty"`
+	Warnings       []string           `json:"warnings,omitempty"`
+	Names          []string           `json:"names,omitempty"`
+	Weights        []float64          `json:"weights,omitempty"`
 }
 
 func recordOf(r *coinbet.Result) record {
 	return record{
-		Method: r.Method, N: r.N, M: r.M, Delta: r.Delta, KL: jsonfloat.Float(r.KL), Empirical: r.Empirical, Lower: r.Lower, Upper: r.Upper,
-		Side: r.Request.Side, Guarantee: r.Guarantee, RequestedDelta: r.Request.Delta, KLAsserted: r.Request.Posterior.Asserted,
-		Running: r.Request.Running, Warnings: r.Warnings,
+		Method: r.Method, N: r.N, M: r.M, Delta: r.Delta, KL: jsonfloat.Float(r.KL), Empirical: jsonfloat.Float(r.Empirical),
+		Lower: r.Lower, Upper: r.Upper, Side: r.Request.Side, Guarantee: r.Guarantee, RequestedDelta: r.Request.Delta,
+		KLAsserted: r.Request.Posterior.Asserted, Running: r.Request.Running, Target: r.Description.Target.String(),
+		Kind: r.Kind, Settings: r.Settings, Warnings: shell.Worded(r.Warnings),
 	}
 }
 
@@ -79,31 +91,51 @@ func (o *output) runsOf(results coinbet.Results, path string, readerWarnings []s
 	for i, r := range results {
 		runs[i] = o.template
 		runs[i].Result, runs[i].Warnings = r, slices.Concat(readerWarnings, r.Warnings)
-		if path != "-" {
+		if path != "-" && path != "" {
 			runs[i].File = filepath.Base(path)
 		}
 	}
 	return runs
 }
 
-// printJSON prints the runs, each with the id that it is stored under.
-func (o *output) printJSON(runs []store.Run, withWeights bool) (err error) {
+// storedRecord returns a run's record, with the id that it is stored under.
+func (o *output) storedRecord(run store.Run) (line record, err error) {
+	line = recordOf(&run.Result)
+	if line.Params, line.Metrics = run.Params, run.Metrics; !o.noSave {
+		line.ID, err = store.ID(run)
+	}
+	return line, err
+}
+
+func (o *output) printJSON(runs []store.Run, withWeights bool) error {
 	encoder := json.NewEncoder(o.cmd.OutOrStdout())
 	for _, run := range runs {
-		line := recordOf(&run.Result)
+		line, err := o.storedRecord(run)
 		if withWeights {
 			line.Names, line.Weights = run.Description.Names, run.Weights()
 		}
-		if !o.noSave {
-			if line.ID, err = store.ID(run); err != nil {
-				return err
-			}
+		if err == nil {
+			err = encoder.Encode(line)
 		}
-		if err := encoder.Encode(line); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// report prints the runs, and then stores them.
+func (o *output) report(runs []store.Run) (err error) {
+	if o.json {
+		err = o.printJSON(runs, false)
+	} else {
+		results := make(coinbet.Results, len(runs))
+		for i, run := range runs {
+			results[i] = run.Result
+		}
+		_, err = fmt.Fprintln(o.cmd.OutOrStdout(), results.Text())
+	}
+	return errors.Join(err, o.save(runs))
 }
 
 // save comes after printing, so that an archive's failure does not lose the figures.
@@ -111,14 +143,19 @@ func (o *output) save(runs []store.Run) error {
 	if o.noSave {
 		return nil
 	}
+	var ids []string
 	archive, err := store.Open(shell.Database(o.cmd))
 	if err == nil {
-		_, err = archive.SaveRuns(runs...)
+		ids, err = archive.SaveRuns(runs...)
 		err = errors.Join(err, archive.Close())
 	}
 	if err != nil {
 		return fmt.Errorf("nothing was stored: %w", err)
 	}
-	fmt.Fprintf(o.cmd.ErrOrStderr(), "Stored %s in %s, experiment %q.\n", shell.CountRuns(len(runs)), shell.Database(o.cmd), o.template.Experiment)
+	stored := fmt.Sprintf("Stored %s in %s, experiment %q.", shell.CountRuns(len(runs)), shell.Database(o.cmd), o.template.Experiment)
+	if len(ids) == 1 {
+		stored += " Its id is " + ids[0]
+	}
+	fmt.Fprintln(o.cmd.ErrOrStderr(), stored)
 	return nil
 }

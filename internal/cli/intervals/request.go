@@ -1,5 +1,3 @@
-// Package intervals holds the commands that compute intervals from a file: bound, optimize and sequence,
-// and the list of methods.
 package intervals
 
 import (
@@ -14,14 +12,10 @@ import (
 	"github.com/coinbet/coinbet/pkg/lossfile"
 )
 
-// Commands returns this package's commands.
-func Commands() []*cobra.Command {
-	return []*cobra.Command{boundCommand(), optimizeCommand(), sequenceCommand(), methodsCommand()}
-}
-
 func oneFile(cmd *cobra.Command, args []string) error {
 	if len(args) != 1 {
-		return fmt.Errorf("%s takes one file of losses, or - for standard input, but got %d arguments; see %s --help", cmd.Name(), len(args), cmd.CommandPath())
+		return fmt.Errorf("%s takes one file of losses, or - for standard input, but got %d arguments; see %s --help",
+			cmd.Name(), len(args), cmd.CommandPath())
 	}
 	return nil
 }
@@ -42,17 +36,24 @@ type requestFlags struct {
 	shuffle                    uint64
 }
 
-func addRequestFlags(cmd *cobra.Command) *requestFlags {
+// addSampleFlags adds the flags that say nothing of a posterior.
+func addSampleFlags(cmd *cobra.Command, methodHelp string) *requestFlags {
 	f, flags := &requestFlags{cmd: cmd, files: fileflags.Add(cmd)}, cmd.Flags()
 	addDelta(cmd, &f.req.Delta)
+	flags.StringSliceVar(&f.methods, "method", nil, methodHelp)
+	flags.StringVar(&f.side, "side", string(coinbet.Both), "the `ends` wanted: both, upper or lower")
+	flags.Uint64Var(&f.shuffle, "shuffle", 0, "put the rows in the random order of this `seed`")
+	return f
+}
+
+func addRequestFlags(cmd *cobra.Command) *requestFlags {
+	f := addSampleFlags(cmd, "`names` from coinbet methods, or all that apply (default: by the input; coinbet for a table)")
+	flags := cmd.Flags()
 	flags.StringVar(&f.weights, "weights", "", "the posterior: a `file` of m numbers, or uniform (default: equal weights)")
 	flags.StringVar(&f.prior, "prior", "", "the prior that KL is computed from: a `file`, or uniform")
 	flags.Float64Var(&f.req.Posterior.KL, "kl", 0, "the posterior's KL from its prior, in `nats`, taken on trust")
 	flags.BoolVar(&f.req.Posterior.Draws, "draws", false, "the columns are independent draws from the posterior; needs --kl")
-	flags.StringSliceVar(&f.methods, "method", nil, "`names` from coinbet methods, or all that apply (default coinbet, or dual-mc with --draws)")
-	flags.StringVar(&f.side, "side", string(coinbet.Both), "the `ends` wanted: both, upper or lower")
 	flags.StringVar(&f.grid, "grid", "", "report on the first n rows, for `sizes` such as 100,1000 or 2^1..2^15")
-	flags.Uint64Var(&f.shuffle, "shuffle", 0, "put the rows in the random order of this `seed`")
 	return f
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -24,7 +25,7 @@ func sequenceCommand() *cobra.Command {
 		Long: `Print the running intersection of the intervals after 1, 2, 3, … rows, for a fixed posterior.
 
 All the printed intervals hold together, so you may stop when you like. The last one is stored when the
-input ends, or on Ctrl-C. If the intersection becomes empty, the rows are probably not i.i.d.: the command
+input ends, on Ctrl-C, or when the terminal closes. If the intersection becomes empty, the rows are probably not i.i.d.: the command
 says so, stores nothing and fails.`,
 		Example: `  coinbet sequence errors.csv --every 100
   python evaluate.py | coinbet sequence - --side upper`,
@@ -51,14 +52,21 @@ says so, stores nothing and fails.`,
 		}
 		interrupted, release := shell.UntilSignal(cmd)
 		defer release()
+		w.endless = args[0] == "-" || !isRegular(args[0])
 		results, err := w.follow(interrupted, rows)
-		if err = errors.Join(err, w.lines.Flush()); err != nil {
+		printErr := w.lines.Flush()
+		if err != nil {
 			return err
 		}
 		out.template.Shuffle = f.shuffleSeed()
-		return out.save(out.runsOf(results, args[0], f.files.Warnings))
+		return errors.Join(printErr, out.save(out.runsOf(results, args[0], f.files.Warnings)))
 	}
 	return cmd
+}
+
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 // A watch follows one sequence for each method.
@@ -67,6 +75,8 @@ type watch struct {
 	every int
 	sizes []int // replaces every
 	lines *bufio.Writer
+	// endless says that the rows may never end, so that the command stops when its reader does. A file is read to its end.
+	endless bool
 
 	sequences  []*coinbet.Sequence
 	shown      []coinbet.Result // each one's last printed line
@@ -82,11 +92,7 @@ func (w *watch) start(f *requestFlags, rows *feed) error {
 	if req.Running = true; req.Posterior.Draws {
 		return errors.New("no method for --draws is uniform over n, so none holds as rows arrive: use coinbet bound")
 	}
-	shape, err := tableOf(make([]float64, rows.M()), rows)
-	if err != nil {
-		return err
-	}
-	selected, err := methods.Select(f.methods, shape, req)
+	selected, err := methods.SelectFor(f.methods, coinbet.Input{M: rows.M(), Description: rows.Description()}, req)
 	if err != nil {
 		return err
 	}
@@ -110,10 +116,11 @@ func tableOf(values []float64, rows *feed) (*coinbet.Losses, error) {
 
 func (w *watch) follow(ctx context.Context, rows *feed) (coinbet.Results, error) {
 	for {
-		if len(rows.rows) == 0 { // the next row may be long in coming
-			if err := w.lines.Flush(); err != nil {
-				return nil, err
-			}
+		if w.endless && len(rows.rows) == 0 { // the next row may be long in coming
+			_ = w.lines.Flush() // the writer keeps its error for the last flush
+		}
+		if w.endless && shell.ReaderGone(w.out.cmd) {
+			return w.finish(rows)
 		}
 		row, err := rows.next(ctx)
 		if err == nil && row == nil {
@@ -164,6 +171,10 @@ func (w *watch) finish(rows *feed) (coinbet.Results, error) {
 	if err == nil && w.printed < w.n {
 		err = w.print()
 	}
+	if err == nil && w.n*rows.M() > store.MaxKept && !w.out.noSave && !w.out.template.HashOnly {
+		shell.Warn(w.out.cmd, fmt.Sprintf("the archive keeps at most %d losses of a table, so of these %d × %d it has only the hash: "+
+			"keep the rows in a file, which a check of the run will need (--file)", store.MaxKept, w.n, rows.M()))
+	}
 	if err != nil || w.kept == nil {
 		return results, err
 	}
@@ -176,6 +187,7 @@ func (w *watch) finish(rows *feed) (coinbet.Results, error) {
 
 const lineFormat = "%-18v  %9v  %-5v  %-8v  %-10v  %-11v  %-9v  %v\n"
 
+// print leaves a failed write to the last flush, so that the run is still stored.
 func (w *watch) print() (err error) {
 	if w.printed == 0 {
 		if w.shown, err = w.results(); err != nil {
@@ -191,13 +203,10 @@ func (w *watch) print() (err error) {
 		r := &w.shown[i]
 		r.N, r.Empirical = w.n, s.Empirical()
 		if r.Lower, r.Upper = s.Interval(); w.out.json {
-			err = json.NewEncoder(w.lines).Encode(recordOf(r))
+			_ = json.NewEncoder(w.lines).Encode(recordOf(r))
 		} else {
-			_, err = fmt.Fprintf(w.lines, lineFormat, r.Method, r.N, r.M, r.Delta, fmt.Sprintf("%.6g", r.KL), fmt.Sprintf("%.6g", r.Empirical),
+			fmt.Fprintf(w.lines, lineFormat, r.Method, r.N, r.M, r.Delta, fmt.Sprintf("%.6g", r.KL), fmt.Sprintf("%.6g", r.Empirical),
 				rounding.Down(r.Lower, 6), rounding.Up(r.Upper, 6))
-		}
-		if err != nil {
-			return err
 		}
 	}
 	return nil

@@ -16,7 +16,8 @@ import (
 const aboutChecks = `
 
 It takes all runs, unless ids or filters select some. It names each run that fails, that could not
-be checked, or that rests on a KL which the user asserted, and succeeds only if every run passed.
+be checked, or that rests on what the user asserted, such as a KL. It succeeds only if every run
+passed; figures from runs record are listed as not checkable, and do not count against that.
 
 Where the archive holds only the hash of a table, give the file with --file, and with the flags
 that it is read by, such as --range. A run's columns, shuffle and first n rows are taken from it.`

@@ -26,7 +26,7 @@ func deleteCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
 		var doomed []string
 		err := withSelection(cmd, flags, ids, func(db *store.Store, filter store.Filter) (err error) {
-			if doomed, err = selectForDeletion(db, filter); err != nil || *confirmed {
+			if doomed, err = selectForChange(cmd, db, filter); err != nil || *confirmed {
 				return err
 			}
 			return confirm(cmd, db, doomed)
@@ -50,9 +50,10 @@ func deleteCommand() *cobra.Command {
 	return cmd
 }
 
-func selectForDeletion(db *store.Store, filter store.Filter) ([]string, error) {
+// selectForChange returns the ids that a filter selects, if it is not empty and each prefix names one run.
+func selectForChange(cmd *cobra.Command, db *store.Store, filter store.Filter) ([]string, error) {
 	if filter.IsZero() {
-		return nil, errors.New("runs delete needs ids or a filter such as --experiment; to delete every run, delete the file")
+		return nil, fmt.Errorf("runs %s needs ids or a filter such as --experiment, and never takes every run unasked", cmd.Name())
 	}
 	for _, prefix := range filter.IDs {
 		if count, err := db.Count(store.Filter{IDs: []string{prefix}}); err != nil || count > 1 {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/filterflags"
+	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/internal/format/jsonfloat"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
@@ -51,38 +52,48 @@ func listCommand() *cobra.Command {
 
 // listed is a run in JSON.
 type listed struct {
-	ID             string            `json:"id"`
-	Experiment     string            `json:"experiment"`
-	Method         string            `json:"method"`
-	N              int               `json:"n"`
-	M              int               `json:"m"`
-	Delta          float64           `json:"delta"`
-	RequestedDelta float64           `json:"requested_delta"`
-	KL             jsonfloat.Float   `json:"kl"`
-	KLAsserted     bool              `json:"kl_asserted"`
-	Empirical      float64           `json:"empirical"`
-	Lower          float64           `json:"lower"`
-	Upper          float64           `json:"upper"`
-	Side           coinbet.Side      `json:"side"`
-	Guarantee      coinbet.Guarantee `json:"guarantee"`
-	Running        bool              `json:"running,omitempty"`
-	Range          coinbet.Range     `json:"range,omitzero"`
-	Scenario       string            `json:"scenario,omitempty"`
-	Parameters     string            `json:"parameters,omitempty"`
-	Repetition     *int              `json:"repetition,omitempty"`
-	TrueMean       *float64          `json:"true_mean,omitempty"`
-	Tags           []string          `json:"tags,omitempty"`
-	Warnings       []string          `json:"warnings,omitempty"`
+	ID             string             `json:"id"`
+	Experiment     string             `json:"experiment"`
+	Method         string             `json:"method"`
+	N              int                `json:"n"`
+	M              int                `json:"m"`
+	Delta          float64            `json:"delta"`
+	RequestedDelta float64            `json:"requested_delta"`
+	KL             jsonfloat.Float    `json:"kl"`
+	KLAsserted     bool               `json:"kl_asserted"`
+	Empirical      jsonfloat.Float    `json:"empirical"`
+	Lower          float64            `json:"lower"`
+	Upper          float64            `json:"upper"`
+	Side           coinbet.Side       `json:"side"`
+	Guarantee      coinbet.Guarantee  `json:"guarantee"`
+	Running        bool               `json:"running,omitempty"`
+	Range          coinbet.Range      `json:"range,omitzero"`
+	Target         string             `json:"target"`
+	Kind           string             `json:"input_kind,omitempty"`
+	Settings       coinbet.Facts      `json:"settings,omitempty"`
+	Figures        coinbet.Facts      `json:"figures,omitempty"`
+	Params         map[string]string  `json:"params,omitempty"`
+	Metrics        map[string]float64 `json:"metrics,omitempty"`
+	Version        string             `json:"scenario_version,omitempty"`
+	Scenario       string             `json:"scenario,omitempty"`
+	Parameters     string             `json:"parameters,omitempty"`
+	Repetition     *int               `json:"repetition,omitempty"`
+	TrueMean       *float64           `json:"true_mean,omitempty"`
+	Tags           []string           `json:"tags,omitempty"`
+	Warnings       []string           `json:"warnings,omitempty"`
 }
 
 func listedOf(s store.Summary) listed {
 	l := listed{
 		ID: s.ID, Experiment: s.Experiment, Method: s.Method, N: s.N, M: s.M, Delta: s.Delta, RequestedDelta: s.RequestedDelta,
-		KL: jsonfloat.Float(s.KL), KLAsserted: s.KLAsserted, Empirical: s.Empirical, Lower: s.Lower, Upper: s.Upper,
-		Side: s.Side, Guarantee: s.Guarantee, Running: s.Running, Range: s.Range, Tags: s.Tags, Warnings: s.Warnings,
+		KL: jsonfloat.Float(s.KL), KLAsserted: s.KLAsserted, Empirical: jsonfloat.Float(s.Empirical),
+		Lower: s.Lower, Upper: s.Upper,
+		Side: s.Side, Guarantee: s.Guarantee, Running: s.Running, Range: s.Range, Tags: s.Tags,
+		Warnings: shell.Worded(s.Warnings), Target: s.Target.String(), Kind: s.Kind, Settings: s.Settings, Figures: s.Figures,
+		Params: s.Params, Metrics: s.Metrics,
 	}
 	if c := s.Scenario; c != nil {
-		l.Scenario, l.Parameters, l.Repetition, l.TrueMean = c.Name, c.Parameters, &c.Repetition, c.TrueMean
+		l.Scenario, l.Parameters, l.Version, l.Repetition, l.TrueMean = c.Name, c.Parameters, c.Version, &c.Repetition, c.TrueMean
 	}
 	return l
 }

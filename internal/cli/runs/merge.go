@@ -25,11 +25,11 @@ from those under the same id, is named and left out, and the command then fails.
 			// A mistyped source must not leave a new, empty archive behind.
 			for _, path := range sources {
 				source, err := store.OpenReadOnly(path)
-				if err != nil {
-					return fmt.Errorf("nothing was merged: %w", err)
+				if err == nil {
+					err = source.Close()
 				}
-				if err := source.Close(); err != nil {
-					return err
+				if err != nil && !errors.Is(err, store.ErrNoLocks) { // Merge reads such a shard without them
+					return fmt.Errorf("nothing was merged: %w", err)
 				}
 			}
 			return withArchive(cmd, store.Open, func(db *store.Store) error {

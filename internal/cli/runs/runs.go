@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/filterflags"
+	"github.com/coinbet/coinbet/internal/cli/intervals"
 	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/pkg/store"
 )
@@ -17,17 +18,18 @@ import (
 func Command() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "runs",
-		Short:   "List, show, check, merge and delete the archive's runs",
+		Short:   "List, show, check, record, merge and delete the archive's runs",
 		Example: "  coinbet runs list --method coinbet\n  coinbet runs verify --db paper.db",
 		// Without this, a misspelt "verify" would print the help and exit with success.
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return cmd.Help()
 			}
-			return fmt.Errorf("runs has no command %q: use list, show, verify, replay, merge or delete", args[0])
+			return fmt.Errorf("runs has no command %q: use list, show, verify, replay, record, set, merge or delete", args[0])
 		},
 	}
-	cmd.AddCommand(listCommand(), showCommand(), verifyCommand(), replayCommand(), mergeCommand(), deleteCommand())
+	cmd.AddCommand(listCommand(), showCommand(), verifyCommand(), replayCommand(),
+		intervals.RecordCommand(), setCommand(), mergeCommand(), deleteCommand())
 	return cmd
 }
 

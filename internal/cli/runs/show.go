@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
 )
@@ -18,15 +19,20 @@ func showCommand() *cobra.Command {
 		Use:     "show ID",
 		Short:   "Show one run with its certificates and the solver's trace",
 		Long:    "Show one run with its certificates and the solver's trace. The first characters of its id are enough.",
-		Example: "  coinbet runs show 3f9a",
+		Example: "  coinbet runs show 3f9a\n  coinbet runs show 3f9a --losses losses.npy",
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print one JSON object, with the whole weights and certificates")
+	lossesPath := cmd.Flags().String("losses", "", "also write the run's losses to this .npy or .csv `file`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 {
 			return errors.New("runs show takes one id, or its first characters: coinbet runs list shows the ids")
 		}
 		return withArchive(cmd, store.OpenReadOnly, func(db *store.Store) error {
 			run, err := db.Get(args[0])
+			if err == nil && cmd.Flags().Changed("losses") {
+				err = writeLosses(*lossesPath, run)
+			}
+			run.Warnings = shell.Worded(run.Warnings)
 			switch {
 			case err == nil && *asJSON:
 				return writeJSON(cmd.OutOrStdout(), run)
@@ -57,6 +63,14 @@ type shownStep struct {
 	Eta    float64 `json:"eta"`
 }
 
+type shownPart struct {
+	Name  string  `json:"name"`
+	Delta float64 `json:"delta"`
+	Lower float64 `json:"lower"`
+	Upper float64 `json:"upper"`
+	Proof string  `json:"proof,omitempty"`
+}
+
 func shownOf(c *coinbet.Certificate) *shownCertificate {
 	if c == nil {
 		return nil
@@ -74,6 +88,10 @@ func writeJSON(out io.Writer, run store.Run) error {
 		return err
 	}
 	summary.ID = run.ID
+	var parts []shownPart
+	for _, part := range run.Parts {
+		parts = append(parts, shownPart(part))
+	}
 	return json.NewEncoder(out).Encode(struct {
 		listed
 		Seed       uint64              `json:"seed,string"`
@@ -87,11 +105,13 @@ func writeJSON(out io.Writer, run store.Run) error {
 		Lower      *shownCertificate   `json:"lower_certificate,omitempty"`
 		Upper      *shownCertificate   `json:"upper_certificate,omitempty"`
 		MonteCarlo *coinbet.MonteCarlo `json:"monte_carlo,omitempty"`
+		Parts      []shownPart         `json:"parts,omitempty"`
+		Terms      []coinbet.Term      `json:"terms,omitempty"`
 		Program    string              `json:"program"`
 		Platform   string              `json:"platform"`
 	}{
 		listedOf(summary), run.Request.Seed, summary.InputHash, run.Description.Names, run.Description.Picked,
 		run.Weights(), run.Request.Posterior.Prior, run.LowerN, run.UpperN,
-		shownOf(run.LowerCertificate), shownOf(run.UpperCertificate), run.MonteCarlo, run.Program, run.Platform,
+		shownOf(run.LowerCertificate), shownOf(run.UpperCertificate), run.MonteCarlo, parts, run.Terms, run.Program, run.Platform,
 	})
 }

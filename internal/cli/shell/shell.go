@@ -18,7 +18,7 @@ import (
 
 // Main runs cmd as this process and exits.
 func Main(cmd *cobra.Command) {
-	host.Set(host.Host{NewBar: terminalBars(os.Stderr)})
+	host.Set(host.Host{NewBar: terminalBars(os.Stderr), Warn: func(message string) { Warn(cmd, message) }})
 	os.Exit(Run(context.Background(), cmd, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
@@ -32,6 +32,7 @@ func Run(ctx context.Context, cmd *cobra.Command, args []string, stdin io.Reader
 	cmd.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
 	})
+	cmd.PersistentPreRun = func(c *cobra.Command, _ []string) { warnOfRepeats(c, args) }
 	if err := cmd.ExecuteContext(ctx); err != nil {
 		fmt.Fprintf(stderr, "%s: %v\n", cmd.Name(), wording.ForCommandLine(err.Error()))
 		return 1
@@ -39,10 +40,14 @@ func Run(ctx context.Context, cmd *cobra.Command, args []string, stdin io.Reader
 	return 0
 }
 
-// UntilSignal returns a context that Ctrl-C or SIGTERM ends, for a command that
+// UntilSignal returns a context that Ctrl-C, SIGTERM or a closed terminal ends, for a command that
 // must tidy up before it exits. A second signal ends the process.
 func UntilSignal(cmd *cobra.Command) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(cmd.Context(), signals...)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop
 }
@@ -60,6 +65,14 @@ func Database(cmd *cobra.Command) string {
 // Warn prints a warning on the command's standard error.
 func Warn(cmd *cobra.Command, message string) {
 	fmt.Fprintln(cmd.ErrOrStderr(), "warning:", wording.ForCommandLine(message))
+}
+
+// Worded returns stored warnings with flags in place of Go names.
+func Worded(warnings []string) (worded []string) {
+	for _, warning := range warnings {
+		worded = append(worded, wording.ForCommandLine(warning))
+	}
+	return worded
 }
 
 // CountRuns returns "1 run" or "2 runs".

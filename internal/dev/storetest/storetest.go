@@ -2,6 +2,7 @@
 package storetest
 
 import (
+	"context"
 	"database/sql"
 	"math"
 	"path/filepath"
@@ -126,5 +127,22 @@ func Kinds() []store.Run {
 	add("labelled", betting, table, Request()).Scenario = &store.Scenario{
 		Name: "mine", Parameters: "k=2", Seed: math.MaxUint64, Repetition: 3, TrueMean: new(0.04), Spec: "name = 'mine'\n",
 	}
+	seeded := add("seeded", classic.Methods()[slices.IndexFunc(classic.Methods(), isRandom)], coin, single)
+	seeded.Params, seeded.Metrics = map[string]string{"data set": `"50%" <b>`, "seed": "3"}, map[string]float64{"test_error": 0.134}
 	return runs
+}
+
+func isRandom(m coinbet.Method) bool { return !m.Deterministic }
+
+// Summary returns a run on three numbers.
+func Summary() store.Run {
+	req := coinbet.Request{Delta: 0.01, Posterior: coinbet.WithKL(nil, 5)}
+	r := Must(coinbet.CoinBetting.BoundInput(context.Background(), coinbet.Summary(0.1004, 1000), req))
+	return store.Run{Experiment: "three numbers", Result: r}
+}
+
+// Record returns a figure from elsewhere that states no n, KL or empirical loss.
+func Record() store.Run {
+	r := Must(coinbet.Recorded(coinbet.Record{Method: "rival", Source: "their Table 1", Delta: 0.035, Upper: new(0.1367)}))
+	return store.Run{Experiment: "recorded", Result: r}
 }

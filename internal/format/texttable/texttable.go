@@ -90,3 +90,11 @@ func Count(n int) string {
 	}
 	return strconv.Itoa(n)
 }
+
+// Inert returns text for a CSV cell that a spreadsheet will not run as a formula.
+func Inert(text string) string {
+	if start := strings.TrimLeftFunc(text, unicode.IsSpace); start != "" && strings.ContainsRune("=+-@", rune(start[0])) {
+		return "'" + text
+	}
+	return text
+}

@@ -1,0 +1,59 @@
+package intervals
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/pkg/coinbet"
+)
+
+// RecordCommand returns coinbet runs record.
+func RecordCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "record",
+		Short: "Store a figure that was computed elsewhere",
+		Long: `Store a figure that was computed elsewhere, such as a rival's published bound, with its source.
+
+Tables mark it, and runs verify lists it as not checkable. Give it the experiment and the parameters of its row.`,
+		Example: `  coinbet runs record --method pbb --upper 0.1367 --delta 0.035 --source "Table 1 of their paper" --param dataset=mnist`,
+		Args:    cobra.NoArgs,
+	}
+	var record coinbet.Record
+	out, flags := addOutputFlags(cmd), cmd.Flags()
+	flags.StringVar(&record.Method, "method", "", "the method's `name` in tables")
+	flags.StringVar(&record.Source, "source", "", "where the figure stands, in `words`")
+	flags.IntVar(&record.N, "n", 0, "its `number` of examples, if stated")
+	flags.String("range", "", "the `low,high` of the losses (default 0,1)")
+	addDelta(cmd, &record.Delta)
+	optional := func(name, help string) func() *float64 {
+		value := flags.Float64(name, 0, help)
+		return func() *float64 {
+			if !flags.Changed(name) {
+				return nil
+			}
+			return value
+		}
+	}
+	lower, upper := optional("lower", "its lower `end`"), optional("upper", "its upper `end`")
+	empirical, kl := optional("empirical", "its empirical `loss`, if stated"), optional("kl", "its KL in `nats`, if stated")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if record.Method == "" || record.Source == "" || lower() == nil && upper() == nil {
+			return errors.New("runs record needs --method, --source, and --upper or --lower")
+		}
+		record.Lower, record.Upper, record.Empirical, record.KL = lower(), upper(), empirical(), kl()
+		if record.Description.Range, err = rangeFlag(cmd); err != nil {
+			return err
+		}
+		r, err := coinbet.Recorded(record)
+		if err != nil {
+			return err
+		}
+		if !flags.Changed("delta") {
+			shell.Warn(cmd, "the figure is recorded at δ = 0.05; if its source states another, give --delta")
+		}
+		return out.report(out.runsOf(coinbet.Results{r}, "", nil))
+	}
+	return cmd
+}

@@ -1,0 +1,47 @@
+package runs
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coinbet/coinbet/internal/cli/filterflags"
+	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/pkg/store"
+)
+
+func setCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "set [ID...]",
+		Short: "Add metrics to stored runs",
+		Long:  "Add metrics to the selected runs, or replace those of the same names. It needs ids or a filter. No id changes.",
+		Example: "  coinbet runs set 3f9a --metric test_error=0.134\n" +
+			"  coinbet runs set --param dataset=spam --param seed=3 --metric test_error=0.134",
+	}
+	flags, labels := filterflags.Add(cmd), shell.AddMetricFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
+		_, metrics, err := labels.Labels()
+		if err != nil {
+			return err
+		}
+		if metrics == nil {
+			return errors.New("runs set needs --metric KEY=NUMBER")
+		}
+		err = withSelection(cmd, flags, ids, func(db *store.Store, filter store.Filter) (err error) {
+			ids, err = selectForChange(cmd, db, filter)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		return withArchive(cmd, store.Open, func(db *store.Store) error {
+			changed, err := db.SetMetrics(store.Filter{IDs: ids}, metrics)
+			if err == nil {
+				fmt.Fprintf(cmd.OutOrStdout(), "Set the metrics of %s in %s.\n", shell.CountRuns(changed), db.Path())
+			}
+			return err
+		})
+	}
+	return cmd
+}

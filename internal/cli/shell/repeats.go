@@ -1,0 +1,24 @@
+package shell
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// warnOfRepeats names each flag that holds one value and was given two. The parser keeps the last in silence.
+func warnOfRepeats(cmd *cobra.Command, args []string) {
+	flags, last := pflag.NewFlagSet("", pflag.ContinueOnError), map[string]string{}
+	flags.SetOutput(io.Discard)
+	flags.AddFlagSet(cmd.Flags())
+	_ = flags.ParseAll(args, func(flag *pflag.Flag, value string) error { // cobra has reported any mistake
+		_, addsUp := flag.Value.(pflag.SliceValue)
+		if earlier, repeated := last[flag.Name]; repeated && !addsUp && earlier != value {
+			Warn(cmd, fmt.Sprintf("--%s is given as %q and as %q; it takes one value, so the later counts", flag.Name, earlier, value))
+		}
+		last[flag.Name] = value
+		return nil
+	})
+}
