@@ -10,9 +10,9 @@ import warnings
 from collections.abc import Iterable, Mapping
 from types import FrameType
 
-from ._flags import Array, Value, spell, text
+from _coinbet_command import CARRIED, NAME
 
-_PACKAGE = os.path.dirname(os.path.abspath(__file__))
+from ._flags import Array, Value, spell, text
 
 
 class CoinbetError(Exception):
@@ -28,9 +28,7 @@ class CoinbetWarning(UserWarning):
 @functools.cache
 def program() -> str:
     """Return the program that the wheel carries. A checkout has none, and uses the one on the PATH."""
-    name = "coinbet.exe" if sys.platform == "win32" else "coinbet"
-    carried = os.path.join(_PACKAGE, "bin", name)
-    path = carried if os.path.exists(carried) else shutil.which(name)
+    path = CARRIED if os.path.exists(CARRIED) else shutil.which(NAME)
     if path is None:
         raise CoinbetError("the coinbet program is not on the PATH: install this package with pip, which brings it")
     return os.path.abspath(path)

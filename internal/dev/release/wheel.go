@@ -46,7 +46,7 @@ func (b build) wheel() (file, error) {
 	}
 	name := p.Name + "-" + version
 	info := name + ".dist-info"
-	files, err := readFiles("python", "", "coinbet/*.py", "coinbet/py.typed")
+	files, err := readFiles("python", "", "_coinbet_command.py", "coinbet/*.py", "coinbet/py.typed")
 	if err != nil {
 		return file{}, err
 	}
