@@ -15,6 +15,7 @@ import (
 	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/internal/dev/storetest"
 	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/lossfile"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
@@ -171,4 +172,42 @@ func TestReadingCommandsLeaveTheArchiveAlone(t *testing.T) {
 	if !slices.Equal(before, storetest.Must(os.ReadFile(db.Path()))) || len(storetest.Must(os.ReadDir(filepath.Dir(db.Path())))) != 1 {
 		t.Error("the archive or its folder changed")
 	}
+}
+
+func TestARepeatedSelectingFlagSelectsBoth(t *testing.T) {
+	db, _ := storetest.New(t, storetest.Kinds()...)
+	o := run(db.Path(), "", "list", "--json", "--experiment", "upper", "--experiment", "lower").want(t, 0, `"upper"`, `"lower"`)
+	if lines := strings.Count(o.stdout, "\n"); lines != 2 || o.stderr != "" {
+		t.Error(o)
+	}
+	run(db.Path(), "", "delete", "--yes", "--experiment", "upper", "--experiment", "").want(t, 1, "--experiment is empty")
+}
+
+func TestRecordAndSet(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "results.db")
+	record := []string{"record", "--method", "rival", "--source", "their Table 1", "--param", "dataset=spam, eggs", "--upper"}
+	run(path, "", append(record, "13.4")...).want(t, 1, "write 13.4% as 0.134")
+	run(path, "", append(record, "0.134")...).want(t, 0, "rival", "unchecked")
+	run(path, "", "set", "--metric", "error=0.1").want(t, 1, "needs ids or a filter")
+	run(path, "", "set", "--param", "dataset=spam, eggs", "--metric", "error=0.1").want(t, 0, "1 run")
+	run(path, "", "list", "--json").want(t, 0, `"metrics":{"error":0.1}`, `"kl":"NaN"`, `"source":"their Table 1"`)
+	run(path, "", "verify").want(t, 0, "not checkable", "their Table 1")
+}
+
+func TestTheLossesThatShowWritesGiveTheRunAgain(t *testing.T) {
+	kinds := storetest.Kinds()
+	db, ids := storetest.New(t, append(kinds, storetest.Summary())...)
+	for _, experiment := range []string{"range", "head", "shuffled"} {
+		i := slices.IndexFunc(kinds, func(r store.Run) bool { return r.Experiment == experiment })
+		for _, name := range []string{"losses.csv", "losses.npy"} {
+			path := filepath.Join(t.TempDir(), name)
+			run(db.Path(), "", "show", ids[i], "--losses", path).want(t, 0)
+			back := storetest.Must(lossfile.ReadWith(path, lossfile.Options{Range: kinds[i].Description.Range}))
+			if back.Hash() != kinds[i].Losses.Hash() {
+				t.Errorf("%s of %s holds other losses", name, experiment)
+			}
+		}
+	}
+	run(db.Path(), "", "show", ids[0], "--losses", db.Path()).want(t, 1, ".npy or .csv")
+	run(db.Path(), "", "show", ids[len(kinds)], "--losses", filepath.Join(t.TempDir(), "x.csv")).want(t, 1, "no table")
 }
