@@ -1,9 +1,11 @@
 package coinbet
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/coinbet/coinbet/internal/numeric/exact"
+	"github.com/coinbet/coinbet/internal/numeric/parallel"
 	"github.com/coinbet/coinbet/internal/numeric/proof"
 	"github.com/coinbet/coinbet/internal/numeric/theorem"
 )
@@ -13,21 +15,31 @@ type logSource func(ctx context.Context, losses *Losses, upper bool, logs *proof
 
 // checkEnds makes a Check that evaluates each end's certificate on the rows that the end came from.
 func checkEnds(feed logSource) func(context.Context, *Result) error {
-	return Checking(func(ctx context.Context, c Claim, p Proof) (_ Proof, err error) {
+	return Checking(func(ctx context.Context, c Claim, p Proof) (Proof, error) {
 		p.spend(c)
-		if p.LowerCertificate != nil {
-			if p.Lower, err = provenEnd(ctx, c, feed, false, p.LowerCertificate, p.LowerN); err != nil {
-				return p, err
-			}
+		var errs [2]error
+		ends := [2]func(){
+			func() { p.Lower, errs[0] = provenEnd(ctx, c, feed, false, p.LowerCertificate, p.LowerN) },
+			func() { p.Upper, errs[1] = provenEnd(ctx, c, feed, true, p.UpperCertificate, p.UpperN) },
 		}
-		if p.UpperCertificate != nil {
-			p.Upper, err = provenEnd(ctx, c, feed, true, p.UpperCertificate, p.UpperN)
+		if c.Losses != nil && len(c.Losses.values) > 1<<16 { // a Scanner may not be called twice at once
+			parallel.For(len(ends), func(side int) { ends[side]() })
+		} else {
+			ends[0]()
+			ends[1]()
 		}
-		return p, err
+		return p, cmp.Or(errs[:]...)
 	})
 }
 
+// provenEnd returns the end that a certificate proves on the first n rows. Without one it is the end of the range.
 func provenEnd(ctx context.Context, c Claim, feed logSource, upper bool, certificate *Certificate, n int) (float64, error) {
+	switch {
+	case certificate == nil && upper:
+		return 1, nil
+	case certificate == nil:
+		return 0, nil
+	}
 	head, err := c.head(n)
 	if err != nil {
 		return 0, err

@@ -30,11 +30,15 @@ func (l *Losses) each(ctx context.Context, visit func(j int, x, count float64)) 
 		return nil
 	}
 	return l.Scan(func(rows []float64) error {
+		j := 0
 		for i, x := range rows {
 			if i%(1<<20) == 0 && ctx.Err() != nil {
 				return ctx.Err()
 			}
-			visit(i%l.m, x, 1)
+			visit(j, x, 1)
+			if j++; j == l.m {
+				j = 0
+			}
 		}
 		return nil
 	})

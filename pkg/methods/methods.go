@@ -13,13 +13,16 @@ import (
 	"github.com/coinbet/coinbet/pkg/mc"
 )
 
-// All returns every method, in the order in which tables show them.
+// All returns every method that takes losses, in the order in which tables show them.
 func All() []coinbet.Method {
-	return slices.Concat(coinbet.Methods(), mc.Methods(), classic.Methods(), []coinbet.Method{coinbet.Combination})
+	return slices.Concat(coinbet.Methods(), mc.Methods(), classic.Methods())
 }
 
-// Lookup returns the method of that name.
+// Lookup returns the method of that name: one of All, or coinbet.Combination.
 func Lookup(name string) (coinbet.Method, error) {
+	if name == coinbet.Combination.Name {
+		return coinbet.Combination, nil
+	}
 	var names []string
 	for _, m := range All() {
 		if strings.EqualFold(m.Name, strings.TrimSpace(name)) {

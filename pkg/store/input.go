@@ -62,6 +62,10 @@ func (w *writer) keep(losses *coinbet.Losses) {
 		w.exec(insertTable, row.Hash, row.N, row.M, shuffledLayout, []byte{}, source.Hash(), strconv.FormatUint(seed, 10))
 		return
 	}
+	if sizeOf(losses) > blockValues { // blocks are not read again, so they need not fill the cache
+		w.exec("PRAGMA cache_size = -1024")
+		defer func() { _, _ = w.tx.Exec("PRAGMA " + cacheSize) }() // a smaller cache is only slower
+	}
 	position := 0
 	err := row.encode(losses, func(block []byte) error {
 		if position == 0 {

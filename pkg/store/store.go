@@ -154,13 +154,15 @@ func exists(path string) bool {
 	return err == nil
 }
 
+const cacheSize = "cache_size(-32768)" // KiB
+
 // dsn leaves SQLite on its rollback journal. Under WAL a reader would create two files beside
 // the archive, fail in a read-only folder, and a copy of an open archive would lack runs.
 func (s *Store) dsn(mode string) string {
 	query := url.Values{
 		"mode":    {mode},
 		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(1000)", "foreign_keys(1)", "trusted_schema(0)", "secure_delete(1)", "cache_size(-32768)"},
+		"_pragma": {"busy_timeout(1000)", "foreign_keys(1)", "trusted_schema(0)", "secure_delete(1)", cacheSize},
 	}
 	if mode != "rwc" {
 		query.Add("_pragma", "query_only(1)")

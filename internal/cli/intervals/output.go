@@ -90,7 +90,7 @@ func (o *output) runsOf(results coinbet.Results, path string, readerWarnings []s
 	runs := make([]store.Run, len(results))
 	for i, r := range results {
 		runs[i] = o.template
-		runs[i].Result, runs[i].Warnings = r, slices.Concat(readerWarnings, r.Warnings)
+		runs[i].Result, runs[i].Warnings = r, shell.Worded(slices.Concat(readerWarnings, r.Warnings))
 		if path != "-" && path != "" {
 			runs[i].File = filepath.Base(path)
 		}
