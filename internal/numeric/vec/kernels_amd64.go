@@ -9,7 +9,25 @@ func momentsAVX2(panel *float64, stride int, rows int, groups int, lanes *float6
 func powersAVX2(panel *float64, stride int, rows int, groups int, lanes *float64)
 
 //go:noescape
+func productsAVX2(panel *float64, stride int, rows int, lanes *float64, shifts *float64)
+
+//go:noescape
+func logsAVX2(sums *float64, shifts *float64, y float64, count float64)
+
+//go:noescape
+func wealthAVX2(logs *float64, bets *float64, n float64, v float64) (largest float64, total float64, first float64, second float64)
+
+//go:noescape
 func momentsAVX512(panel *float64, stride int, rows int, groups int, lanes *float64)
 
 //go:noescape
 func powersAVX512(panel *float64, stride int, rows int, groups int, lanes *float64)
+
+//go:noescape
+func productsAVX512(panel *float64, stride int, rows int, lanes *float64, shifts *float64)
+
+//go:noescape
+func logsAVX512(sums *float64, shifts *float64, y float64, count float64)
+
+//go:noescape
+func wealthAVX512(logs *float64, bets *float64, n float64, v float64) (largest float64, total float64, first float64, second float64)

@@ -48,16 +48,19 @@ type tile struct {
 	slot         int // position of its first group among all tiles' groups
 }
 
-// tiles also returns the total number of groups.
-func (l layout) tiles() (tiles []tile, slots int) {
+// tiles cuts the wide rows into tiles of the usual size. It also returns the total number of groups.
+func (l layout) tiles() (tiles []tile, slots int) { return l.tilesOf(maxTileRows, maxTileLanes/width) }
+
+// tilesOf is tiles with the given limits on a tile's rows and groups.
+func (l layout) tilesOf(maxRows, maxGroups int) (tiles []tile, slots int) {
 	add := func(t tile) {
 		t.slot = slots
 		slots += t.groups
 		tiles = append(tiles, t)
 	}
 	groups := l.stride / width
-	rowStep := evenPart(l.rows/height, maxTileRows/height) * height
-	groupStep := evenPart(groups, maxTileLanes/width)
+	rowStep := evenPart(l.rows/height, maxRows/height) * height
+	groupStep := evenPart(groups, maxGroups)
 	for row := 0; row < l.rows; row += rowStep {
 		rows := min(rowStep, l.rows-row)
 		for g := 0; g < groups; g += groupStep {

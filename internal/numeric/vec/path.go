@@ -10,10 +10,15 @@ type path struct {
 	name    string
 	moments func(panel []float64, stride, rows int, lanes []momentLanes)
 	powers  func(panel []float64, stride, rows int, lanes [][2]powerLanes, wanted [2]bool)
+	// products takes one group, and at most productRows rows.
+	products func(panel []float64, stride, rows int, lanes *productLanes)
+	// These two run across the bets of one column.
+	logs   func(sums *LogSums, y, count float64)
+	wealth func(logs *Terms, n, v float64) (largest, total, first, second float64)
 }
 
 var (
-	paths  = append(vectorPaths(), path{"go", momentsGo, powersGo})
+	paths  = append(vectorPaths(), path{"go", momentsGo, powersGo, productsGo, logsGo, wealthGo})
 	active = paths[0]
 )
 
@@ -27,7 +32,7 @@ func EachPath(body func(name string)) {
 }
 
 // scratch recycles accumulators, whose page faults would otherwise show in a pass.
-type scratch[T momentLanes | [2]powerLanes] struct{ pool sync.Pool }
+type scratch[T momentLanes | [2]powerLanes | productLanes] struct{ pool sync.Pool }
 
 func (s *scratch[T]) get(length int) *[]T {
 	if buffer, ok := s.pool.Get().(*[]T); ok && len(*buffer) >= length {

@@ -24,9 +24,13 @@ type isa struct {
 }
 
 func main() {
+	declareLiterals()
 	for _, set := range []isa{{"AVX2", 32, asm.YMM}, {"AVX512", 64, asm.ZMM}} {
 		moments(set)
 		powers(set)
+		products(set)
+		logs(set)
+		wealth(set)
 	}
 	asm.Generate()
 }
