@@ -3,7 +3,7 @@ package coinbet
 // Methods returns this package's methods.
 func Methods() []Method {
 	return []Method{
-		CoinBetting, KLVer, RelaxedKL, RelaxedBernstein, RelaxedMcAllester,
+		CoinBetting, Mixture, KLVer, RelaxedKL, RelaxedBernstein, RelaxedMcAllester,
 		Maurer, McAllester, LondonSandler, PACBayesLambda, Catoni, SplitKL, UnexpectedBernstein, TolstikhinSeldin,
 	}
 }

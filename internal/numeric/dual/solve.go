@@ -44,8 +44,8 @@ const (
 	trustedGrowth = 100
 )
 
-// tolerance is the gap at which a search stops: 2e-10, or less for an end or a half-width that is itself small.
-func tolerance(value, mean float64) float64 {
+// Tolerance is the gap at which a search stops: 2e-10, or less for an end or a half-width that is itself small.
+func Tolerance(value, mean float64) float64 {
 	return max(1e-15, min(2e-10, 1e-6*value, 1e-6*(mean-value)))
 }
 
@@ -271,6 +271,6 @@ func (s *search) assess() {
 		s.best.Means, s.means = s.means, s.best.Means
 	}
 	s.best.Primal = max(s.best.Primal, s.best.Value)
-	s.best.Converged = s.best.Primal-s.best.Value <= tolerance(s.best.Primal, s.mean)+2*rounding
+	s.best.Converged = s.best.Primal-s.best.Value <= Tolerance(s.best.Primal, s.mean)+2*rounding
 	s.done = s.best.Converged
 }

@@ -1,5 +1,5 @@
-// Package proof evaluates a certificate by its one-line formula. It is written to
-// be read: one logarithm for each loss, and nothing in common with the solver.
+// Package proof evaluates certificates by their formulas: Logs for coin-betting, and Wealth for the mixture of bets.
+// It is written to be read: plain loops over the losses, and nothing in common with the solvers.
 package proof
 
 import (
@@ -35,10 +35,7 @@ func (l *Logs) Add(j int, x, count float64) {
 	if count == 0 {
 		return
 	}
-	if l.upper {
-		x = 1 - x
-	}
-	term := count * exact.Log(l.t[j]+x)
+	term := count * exact.Log(l.t[j]+mirror(l.upper, x))
 	l.sum[j].Add(term)
 	l.magnitude[j] += math.Abs(term)
 }
@@ -52,8 +49,20 @@ func (l *Logs) AddRows(rows []float64) {
 
 // End returns the end that Value proves, on the scale of x.
 func (l *Logs) End(weights []float64, n, epsilon float64) float64 {
-	v := l.Value(weights, n, epsilon)
-	if !l.upper {
+	return endOf(l.upper, l.Value(weights, n, epsilon))
+}
+
+// mirror returns the y of the loss x.
+func mirror(upper bool, x float64) float64 {
+	if upper {
+		return 1 - x
+	}
+	return x
+}
+
+// endOf turns a lower bound on the mean of y into an end for the mean of x, rounded outward.
+func endOf(upper bool, v float64) float64 {
+	if !upper {
 		return v
 	}
 	end := 1 - v
