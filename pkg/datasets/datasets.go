@@ -1,10 +1,10 @@
 // Package datasets holds the losses of real classifiers, for examples and tests.
 //
-// A row is a held-out example. A column is a logistic regression on a random half of the
-// features, fitted on a separate 40% of the data, so a uniform prior over the columns has
-// not seen these rows. Brier losses are halved to lie in [0, 1].
+// A row is a held-out example. In the breast-cancer and digits tables, a column is a logistic
+// regression on a random half of the features, fitted on a separate 40% of the data, so a uniform
+// prior over the columns has not seen these rows. Brier losses are halved to lie in [0, 1].
 //
-// The source data are from the UCI Machine Learning Repository, under CC BY 4.0: Breast Cancer
+// Their source data are from the UCI Machine Learning Repository, under CC BY 4.0: Breast Cancer
 // Wisconsin (Diagnostic) by Wolberg, Mangasarian, Street and Street, and Optical Recognition
 // of Handwritten Digits by Alpaydin and Kaynak.
 package datasets
@@ -24,6 +24,7 @@ var (
 	breastCancerBrier  = embedded("breast_cancer_brier.csv", fromCSV)
 	breastCancerErrors = embedded("breast_cancer_errors.csv", fromCSV)
 	digitsBrier        = embedded("digits_brier.npy", fromNumPy)
+	fashionTestErrors  = embedded("fashion_test_errors.csv", fromCSV)
 )
 
 // BreastCancerBrier returns the Brier losses of 20 classifiers on 342 tumours.
@@ -34,6 +35,10 @@ func BreastCancerErrors() *coinbet.Losses { return breastCancerErrors() }
 
 // DigitsBrier returns the Brier losses of 50 classifiers on 1079 handwritten digits.
 func DigitsBrier() *coinbet.Losses { return digitsBrier() }
+
+// FashionTestErrors returns the 0/1 errors of three fixed models, named logistic, network and tuned,
+// on the 10,000 test images of Fashion-MNIST (Xiao, Rasul and Vollgraf, Zalando Research; MIT licence).
+func FashionTestErrors() *coinbet.Losses { return fashionTestErrors() }
 
 // Files returns the tables as CSV and .npy files, with their credits, in a folder named data.
 func Files() fs.FS { return files }

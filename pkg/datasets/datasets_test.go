@@ -31,6 +31,7 @@ func TestTablesAreThoseThatLossfileReads(t *testing.T) {
 		"breast_cancer_brier.csv":  datasets.BreastCancerBrier(),
 		"breast_cancer_errors.csv": datasets.BreastCancerErrors(),
 		"digits_brier.npy":         datasets.DigitsBrier(),
+		"fashion_test_errors.csv":  datasets.FashionTestErrors(),
 	} {
 		want, err := lossfile.Read("data/" + name)
 		if err != nil {
