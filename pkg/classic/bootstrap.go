@@ -27,7 +27,8 @@ type Resampling struct {
 	acceleration func() (float64, error)
 }
 
-// Bootstrap computes a statistic on that many resamples. Each is as long as the sample, and drawn from it with replacement.
+// Bootstrap computes a statistic on that many resamples.
+// Each is as long as the sample, and drawn from it with replacement.
 func Bootstrap(sample []float64, statistic Statistic, resamples int, seed uint64) (Resampling, error) {
 	if err := checkSample(sample); err != nil {
 		return Resampling{}, err
@@ -37,12 +38,13 @@ func Bootstrap(sample []float64, statistic Statistic, resamples int, seed uint64
 	}
 	sample = slices.Clone(sample)
 	scratch := slices.Clone(sample)
-	b := Resampling{Estimate: statistic(scratch), acceleration: func() (float64, error) { return jackknife(sample, statistic) }}
+	b := Resampling{Estimate: statistic(scratch)}
+	b.acceleration = func() (float64, error) { return jackknife(sample, statistic) }
 	if !finite(b.Estimate) {
 		return Resampling{}, fmt.Errorf("the statistic of the sample is %v; it must be a finite number", b.Estimate)
 	}
-	ctx, cancel := host.Interruptible(context.Background())
-	defer cancel()
+	ctx, release := host.Attach(context.Background())
+	defer release()
 	inTurn := func(count int, task func(int)) { // a user's statistic need not be safe for concurrent use
 		for i := range count {
 			task(i)
@@ -71,13 +73,16 @@ type resampler struct {
 const shownSteps = 1e9
 
 // replicate gives each resample its own stream, so that their order does not matter.
+//
+// Under one seed the streams all differ, which is all that an interval needs. Two small seeds i and j share one:
+// resample i of seed j is resample j of seed i. pinned.Child would avoid that, but change every stored run's ends.
 func (b *Resampling) replicate(ctx context.Context, resamples int, seed uint64, r resampler) error {
 	if err := checkListed(resamples, "resamples"); err != nil {
 		return err
 	}
 	advance := func(int64) {}
 	if float64(resamples)*float64(r.steps) >= shownSteps {
-		bar := host.Progress("resamples", int64(resamples))
+		bar := host.Start(ctx, "resamples", int64(resamples))
 		defer bar.Finish()
 		advance = bar.Add
 	}
@@ -89,7 +94,8 @@ func (b *Resampling) replicate(ctx context.Context, resamples int, seed uint64, 
 		}
 	})
 	if i := slices.IndexFunc(b.Replicates, func(x float64) bool { return !finite(x) }); i >= 0 {
-		return fmt.Errorf("the statistic of resample %d is %v; it must be a finite number, also where values repeat", i+1, b.Replicates[i])
+		return fmt.Errorf("the statistic of resample %d is %v; it must be a finite number, also where values repeat",
+			i+1, b.Replicates[i])
 	}
 	slices.Sort(b.Replicates)
 	return ctx.Err()
@@ -103,7 +109,8 @@ func jackknife(sample []float64, statistic Statistic) (float64, error) {
 			return 0, err
 		}
 		if values[i] = -statistic(append(append(scratch[:0], sample[:i]...), sample[i+1:]...)); !finite(values[i]) {
-			return 0, fmt.Errorf("BCa needs the statistic of the sample without value %d, which is not finite: use the percentile interval", i+1)
+			return 0, fmt.Errorf("BCa needs the statistic of the sample without value %d, which is not finite: "+
+				"use the percentile interval", i+1)
 		}
 	}
 	return acceleration(tally(values), Mean(values)), nil
@@ -124,7 +131,8 @@ func acceleration(influence []coinbet.Count, mean float64) float64 {
 	return cubes / (6 * math.Pow(squares, 1.5))
 }
 
-// Percentile returns the replicates' quantiles at δ/2 and 1 − δ/2. Quantiles interpolate linearly, as NumPy's do by default.
+// Percentile returns the replicates' quantiles at δ/2 and 1 − δ/2.
+// Quantiles interpolate linearly, as NumPy's do by default.
 func (b Resampling) Percentile(delta float64) (Interval, error) {
 	return b.checked(delta, Resampling.percentile)
 }
@@ -158,9 +166,11 @@ func (b Resampling) between(low, high float64, l level) Interval {
 	i := l.interval(quantile(b.Replicates, low), quantile(b.Replicates, high), coinbet.Asymptotic)
 	switch {
 	case b.constant():
-		i.Warnings = []string{"every resample gave the same value, so the bootstrap interval is a point and says nothing of the error"}
+		i.Warnings = []string{"every resample gave the same value, so the bootstrap interval is a point " +
+			"and says nothing of the error"}
 	case min(low, 1-high)*float64(len(b.Replicates)) < 1:
-		i.Warnings = []string{"there are too few resamples to reach this δ, so the bootstrap interval is too narrow: use more resamples or a larger δ"}
+		i.Warnings = []string{"there are too few resamples to reach this δ, so the bootstrap interval is too narrow: " +
+			"use more resamples or a larger δ"}
 	}
 	return i
 }
@@ -175,7 +185,8 @@ func (b Resampling) basic(l level) (Interval, error) {
 	return i, err
 }
 
-var errOneSided = errors.New("BCa is undefined here: the resamples' statistics lie on one side of the sample's, as those of a minimum or maximum do, or of too few resamples")
+var errOneSided = errors.New("BCa is undefined here: the resamples' statistics lie on one side of the sample's, " +
+	"as those of a minimum or maximum do, or of too few resamples")
 
 func (b Resampling) bca(l level) (Interval, error) {
 	if b.constant() {
@@ -212,5 +223,6 @@ func (b Resampling) bca(l level) (Interval, error) {
 
 // String gives the estimate and its bootstrap standard error.
 func (b Resampling) String() string {
-	return fmt.Sprintf("%.6g, with a standard error of %.3g from %d resamples", b.Estimate, StandardDeviation(b.Replicates), len(b.Replicates))
+	return fmt.Sprintf("%.6g, with a standard error of %.3g from %d resamples",
+		b.Estimate, StandardDeviation(b.Replicates), len(b.Replicates))
 }

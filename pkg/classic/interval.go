@@ -4,6 +4,8 @@
 //
 // Each comes as a plain function, and through Methods as a coinbet.Method for tables of losses.
 // None accounts for KL: they hold for one hypothesis that was chosen before the data were seen.
+//
+// The method Gaffke extends Clopper–Pearson to any bounded loss, and to a column picked under a prior.
 package classic
 
 import (
@@ -81,7 +83,8 @@ const maxTrials = 1 << 53
 
 func checkHits(hits, n int) error {
 	if n < 1 || n > maxTrials || hits < 0 || hits > n {
-		return fmt.Errorf("%d hits in %d trials cannot be: there must be 1 to 2^53 trials, and from 0 to that many hits", hits, n)
+		return fmt.Errorf("%d hits in %d trials cannot be: there must be 1 to 2^53 trials, and from 0 to that many hits",
+			hits, n)
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
@@ -21,41 +20,32 @@ const lecture = "Krauth (2022), lecture 9"
 // For the Bayesian ones a loss of 1 is a hit, and the mean takes the place of π/4.
 func Methods() []coinbet.Method {
 	return []coinbet.Method{
-		method("chebyshev", coinbet.FixedN, lecture, concentration(chebyshevRadius)),
-		method("hoeffding", coinbet.FixedN, "Hoeffding (1963)", concentration(hoeffdingRadius)),
-		binary(method("clopper-pearson", coinbet.FixedN, "Clopper and Pearson (1934)", exactBinomial)),
-		method("dkw", coinbet.FixedN, "Dvoretzky, Kiefer and Wolfowitz (1956); Massart (1990)", meanInCorridor),
+		concentration("chebyshev", lecture, chebyshevRadius),
+		concentration("hoeffding", "Hoeffding (1963)", hoeffdingRadius),
+		binary(method("clopper-pearson", coinbet.FixedN, "Clopper and Pearson (1934)", onColumn(exactBinomial))),
+		Gaffke,
+		method("dkw", coinbet.FixedN, "Dvoretzky, Kiefer and Wolfowitz (1956); Massart (1990)", onColumn(meanInCorridor)),
 		bayesian("bayes-uniform", UniformPi),
 		bayesian("bayes-square", UniformPiSquared),
 		bayesian("bayes-root", UniformRootPi),
 		special(bayesian("bayes-archimedes", Archimedes)),
-		method("bootstrap-percentile", coinbet.Asymptotic, "Efron (1979)", bootstrapped(Resampling.percentile)),
-		method("bootstrap-basic", coinbet.Asymptotic, "Davison and Hinkley (1997)", bootstrapped(Resampling.basic)),
-		method("bootstrap-bca", coinbet.Asymptotic, "Efron (1987)", bootstrapped(Resampling.bca)),
+		bootstrap("bootstrap-percentile", "Efron (1979)", Resampling.percentile),
+		bootstrap("bootstrap-basic", "Davison and Hinkley (1997)", Resampling.basic),
+		bootstrap("bootstrap-bca", "Efron (1987)", Resampling.bca),
 	}
 }
 
-// A column is the losses of one hypothesis, as their distinct values in rising order.
-type column struct {
-	counts []coinbet.Count
-	n      int
-	req    coinbet.Request
-}
-
-type formula func(ctx context.Context, c column, l level) (Interval, error)
+// A formula gives a claim's interval.
+type formula func(ctx context.Context, c coinbet.Claim) (Interval, error)
 
 func method(name string, guarantee coinbet.Guarantee, source string, f formula) coinbet.Method {
 	return coinbet.Method{
-		Name: name, Version: 1, Guarantee: guarantee, Source: source, Needs: coinbet.Needs{OneHypothesis: true},
-		Compute: func(ctx context.Context, r *coinbet.Result) error {
-			counts, err := countsOf(r.Losses)
-			if err != nil {
-				return err
-			}
-			i, err := f(ctx, column{counts, r.N, r.Request}, level{r.Delta, r.Request.Side})
-			r.Lower, r.Upper, r.Warnings = i.Lower, i.Upper, append(r.Warnings, i.Warnings...)
-			return err
-		},
+		Name: name, Version: 1, Guarantee: guarantee, Source: source,
+		Needs: coinbet.Needs{OneHypothesis: true}, Deterministic: true,
+		Compute: coinbet.Proving(func(ctx context.Context, c coinbet.Claim) (coinbet.Proof, error) {
+			i, err := f(ctx, c)
+			return coinbet.Proof{Lower: i.Lower, Upper: i.Upper, Warnings: i.Warnings}, err
+		}),
 	}
 }
 
@@ -69,23 +59,37 @@ func special(m coinbet.Method) coinbet.Method {
 	return m
 }
 
-func countsOf(losses *coinbet.Losses) (counts []coinbet.Count, err error) {
-	var given []coinbet.Count
-	switch all := losses.Counts(); {
-	case all != nil:
-		given = all[0]
-		slices.SortFunc(given, func(a, b coinbet.Count) int { return cmp.Compare(a.Loss, b.Loss) })
-	case losses.Binary():
-		ones := int(math.Round(losses.Means()[0] * float64(losses.N())))
-		given = []coinbet.Count{{Loss: 0, Count: losses.N() - ones}, {Loss: 1, Count: ones}}
-	default:
+func levelOf(c coinbet.Claim) level { return level{c.Delta, c.Request.Side} }
+
+// A column is the losses of one hypothesis, as their distinct values in rising order.
+type column struct {
+	counts []coinbet.Count
+	n      int
+}
+
+func columnOf(losses *coinbet.Losses) (column, error) {
+	c, given := column{n: losses.N()}, knownCounts(losses, 0)
+	if given == nil {
 		values, err := losses.Column(0)
-		return tally(values), err
+		c.counts = tally(values)
+		return c, err
 	}
-	for _, c := range given {
-		counts = addCount(counts, c)
+	slices.SortFunc(given, func(a, b coinbet.Count) int { return cmp.Compare(a.Loss, b.Loss) })
+	for _, count := range given {
+		c.counts = addCount(c.counts, count)
 	}
-	return counts, nil
+	return c, nil
+}
+
+// onColumn makes a formula of one that needs only the losses and the level.
+func onColumn(f func(column, level) (Interval, error)) formula {
+	return func(_ context.Context, claim coinbet.Claim) (Interval, error) {
+		c, err := columnOf(claim.Losses)
+		if err != nil {
+			return Interval{}, err
+		}
+		return f(c, levelOf(claim))
+	}
 }
 
 func (c column) mean() float64 {
@@ -104,49 +108,70 @@ func (c column) game() Game {
 	return Game{Throws: c.n}
 }
 
-func concentration(r radius) formula {
-	return func(_ context.Context, c column, l level) (Interval, error) { return around(c.mean(), c.n, l, r), nil }
+// concentration makes a method that reads only the mean and n, so that it holds on a summary too.
+func concentration(name, source string, r radius) coinbet.Method {
+	onTable := onColumn(func(c column, l level) (Interval, error) { return around(c.mean(), c.n, l, r), nil })
+	m := method(name, coinbet.FixedN, source, func(ctx context.Context, c coinbet.Claim) (Interval, error) {
+		if c.Losses == nil {
+			return around(c.Empirical, c.N, levelOf(c), r), nil
+		}
+		return onTable(ctx, c) // a table's Empirical has more roundings than around allows
+	})
+	m.Accepts = []coinbet.Kind{coinbet.TableInput, coinbet.SummaryInput}
+	return m
 }
 
-func exactBinomial(_ context.Context, c column, l level) (Interval, error) {
+func exactBinomial(c column, l level) (Interval, error) {
 	return clopperPearson(float64(c.game().Hits), float64(c.n), l), nil
 }
 
-func meanInCorridor(_ context.Context, c column, l level) (Interval, error) {
+func meanInCorridor(c column, l level) (Interval, error) {
 	lower, upper := corridor(c.counts, c.n, l).meanEnds()
 	return l.interval(lower, upper, coinbet.FixedN), nil
 }
 
 func bayesian(name string, prior Prior) coinbet.Method {
-	return binary(method(name, coinbet.Bayesian, lecture, func(_ context.Context, c column, l level) (Interval, error) {
+	return binary(method(name, coinbet.Bayesian, lecture, onColumn(func(c column, l level) (Interval, error) {
 		posterior, err := Bayes(c.game(), prior)
 		if err != nil {
 			return Interval{}, err
 		}
 		i := posterior.credible(l)
 		if prior.Low > 0 {
-			i.Warnings = []string{name + " is for the π game alone: its prior puts the mean between 0.7852 and 0.7858, whatever the losses are"}
+			i.Warnings = []string{name + " is for the π game alone: " +
+				"its prior puts the mean between 0.7852 and 0.7858, whatever the losses are"}
 		}
 		return i, nil
-	}))
+	})))
 }
 
 const defaultResamples = 9999
 
-func bootstrapped(r rule) formula {
-	return func(ctx context.Context, c column, l level) (Interval, error) {
+var resamplesOption = coinbet.Option{
+	Name: "resamples", Help: "the `number` of bootstrap resamples (default 9999)", Whole: true,
+}
+
+func bootstrap(name, source string, r rule) coinbet.Method {
+	m := method(name, coinbet.Asymptotic, source, func(ctx context.Context, claim coinbet.Claim) (Interval, error) {
+		c, err := columnOf(claim.Losses)
+		if err != nil {
+			return Interval{}, err
+		}
 		mean, draws := c.resampler()
 		// A value's influence on the mean is the value itself, so BCa needs no jackknife.
 		b := Resampling{Estimate: mean, acceleration: func() (float64, error) { return acceleration(c.counts, mean), nil }}
-		if err := b.replicate(ctx, cmp.Or(c.req.Tuning.Resamples, defaultResamples), c.req.Seed, draws); err != nil {
+		req := claim.Request
+		if err := b.replicate(ctx, cmp.Or(req.Tuning.Resamples, defaultResamples), req.Seed, draws); err != nil {
 			return Interval{}, err
 		}
-		i, err := r(b, l)
+		i, err := r(b, levelOf(claim))
 		if errors.Is(err, errOneSided) {
 			return Interval{Upper: 1, Warnings: []string{err.Error()}}, nil
 		}
 		return i, err
-	}
+	})
+	m.Deterministic, m.Options = false, []coinbet.Option{resamplesOption}
+	return m
 }
 
 // rowsPerBinomial is how many rows can be drawn in the time of one binomial number.

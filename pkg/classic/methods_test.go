@@ -115,3 +115,31 @@ func TestResamplesArePinned(t *testing.T) {
 		near(t, "the upper end", r.Upper, want[1], 1e-12)
 	}
 }
+
+func TestOnlyMethodsOfTheMeanTakeASummary(t *testing.T) {
+	req := coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 0)}
+	for _, m := range classic.Methods() {
+		r, err := m.BoundInput(t.Context(), coinbet.Summary(0.2, 100), req)
+		if accepts := m.Name == "chebyshev" || m.Name == "hoeffding"; accepts != (err == nil) {
+			t.Errorf("%s: %v", m, err)
+		} else if accepts {
+			sameEnds(t, m.Name, r, must(m.Bound(listed(20, 100), req)))
+		}
+		if m.AppliesTo(coinbet.Summary(0.2, 100), coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 1)}) == nil {
+			t.Errorf("%s takes a summary with a KL", m)
+		}
+	}
+}
+
+func TestOnlyTheBootstrapKeepsItsSeedAndResamples(t *testing.T) {
+	req := coinbet.Request{Delta: 0.05, Seed: 5, Tuning: coinbet.Tuning{Resamples: 99, Pilot: 3}}
+	for _, m := range classic.Methods() {
+		var want coinbet.Request
+		if m.Guarantee == coinbet.Asymptotic {
+			want.Seed, want.Tuning.Resamples = 5, 99
+		}
+		if got := must(m.Bound(listed(3, 10), req)).Request; got.Seed != want.Seed || got.Tuning != want.Tuning {
+			t.Errorf("%s keeps the seed %d and the options %q", m, got.Seed, got.Tuning)
+		}
+	}
+}

@@ -185,5 +185,6 @@ func (p Posterior) cut(edges, mass []float64, tail float64) float64 {
 
 // String gives the game, the prior and the posterior's mean.
 func (p Posterior) String() string {
-	return fmt.Sprintf("the posterior of π after %d hits in %d throws (prior: %s) has mean %.6g", p.game.Hits, p.game.Throws, p.prior, p.Mean())
+	return fmt.Sprintf("the posterior of π after %d hits in %d throws (prior: %s) has mean %.6g",
+		p.game.Hits, p.game.Throws, p.prior, p.Mean())
 }

@@ -29,8 +29,10 @@ func Priors() []Prior { return []Prior{UniformPi, UniformPiSquared, UniformRootP
 func (p Prior) String() string { return p.Name }
 
 func (p Prior) check() error {
-	if low, high := p.span(); !(p.Power >= 0.1 && p.Power <= 100 && p.Low >= 0 && p.Low < p.High && p.High <= 4 && low < high) {
-		return fmt.Errorf("a prior needs a Power from 0.1 to 100 and 0 ≤ Low < High ≤ 4, as classic.UniformPi has; this one has %v, %v and %v", p.Power, p.Low, p.High)
+	low, high := p.span()
+	if !(p.Power >= 0.1 && p.Power <= 100 && p.Low >= 0 && p.Low < p.High && p.High <= 4 && low < high) {
+		return fmt.Errorf("a prior needs a Power from 0.1 to 100 and 0 ≤ Low < High ≤ 4, as classic.UniformPi has; "+
+			"this one has %v, %v and %v", p.Power, p.Low, p.High)
 	}
 	return nil
 }
@@ -69,8 +71,8 @@ func RejectionSample(game Game, prior Prior, count int, seed uint64) (Samples, e
 		return Samples{}, err
 	}
 	if float64(count)*float64(game.Throws) > maxRejectionThrows*posterior.Evidence() {
-		return Samples{}, fmt.Errorf("a try gives %d hits in %d throws with probability %.3g, so %d samples would take too long: ask for fewer, or use classic.Bayes",
-			game.Hits, game.Throws, posterior.Evidence(), count)
+		return Samples{}, fmt.Errorf("a try gives %d hits in %d throws with probability %.3g, so %d samples would take too long: "+
+			"ask for fewer, or use classic.Bayes", game.Hits, game.Throws, posterior.Evidence(), count)
 	}
 	var samples Samples
 	low, high := prior.span()
