@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -34,7 +35,7 @@ says so, stores nothing and fails.`,
 	f, out := addRequestFlags(cmd), addOutputFlags(cmd)
 	every := cmd.Flags().Int("every", 1, "print after every `K` rows, and after the last")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		w := &watch{out: out, every: *every, lines: bufio.NewWriter(cmd.OutOrStdout())}
+		w := &watch{out: out, every: *every, lines: bufio.NewWriterSize(cmd.OutOrStdout(), 1<<16)}
 		if w.sizes, err = f.sizes(); err != nil {
 			return err
 		}
@@ -80,6 +81,7 @@ type watch struct {
 
 	sequences  []*coinbet.Sequence
 	shown      []coinbet.Result // each one's last printed line
+	constants  []string         // each one's m, δ and KL, as a line shows them
 	n, printed int
 	kept       []float64 // the rows, while the archive would keep them
 }
@@ -185,8 +187,6 @@ func (w *watch) finish(rows *feed) (coinbet.Results, error) {
 	return results, err
 }
 
-const lineFormat = "%-18v  %9v  %-5v  %-8v  %-10v  %-11v  %-9v  %v\n"
-
 // print leaves a failed write to the last flush, so that the run is still stored.
 func (w *watch) print() (err error) {
 	if w.printed == 0 {
@@ -194,8 +194,11 @@ func (w *watch) print() (err error) {
 			return err
 		}
 		w.out.warn(coinbet.Results(w.shown).Warnings())
+		for _, r := range w.shown {
+			w.constants = append(w.constants, fmt.Sprintf("  %-5v  %-8v  %-10.6g  ", r.M, r.Delta, r.KL))
+		}
 		if !w.out.json {
-			fmt.Fprintf(w.lines, lineFormat, "method", "n", "m", "δ", "KL", "empirical", "lower", "upper")
+			fmt.Fprintf(w.lines, "%-18s  %9s  %-5s  %-8s  %-10s  %-11s  %-9s  upper\n", "method", "n", "m", "δ", "KL", "empirical", "lower")
 		}
 	}
 	w.printed = w.n
@@ -205,9 +208,22 @@ func (w *watch) print() (err error) {
 		if r.Lower, r.Upper = s.Interval(); w.out.json {
 			_ = json.NewEncoder(w.lines).Encode(recordOf(r))
 		} else {
-			fmt.Fprintf(w.lines, lineFormat, r.Method, r.N, r.M, r.Delta, fmt.Sprintf("%.6g", r.KL), fmt.Sprintf("%.6g", r.Empirical),
-				rounding.Down(r.Lower, 6), rounding.Up(r.Upper, 6))
+			_, _ = w.lines.Write(appendLine(w.lines.AvailableBuffer(), r, w.constants[i]))
 		}
 	}
 	return nil
+}
+
+// appendLine avoids package fmt, which would cost more than the interval does.
+func appendLine(line []byte, r *coinbet.Result, constants string) []byte {
+	const spaces = "                    "
+	pad := func(text string, width int) string { return spaces[:max(0, width-len(text))] }
+	n, empirical, lower := strconv.Itoa(r.N), strconv.FormatFloat(r.Empirical, 'g', 6, 64), rounding.Down(r.Lower, 6)
+	for _, text := range [...]string{
+		r.Method, pad(r.Method, 18), "  ", pad(n, 9), n, constants, empirical, pad(empirical, 11), "  ",
+		lower, pad(lower, 9), "  ", rounding.Up(r.Upper, 6), "\n",
+	} {
+		line = append(line, text...)
+	}
+	return line
 }
