@@ -36,7 +36,7 @@ type Result struct {
 	// Empirical, Lower and Upper are on the scale of Description.Range.
 	Empirical, Lower, Upper float64
 	// Budget is B = KL + ln(√π Γ(n+1)/Γ(n+½)) + ln(1/δ) for the methods that
-	// rest on Theorem 1, and 0 for the others. It may be +Inf.
+	// rest on Theorem 1, KL + ln(1/δ) at each end's δ for Mixture, and 0 for the others. It may be +Inf.
 	Budget float64
 
 	// LowerCertificate and UpperCertificate are nil for an end that was not
@@ -82,6 +82,8 @@ type Results []Result
 //
 // makes 1 − V a valid upper end, or V a valid lower end, whatever T ≥ 0 is.
 // All its numbers are finite, and on the scale [0, 1].
+//
+// Mixture's certificate has no T. Eta fixes its end, and the verifier finds each hypothesis's minimum near its entry of Means.
 type Certificate struct {
 	// T is ν − 1 for each hypothesis. ν itself would lose a T below 1e-16.
 	T []float64
@@ -96,7 +98,7 @@ type Certificate struct {
 	Outer float64
 	// Stop says why the solver stopped.
 	Stop Stop
-	// Trace has one entry for each pass over the losses.
+	// Trace has one entry for each pass over the losses or, for Mixture, for each η tried.
 	Trace []Iteration
 }
 

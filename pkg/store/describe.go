@@ -103,7 +103,8 @@ func (r Run) facts() texttable.Table {
 	}
 	for i, c := range r.certificates() {
 		if c != nil {
-			fact(true, sides[i]+" ν − 1", "%s", excerpt("%.6g", c.T))
+			fact(len(c.T) > 0, sides[i]+" ν − 1", "%s", excerpt("%.6g", c.T))
+			fact(len(c.T) == 0 && len(c.Means) > 0, sides[i]+" means", "%s", excerpt("%.6g", c.Means))
 			fact(true, sides[i]+" solver", "%s, gap %.2g, η %.6g", c.Stop, c.Gap, c.Eta)
 		}
 	}
