@@ -40,7 +40,8 @@ func benchArchive(t *table) {
 	w.writeFloat32("short.npy", 2_500, 400)
 	const picking = " --columns 1-200 --prior uniform --hash-only"
 	w.job("bound short.npy --db short.db" + picking)()
-	times = fastest(5, afresh("bound wide.npy"+picking), w.job("runs verify --file wide.npy"), w.job("runs verify --db short.db --file short.npy"))
+	times = fastest(5, afresh("bound wide.npy"+picking), w.job("runs verify --file wide.npy"),
+		w.job("runs verify --db short.db --file short.npy"))
 	t.costs("`verify --file` on 200 of 25,000 × 400 columns, against `bound`", []seconds{times[1], times[0]}, 3)
 	t.costs("The same, against a tenth of the rows", times[1:], 12)
 
@@ -94,7 +95,9 @@ func benchPrinting(t *table) {
 		check(os.WriteFile(w.path(fmt.Sprint(n, ".csv")), []byte(strings.Join(rows[:n], "")), 0o600))
 	}
 	const line = "sequence --every 1 --no-save "
-	times := fastest(9, w.job(line+"1.csv"), w.job(line+"10000.csv"), w.job(line+"100000.csv"), old.job(line+"1.csv"), old.job(line+"10000.csv"))
-	t.costs("`sequence --every 1` on 10,000 rows less the start-up, against commit db4287d", []seconds{times[1] - times[0], times[4] - times[3]}, 0.333)
+	times := fastest(9, w.job(line+"1.csv"), w.job(line+"10000.csv"), w.job(line+"100000.csv"), old.job(line+"1.csv"),
+		old.job(line+"10000.csv"))
+	t.costs("`sequence --every 1` on 10,000 rows less the start-up, against commit db4287d",
+		[]seconds{times[1] - times[0], times[4] - times[3]}, 0.333)
 	t.costs("The same on ten times the rows", []seconds{times[2] - times[0], times[1] - times[0]}, 12)
 }

@@ -44,7 +44,8 @@ func main() {
 		}
 	}
 	t := &table{}
-	fmt.Printf("%s, %s/%s, %d cores\n\n| Work | Measured | Target | Met | Detail |\n|---|---|---|---|---|\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	fmt.Printf("%s, %s/%s, %d cores\n\n| Work | Measured | Target | Met | Detail |\n|---|---|---|---|---|\n",
+		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	for _, name := range chosen {
 		groups[name](t)
 		debug.FreeOSMemory()

@@ -26,7 +26,8 @@ func wantCounts(t *testing.T, db *store.Store, options audit.Options, passed, fa
 	for _, check := range slices.Backward(checks) {
 		var err error
 		report, err = check(db, options)
-		if report.Passed != passed || len(report.Failed) != failed || len(report.Unchecked) != unchecked || errors.Is(err, audit.ErrNotPassed) != (failed+unchecked > 0) {
+		if report.Passed != passed || len(report.Failed) != failed || len(report.Unchecked) != unchecked ||
+			errors.Is(err, audit.ErrNotPassed) != (failed+unchecked > 0) {
 			t.Fatalf("want %d passed, %d failed, %d not checked; got %v\n%v", passed, failed, unchecked, err, report)
 		}
 	}
@@ -83,17 +84,20 @@ func TestRunsKeptByHashNeedTheirTable(t *testing.T) {
 	for _, r := range must(coinbet.Grid(table, storetest.Request(), []int{5, 60}, coinbet.CoinBetting, coinbet.Maurer)) {
 		runs = append(runs, store.Run{Result: r, HashOnly: true, File: "losses.csv"})
 	}
-	for _, r := range must(coinbet.Grid(picked, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithPrior(nil, coinbet.Uniform(4))}, []int{5, 60})) {
+	for _, r := range must(coinbet.Grid(picked, coinbet.Request{Delta: 0.05,
+		Posterior: coinbet.WithPrior(nil, coinbet.Uniform(4))}, []int{5, 60})) {
 		runs = append(runs, store.Run{Result: r, HashOnly: true, File: "losses.csv", Shuffle: new(uint64(9))})
 	}
 	db, _ := storetest.New(t, runs...)
 	given := func(tables ...*coinbet.Losses) audit.Options { return audit.Options{Tables: tables} }
 	other := must(table.Shuffled(1))
 
-	if reason := wantCounts(t, db, given(), 0, 0, 6).Unchecked[0].Reason; !strings.Contains(reason, "give losses.csv with audit.Options.Tables") {
+	if reason := wantCounts(t, db, given(), 0, 0, 6).Unchecked[0].Reason; !strings.Contains(reason,
+		"give losses.csv with audit.Options.Tables") {
 		t.Error(reason)
 	}
-	if reason := wantCounts(t, db, given(other, nil), 0, 0, 6).Unchecked[0].Reason; !strings.Contains(reason, "no given table matches") {
+	if reason := wantCounts(t, db, given(other, nil), 0, 0, 6).Unchecked[0].Reason; !strings.Contains(reason,
+		"no given table matches") {
 		t.Error(reason)
 	}
 	wantCounts(t, db, given(must(table.Head(10))), 2, 0, 4)

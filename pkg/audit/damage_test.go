@@ -29,7 +29,8 @@ func TestAFlippedBitNeverPassesWithOtherNumbers(t *testing.T) {
 		storetest.Do(os.WriteFile(path, flipped, 0o644))
 		reader, err := store.OpenReadOnly(path)
 		if err == nil {
-			if _, err = audit.Verify(reader, audit.Options{}); err == nil && !reflect.DeepEqual(must(reader.List(store.Filter{})), want) {
+			if _, err = audit.Verify(reader, audit.Options{}); err == nil &&
+				!reflect.DeepEqual(must(reader.List(store.Filter{})), want) {
 				t.Errorf("byte %d changed the run, which still passes", at)
 			}
 			storetest.Do(reader.Close())

@@ -28,7 +28,8 @@ func snippet(language string) string {
 
 func TestTheNumPyCheckOfTheDocs(t *testing.T) {
 	python := testenv.Python(t, "numpy")
-	cancer := must(coinbet.Bound(datasets.BreastCancerBrier(), coinbet.Request{Delta: 0.05, Posterior: coinbet.WithPrior(nil, coinbet.Uniform(20))}))
+	cancer := must(coinbet.Bound(datasets.BreastCancerBrier(),
+		coinbet.Request{Delta: 0.05, Posterior: coinbet.WithPrior(nil, coinbet.Uniform(20))}))
 	runs := append(storetest.Kinds(), store.Run{Result: cancer})
 	db, ids := storetest.New(t, runs...)
 	check := func(id string) (lower, upper float64, err error) {
@@ -59,7 +60,8 @@ func TestTheDocsDescribeTheSchema(t *testing.T) {
 		t.Error("the example query gives no rows")
 	}
 	text := page()
-	for _, names := range must(db.Query("SELECT t.name, c.name FROM sqlite_schema AS t, pragma_table_info(t.name) AS c WHERE t.name NOT LIKE 'sqlite%'")).Values {
+	for _, names := range must(db.Query("SELECT t.name, c.name FROM sqlite_schema AS t, " +
+		"pragma_table_info(t.name) AS c WHERE t.name NOT LIKE 'sqlite%'")).Values {
 		if !strings.Contains(text, fmt.Sprintf("`%s`", names[0])) || !strings.Contains(text, fmt.Sprintf("`%s`", names[1])) {
 			t.Errorf("the page lacks %s.%s", names...)
 		}

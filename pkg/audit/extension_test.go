@@ -31,7 +31,8 @@ var stratified = coinbet.Method{
 		for i, name := range []string{"left", "right"} {
 			mean, delta := must(c.Figures.Number(name)), c.Delta*[]float64{share, 1 - share}[i]
 			radius := math.Sqrt(math.Log(2/delta) / float64(c.N))
-			p.Parts = append(p.Parts, coinbet.Part{Name: name, Delta: delta, Lower: mean - radius, Upper: mean + radius, Proof: fmt.Sprint(radius)})
+			p.Parts = append(p.Parts, coinbet.Part{Name: name, Delta: delta, Lower: mean - radius, Upper: mean + radius,
+				Proof: fmt.Sprint(radius)})
 			p.Lower, p.Upper = p.Lower+(mean-radius)/2, p.Upper+(mean+radius)/2
 		}
 		return p, nil
@@ -40,7 +41,8 @@ var stratified = coinbet.Method{
 
 func stratifiedRun() store.Run {
 	in := coinbet.Input{
-		Kind: strata.Name, N: 2000, M: 1, Figures: coinbet.Facts{"left": "0.2", "right": "0.4"}, Settings: coinbet.Facts{"split": "by age"},
+		Kind: strata.Name, N: 2000, M: 1, Figures: coinbet.Facts{"left": "0.2",
+			"right": "0.4"}, Settings: coinbet.Facts{"split": "by age"},
 		Description: coinbet.Description{Target: coinbet.Target{Name: "stratified mean", Words: "mean over both strata"}},
 	}
 	req := coinbet.Request{Delta: 0.05, Tuning: coinbet.Tuning{}.With("left_share", 0.5)}
@@ -116,7 +118,8 @@ func TestASumIsOnlyAsGoodAsItsTerms(t *testing.T) {
 
 func TestARecordIsListedAndFailsNothing(t *testing.T) {
 	db, _ := storetest.New(t, storetest.Run(), storetest.Record())
-	if found := wantCounts(t, db, audit.Options{}, 1, 0, 0); len(found.Recorded) != 1 || !strings.Contains(found.String(), "Table 1") {
+	if found := wantCounts(t, db, audit.Options{}, 1, 0, 0); len(found.Recorded) != 1 ||
+		!strings.Contains(found.String(), "Table 1") {
 		t.Error(found)
 	}
 	changed, _ := edited(t, storetest.Record(), "UPDATE runs SET upper = 0.1")

@@ -36,13 +36,15 @@ func TestMain(m *testing.M) {
 	db, posterior := must(store.Open(*newFixture)), coinbet.WithPrior(nil, coinbet.Uniform(8))
 	must(db.SaveRuns(storetest.Kinds()...))
 	sweepScenarios(db, 1)
-	for _, scenario := range []sweep.Scenario{sweep.Shuffled("shuffled", scaledTable(0), posterior), sweep.Resampled("resampled", scaledTable(0), posterior)} {
+	for _, scenario := range []sweep.Scenario{sweep.Shuffled("shuffled", scaledTable(0), posterior),
+		sweep.Resampled("resampled", scaledTable(0), posterior)} {
 		must(sweep.Run(db, sweep.Spec{Scenario: scenario, N: []int{20}}))
 	}
 	byHash := must(coinbet.Bound(scaledTable(1), coinbet.Request{Delta: 0.05, Posterior: posterior}))
 	ofModel := must(storetest.Model().Bound(mc.Dual, coinbet.Request{Delta: 0.05, Seed: 4}))
 	ofModel.Losses, ofModel.Fingerprint = nil, ofModel.Losses.Hash()
-	must(db.SaveRuns(store.Run{Experiment: "by hash", Result: byHash, HashOnly: true}, store.Run{Experiment: "model", Result: ofModel}))
+	must(db.SaveRuns(store.Run{Experiment: "by hash", Result: byHash, HashOnly: true},
+		store.Run{Experiment: "model", Result: ofModel}))
 	storetest.Do(db.Compact())
 	storetest.Do(db.Close())
 }

@@ -77,7 +77,8 @@ func recomputeDigests(db *sql.DB) {
 			inputs[len(inputs)-1] = row[at("kl")]
 		}
 		inputs = append(inputs, present(columns, row, at("kind"), at("scenario_version"))...)
-		if _, params := selectAll(db, "SELECT json_group_object(key, value) FROM params WHERE run = ? HAVING count(*) > 0", row[0]); params != nil {
+		if _, params := selectAll(db, "SELECT json_group_object(key, value) FROM params WHERE run = ? HAVING count(*) > 0",
+			row[0]); params != nil {
 			var object map[string]string
 			storetest.Do(json.Unmarshal([]byte(params[0][0].(string)), &object))
 			inputs = append(inputs, "params", string(must(json.Marshal(object))))

@@ -44,8 +44,10 @@ func FuzzForgedRun(f *testing.F) {
 		}
 		low, high := r.Description.Range.Ends()
 		fresh, err := must(methods.Lookup(r.Method)).Bound(r.Losses, r.Request)
-		if slack := store.Tolerance * (high - low); err != nil || r.Lower > fresh.Lower+slack || r.Upper < fresh.Upper-slack || r.Delta < fresh.Delta || r.Guarantee != fresh.Guarantee {
-			t.Errorf("after %s with %v, %s of %s passes as\n%v\nbut computing it gives %v\n%v", edit, value, r.Method, r.Experiment, r.Result, err, fresh)
+		if slack := store.Tolerance * (high - low); err != nil || r.Lower > fresh.Lower+slack ||
+			r.Upper < fresh.Upper-slack || r.Delta < fresh.Delta || r.Guarantee != fresh.Guarantee {
+			t.Errorf("after %s with %v, %s of %s passes as\n%v\nbut computing it gives %v\n%v", edit, value, r.Method,
+				r.Experiment, r.Result, err, fresh)
 		}
 	})
 }

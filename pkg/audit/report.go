@@ -62,7 +62,8 @@ func (r *Report) add(findings []Finding) {
 func (r *Report) sort() {
 	for _, list := range [][]Finding{r.Failed, r.Unchecked, r.Asserted, r.Recorded} {
 		slices.SortFunc(list, func(a, b Finding) int {
-			return cmp.Or(cmp.Compare(a.Experiment, b.Experiment), cmp.Compare(a.Method, b.Method), cmp.Compare(a.N, b.N), cmp.Compare(a.ID, b.ID))
+			return cmp.Or(cmp.Compare(a.Experiment, b.Experiment), cmp.Compare(a.Method, b.Method), cmp.Compare(a.N, b.N),
+				cmp.Compare(a.ID, b.ID))
 		})
 	}
 }
@@ -100,7 +101,8 @@ func (r Report) table() texttable.Table {
 		list    []Finding
 	}{{"passed", r.Asserted}, {"not checkable", r.Recorded}, {"NOT CHECKED", r.Unchecked}, {"FAILED", r.Failed}} {
 		for _, f := range group.list {
-			t.Add(group.outcome, f.ID, f.Experiment, f.Method, texttable.Count(f.N), cmp.Or(f.Reason, "rests on the asserted "+f.asserted))
+			t.Add(group.outcome, f.ID, f.Experiment, f.Method, texttable.Count(f.N),
+				cmp.Or(f.Reason, "rests on the asserted "+f.asserted))
 		}
 	}
 	return t

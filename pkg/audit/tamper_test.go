@@ -49,12 +49,15 @@ func TestAnEditToAnyColumnIsCaught(t *testing.T) {
 	for _, c := range columns {
 		table, column := c[0], c[1]
 		change := map[any]string{
-			"TEXT": "coalesce(%s, '') || '1'", "INTEGER": "1 - coalesce(%s, 0) * 100", "REAL": "%s * (1 + 4e-16) + 1e-300", "BLOB": "substr(%s, 2)",
+			"TEXT": "coalesce(%s, '') || '1'", "INTEGER": "1 - coalesce(%s, " +
+				"0) * 100", "REAL": "%s * (1 + 4e-16) + 1e-300", "BLOB": "substr(%s, 2)",
 		}[c[2]]
-		must(plain.Exec(fmt.Sprintf("CREATE TEMP TABLE before AS SELECT * FROM %s; UPDATE %[1]s SET %s = %s", table, column, fmt.Sprintf(change, column))))
+		must(plain.Exec(fmt.Sprintf("CREATE TEMP TABLE before AS SELECT * FROM %s; UPDATE %[1]s SET %s = %s", table, column,
+			fmt.Sprintf(change, column))))
 		for _, check := range checks {
 			// An edit that breaks a CHECK counts as damage to the file.
-			if report, err := check(db, audit.Options{}); err == nil || len(report.Failed)+len(report.Unchecked) != 1 && !strings.Contains(err.Error(), "CHECK constraint") {
+			if report, err := check(db, audit.Options{}); err == nil || len(report.Failed)+len(report.Unchecked) != 1 &&
+				!strings.Contains(err.Error(), "CHECK constraint") {
 				t.Errorf("%s.%s: %v\n%v", table, column, err, report)
 			}
 		}
@@ -141,7 +144,8 @@ func TestAnInwardEndFailsWithEveryDigestRecomputed(t *testing.T) {
 }
 
 func TestForgeriesWithEveryDigestRecomputed(t *testing.T) {
-	asserted := store.Run{Result: must(coinbet.Bound(storetest.Table(), coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 2)}))}
+	asserted := store.Run{Result: must(coinbet.Bound(storetest.Table(),
+		coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 2)}))}
 	for _, c := range []struct {
 		run        store.Run
 		edit, want string

@@ -54,7 +54,8 @@ func TestASummaryIsAZeroOneColumn(t *testing.T) {
 		t.Error(summary, err)
 	}
 	// L·n = 100.4 lies between its neighbours.
-	between, above := must(onSummary(coinbet.CoinBetting, 0.1004, 1000, req)), must(onSummary(coinbet.CoinBetting, 0.101, 1000, req))
+	between, above := must(onSummary(coinbet.CoinBetting, 0.1004, 1000, req)), must(onSummary(coinbet.CoinBetting, 0.101,
+		1000, req))
 	if !(summary.Upper < between.Upper && between.Upper < above.Upper) {
 		t.Error(summary, between, above)
 	}
@@ -91,7 +92,8 @@ func TestCombine(t *testing.T) {
 	a, b := term(0.5, 0.25, 0.5, 0.01, coinbet.Anytime), term(-2, 0.125, 0.375, 0.025, coinbet.FixedN)
 	sum := must(coinbet.Combine("", a, b))
 	// 0.5·0.25 − 2·0.375 and 0.5·0.5 − 2·0.125
-	if err := sameEnds(sum, -0.625, 0, 1e-13); err != nil || sum.Lower > -0.625 || sum.Upper < 0 || coinbet.Verify(sum) != nil {
+	if err := sameEnds(sum, -0.625, 0, 1e-13); err != nil || sum.Lower > -0.625 || sum.Upper < 0 ||
+		coinbet.Verify(sum) != nil {
 		t.Error(sum, err, coinbet.Verify(sum))
 	}
 	if sum.Delta != 0.035 || sum.Guarantee != coinbet.FixedN || sum.Description.Range != (coinbet.Range{Low: -2, High: 0.5}) ||
@@ -187,7 +189,8 @@ func TestAProofThatForgetsItsUpperEndIsRefused(t *testing.T) {
 }
 
 func TestTheLimitsOfARange(t *testing.T) {
-	for _, r := range []coinbet.Range{{High: 1e-320}, {Low: 1e308, High: 1.7e308}, {Low: -1.7e308}, {Low: 1e-300, High: 2e-300}} {
+	for _, r := range []coinbet.Range{{High: 1e-320}, {Low: 1e308, High: 1.7e308}, {Low: -1.7e308},
+		{Low: 1e-300, High: 2e-300}} {
 		_, err := coinbet.FromScaled([][]float64{{r.Low}}, r.Low, r.High)
 		refuses(t, err, "past the limits")
 	}
@@ -200,7 +203,8 @@ func TestTheLimitsOfARange(t *testing.T) {
 			rows = append(rows, []float64{row[0] * width})
 		}
 		r := must(coinbet.Bound(must(coinbet.FromScaled(rows, 0, width)), req))
-		if lower, upper := r.Lower/width, r.Upper/width; !(lower < plain.Lower && upper > plain.Upper && upper < plain.Upper+1e-12) {
+		if lower, upper := r.Lower/width, r.Upper/width; !(lower < plain.Lower && upper > plain.Upper &&
+			upper < plain.Upper+1e-12) {
 			t.Error(width, lower, upper, plain)
 		}
 	}

@@ -63,7 +63,8 @@ func checkTerms(terms []Term) error {
 		}
 	}
 	if delta := sumDelta(terms); delta >= 1 {
-		return fmt.Errorf("the runs' δ sum to %.12g, so their sum would hold with no probability: compute them at smaller δ", delta)
+		return fmt.Errorf("the runs' δ sum to %.12g, so their sum would hold with no probability: "+
+			"compute them at smaller δ", delta)
 	}
 	return nil
 }

@@ -32,7 +32,8 @@ func FromCounts(hypotheses ...[]Count) (*Losses, error) {
 				return nil, &LossError{Row: i + 1, Column: j + 1, Value: c.Loss}
 			}
 			if c.Count < 0 || c.Count > maxExamples-n {
-				return nil, fmt.Errorf("count %d of hypothesis %d is %d; counts must be 0 or more, and at most 2^53 in all", i+1, j+1, c.Count)
+				return nil, fmt.Errorf("count %d of hypothesis %d is %d; counts must be 0 or more, and at most 2^53 in all", i+1,
+					j+1, c.Count)
 			}
 			n += c.Count
 		}

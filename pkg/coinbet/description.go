@@ -82,7 +82,8 @@ func (r Range) Check() error {
 		return errors.New("a range needs finite ends, the lower one first")
 	case high-low < narrowestRange || max(-low, high) > widestRange:
 		return fmt.Errorf("the range [%v, %v] is past the limits within which ends can be rounded outward: "+
-			"its ends must be at least %v apart and at most %v in size, so rescale the losses", low, high, narrowestRange, widestRange)
+			"its ends must be at least %v apart and at most %v in size, "+
+			"so rescale the losses", low, high, narrowestRange, widestRange)
 	}
 	return nil
 }

@@ -10,7 +10,8 @@ import (
 
 func Example() {
 	losses := datasets.BreastCancerBrier()
-	result, err := coinbet.Bound(losses, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithPrior(nil, coinbet.Uniform(losses.M()))})
+	result, err := coinbet.Bound(losses, coinbet.Request{Delta: 0.05,
+		Posterior: coinbet.WithPrior(nil, coinbet.Uniform(losses.M()))})
 	if err != nil {
 		log.Fatal(err)
 	}

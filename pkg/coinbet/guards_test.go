@@ -72,8 +72,10 @@ func TestBadRequests(t *testing.T) {
 	for _, delta := range []float64{0, -0.1, 1.01, 95, math.NaN()} {
 		wantError(t, failure(coinbet.Bound(losses, coinbet.Request{Delta: delta, Posterior: uniform})), "must lie in (0, 1]")
 	}
-	wantError(t, failure(coinbet.Bound(losses, coinbet.Request{Delta: 0.05, Posterior: uniform, Side: "top"})), "both, upper or lower")
-	wantError(t, failure(coinbet.Maurer.Bound(losses, coinbet.Request{Delta: 0.05, Posterior: uniform, Running: true})), "not uniform over n")
+	wantError(t, failure(coinbet.Bound(losses, coinbet.Request{Delta: 0.05, Posterior: uniform, Side: "top"})),
+		"both, upper or lower")
+	wantError(t, failure(coinbet.Maurer.Bound(losses, coinbet.Request{Delta: 0.05, Posterior: uniform, Running: true})),
+		"not uniform over n")
 	wantError(t, failure(coinbet.Grid(losses, coinbet.Request{Delta: 0.05, Posterior: uniform}, []int{3})), "only 2 rows")
 }
 
@@ -97,10 +99,10 @@ func TestWarnings(t *testing.T) {
 		return bound(must(coinbet.FromScaled([][]float64{{0}, {3.25}}, 0, high)), coinbet.Posterior{})
 	}
 	for fragment, c := range map[string]struct{ warned, quiet coinbet.Results }{
-		"coinbet.Draws":       {bound(pair, coinbet.WithKL(nil, 1)), bound(pair, coinbet.WithKL([]float64{0.5, 0.5}, 1))},
-		"chosen before": {grid(sorted), bound(pair, coinbet.WithPrior(nil, coinbet.Uniform(2)))},
-		"Losses.Shuffled":     {grid(sorted), grid(must(sorted.Shuffled(1)))},
-		"Description.Range":       {scaled(3.25), scaled(4)},
+		"coinbet.Draws":     {bound(pair, coinbet.WithKL(nil, 1)), bound(pair, coinbet.WithKL([]float64{0.5, 0.5}, 1))},
+		"chosen before":     {grid(sorted), bound(pair, coinbet.WithPrior(nil, coinbet.Uniform(2)))},
+		"Losses.Shuffled":   {grid(sorted), grid(must(sorted.Shuffled(1)))},
+		"Description.Range": {scaled(3.25), scaled(4)},
 	} {
 		if !strings.Contains(c.warned.String(), fragment) || strings.Contains(c.quiet.String(), fragment) {
 			t.Errorf("only the first should mention %q:\n%v\n%v", fragment, c.warned, c.quiet)
@@ -110,7 +112,8 @@ func TestWarnings(t *testing.T) {
 
 func TestTheCallersSlicesAreLeftAlone(t *testing.T) {
 	weights := []float64{0.3004, 0.7}
-	r := must(coinbet.Bound(must(coinbet.FromRows([][]float64{{0, 0.5}})), coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(weights, 1)}))
+	r := must(coinbet.Bound(must(coinbet.FromRows([][]float64{{0, 0.5}})),
+		coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(weights, 1)}))
 	if weights[0] != 0.3004 || math.Abs(r.Weights()[0]-0.3004/1.0004) > 1e-15 {
 		t.Errorf("the caller has %v, and the result %v", weights, r.Weights())
 	}
@@ -120,7 +123,8 @@ func TestARangeScalesTheInterval(t *testing.T) {
 	req := coinbet.Request{Delta: 0.05}
 	unit := must(coinbet.Bound(must(coinbet.FromColumns([]float64{0.25, 0.5, 0.75, 0.5})), req))
 	scaled := must(coinbet.Bound(must(coinbet.FromScaled([][]float64{{0}, {2}, {4}, {2}}, -2, 6)), req))
-	if err := errors.Join(sameEnds(scaled, 8*unit.Lower-2, 8*unit.Upper-2, 1e-12), coinbet.Verify(scaled)); err != nil || scaled.Empirical != 2 {
+	if err := errors.Join(sameEnds(scaled, 8*unit.Lower-2, 8*unit.Upper-2, 1e-12), coinbet.Verify(scaled)); err != nil ||
+		scaled.Empirical != 2 {
 		t.Error(scaled, err)
 	}
 }

@@ -117,7 +117,8 @@ func commonLength(kind string, lines [][]float64) (int, error) {
 	}
 	for i, line := range lines {
 		if len(line) != len(lines[0]) {
-			return 0, fmt.Errorf("the table is ragged: %s %d has %d losses, but %s 1 has %d", kind, i+1, len(line), kind, len(lines[0]))
+			return 0, fmt.Errorf("the table is ragged: %s %d has %d losses, but %s 1 has %d", kind, i+1, len(line), kind,
+				len(lines[0]))
 		}
 	}
 	return len(lines[0]), nil
@@ -140,7 +141,8 @@ func FromScaled(rows [][]float64, low, high float64) (*Losses, error) {
 	values := slices.Concat(rows...)
 	for i, x := range values {
 		if !(x >= low && x <= high) {
-			return nil, fmt.Errorf("the loss in row %d, column %d is %v; losses must be numbers in [%v, %v]", i/m+1, i%m+1, x, low, high)
+			return nil, fmt.Errorf("the loss in row %d, column %d is %v; losses must be numbers in [%v, %v]", i/m+1, i%m+1, x,
+				low, high)
 		}
 		values[i] = scale.Unit(x)
 	}

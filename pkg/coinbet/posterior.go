@@ -70,11 +70,13 @@ func (p Posterior) resolve(in Input) (Posterior, float64, error) {
 	case in.Kind != "" && in.Losses == nil && (p.Prior != nil || p.Weights != nil):
 		return p, 0, fmt.Errorf("%s has no columns to weigh: give the posterior's KL with %s", kindWords(in.Kind), optionKL)
 	case p.Draws && (p.Prior != nil || p.Weights != nil):
-		return p, 0, fmt.Errorf("draws have equal weights and no prior over the columns: give only the posterior's KL, with %s", optionKL)
+		return p, 0, fmt.Errorf("draws have equal weights and no prior over the columns: give only the posterior's KL, "+
+			"with %s", optionKL)
 	case p.Draws && !p.Asserted:
 		return p, 0, fmt.Errorf("draws need the KL of the posterior that they came from: give it with %s", optionKL)
 	case p.Draws && pool > m:
-		return p, 0, errors.New("draws that were picked from a larger table are no longer independent draws from the posterior: use all columns")
+		return p, 0, errors.New("draws that were picked from a larger table are no longer independent draws from the " +
+			"posterior: use all columns")
 	case p.Asserted && p.Prior != nil:
 		return p, 0, errors.New("give either KL or a prior, not both")
 	case !p.Asserted && p.KL != 0:

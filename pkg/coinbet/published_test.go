@@ -60,7 +60,8 @@ func TestBaselinesOnDigits(t *testing.T) {
 		req := coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 1.5)}
 		both := must(c.method.Bound(losses, req))
 		req.Side = coinbet.Upper
-		if err := errors.Join(sameEnds(both, c.lower, c.upper, 1e-8), sameEnds(must(c.method.Bound(losses, req)), 0, c.upperOnly, 1e-8)); err != nil {
+		if err := errors.Join(sameEnds(both, c.lower, c.upper, 1e-8),
+			sameEnds(must(c.method.Bound(losses, req)), 0, c.upperOnly, 1e-8)); err != nil {
 			t.Error(err)
 		}
 	}
@@ -81,7 +82,8 @@ func TestKLInversesAtTheEdges(t *testing.T) {
 			t.Errorf("got %v, want %v", c.got, c.want)
 		}
 	}
-	if outside := []float64{coinbet.KLUpper(1.5, 1), coinbet.KLLower(0.5, -1), coinbet.BernoulliKL(0.5, 2)}; slices.ContainsFunc(outside, func(x float64) bool { return !math.IsNaN(x) }) {
+	if outside := []float64{coinbet.KLUpper(1.5, 1), coinbet.KLLower(0.5, -1),
+		coinbet.BernoulliKL(0.5, 2)}; slices.ContainsFunc(outside, func(x float64) bool { return !math.IsNaN(x) }) {
 		t.Errorf("outside the domain: %v, want NaN", outside)
 	}
 }
@@ -114,7 +116,8 @@ func TestNothingToSayGivesTheWholeRange(t *testing.T) {
 		}
 		check(m, one, coinbet.Request{Delta: 5e-324, Posterior: coinbet.WithKL(nil, 100)})
 	}
-	for _, undefined := range []coinbet.Method{coinbet.McAllester, coinbet.LondonSandler, coinbet.UnexpectedBernstein, coinbet.TolstikhinSeldin, coinbet.RelaxedBernstein} {
+	for _, undefined := range []coinbet.Method{coinbet.McAllester, coinbet.LondonSandler, coinbet.UnexpectedBernstein,
+		coinbet.TolstikhinSeldin, coinbet.RelaxedBernstein} {
 		check(undefined, one, coinbet.Request{Delta: 0.05})
 	}
 }

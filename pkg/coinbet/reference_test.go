@@ -57,7 +57,8 @@ func TestExactIntervals(t *testing.T) {
 				r := must(coinbet.Bound(losses, req))
 				distances := []*big.Rat{outside(r.Lower, c.Lower, -1), outside(r.Upper, c.Upper, 1)}
 				if slices.ContainsFunc(distances, func(d *big.Rat) bool { return d.Sign() < 0 || d.Cmp(big.NewRat(1, 1e9)) > 0 }) {
-					t.Errorf("%s, %s, form %d: got [%v, %v], want at most 1e-9 outside [%s, %s]", path, c.Name, form, r.Lower, r.Upper, c.Lower, c.Upper)
+					t.Errorf("%s, %s, form %d: got [%v, %v], want at most 1e-9 outside [%s, %s]", path, c.Name, form, r.Lower,
+						r.Upper, c.Lower, c.Upper)
 				}
 				if err := coinbet.Verify(r); err != nil {
 					t.Errorf("%s, %s, form %d: %v", path, c.Name, form, err)

@@ -83,7 +83,8 @@ type Results []Result
 // makes 1 − V a valid upper end, or V a valid lower end, whatever T ≥ 0 is.
 // All its numbers are finite, and on the scale [0, 1].
 //
-// Mixture's certificate has no T. Eta fixes its end, and the verifier finds each hypothesis's minimum near its entry of Means.
+// Mixture's certificate has no T. Eta fixes its end, and the verifier finds each hypothesis's minimum near its entry
+// of Means.
 type Certificate struct {
 	// T is ν − 1 for each hypothesis. ν itself would lose a T below 1e-16.
 	T []float64

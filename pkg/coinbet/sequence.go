@@ -37,7 +37,8 @@ type sequenceEnd struct {
 
 // ErrEmptyIntersection says that a sequence's intervals have no point in common.
 // For i.i.d. rows that has probability at most δ.
-var ErrEmptyIntersection = errors.New("the running intersection is empty, which is evidence at level δ that the rows are not an i.i.d. sample")
+var ErrEmptyIntersection = errors.New("the running intersection is empty, " +
+	"which is evidence at level δ that the rows are not an i.i.d. sample")
 
 // NewSequence starts a sequence on rows of m losses. The method must be uniform over n, as CoinBetting is.
 func NewSequence(method Method, m int, d Description, req Request) (*Sequence, error) {

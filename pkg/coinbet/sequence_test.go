@@ -75,7 +75,8 @@ func TestAShiftEmptiesTheIntersection(t *testing.T) {
 }
 
 func TestARefusedRowChangesNothing(t *testing.T) {
-	s := must(coinbet.NewSequence(coinbet.CoinBetting, 2, coinbet.Description{}, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 0)}))
+	s := must(coinbet.NewSequence(coinbet.CoinBetting, 2, coinbet.Description{},
+		coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 0)}))
 	wantError(t, s.Add(0.5, math.NaN()), "row 1, column 2")
 	wantError(t, s.Add(0.5), "2 hypotheses")
 	if err := s.Add(0.5, 0.5); err != nil {

@@ -60,7 +60,8 @@ func (m Method) VerifyInput(ctx context.Context, in Input, r Result) error {
 // confirms returns nil if a stated result says no more than a proven one, up to slack times the range.
 func confirms(proven, r Result, slack float64) error {
 	if r.Method != proven.Method || r.Guarantee != proven.Guarantee {
-		return fmt.Errorf("the result says %s (%s), but the method is %s (%s)", r.Method, r.Guarantee, proven.Method, proven.Guarantee)
+		return fmt.Errorf("the result says %s (%s), but the method is %s (%s)", r.Method, r.Guarantee, proven.Method,
+			proven.Guarantee)
 	}
 	if r.N != proven.N || r.M != proven.M {
 		return fmt.Errorf("the result is for %d × %d losses, but the table has %d × %d", r.N, r.M, proven.N, proven.M)

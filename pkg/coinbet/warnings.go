@@ -10,7 +10,8 @@ func deltaWarnings(delta float64) []string {
 	if delta <= 0.5 {
 		return nil
 	}
-	return []string{fmt.Sprintf("δ = %v is the probability that the interval misses, not the confidence: 95%% confidence is δ = 0.05", delta)}
+	return []string{fmt.Sprintf("δ = %v is the probability that the interval misses, not the confidence: "+
+		"95%% confidence is δ = 0.05", delta)}
 }
 
 // posteriorWarnings names the assumptions behind a request that we cannot check.
@@ -24,7 +25,8 @@ func posteriorWarnings(r Result) []string {
 			"if they are draws from a larger one, this interval is too narrow: use " + optionDraws}
 	case r.Kind == "" && p.Asserted && r.M == 1 && r.KL > 0:
 		return []string{fmt.Sprintf("KL is asserted for one column, which is taken for the posterior's exact mean loss on each "+
-			"example; if it holds draws' means (%s) or the losses of draws (%s), this interval is no certificate", optionMeans, optionPasses)}
+			"example; if it holds draws' means (%s) or the losses of draws (%s), "+
+			"this interval is no certificate", optionMeans, optionPasses)}
 	case r.M == 1 && r.Description.Pool <= 1 && r.KL == 0:
 		return []string{"this interval holds only if the one hypothesis was chosen before these rows were seen"}
 	}

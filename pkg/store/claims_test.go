@@ -31,9 +31,11 @@ func TestParametersAreInTheIDAndSelectRuns(t *testing.T) {
 		params map[string][]string
 		want   int
 	}{
-		{map[string][]string{"lr": {"0.01"}}, 2}, {map[string][]string{"lr": {"1e-2"}}, 2}, {map[string][]string{"lr": {"0.01", "0.1"}}, 3},
+		{map[string][]string{"lr": {"0.01"}}, 2}, {map[string][]string{"lr": {"1e-2"}},
+			2}, {map[string][]string{"lr": {"0.01", "0.1"}}, 3},
 		{map[string][]string{"lr": {"0.01"}, "seed": {"2"}}, 1}, {map[string][]string{odd: {odd}}, 1},
-		{map[string][]string{"lr": nil}, 0}, {map[string][]string{"lr": {"lr", "1"}}, 0}, {map[string][]string{"seed": {"true"}}, 0},
+		{map[string][]string{"lr": nil}, 0}, {map[string][]string{"lr": {"lr", "1"}},
+			0}, {map[string][]string{"seed": {"true"}}, 0},
 	} {
 		if got := must(db.Count(store.Filter{Params: c.params})); got != c.want {
 			t.Errorf("%v selects %d runs, want %d", c.params, got, c.want)
@@ -55,7 +57,8 @@ func TestMetricsCanBeAddedAndCorrected(t *testing.T) {
 	db, ids := storetest.New(t, labelled(nil, map[string]float64{"error": 0.2}))
 	must(db.SetMetrics(store.Filter{IDs: ids}, map[string]float64{"epochs": 3}))
 	must(db.SaveRuns(labelled(nil, map[string]float64{"error": 0.1})))
-	if got := must(db.List(store.Filter{})); len(got) != 1 || !maps.Equal(got[0].Metrics, map[string]float64{"error": 0.1, "epochs": 3}) {
+	if got := must(db.List(store.Filter{})); len(got) != 1 ||
+		!maps.Equal(got[0].Metrics, map[string]float64{"error": 0.1, "epochs": 3}) {
 		t.Error(got)
 	}
 	stale, _ := storetest.New(t, labelled(nil, map[string]float64{"error": 0.2}))
@@ -77,14 +80,16 @@ func TestWhatARecordDoesNotStateIsNull(t *testing.T) {
 func TestASumNeverLosesItsTerms(t *testing.T) {
 	runs := []store.Run{storetest.Run(), storetest.Summary()}
 	db, ids := storetest.New(t, runs...)
-	sum := must(coinbet.Combine("", coinbet.Term{ID: ids[0], Factor: 1, Result: runs[0].Result}, coinbet.Term{ID: ids[1], Factor: -1, Result: runs[1].Result}))
+	sum := must(coinbet.Combine("", coinbet.Term{ID: ids[0], Factor: 1, Result: runs[0].Result},
+		coinbet.Term{ID: ids[1], Factor: -1, Result: runs[1].Result}))
 	sumID := must(db.Save("sum", sum))[0]
 	must(db.Save("sum of sums", must(coinbet.Combine("", coinbet.Term{ID: sumID, Factor: 2, Result: sum}))))
 
 	other, _ := storetest.New(t)
 	_, err := other.Save("sum", sum)
 	wantError(t, err, "the archive lacks")
-	if merged := must(other.Merge(db.Path())); merged.Added != 4 || must(other.Get(sumID)).Terms[1].Result.Upper != runs[1].Upper {
+	if merged := must(other.Merge(db.Path())); merged.Added != 4 ||
+		must(other.Get(sumID)).Terms[1].Result.Upper != runs[1].Upper {
 		t.Error(merged)
 	}
 	for _, experiments := range [][]string{{"plain"}, {"sum"}, {"three numbers", "sum"}} {
@@ -145,7 +150,8 @@ func TestALargeTableIsKeptOnceAtItsOwnSizeWhateverItsShuffles(t *testing.T) {
 	merged, _ := storetest.New(t)
 	must(merged.Merge(db.Path()))
 	for _, archive := range []*store.Store{db, merged} {
-		if size := must(os.Stat(archive.Path())).Size(); size > 4*n*m*11/10 || must(archive.Get(ids[2])).Losses.Hash() != hashes[2] {
+		if size := must(os.Stat(archive.Path())).Size(); size > 4*n*m*11/10 ||
+			must(archive.Get(ids[2])).Losses.Hash() != hashes[2] {
 			t.Errorf("%d bytes hold %d float32 losses", size, n*m)
 		}
 	}

@@ -11,7 +11,8 @@ import (
 
 // figures returns the part of a result that Compare reads.
 func (row *runRow) figures() coinbet.Result {
-	r := coinbet.Result{Delta: row.Delta, KL: float64(row.KL), Empirical: float64(row.Empirical), Lower: row.Lower, Upper: row.Upper}
+	r := coinbet.Result{Delta: row.Delta, KL: float64(row.KL), Empirical: float64(row.Empirical), Lower: row.Lower,
+		Upper: row.Upper}
 	if row.RangeLow != 0 || row.RangeHigh != 1 {
 		r.Description.Range = coinbet.Range{Low: row.RangeLow, High: row.RangeHigh}
 	}
@@ -59,7 +60,8 @@ func (row *runRow) run() (Run, error) {
 		row.Settings.decode(&r.Settings), row.Figures.decode(&r.Figures), row.Terms.decode(&r.Terms), row.Reading.decode(&r.Reading)))
 }
 
-// run returns the whole run but its losses and its terms' results, and an error unless its rows are the ones that were saved.
+// run returns the whole run but its losses and its terms' results, and an error unless its rows are the ones that were
+// saved.
 func (rec *record) run() (Run, error) {
 	r, rowErr := rec.runRow.run()
 	r.Tags, r.Params, r.Metrics = rec.tags, rec.params, rec.metrics

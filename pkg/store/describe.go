@@ -81,7 +81,8 @@ func (r Run) facts() texttable.Table {
 	fact(req.Seed != 0 || req.Posterior.Draws, "seed", "%d", req.Seed)
 	fact(req.Tuning != coinbet.Tuning{}, "tuning", "%s", req.Tuning)
 	for _, part := range r.Parts {
-		fact(true, "part", "%s: [%s, %s] at δ = %.12g", part.Name, rounding.Down(part.Lower, 12), rounding.Up(part.Upper, 12), part.Delta)
+		fact(true, "part", "%s: [%s, %s] at δ = %.12g", part.Name, rounding.Down(part.Lower, 12),
+			rounding.Up(part.Upper, 12), part.Delta)
 	}
 	if mc := r.MonteCarlo; mc != nil {
 		fact(true, "split of δ", "%.12g for the examples, %.12g for the draws", mc.DeltaData, mc.DeltaDraws)
@@ -121,7 +122,8 @@ func (r Run) whereLosses() string {
 	case r.Scenario.regenerable():
 		return "regenerated from the scenario"
 	case r.sampled() && r.Scenario.Source != nil:
-		return fmt.Sprintf("drawn by the scenario from a table of %d rows, hash %s", r.Scenario.Source.N(), r.Scenario.Source.Hash())
+		return fmt.Sprintf("drawn by the scenario from a table of %d rows, hash %s", r.Scenario.Source.N(),
+			r.Scenario.Source.Hash())
 	case r.Losses == nil:
 		return "not at hand, hash " + r.Fingerprint
 	case r.Losses.Whole().N() > r.Losses.N():
@@ -144,7 +146,8 @@ func (r Run) trace() texttable.Table {
 			continue
 		}
 		for i, step := range c.Trace {
-			t.Add(sides[side], strconv.Itoa(i+1), outward[side](step.Dual, 12), fmt.Sprintf("%.12f", step.Primal), fmt.Sprintf("%.2g", step.Gap), fmt.Sprintf("%.6g", step.Eta))
+			t.Add(sides[side], strconv.Itoa(i+1), outward[side](step.Dual, 12), fmt.Sprintf("%.12f", step.Primal),
+				fmt.Sprintf("%.2g", step.Gap), fmt.Sprintf("%.6g", step.Eta))
 		}
 	}
 	return t

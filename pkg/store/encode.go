@@ -146,7 +146,8 @@ func (rec *record) setResult(r Run) (err error) {
 		rec.parts = append(rec.parts, partRow{i + 1, part.Name, part.Delta, part.Lower, part.Upper, optional(part.Proof)})
 	}
 	rec.Warnings, err = toJSON(r.Warnings)
-	return cmp.Or(err, rec.addCertificate(coinbet.Lower, r.LowerCertificate), rec.addCertificate(coinbet.Upper, r.UpperCertificate))
+	return cmp.Or(err, rec.addCertificate(coinbet.Lower, r.LowerCertificate),
+		rec.addCertificate(coinbet.Upper, r.UpperCertificate))
 }
 
 func (rec *record) addCertificate(side coinbet.Side, c *coinbet.Certificate) error {
@@ -159,7 +160,8 @@ func (rec *record) addCertificate(side coinbet.Side, c *coinbet.Certificate) err
 		Side: string(side), T: string(cmp.Or(t, "[]")), Means: means, Eta: c.Eta, Gap: c.Gap, OuterT: c.Outer, Stop: string(c.Stop),
 	})
 	for i, step := range c.Trace {
-		rec.trace = append(rec.trace, traceRow{Side: string(side), Pass: i + 1, Dual: step.Dual, Primal: step.Primal, Gap: step.Gap, Eta: step.Eta})
+		rec.trace = append(rec.trace, traceRow{Side: string(side), Pass: i + 1, Dual: step.Dual, Primal: step.Primal,
+			Gap: step.Gap, Eta: step.Eta})
 	}
 	if err := cmp.Or(tErr, meansErr); err != nil {
 		return fmt.Errorf("its certificate holds a NaN or an infinity: %w", err)

@@ -37,21 +37,25 @@ func busy(err error) bool { return code(err)&0xff == sqlite3.SQLITE_BUSY }
 func (s *Store) explain(err error) error {
 	switch extended := code(err); extended & 0xff {
 	case sqlite3.SQLITE_BUSY:
-		return fmt.Errorf("%s has been locked by another program for %v: close that program or let it finish, and try again", s, s.patience)
+		return fmt.Errorf("%s has been locked by another program for %v: close that program or let it finish, and try again",
+			s, s.patience)
 	case sqlite3.SQLITE_NOTADB:
 		return notArchiveError(s.path)
 	case sqlite3.SQLITE_CORRUPT:
 		return s.damaged(err.Error())
 	case sqlite3.SQLITE_FULL:
-		return fmt.Errorf("the disk is full; %s keeps all that was stored before: free some space there and in the temporary folder, and try again", s)
+		return fmt.Errorf("the disk is full; %s keeps all that was stored before: "+
+			"free some space there and in the temporary folder, and try again", s)
 	case sqlite3.SQLITE_IOERR:
-		return fmt.Errorf("the disk refused to read or write %s, which keeps all that was stored before: check free space and quota (%w)", s, err)
+		return fmt.Errorf("the disk refused to read or write %s, which keeps all that was stored before: "+
+			"check free space and quota (%w)", s, err)
 	case sqlite3.SQLITE_READONLY:
 		switch extended {
 		case sqlite3.SQLITE_READONLY_DBMOVED:
 			return fmt.Errorf("%s was moved or deleted while it was open: open it again", s)
 		case sqlite3.SQLITE_READONLY_ROLLBACK:
-			return fmt.Errorf("%s holds an unfinished write and is read-only: copy it, with %s-journal, to a folder of your own", s, s.path)
+			return fmt.Errorf("%s holds an unfinished write and is read-only: copy it, with %s-journal, "+
+				"to a folder of your own", s, s.path)
 		}
 		return readOnlyError(s.path)
 	case sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM:
@@ -71,7 +75,8 @@ func (s *Store) damaged(detail string) error {
 }
 
 func readOnlyError(path string) error {
-	return fmt.Errorf("the archive %s or its folder is read-only: make both writable, or name another file%s", path, optionPath)
+	return fmt.Errorf("the archive %s or its folder is read-only: make both writable, or name another file%s", path,
+		optionPath)
 }
 
 func notArchiveError(path string) error {

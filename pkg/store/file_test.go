@@ -38,10 +38,11 @@ func TestBadFilesAreNamedAndLeftAlone(t *testing.T) {
 		content []byte
 		want    string
 	}{
-		"text":            {[]byte("a,b\n0.1,0.2\n"), "not a coinbet archive"},
-		"one byte":        {[]byte("\n"), "not a coinbet archive"},
-		"foreign":         {made(nil, "CREATE TABLE runs (id)"), "another program's database"},
-		"foreign, WAL":    {made(nil, "PRAGMA journal_mode = WAL; CREATE TABLE t (x); PRAGMA user_version = 1"), "another program's database"},
+		"text":     {[]byte("a,b\n0.1,0.2\n"), "not a coinbet archive"},
+		"one byte": {[]byte("\n"), "not a coinbet archive"},
+		"foreign":  {made(nil, "CREATE TABLE runs (id)"), "another program's database"},
+		"foreign, WAL": {made(nil, "PRAGMA journal_mode = WAL; CREATE TABLE t (x); PRAGMA user_version = 1"),
+			"another program's database"},
 		"foreign, marked": {made(nil, "PRAGMA application_id = 7"), "another program's database"},
 		"newer":           {made(archive, "PRAGMA user_version = 99"), "format 99, from a newer version"},
 		"truncated":       {archive[:len(archive)/2], "is damaged"},
@@ -77,7 +78,8 @@ func TestADroppedTableIsDamage(t *testing.T) {
 
 func TestBadPaths(t *testing.T) {
 	folder := t.TempDir()
-	for path, want := range map[string]string{"": "path is empty", folder: "is a folder", filepath.Join(folder, "no", "results.db"): "create the folder"} {
+	for path, want := range map[string]string{"": "path is empty", folder: "is a folder",
+		filepath.Join(folder, "no", "results.db"): "create the folder"} {
 		_, err := store.Open(path)
 		wantError(t, err, want)
 	}

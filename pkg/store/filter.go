@@ -58,10 +58,12 @@ func (f Filter) conditions() []condition {
 		{"method", "method COLLATE NOCASE IN " + wanted, f.Methods, len(f.Methods)},
 		{"n", "n IN " + wanted, f.N, len(f.N)},
 		// 6 × 0.05 is not quite the 0.3 that a user types.
-		{"δ", "EXISTS (SELECT 1 FROM json_each(?) WHERE min(abs(requested_delta - value), abs(delta - value)) <= 1e-12 * value)", f.Delta, len(f.Delta)},
+		{"δ", "EXISTS (SELECT 1 FROM json_each(?) WHERE min(abs(requested_delta - value), " +
+			"abs(delta - value)) <= 1e-12 * value)", f.Delta, len(f.Delta)},
 		{"tag", "run IN (SELECT run FROM tags WHERE tag IN " + wanted + ")", f.Tags, len(f.Tags)},
 		// Ids are hexadecimal, so those that begin with a prefix lie below the prefix followed by "g".
-		{"id", "run IN (SELECT r.run FROM json_each(?) AS j CROSS JOIN runs AS r ON j.value <> '' AND r.id >= lower(j.value) AND r.id < lower(j.value) || 'g')", f.IDs, len(f.IDs)},
+		{"id", "run IN (SELECT r.run FROM json_each(?) AS j CROSS JOIN runs AS r ON j.value <> '' AND r.id >= " +
+			"lower(j.value) AND r.id < lower(j.value) || 'g')", f.IDs, len(f.IDs)},
 	} {
 		if c.size > 0 {
 			set = append(set, c)
@@ -150,7 +152,8 @@ func (s *Store) Require(f Filter) error {
 	} {
 		var values []string
 		err := s.read(func(tx transaction) error {
-			return tx.Select(&values, fmt.Sprintf("SELECT DISTINCT %s FROM %s WHERE %[1]s NOT NULL ORDER BY 1 LIMIT %[3]d", kind.column, kind.table, shown+1))
+			return tx.Select(&values, fmt.Sprintf("SELECT DISTINCT %s FROM %s WHERE %[1]s NOT NULL ORDER BY 1 LIMIT %[3]d",
+				kind.column, kind.table, shown+1))
 		})
 		if err != nil {
 			return err

@@ -46,7 +46,8 @@ func (s *Store) format(tx transaction, newest int) (format int, marked bool, err
 		return 0, false, fmt.Errorf("%s is another program's database, not a coinbet archive, and was left as it was: "+
 			"name another file%s", s.path, optionPath)
 	case format > newest:
-		return 0, false, fmt.Errorf("%s has format %d, from a newer version of coinbet, and this one knows only up to format %d: "+
+		return 0, false, fmt.Errorf("%s has format %d, from a newer version of coinbet, "+
+			"and this one knows only up to format %d: "+
 			"upgrade coinbet", s, format, newest)
 	}
 	return format, marked, nil
@@ -61,7 +62,8 @@ func (s *Store) requireArchive() error {
 	return s.read(func(tx transaction) error {
 		format, _, err := s.format(tx, newestFormat)
 		if err == nil && format == 0 {
-			return fmt.Errorf("%s is an empty file, with no archive in it yet: name another%s, or store a run first", s.path, optionPath)
+			return fmt.Errorf("%s is an empty file, with no archive in it yet: name another%s, or store a run first", s.path,
+				optionPath)
 		}
 		s.older = format < newestFormat
 		return err
@@ -79,7 +81,8 @@ func (s *Store) upgrade(steps fs.FS) error {
 			return err
 		}
 		var size int64
-		if err := tx.Get(&size, `SELECT page_count * page_size FROM pragma_page_count, pragma_page_size`); err != nil || size > checkedOnOpen {
+		if err := tx.Get(&size, `SELECT page_count * page_size FROM pragma_page_count, pragma_page_size`); err != nil ||
+			size > checkedOnOpen {
 			return err
 		}
 		return s.checkPages(tx, "quick_check")

@@ -12,7 +12,8 @@ import (
 // FuzzStoredTable gives the reader any .npy file. What it accepts must be stored and read back under one hash.
 func FuzzStoredTable(f *testing.F) {
 	rows, _ := coinbet.FromColumns([]float64{0, 0.25, 1}, []float64{0.5, 1e-300, 0.1})
-	counts, _ := coinbet.FromCounts([]coinbet.Count{{Loss: 0, Count: 9e11}, {Loss: 1, Count: 1e11}}, []coinbet.Count{{Loss: 0.3, Count: 1e12}})
+	counts, _ := coinbet.FromCounts([]coinbet.Count{{Loss: 0, Count: 9e11}, {Loss: 1, Count: 1e11}},
+		[]coinbet.Count{{Loss: 0.3, Count: 1e12}})
 	for _, losses := range []*coinbet.Losses{rows, counts} {
 		row, file := encodeTable(f, losses)
 		zip, _ := gzip.NewReader(file)

@@ -53,7 +53,8 @@ func sizeOf(losses *coinbet.Losses) (size int) {
 
 // keep adds a table, unless the archive has it or it is too large.
 func (w *writer) keep(losses *coinbet.Losses) {
-	if losses == nil || !w.first(insertTable, optional(losses.Hash())) || sizeOf(losses) > MaxKept || w.keeps(optional(losses.Hash())) {
+	if losses == nil || !w.first(insertTable, optional(losses.Hash())) || sizeOf(losses) > MaxKept ||
+		w.keeps(optional(losses.Hash())) {
 		return
 	}
 	row := inputRow{Hash: losses.Hash(), N: losses.N(), M: losses.M()}

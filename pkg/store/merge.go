@@ -71,7 +71,8 @@ func (s *Store) Merge(sources ...string) (Merged, error) {
 	}
 	if len(merged.Refused) > 0 {
 		first := merged.Refused[0]
-		return merged, fmt.Errorf("%w (%d in all), such as run %s of %s: %s", ErrRefused, len(merged.Refused), first.ID, first.Source, first.Reason)
+		return merged, fmt.Errorf("%w (%d in all), such as run %s of %s: %s", ErrRefused, len(merged.Refused), first.ID,
+			first.Source, first.Reason)
 	}
 	return merged, nil
 }
@@ -189,7 +190,8 @@ func (w *writer) checkMetrics(rec *record) error {
 	const differs = "SELECT EXISTS (SELECT 1 FROM metrics JOIN runs USING (run) WHERE id = ? AND key = ? AND value <> ?)"
 	for _, key := range slices.Sorted(maps.Keys(rec.metrics)) {
 		if w.asks(differs, rec.ID, key, rec.metrics[key]) {
-			return fmt.Errorf("its metric %s is %v, but the archive holds another value: set the right one in both", key, rec.metrics[key])
+			return fmt.Errorf("its metric %s is %v, but the archive holds another value: set the right one in both", key,
+				rec.metrics[key])
 		}
 	}
 	return nil

@@ -50,7 +50,8 @@ func TestMergeReportsDifferencesAboveTheTolerance(t *testing.T) {
 	runs[1].Upper, runs[1].Tags = upper-1.1e-9, []string{"far"}
 	source, _ := storetest.New(t, runs...)
 	got, err := db.Merge(source.Path())
-	if !errors.Is(err, store.ErrRefused) || got.Added != 1 || got.Present != 1 || len(got.Refused) != 1 || got.Refused[0].ID != ids[1] {
+	if !errors.Is(err, store.ErrRefused) || got.Added != 1 || got.Present != 1 || len(got.Refused) != 1 ||
+		got.Refused[0].ID != ids[1] {
 		t.Fatal(got, err)
 	}
 	wantError(t, err, ids[1], "the upper end")
@@ -62,7 +63,8 @@ func TestMergeReportsDifferencesAboveTheTolerance(t *testing.T) {
 }
 
 func TestMergeDoesNotLaunderAnAlteredRun(t *testing.T) {
-	for _, edit := range []string{"UPDATE runs SET upper = upper - 0.01", "UPDATE posteriors SET weights = NULL", "UPDATE inputs SET data = x'00'"} {
+	for _, edit := range []string{"UPDATE runs SET upper = upper - 0.01", "UPDATE posteriors SET weights = NULL",
+		"UPDATE inputs SET data = x'00'"} {
 		source, _ := storetest.New(t, storetest.Run())
 		must(storetest.Plain(t, source.Path()).Exec(edit))
 		db, _ := storetest.New(t)

@@ -99,19 +99,21 @@ func (p *page) complete(tx transaction) error {
 		Number int64 `db:"run"`
 		traceRow
 	}
-	err := eachRow(tx, "SELECT run, "+columnList[certificateRow]()+" FROM certificates"+inPage+" ORDER BY run, side", p.list, func(row *certificate) {
-		if rec := p.byNumber[row.Number]; rec != nil {
-			rec.certificates = append(rec.certificates, row.certificateRow)
-		}
-	})
+	err := eachRow(tx, "SELECT run, "+columnList[certificateRow]()+" FROM certificates"+inPage+" ORDER BY run, side",
+		p.list, func(row *certificate) {
+			if rec := p.byNumber[row.Number]; rec != nil {
+				rec.certificates = append(rec.certificates, row.certificateRow)
+			}
+		})
 	if err != nil {
 		return err
 	}
-	err = eachRow(tx, "SELECT run, "+columnList[traceRow]()+" FROM trace"+inPage+" ORDER BY run, side, pass", p.list, func(row *step) {
-		if rec := p.byNumber[row.Number]; rec != nil {
-			rec.trace = append(rec.trace, row.traceRow)
-		}
-	})
+	err = eachRow(tx, "SELECT run, "+columnList[traceRow]()+" FROM trace"+inPage+" ORDER BY run, side, pass", p.list,
+		func(row *step) {
+			if rec := p.byNumber[row.Number]; rec != nil {
+				rec.trace = append(rec.trace, row.traceRow)
+			}
+		})
 	if err != nil {
 		return err
 	}
@@ -119,15 +121,17 @@ func (p *page) complete(tx transaction) error {
 		Number int64 `db:"run"`
 		partRow
 	}
-	err = eachRow(tx, "SELECT run, "+columnList[partRow]()+" FROM parts"+inPage+" ORDER BY run, position", p.list, func(row *part) {
-		if rec := p.byNumber[row.Number]; rec != nil {
-			rec.parts = append(rec.parts, row.partRow)
-		}
-	})
+	err = eachRow(tx, "SELECT run, "+columnList[partRow]()+" FROM parts"+inPage+" ORDER BY run, position", p.list,
+		func(row *part) {
+			if rec := p.byNumber[row.Number]; rec != nil {
+				rec.parts = append(rec.parts, row.partRow)
+			}
+		})
 	if err != nil {
 		return err
 	}
-	posteriors := shared[posteriorRow]{tx: tx, query: "SELECT " + columnList[posteriorRow]() + " FROM posteriors WHERE posterior_hash = ?"}
+	posteriors := shared[posteriorRow]{tx: tx, query: "SELECT " + columnList[posteriorRow]() +
+		" FROM posteriors WHERE posterior_hash = ?"}
 	texts := shared[optional]{tx: tx, query: "SELECT text FROM texts WHERE hash = ?"}
 	for _, rec := range p.records {
 		rec.posterior, rec.names, rec.spec = posteriors.get(optional(rec.PosteriorHash)), texts.get(rec.NamesHash), texts.get(rec.SpecHash)

@@ -51,7 +51,8 @@ func TestEveryKindOfRunComesBackAsItWasSaved(t *testing.T) {
 		if got.Losses.Hash() != want.Losses.Hash() || !reflect.DeepEqual(got.Losses.Description(), want.Losses.Description()) {
 			t.Errorf("%s: the losses differ", name)
 		}
-		if got.ID != must(store.ID(want)) || got.ID != must(store.ID(got)) || time.Since(got.Saved).Abs() > time.Hour || got.Program == "" {
+		if got.ID != must(store.ID(want)) || got.ID != must(store.ID(got)) || time.Since(got.Saved).Abs() > time.Hour ||
+			got.Program == "" {
 			t.Errorf("%s: id %s, saved %v by %q", name, got.ID, got.Saved, got.Program)
 		}
 		if listed := must(db.List(store.Filter{IDs: ids[i : i+1]})); !reflect.DeepEqual(listed[0], must(store.Summarize(got))) {
@@ -76,7 +77,8 @@ func TestSavingTwiceChangesNothing(t *testing.T) {
 	if again := must(db.SaveRuns(storetest.Kinds()...)); !slices.Equal(again, ids) {
 		t.Error("the ids differ")
 	}
-	if !reflect.DeepEqual(before, must(db.List(store.Filter{}))) || size != must(os.Stat(db.Path())).Size() || len(before) != len(ids) {
+	if !reflect.DeepEqual(before, must(db.List(store.Filter{}))) || size != must(os.Stat(db.Path())).Size() ||
+		len(before) != len(ids) {
 		t.Error("the archive changed")
 	}
 	leavesAlone(t, db.Path(), func() { must(db.SaveRuns(storetest.Kinds()...)) })
@@ -134,7 +136,8 @@ func TestTheIDFollowsTheInputsAlone(t *testing.T) {
 func TestAGridStoresItsTableOnce(t *testing.T) {
 	db, _ := storetest.New(t)
 	must(db.Save("", must(coinbet.Grid(storetest.Table(), storetest.Request(), []int{2, 8, 60}, coinbet.Methods()...))...))
-	if rowsOf(db, "inputs") != 1 || rowsOf(db, "posteriors") != 1 || rowsOf(db, "texts") != 1 || must(db.Count(store.Filter{Experiment: "default"})) != 3*len(coinbet.Methods()) {
+	if rowsOf(db, "inputs") != 1 || rowsOf(db, "posteriors") != 1 || rowsOf(db, "texts") != 1 ||
+		must(db.Count(store.Filter{Experiment: "default"})) != 3*len(coinbet.Methods()) {
 		t.Error(must(db.Query("SELECT * FROM inputs")))
 	}
 }
@@ -143,7 +146,8 @@ func TestARunGainsTagsAndLossesWhenSavedAgain(t *testing.T) {
 	r := storetest.Run()
 	r.HashOnly, r.Tags = true, []string{"b", "b"}
 	db, ids := storetest.New(t, r)
-	if got := must(db.Get(ids[0])); got.Losses != nil || !got.HashOnly || got.Fingerprint != r.Losses.Hash() || rowsOf(db, "inputs") != 0 {
+	if got := must(db.Get(ids[0])); got.Losses != nil || !got.HashOnly || got.Fingerprint != r.Losses.Hash() ||
+		rowsOf(db, "inputs") != 0 {
 		t.Errorf("the losses were kept: %v", got)
 	}
 	r.HashOnly, r.Tags = false, []string{"a"}
@@ -171,7 +175,8 @@ func TestATableAboveTheLimitIsKeptByHash(t *testing.T) {
 
 func TestASequenceIsStoredByHashOrWithItsRows(t *testing.T) {
 	rows := []float64{0.2, 0.4, 0.1, 0.3}
-	sequence := must(coinbet.NewSequence(coinbet.CoinBetting, 1, coinbet.Description{Names: []string{"net"}}, coinbet.Request{Delta: 0.1}))
+	sequence := must(coinbet.NewSequence(coinbet.CoinBetting, 1, coinbet.Description{Names: []string{"net"}},
+		coinbet.Request{Delta: 0.1}))
 	for _, x := range rows {
 		storetest.Do(sequence.Add(x))
 	}
@@ -197,13 +202,14 @@ func TestABadRunSpoilsItsWholeBatch(t *testing.T) {
 			func(r *store.Run) { r.Request.Posterior.Weights[0] = math.NaN() },
 			func(r *store.Run) { r.Scenario = &store.Scenario{Name: "s", TrueMean: new(math.NaN())} },
 		},
-		"is no result":     {func(r *store.Run) { r.Lower, r.Upper = r.Upper, r.Lower }},
-		"lacks a method":   {func(r *store.Run) { r.Result = coinbet.Result{} }},
-		"neither losses":   {func(r *store.Run) { r.Losses = nil }},
-		"its table has":    {func(r *store.Run) { r.N++ }},
-		"request asserts":  {func(r *store.Run) { r.Request.Posterior = coinbet.WithKL(nil, 5) }},
-		"one line of UTF-": {func(r *store.Run) { r.Experiment = "a\x00b" }, func(r *store.Run) { r.Experiment = "\xff" }, func(r *store.Run) { r.Tags = []string{""} }},
-		"other figures":    {func(r *store.Run) { r.Upper += 2e-9 }},
+		"is no result":    {func(r *store.Run) { r.Lower, r.Upper = r.Upper, r.Lower }},
+		"lacks a method":  {func(r *store.Run) { r.Result = coinbet.Result{} }},
+		"neither losses":  {func(r *store.Run) { r.Losses = nil }},
+		"its table has":   {func(r *store.Run) { r.N++ }},
+		"request asserts": {func(r *store.Run) { r.Request.Posterior = coinbet.WithKL(nil, 5) }},
+		"one line of UTF-": {func(r *store.Run) { r.Experiment = "a\x00b" }, func(r *store.Run) { r.Experiment = "\xff" },
+			func(r *store.Run) { r.Tags = []string{""} }},
+		"other figures": {func(r *store.Run) { r.Upper += 2e-9 }},
 	} {
 		for _, change := range spoil {
 			bad := storetest.Run()
@@ -218,7 +224,8 @@ func TestABadRunSpoilsItsWholeBatch(t *testing.T) {
 
 func TestNegativeZeroSurvivesSQLite(t *testing.T) {
 	minus := math.Copysign(0, -1)
-	result := must(coinbet.Bound(must(coinbet.FromColumns([]float64{minus, 0.5})), coinbet.Request{Delta: 0.1, Posterior: coinbet.WithKL(nil, minus)}))
+	result := must(coinbet.Bound(must(coinbet.FromColumns([]float64{minus, 0.5})),
+		coinbet.Request{Delta: 0.1, Posterior: coinbet.WithKL(nil, minus)}))
 	db, ids := storetest.New(t, store.Run{Result: result})
 	if _, err := db.Get(ids[0]); err != nil {
 		t.Error(err)
@@ -244,7 +251,8 @@ func TestTablesAreStrict(t *testing.T) {
 			t.Errorf("an end may be %v", value)
 		}
 	}
-	if lax := must(db.Query("SELECT name FROM pragma_table_list WHERE NOT strict AND name NOT LIKE 'sqlite%'")); len(lax.Values) > 0 {
+	if lax := must(db.Query("SELECT name FROM pragma_table_list WHERE NOT strict AND name NOT LIKE " +
+		"'sqlite%'")); len(lax.Values) > 0 {
 		t.Error(lax)
 	}
 }

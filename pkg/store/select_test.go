@@ -33,13 +33,16 @@ func TestFilters(t *testing.T) {
 		{store.Filter{}, func(store.Run) bool { return true }},
 		{store.Filter{Experiment: "tiny δ"}, func(r store.Run) bool { return r.Experiment == "tiny δ" }},
 		{store.Filter{Scenario: "mine"}, func(r store.Run) bool { return r.Scenario != nil }},
-		{store.Filter{Methods: []string{"Maurer", "kl-ver"}}, func(r store.Run) bool { return r.Method == "maurer" || r.Method == "kl-ver" }},
+		{store.Filter{Methods: []string{"Maurer", "kl-ver"}},
+			func(r store.Run) bool { return r.Method == "maurer" || r.Method == "kl-ver" }},
 		{store.Filter{N: []int{1, 1e12}}, func(r store.Run) bool { return r.N == 1 || r.N == 1e12 }},
 		{store.Filter{Delta: []float64{1e-300, 0.1}}, func(r store.Run) bool { return r.Delta == 1e-300 || r.Delta == 0.1 }},
 		{store.Filter{Delta: []float64{0.3}}, func(r store.Run) bool { return r.Method == "algorithm-1-as-printed" }},
 		{store.Filter{Delta: []float64{0.05}, Experiment: "draws"}, func(r store.Run) bool { return r.Experiment == "draws" }},
-		{store.Filter{Tags: []string{"table 1", "none"}, Methods: []string{"coinbet"}}, func(r store.Run) bool { return r.Tags != nil && r.Method == "coinbet" }},
-		{store.Filter{IDs: []string{strings.ToUpper(ids[0][:10]), ids[0]}}, func(r store.Run) bool { return must(store.ID(r)) == ids[0] }},
+		{store.Filter{Tags: []string{"table 1", "none"}, Methods: []string{"coinbet"}},
+			func(r store.Run) bool { return r.Tags != nil && r.Method == "coinbet" }},
+		{store.Filter{IDs: []string{strings.ToUpper(ids[0][:10]), ids[0]}},
+			func(r store.Run) bool { return must(store.ID(r)) == ids[0] }},
 	} {
 		var want []string
 		for i, r := range runs {
@@ -48,12 +51,15 @@ func TestFilters(t *testing.T) {
 			}
 		}
 		got := must(db.IDs(c.filter))
-		if len(want) == 0 || !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) || db.Require(c.filter) != nil {
+		if len(want) == 0 || !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) ||
+			db.Require(c.filter) != nil {
 			t.Errorf("%v selects %d runs, want %d", c.filter, len(got), len(want))
 		}
 	}
-	for _, f := range []store.Filter{{Experiment: "x' OR 1 --"}, {Experiment: "%"}, {IDs: []string{"%"}}, {IDs: []string{""}}, {Methods: []string{""}}} {
-		wantError(t, db.Require(f), "no run has", "experiments: asserted, classic", "methods: algorithm-1", "tags: paper, table 1", "1e-300")
+	for _, f := range []store.Filter{{Experiment: "x' OR 1 --"}, {Experiment: "%"}, {IDs: []string{"%"}},
+		{IDs: []string{""}}, {Methods: []string{""}}} {
+		wantError(t, db.Require(f), "no run has", "experiments: asserted, classic", "methods: algorithm-1",
+			"tags: paper, table 1", "1e-300")
 	}
 	_, err := db.List(store.Filter{Delta: []float64{math.NaN()}})
 	wantError(t, err, "must be finite")
@@ -106,7 +112,8 @@ func TestQueryOnlyReads(t *testing.T) {
 	elsewhere := filepath.Join(filepath.Dir(db.Path()), "other.db")
 	for _, query := range []string{
 		"DELETE FROM runs", "SELECT 1; DROP TABLE trace", "PRAGMA query_only = 0; DELETE FROM runs", "PRAGMA user_version = 9",
-		"UPDATE runs SET n = 1 RETURNING n", "ATTACH '" + elsewhere + "' AS other", "PRAGMA query_only = 0; VACUUM INTO '" + elsewhere + "'",
+		"UPDATE runs SET n = 1 RETURNING n", "ATTACH '" + elsewhere + "' AS other", "PRAGMA query_only = 0; VACUUM INTO '" +
+			elsewhere + "'",
 	} {
 		leavesAlone(t, db.Path(), func() {
 			if _, err := db.Query(query); err == nil {
@@ -133,7 +140,8 @@ func TestNamesStayTextInHTML(t *testing.T) {
 	r := storetest.Run()
 	r.Experiment, r.Tags, r.Scenario = "<x>", []string{"<x>"}, &store.Scenario{Name: "<x>", Spec: "<x>"}
 	db, ids := storetest.New(t, r)
-	for _, page := range []string{must(db.Get(ids[0])).HTML(), must(db.List(store.Filter{})).HTML(), must(db.Query("SELECT experiment AS '<x>' FROM runs")).HTML()} {
+	for _, page := range []string{must(db.Get(ids[0])).HTML(), must(db.List(store.Filter{})).HTML(),
+		must(db.Query("SELECT experiment AS '<x>' FROM runs")).HTML()} {
 		if strings.Contains(page, "<x>") || !strings.Contains(page, "&lt;x&gt;") {
 			t.Error(page)
 		}

@@ -17,9 +17,11 @@ const shortID = 12
 const shownRows = 200
 
 func (list Summaries) table() texttable.Table {
-	t := texttable.Table{Header: []string{"id", "experiment", "method", "n", "m", "δ", "KL", "empirical", "lower", "upper", "notes"}}
+	t := texttable.Table{Header: []string{"id", "experiment", "method", "n", "m", "δ", "KL", "empirical", "lower",
+		"upper", "notes"}}
 	for _, s := range list {
-		t.Add(s.ID[:min(len(s.ID), shortID)], s.Experiment, s.Method, texttable.Count(s.N), strconv.Itoa(s.M), fmt.Sprintf("%.12g", s.Delta),
+		t.Add(s.ID[:min(len(s.ID), shortID)], s.Experiment, s.Method, texttable.Count(s.N), strconv.Itoa(s.M),
+			fmt.Sprintf("%.12g", s.Delta),
 			texttable.Figure(s.KL), texttable.Figure(s.Empirical), rounding.Down(s.Lower, 6), rounding.Up(s.Upper, 6), s.notes())
 	}
 	return t

@@ -98,7 +98,8 @@ func (s *Store) patiently(attempt func() error) error {
 	for since, first := time.Now(), true; ; time.Sleep(10 * time.Millisecond) {
 		err := attempt()
 		if first && mayLackLocks(err) && !hasLocks(s.absolute) {
-			return fmt.Errorf("cannot use %s: %w; keep the archive on a local disk, and let each job write a shard to merge", s, ErrNoLocks)
+			return fmt.Errorf("cannot use %s: %w; keep the archive on a local disk, and let each job write a shard to merge", s,
+				ErrNoLocks)
 		}
 		if first = false; !busy(err) {
 			return s.explain(err)

@@ -29,7 +29,8 @@ func init() {
 	roles["die while upgrading"] = func(path, _ string) error {
 		db := must(store.OpenWith(path, firstStepOnly()))
 		step := string(must(migrations.Files.ReadFile("0002_claims.sql")))
-		must(db.Pragma("cache_size = 1; BEGIN; "+step+"; PRAGMA user_version = 2; UPDATE runs SET kind = 'half done'; SELECT 1", true))
+		must(db.Pragma("cache_size = 1; BEGIN; "+step+"; PRAGMA user_version = 2; UPDATE runs SET kind = 'half done'; "+
+			"SELECT 1", true))
 		os.Exit(0)
 		return nil
 	}
@@ -53,7 +54,8 @@ func wantTheFixturesRuns(t *testing.T, path string, format int64) {
 	storetest.Do(db.CheckFile())
 	storetest.Do(db.Walk(store.Filter{}, func(_ store.Run, altered error) error { return altered }))
 	got, want := must(db.List(store.Filter{})), must(fixture.List(store.Filter{}))
-	if found := must(db.Query("PRAGMA user_version")).Values[0][0]; len(got) != 60 || !reflect.DeepEqual(got, want) || found != format {
+	if found := must(db.Query("PRAGMA user_version")).Values[0][0]; len(got) != 60 || !reflect.DeepEqual(got, want) ||
+		found != format {
 		t.Errorf("format %d holds\n%v", found, got)
 	}
 }

@@ -11,7 +11,8 @@ import (
 // insertInto is the statement that adds a Row, preceded by the given key columns.
 func insertInto[Row any](table string, keys ...string) string {
 	columns := append(keys, columnsOf[Row]()...)
-	return fmt.Sprintf("INSERT INTO %s (%s) VALUES (?%s)", table, strings.Join(columns, ", "), strings.Repeat(", ?", len(columns)-1))
+	return fmt.Sprintf("INSERT INTO %s (%s) VALUES (?%s)", table, strings.Join(columns, ", "),
+		strings.Repeat(", ?", len(columns)-1))
 }
 
 // Each conflict is named, since INSERT OR IGNORE would also drop a row that breaks a constraint.
@@ -143,7 +144,8 @@ func (w *writer) setMetrics(run int64, metrics map[string]float64) {
 func (w *writer) checkTerms(terms []coinbet.Term) error {
 	for _, term := range terms {
 		if !w.has(term.ID) {
-			return fmt.Errorf("it rests on the run %q, which the archive lacks: store that run first, and give its whole id", term.ID)
+			return fmt.Errorf("it rests on the run %q, which the archive lacks: store that run first, and give its whole id",
+				term.ID)
 		}
 		var stored numberedRun
 		w.err = w.tx.Get(&stored, selectByID, term.ID)

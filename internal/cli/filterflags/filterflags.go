@@ -21,7 +21,8 @@ type Flags struct {
 	sizes, params []string
 }
 
-// Add gives cmd --experiment, --scenario, --method, --n, --delta, --tag, --param and --id. A flag that is repeated selects both values.
+// Add gives cmd --experiment, --scenario, --method, --n, --delta, --tag, --param and --id. A flag that is repeated
+// selects both values.
 func Add(cmd *cobra.Command) *Flags {
 	f := &Flags{cmd: cmd}
 	flags := cmd.Flags()

@@ -24,8 +24,10 @@ func checked(t *testing.T) store.Summaries {
 // The results notebook of github.com/pyijiezhang/rpb spends 0.025 on the examples and 0.01 on 30,000 draws.
 func TestThreeNumbersMeetPublishedCertificates(t *testing.T) {
 	inFolder(t)
-	for figures, want := range map[string]float64{"0.342 --kl 86.555855": 0.38910774574, "0.3409 --kl 80.542496": 0.38673049442} {
-		r := records(t, "bound --n 30000 --draw-count 30000 --side upper --delta 0.035 --mc-share 0.2857142857142857 --empirical "+figures)[0]
+	for figures, want := range map[string]float64{"0.342 --kl 86.555855": 0.38910774574,
+		"0.3409 --kl 80.542496": 0.38673049442} {
+		r := records(t, "bound --n 30000 --draw-count 30000 --side upper --delta 0.035 --mc-share 0.2857142857142857 "+
+			"--empirical "+figures)[0]
 		if r.Method != "nested-kl" || math.Abs(r.Upper-want) > 1e-9 {
 			t.Errorf("%+v, want %v", r, want)
 		}
@@ -82,11 +84,13 @@ func TestLikelyMisuseIsWarnedOf(t *testing.T) {
 	for _, c := range []struct{ misuse, proper, warning string }{
 		{"coin.csv --kl 0.5", "coin.csv --kl 0.5 --draw-every 1", "(--draw-means) or the losses of draws (--draw-every)"},
 		{"coin.csv --delta 0.95", "coin.csv --delta 0.05", "δ = 0.05"},
-		{"coin.csv --delta 0.1 --delta=0.2", "coin.csv --delta 0.1 --delta 0.1 --tag a --tag b", `--delta is given as "0.1" and as "0.2"`},
+		{"coin.csv --delta 0.1 --delta=0.2", "coin.csv --delta 0.1 --delta 0.1 --tag a --tag b",
+			`--delta is given as "0.1" and as "0.2"`},
 		{"coin.csv --resamples 99", "coin.csv --resamples 99 --method bootstrap-basic", "--resamples has no effect on coinbet"},
 	} {
 		_, warned, _ := run(t, "bound --no-save "+c.misuse)
-		if _, quiet, status := run(t, "bound --no-save "+c.proper); !strings.Contains(warned, c.warning) || strings.Contains(quiet, c.warning) || status != 0 {
+		if _, quiet, status := run(t, "bound --no-save "+c.proper); !strings.Contains(warned, c.warning) ||
+			strings.Contains(quiet, c.warning) || status != 0 {
 			t.Errorf("only the first should warn of %q:\n%s\n%s", c.warning, warned, quiet)
 		}
 	}
@@ -116,7 +120,8 @@ func TestCombine(t *testing.T) {
 	}
 	bayes := records(t, "bound coin.csv --method bayes-uniform")[0]
 	for args, want := range map[string]string{
-		a.ID + " " + bayes.ID: "Bayesian", a.ID + " " + a.ID[:9]: "named twice", a.ID + ":half": "no number", "zz": "no run", "": "needs the ids",
+		a.ID + " " + bayes.ID: "Bayesian", a.ID + " " + a.ID[:9]: "named twice", a.ID +
+			":half": "no number", "zz": "no run", "": "needs the ids",
 	} {
 		if _, stderr, status := run(t, "combine "+args); status == 0 || !strings.Contains(stderr, want) {
 			t.Errorf("%s: want %q, got %s", args, want, stderr)

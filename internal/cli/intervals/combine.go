@@ -25,7 +25,8 @@ the data were seen. A factor is 1 if left out, and may be negative. The first ch
   coinbet combine 3f9a 77c1:-1`,
 	}
 	out := addOutputFlags(cmd)
-	words := cmd.Flags().String("target", "", "the `words` that name the sum in tables (default: weighted sum, with the factors)")
+	words := cmd.Flags().String("target", "", "the `words` that name the sum in tables (default: weighted sum, "+
+		"with the factors)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return errors.New("combine needs the ids of stored runs: coinbet runs list shows them")

@@ -25,7 +25,8 @@ func addInputFlags(request *requestFlags) *inputFlags {
 	flags.Float64Var(&f.empirical, "empirical", 0, "in place of a file: the posterior's exact empirical `loss`; needs --n")
 	flags.IntVar(&f.n, "n", 0, "the `number` of examples, for --empirical or --draw-means")
 	flags.IntVar(&f.drawCount, "draw-count", 0, "--empirical is a mean over this `number` of independent draws")
-	flags.IntVar(&f.drawEvery, "draw-every", 0, "each column is a pass over the examples, with a fresh draw every `B` rows; needs --kl")
+	flags.IntVar(&f.drawEvery, "draw-every", 0, "each column is a pass over the examples, "+
+		"with a fresh draw every `B` rows; needs --kl")
 	flags.BoolVar(&f.drawMeans, "draw-means", false,
 		"the one column holds each draw's mean loss, over all rows or over its block of --draw-every; needs --n and --kl")
 	return f
@@ -40,12 +41,14 @@ func (f *inputFlags) checkArgs(cmd *cobra.Command, args []string) error {
 	}{
 		{given("empirical") && len(args) > 0, "--empirical stands in place of a file: give one or the other"},
 		{(given("empirical") || f.drawMeans) && !given("n"), "--n must give the number of examples"},
-		{given("n") && !given("empirical") && !f.drawMeans, "--n goes with --empirical or --draw-means; for a file's first rows, use --grid"},
+		{given("n") && !given("empirical") && !f.drawMeans,
+			"--n goes with --empirical or --draw-means; for a file's first rows, use --grid"},
 		{given("draw-count") && !given("empirical"), "--draw-count goes with --empirical; a file's draws are counted from it"},
 		{given("draw-count") && f.drawCount < 1 || given("draw-every") && f.drawEvery < 1 || given("n") && f.n < 1,
 			"--n, --draw-count and --draw-every must be at least 1"},
 		{(given("draw-every") || f.drawMeans) && (given("shuffle") || given("group")),
-			"--shuffle and --group would move rows between the blocks that share a draw, so they cannot go with --draw-every or --draw-means"},
+			"--shuffle and --group would move rows between the blocks that share a draw, " +
+				"so they cannot go with --draw-every or --draw-means"},
 	} {
 		if rule.broken {
 			return errors.New(rule.message)

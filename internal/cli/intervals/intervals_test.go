@@ -91,16 +91,19 @@ func stored(t *testing.T) (runs []store.Run) {
 
 func TestBoundPrintsAndStoresOnce(t *testing.T) {
 	inFolder(t)
-	const line = "bound breast_cancer_brier.csv --prior uniform --method coinbet,maurer --grid 2^7,342 --experiment cancer --tag a,b"
+	const line = "bound breast_cancer_brier.csv --prior uniform --method coinbet,maurer --grid 2^7,342 --experiment " +
+		"cancer --tag a,b"
 	got := records(t, line)
-	if last := got[2]; len(got) != 4 || last.N != 342 || last.M != 20 || math.Abs(last.Lower-0.027222521) > 1e-9 || math.Abs(last.Upper-0.071999236) > 1e-9 {
+	if last := got[2]; len(got) != 4 || last.N != 342 || last.M != 20 || math.Abs(last.Lower-0.027222521) > 1e-9 ||
+		math.Abs(last.Upper-0.071999236) > 1e-9 {
 		t.Errorf("got %+v", got)
 	}
 	if stdout, _, _ := run(t, line); !strings.Contains(stdout, "0.027222  0.072000") {
 		t.Errorf("the ends are not rounded outward:\n%s", stdout)
 	}
 	runs := stored(t)
-	if len(runs) != 4 || runs[0].Experiment != "cancer" || len(runs[0].Tags) != 2 || !slices.ContainsFunc(runs, func(r store.Run) bool { return r.ID == got[0].ID }) {
+	if len(runs) != 4 || runs[0].Experiment != "cancer" || len(runs[0].Tags) != 2 ||
+		!slices.ContainsFunc(runs, func(r store.Run) bool { return r.ID == got[0].ID }) {
 		t.Errorf("stored %v", runs)
 	}
 }
@@ -114,7 +117,8 @@ func TestEveryMethodRunsByName(t *testing.T) {
 			line = "bound digits_brier.npy --draws --kl 1.5 --method " + m.Name
 		}
 		r := records(t, line)[0]
-		if r.Method != m.Name || r.Guarantee != m.Guarantee || (r.Delta > r.RequestedDelta) != m.AsPrinted || !strings.Contains(listed, "\n"+m.Name+" ") {
+		if r.Method != m.Name || r.Guarantee != m.Guarantee || (r.Delta > r.RequestedDelta) != m.AsPrinted ||
+			!strings.Contains(listed, "\n"+m.Name+" ") {
 			t.Errorf("%s gave %+v", m, r)
 		}
 	}
@@ -138,13 +142,16 @@ func TestAllMeansAllThatApply(t *testing.T) {
 	if got := names("bound digits_brier.npy --draws --kl 1"); got != "dual-mc" {
 		t.Error(got)
 	}
-	if got := names("bound pair.csv --prior uniform --method all"); strings.Contains(got, "hoeffding") || !strings.Contains(got, "catoni") {
+	if got := names("bound pair.csv --prior uniform --method all"); strings.Contains(got, "hoeffding") ||
+		!strings.Contains(got, "catoni") {
 		t.Error(got)
 	}
-	if got := names("bound coin.csv --method all"); !strings.Contains(got, "clopper-pearson") || strings.Contains(got, "dual-mc") {
+	if got := names("bound coin.csv --method all"); !strings.Contains(got, "clopper-pearson") ||
+		strings.Contains(got, "dual-mc") {
 		t.Error(got)
 	}
-	if got := names("sequence coin.csv --method all --every 1000"); got != "coinbet kl-ver relaxed-kl relaxed-bernstein relaxed-mcallester" {
+	if got := names("sequence coin.csv --method all --every 1000"); got != "coinbet kl-ver relaxed-kl "+
+		"relaxed-bernstein relaxed-mcallester" {
 		t.Error(got)
 	}
 	if _, err := os.Stat("results.db"); err == nil {
@@ -207,13 +214,15 @@ func TestWarningsArePrintedAndStored(t *testing.T) {
 		t.Run(line, func(t *testing.T) {
 			inFolder(t)
 			stdout, stderr, status := run(t, line)
-			if status != 0 || strings.Count(stderr, want) != 1 || strings.Contains(stdout, want) || !strings.Contains(strings.Join(stored(t)[0].Warnings, ""), want) {
+			if status != 0 || strings.Count(stderr, want) != 1 || strings.Contains(stdout, want) ||
+				!strings.Contains(strings.Join(stored(t)[0].Warnings, ""), want) {
 				t.Errorf("status %d, want %q once:\n%s%s", status, want, stdout, stderr)
 			}
 		})
 	}
 	inFolder(t)
-	for _, line := range []string{"bound pair.csv --kl 1 --weights six.txt", "bound pair.csv --kl 1 --weights uniform", "bound pair.csv --prior uniform --columns b"} {
+	for _, line := range []string{"bound pair.csv --kl 1 --weights six.txt", "bound pair.csv --kl 1 --weights uniform",
+		"bound pair.csv --prior uniform --columns b"} {
 		if _, stderr, status := run(t, line); status != 0 || strings.Contains(stderr, "warning") {
 			t.Errorf("%s: %s", line, stderr)
 		}
@@ -224,10 +233,12 @@ func TestOptimalWeightsGiveTheSameIntervalInBound(t *testing.T) {
 	inFolder(t)
 	best := records(t, "optimize breast_cancer_brier.csv --out weights.txt")[0]
 	again := records(t, "bound breast_cancer_brier.csv --prior uniform --weights weights.txt")[0]
-	if math.Abs(best.Upper-0.058740527) > 1e-9 || again.Upper != best.Upper || len(best.Weights) != 20 || len(best.Names) != 20 || len(stored(t)) != 1 {
+	if math.Abs(best.Upper-0.058740527) > 1e-9 || again.Upper != best.Upper || len(best.Weights) != 20 ||
+		len(best.Names) != 20 || len(stored(t)) != 1 {
 		t.Errorf("%+v\n%+v", best, again)
 	}
-	if stdout, _, _ := run(t, "optimize breast_cancer_brier.csv"); !strings.Contains(stdout, "\n"+best.Names[slices.Index(best.Weights, slices.Max(best.Weights))]) {
+	if stdout, _, _ := run(t, "optimize breast_cancer_brier.csv"); !strings.Contains(stdout,
+		"\n"+best.Names[slices.Index(best.Weights, slices.Max(best.Weights))]) {
 		t.Errorf("the columns' names are missing:\n%s", stdout)
 	}
 }

@@ -152,7 +152,8 @@ func (o *output) save(runs []store.Run) error {
 	if err != nil {
 		return fmt.Errorf("nothing was stored: %w", err)
 	}
-	stored := fmt.Sprintf("Stored %s in %s, experiment %q.", shell.CountRuns(len(runs)), shell.Database(o.cmd), o.template.Experiment)
+	stored := fmt.Sprintf("Stored %s in %s, experiment %q.", shell.CountRuns(len(runs)), shell.Database(o.cmd),
+		o.template.Experiment)
 	if len(ids) == 1 {
 		stored += " Its id is " + ids[0]
 	}

@@ -35,7 +35,8 @@ type zeros struct{}
 func (zeros) Read(to []byte) (int, error) { return copy(to, "0\n"), nil }
 
 func TestRunsAreStoredWhenTheReaderHasGone(t *testing.T) {
-	for line, want := range map[string]int{"bound coin.csv --grid 100,200": 200, "sequence coin.csv": 200, "optimize pair.csv": 3, "sequence -": 0} {
+	for line, want := range map[string]int{"bound coin.csv --grid 100,200": 200, "sequence coin.csv": 200,
+		"optimize pair.csv": 3, "sequence -": 0} {
 		t.Run(line, func(t *testing.T) {
 			inFolder(t)
 			reader, writer, err := os.Pipe()

@@ -109,7 +109,8 @@ func readPrior(cmd *cobra.Command, files *fileflags.Flags, path string, of lossf
 	return prior, nil
 }
 
-func readDistribution(cmd *cobra.Command, files *fileflags.Flags, path string, of lossfile.Hypotheses, count int) ([]float64, error) {
+func readDistribution(cmd *cobra.Command, files *fileflags.Flags, path string, of lossfile.Hypotheses,
+	count int) ([]float64, error) {
 	switch path {
 	case "":
 		return nil, errors.New("give a file, or the word " + uniform)

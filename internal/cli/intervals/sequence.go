@@ -174,7 +174,8 @@ func (w *watch) finish(rows *feed) (coinbet.Results, error) {
 		err = w.print()
 	}
 	if err == nil && w.n*rows.M() > store.MaxKept && !w.out.noSave && !w.out.template.HashOnly {
-		shell.Warn(w.out.cmd, fmt.Sprintf("the archive keeps at most %d losses of a table, so of these %d × %d it has only the hash: "+
+		shell.Warn(w.out.cmd, fmt.Sprintf("the archive keeps at most %d losses of a table, "+
+			"so of these %d × %d it has only the hash: "+
 			"keep the rows in a file, which a check of the run will need (--file)", store.MaxKept, w.n, rows.M()))
 	}
 	if err != nil || w.kept == nil {
@@ -198,7 +199,8 @@ func (w *watch) print() (err error) {
 			w.constants = append(w.constants, fmt.Sprintf("  %-5v  %-8v  %-10.6g  ", r.M, r.Delta, r.KL))
 		}
 		if !w.out.json {
-			fmt.Fprintf(w.lines, "%-18s  %9s  %-5s  %-8s  %-10s  %-11s  %-9s  upper\n", "method", "n", "m", "δ", "KL", "empirical", "lower")
+			fmt.Fprintf(w.lines, "%-18s  %9s  %-5s  %-8s  %-10s  %-11s  %-9s  upper\n", "method", "n", "m", "δ", "KL",
+				"empirical", "lower")
 		}
 	}
 	w.printed = w.n

@@ -14,7 +14,8 @@ import (
 func TestSequenceNarrowsAndStoresItsLastInterval(t *testing.T) {
 	inFolder(t)
 	lines := records(t, "sequence sorted.csv --shuffle 7 --every 250")
-	if len(lines) != 3 || lines[0].N != 250 || lines[2].N != 600 || lines[2].Empirical != 0.5 || lines[2].Lower < lines[1].Lower || lines[2].Upper > lines[1].Upper {
+	if len(lines) != 3 || lines[0].N != 250 || lines[2].N != 600 || lines[2].Empirical != 0.5 ||
+		lines[2].Lower < lines[1].Lower || lines[2].Upper > lines[1].Upper {
 		t.Fatalf("got %+v", lines)
 	}
 	if r := stored(t)[0]; !r.Request.Running || r.Lower != lines[2].Lower || r.Upper != lines[2].Upper || *r.Shuffle != 7 {

@@ -24,9 +24,10 @@ that it is read by, such as --range. A run's columns, shuffle and first n rows a
 
 func verifyCommand() *cobra.Command {
 	return checkCommand(audit.Verify, &cobra.Command{
-		Use:     "verify [ID...]",
-		Short:   "Check every certificate against its losses, without the solver",
-		Long:    "Check every certificate against its losses, without the solver, and compute the closed forms again." + aboutChecks,
+		Use:   "verify [ID...]",
+		Short: "Check every certificate against its losses, without the solver",
+		Long: "Check every certificate against its losses, without the solver, and compute the closed forms again." +
+			aboutChecks,
 		Example: "  coinbet runs verify --db paper.db\n  coinbet runs verify --experiment imagenet --file losses.npy",
 	})
 }

@@ -53,7 +53,8 @@ func deleteCommand() *cobra.Command {
 // selectForChange returns the ids that a filter selects, if it is not empty and each prefix names one run.
 func selectForChange(cmd *cobra.Command, db *store.Store, filter store.Filter) ([]string, error) {
 	if filter.IsZero() {
-		return nil, fmt.Errorf("runs %s needs ids or a filter such as --experiment, and never takes every run unasked", cmd.Name())
+		return nil, fmt.Errorf("runs %s needs ids or a filter such as --experiment, and never takes every run unasked",
+			cmd.Name())
 	}
 	for _, prefix := range filter.IDs {
 		if count, err := db.Count(store.Filter{IDs: []string{prefix}}); err != nil || count > 1 {

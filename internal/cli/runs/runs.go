@@ -43,7 +43,8 @@ func withArchive(cmd *cobra.Command, open func(string) (*store.Store, error), wo
 }
 
 // withSelection runs work on the archive, opened for reading, if the flags and the ids among the arguments select a run.
-func withSelection(cmd *cobra.Command, flags *filterflags.Flags, ids []string, work func(*store.Store, store.Filter) error) error {
+func withSelection(cmd *cobra.Command, flags *filterflags.Flags, ids []string,
+	work func(*store.Store, store.Filter) error) error {
 	filter, err := flags.Filter()
 	if err != nil {
 		return err
@@ -53,7 +54,8 @@ func withSelection(cmd *cobra.Command, flags *filterflags.Flags, ids []string, w
 		// An id that is missing must not go unnoticed among others that are there.
 		for _, id := range filter.IDs {
 			if count, err := db.Count(store.Filter{IDs: []string{id}}); err != nil || count == 0 {
-				return cmp.Or(err, fmt.Errorf("%s has no run whose id begins with %q: coinbet runs list shows the ids, and --db names the archive", db, id))
+				return cmp.Or(err, fmt.Errorf("%s has no run whose id begins with %q: coinbet runs list shows the ids, "+
+					"and --db names the archive", db, id))
 			}
 		}
 		if err := db.Require(filter); err != nil {

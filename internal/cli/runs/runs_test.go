@@ -29,11 +29,13 @@ func run(db, stdin string, args ...string) outcome {
 	cmd.AddCommand(runs.Command())
 	shell.AddDatabaseFlag(cmd)
 	var stdout, stderr strings.Builder
-	status := shell.Run(context.Background(), cmd, append([]string{"runs", "--db", db}, args...), strings.NewReader(stdin), &stdout, &stderr)
+	status := shell.Run(context.Background(), cmd, append([]string{"runs", "--db", db}, args...),
+		strings.NewReader(stdin), &stdout, &stderr)
 	return outcome{status, stdout.String(), stderr.String()}
 }
 
-// want checks the exit status, and that each part is on standard output after a success, or on standard error after a failure.
+// want checks the exit status, and that each part is on standard output after a success, or on standard error after a
+// failure.
 func (o outcome) want(t *testing.T, status int, parts ...string) outcome {
 	t.Helper()
 	text := [2]string{o.stdout, o.stderr}[status]
@@ -49,11 +51,13 @@ func TestList(t *testing.T) {
 		"": len(ids), "--experiment head": 2, "--experiment head --n 2^0": 1, "--n 1 --n 25": 2, "--delta 1e-300": 1,
 		"--tag paper --method maurer,catoni": 2, "--scenario mine": 1, ids[0][:9] + " " + ids[1]: 2,
 	} {
-		if o := run(db.Path(), "", strings.Fields("list "+args)...).want(t, 0, "experiment"); strings.Count(o.stdout, "\n") != lines+1 {
+		if o := run(db.Path(), "", strings.Fields("list "+args)...).want(t, 0, "experiment"); strings.Count(o.stdout,
+			"\n") != lines+1 {
 			t.Errorf("list %s gave\n%s", args, o.stdout)
 		}
 	}
-	run(db.Path(), "", "list").want(t, 0, "as printed for δ = 0.05", "KL asserted", "upper end only", "running intersection", "has a warning")
+	run(db.Path(), "", "list").want(t, 0, "as printed for δ = 0.05", "KL asserted", "upper end only",
+		"running intersection", "has a warning")
 	run(db.Path(), "", "list", "--experiment", "infinite KL", "--json").want(t, 0, `"kl":"Infinity"`, `"lower":0,"upper":1`)
 	run(db.Path(), "", "list", "--experiment", "nope").want(t, 1, `no run has experiment "nope"`, "experiments: asserted")
 	run(db.Path(), "", "list", "--n", "ten").want(t, 1, "no sample size")
@@ -84,7 +88,8 @@ func TestChecksNameTheRunsThatDiffer(t *testing.T) {
 	for _, check := range []string{"verify", "replay"} {
 		run(db.Path(), "", check).want(t, 0, "0 failed, 0 not checked", "rests on the asserted KL = 0.7")
 	}
-	storetest.Must(storetest.Plain(t, db.Path()).Exec("UPDATE runs SET lower = lower + 1e-6 WHERE id IN (?, ?)", ids[0], ids[5]))
+	storetest.Must(storetest.Plain(t, db.Path()).Exec("UPDATE runs SET lower = lower + 1e-6 WHERE id IN (?, ?)", ids[0],
+		ids[5]))
 	for _, check := range []string{"verify", "replay"} {
 		o := run(db.Path(), "", check).want(t, 1, "2 failed")
 		if !strings.Contains(o.stdout, "FAILED   "+ids[0]) || !strings.Contains(o.stdout, "FAILED   "+ids[5]) {
@@ -103,7 +108,8 @@ func TestChecksAskForAFileThatWasNotKept(t *testing.T) {
 	storetest.Do(os.WriteFile(file, []byte(text), 0o644))
 	table := storetest.Must(coinbet.FromScaled([][]float64{{1, 7}, {2, 3.5}, {4, 2}, {3, 3}}, 0, 10))
 	head := storetest.Must(storetest.Must(storetest.Must(table.Select(1)).Shuffled(3)).Head(3))
-	r := store.Run{HashOnly: true, File: "losses.csv", Result: storetest.Must(coinbet.Bound(head, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 1)}))}
+	r := store.Run{HashOnly: true, File: "losses.csv",
+		Result: storetest.Must(coinbet.Bound(head, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 1)}))}
 	unrecorded, _ := storetest.New(t, r)
 	r.Shuffle = new(uint64(3))
 	db, _ := storetest.New(t, r)
@@ -169,14 +175,16 @@ func TestReadingCommandsLeaveTheArchiveAlone(t *testing.T) {
 	for _, args := range []string{"list", "show " + ids[0], "verify", "replay"} {
 		run(db.Path(), "", strings.Fields(args)...).want(t, 0)
 	}
-	if !slices.Equal(before, storetest.Must(os.ReadFile(db.Path()))) || len(storetest.Must(os.ReadDir(filepath.Dir(db.Path())))) != 1 {
+	if !slices.Equal(before, storetest.Must(os.ReadFile(db.Path()))) ||
+		len(storetest.Must(os.ReadDir(filepath.Dir(db.Path())))) != 1 {
 		t.Error("the archive or its folder changed")
 	}
 }
 
 func TestARepeatedSelectingFlagSelectsBoth(t *testing.T) {
 	db, _ := storetest.New(t, storetest.Kinds()...)
-	o := run(db.Path(), "", "list", "--json", "--experiment", "upper", "--experiment", "lower").want(t, 0, `"upper"`, `"lower"`)
+	o := run(db.Path(), "", "list", "--json", "--experiment", "upper", "--experiment", "lower").want(t, 0, `"upper"`,
+		`"lower"`)
 	if lines := strings.Count(o.stdout, "\n"); lines != 2 || o.stderr != "" {
 		t.Error(o)
 	}

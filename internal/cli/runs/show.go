@@ -75,7 +75,8 @@ func shownOf(c *coinbet.Certificate) *shownCertificate {
 	if c == nil {
 		return nil
 	}
-	shown := &shownCertificate{T: c.T, Means: c.Means, Eta: c.Eta, Gap: c.Gap, Outer: c.Outer, Stop: c.Stop, Trace: []shownStep{}}
+	shown := &shownCertificate{T: c.T, Means: c.Means, Eta: c.Eta, Gap: c.Gap, Outer: c.Outer, Stop: c.Stop,
+		Trace: []shownStep{}}
 	for _, step := range c.Trace {
 		shown.Trace = append(shown.Trace, shownStep(step))
 	}

@@ -38,13 +38,14 @@ func Completion(root *cobra.Command) *cobra.Command {
 
 func completeMethods(cmd *cobra.Command) {
 	// This fails for a command with no such flag, or with a completion of its own.
-	_ = cmd.RegisterFlagCompletionFunc("method", func(_ *cobra.Command, _ []string, typed string) (choices []string, _ cobra.ShellCompDirective) {
-		listed := typed[:strings.LastIndex(typed, ",")+1]
-		for _, method := range methods.All() {
-			choices = append(choices, cobra.CompletionWithDesc(listed+method.Name, string(method.Guarantee)))
-		}
-		return choices, cobra.ShellCompDirectiveNoFileComp
-	})
+	_ = cmd.RegisterFlagCompletionFunc("method",
+		func(_ *cobra.Command, _ []string, typed string) (choices []string, _ cobra.ShellCompDirective) {
+			listed := typed[:strings.LastIndex(typed, ",")+1]
+			for _, method := range methods.All() {
+				choices = append(choices, cobra.CompletionWithDesc(listed+method.Name, string(method.Guarantee)))
+			}
+			return choices, cobra.ShellCompDirectiveNoFileComp
+		})
 	for _, child := range cmd.Commands() {
 		completeMethods(child)
 	}

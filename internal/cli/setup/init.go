@@ -50,7 +50,8 @@ func Init() *cobra.Command {
 			if dir != "." {
 				fmt.Fprintln(out, "  cd", shellword.Quote(dir))
 			}
-			fmt.Fprintln(out, "  coinbet run notebooks/quickstart.ipynb\n  coinbet bound data/breast_cancer_brier.csv --prior uniform")
+			fmt.Fprintln(out, "  coinbet run notebooks/quickstart.ipynb\n  coinbet bound data/breast_cancer_brier.csv "+
+				"--prior uniform")
 			return nil
 		},
 	}

@@ -19,7 +19,8 @@ func expect(t *testing.T, wantStatus int, want string, args ...string) {
 	root.AddCommand(bound)
 	root.AddCommand(setup.Init(), setup.Completion(root))
 	var output strings.Builder
-	if status := shell.Run(t.Context(), root, args, nil, &output, &output); status != wantStatus || !strings.Contains(output.String(), want) {
+	if status := shell.Run(t.Context(), root, args, nil, &output, &output); status != wantStatus ||
+		!strings.Contains(output.String(), want) {
 		t.Errorf("%q: want status %d and %q, got %d and:\n%s", args, wantStatus, want, status, &output)
 	}
 }

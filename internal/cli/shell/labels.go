@@ -40,7 +40,8 @@ func (f *LabelFlags) Labels() (params map[string]string, metrics map[string]floa
 	return params, metrics, store.CheckLabels(params, metrics)
 }
 
-func parsePairs[Value comparable](flag string, pairs []string, parse func(string) (Value, error)) (map[string]Value, error) {
+func parsePairs[Value comparable](flag string, pairs []string, parse func(string) (Value, error)) (map[string]Value,
+	error) {
 	var values map[string]Value
 	for _, pair := range pairs {
 		key, text, err := SplitPair(flag, pair)

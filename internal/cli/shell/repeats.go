@@ -16,7 +16,8 @@ func warnOfRepeats(cmd *cobra.Command, args []string) {
 	_ = flags.ParseAll(args, func(flag *pflag.Flag, value string) error { // cobra has reported any mistake
 		_, addsUp := flag.Value.(pflag.SliceValue)
 		if earlier, repeated := last[flag.Name]; repeated && !addsUp && earlier != value {
-			Warn(cmd, fmt.Sprintf("--%s is given as %q and as %q; it takes one value, so the later counts", flag.Name, earlier, value))
+			Warn(cmd, fmt.Sprintf("--%s is given as %q and as %q; it takes one value, so the later counts", flag.Name, earlier,
+				value))
 		}
 		last[flag.Name] = value
 		return nil

@@ -51,7 +51,8 @@ func Table() *coinbet.Losses {
 	for j := range 4 {
 		columns = append(columns, Must(brier.Column(j))[:60])
 	}
-	return Must(Must(coinbet.FromColumns(columns...)).Described(coinbet.Description{Names: []string{"a", `"b", <δ>`, "c'; --", "d"}}))
+	return Must(Must(coinbet.FromColumns(columns...)).Described(coinbet.Description{Names: []string{"a", `"b", <δ>`,
+		"c'; --", "d"}}))
 }
 
 // Request has uneven weights over the columns of Table.
@@ -91,20 +92,26 @@ func Kinds() []store.Run {
 	}
 	add("head", betting, Must(table.Head(1)), Request())
 	add("head", betting, Must(table.Head(25)), Request())
-	add("picked", betting, Must(table.Select(3, 1)), coinbet.Request{Delta: 0.05, Posterior: coinbet.WithPrior(nil, coinbet.Uniform(4))})
+	add("picked", betting, Must(table.Select(3, 1)),
+		coinbet.Request{Delta: 0.05, Posterior: coinbet.WithPrior(nil, coinbet.Uniform(4))})
 	add("upper", betting, table, with(func(r *coinbet.Request) { r.Side = coinbet.Upper }))
 	add("lower", betting, table, with(func(r *coinbet.Request) { r.Side = coinbet.Lower }))
 	add("asserted", betting, table, with(func(r *coinbet.Request) { r.Posterior = coinbet.WithKL(nil, 0.7) }))
 	add("infinite KL", betting, table, with(func(r *coinbet.Request) { r.Posterior = coinbet.WithKL(nil, math.Inf(1)) }))
 	add("tiny δ", betting, table, with(func(r *coinbet.Request) { r.Delta = 1e-300 }))
-	add("rounded weights", betting, table, with(func(r *coinbet.Request) { r.Posterior.Weights = []float64{0.3333, 0.3333, 0.3333, 0} }))
-	add("range", betting, Must(coinbet.FromScaled([][]float64{{-1}, {2.5}, {0.1}, {3}, {1}, {0.7}, {1.2}, {0.9}}, -2, 3)), single)
+	add("rounded weights", betting, table, with(func(r *coinbet.Request) {
+		r.Posterior.Weights = []float64{0.3333, 0.3333,
+			0.3333, 0}
+	}))
+	add("range", betting, Must(coinbet.FromScaled([][]float64{{-1}, {2.5}, {0.1}, {3}, {1}, {0.7}, {1.2}, {0.9}}, -2, 3)),
+		single)
 	shuffled := add("shuffled", betting, Must(table.Shuffled(1<<63)), Request())
 	shuffled.File, shuffled.Shuffle = "losses.csv", new(uint64(1<<63))
 	runs = append(runs, store.Run{Experiment: "optimal", Result: Must(coinbet.Optimize(table, coinbet.Uniform(4), 0.05))})
 
 	// The losses climb, so that the running upper end comes from an earlier n.
-	climbing := Must(coinbet.FromColumns(slices.Concat(slices.Repeat([]float64{0.1, 0.2}, 15), slices.Repeat([]float64{0.6}, 6))))
+	climbing := Must(coinbet.FromColumns(slices.Concat(slices.Repeat([]float64{0.1, 0.2}, 15),
+		slices.Repeat([]float64{0.6}, 6))))
 	for _, method := range []coinbet.Method{betting, coinbet.KLVer, coinbet.RelaxedKL} {
 		add("running", method, climbing, coinbet.Request{Delta: 0.05, Running: true})
 	}
@@ -123,12 +130,14 @@ func Kinds() []store.Run {
 	for _, method := range mc.Methods() {
 		add("draws", method, draws, coinbet.Request{Delta: 0.05, Posterior: coinbet.Draws(0.32), Seed: 7})
 	}
-	add("tuned", mc.Dual, draws, coinbet.Request{Delta: 0.05, Posterior: coinbet.Draws(0.32), Seed: 3, Tuning: coinbet.Tuning{Pilot: 5, MonteCarloShare: 0.3}})
+	add("tuned", mc.Dual, draws, coinbet.Request{Delta: 0.05, Posterior: coinbet.Draws(0.32), Seed: 3,
+		Tuning: coinbet.Tuning{Pilot: 5, MonteCarloShare: 0.3}})
 	add("labelled", betting, table, Request()).Scenario = &store.Scenario{
 		Name: "mine", Parameters: "k=2", Seed: math.MaxUint64, Repetition: 3, TrueMean: new(0.04), Spec: "name = 'mine'\n",
 	}
 	seeded := add("seeded", classic.Methods()[slices.IndexFunc(classic.Methods(), isRandom)], coin, single)
-	seeded.Params, seeded.Metrics = map[string]string{"data set": `"50%" <b>`, "seed": "3"}, map[string]float64{"test_error": 0.134}
+	seeded.Params, seeded.Metrics = map[string]string{"data set": `"50%" <b>`,
+		"seed": "3"}, map[string]float64{"test_error": 0.134}
 	return runs
 }
 
