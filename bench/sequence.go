@@ -9,8 +9,8 @@ import (
 )
 
 // follow adds the first n losses to a sequence, and hands visit the interval after each.
-func (j job) follow(n int, visit func(n int, lower, upper float64)) *coinbet.Sequence {
-	s := must(coinbet.NewSequence(coinbet.CoinBetting, 1, coinbet.Description{}, j.req))
+func (j job) follow(m coinbet.Method, n int, visit func(n int, lower, upper float64)) *coinbet.Sequence {
+	s := must(coinbet.NewSequence(m, 1, coinbet.Description{}, j.req))
 	for i := range n {
 		check(s.Add(j.values[i : i+1]...))
 		lower, upper := s.Latest()
@@ -36,7 +36,7 @@ func benchSequence(t *table) {
 		j := r.job(1_000_000, 1)
 		j.req.Posterior.KL = r.kl(10_000)
 		name := fmt.Sprintf("Sequence, KL = %g: ", j.req.Posterior.KL)
-		steps := func(n int) func() { return func() { j.follow(n, func(int, float64, float64) {}) } }
+		steps := func(n int) func() { return func() { j.follow(coinbet.CoinBetting, n, func(int, float64, float64) {}) } }
 		t.costs(name+"1,000,000 steps against 100,000", fastest(5, steps(1_000_000), steps(100_000)), 12)
 
 		times := fastest(5, steps(10_000), func() {
@@ -47,13 +47,13 @@ func benchSequence(t *table) {
 		t.atLeast(name+"10,000 steps against solving each prefix", float64(times[1]/times[0]), 20, fmt.Sprintf("%v against %v", times[0], times[1]))
 
 		worst, live := 0.0, map[int]float64{}
-		j.follow(j.n, func(n int, lower, upper float64) {
+		j.follow(coinbet.CoinBetting, j.n, func(n int, lower, upper float64) {
 			if n <= 10_000 || n%10_000 == 0 {
 				batch := j.head(n).solve()
 				worst = max(worst, math.Abs(lower-batch.Lower), math.Abs(upper-batch.Upper))
 			}
 		})
-		j.follow(j.n, func(n int, _, _ float64) {
+		j.follow(coinbet.CoinBetting, j.n, func(n int, _, _ float64) {
 			if n == 500_000 || n == j.n-1 {
 				live[n] = liveBytes()
 			}
