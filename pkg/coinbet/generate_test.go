@@ -138,3 +138,13 @@ func within(inner, outer coinbet.Result) error {
 	}
 	return nil
 }
+
+// solvers are the methods that solve for the extreme means of the whole table.
+var solvers = []coinbet.Method{coinbet.CoinBetting, coinbet.Mixture}
+
+// forSolvers is forProblems for each of the solvers.
+func forSolvers(t *testing.T, count int, property func(p problem, m coinbet.Method) error) {
+	for _, m := range solvers {
+		t.Run(m.Name, func(t *testing.T) { forProblems(t, count, func(p problem) error { return property(p, m) }) })
+	}
+}

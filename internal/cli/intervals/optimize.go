@@ -15,29 +15,42 @@ import (
 	"github.com/coinbet/coinbet/internal/format/texttable"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/lossfile"
+	"github.com/coinbet/coinbet/pkg/methods"
 )
 
 func optimizeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "optimize FILE",
 		Short: "Find the posterior with the lowest upper end",
-		Long: `Find the posterior over FILE's columns whose coin-betting upper end is lowest, and store its interval.
+		Long: `Find the posterior over FILE's columns whose upper end is lowest, and store its interval.
 
-The bound holds for all posteriors at once, so fitting one to these losses costs only its KL from the prior.`,
+The bound holds for all posteriors at once, so fitting one to these losses costs only its KL from the prior.
+The method mixture usually gets lower than coinbet, and lower still with --side upper, which spends all of δ on
+that end. Choose the method and the side before you look.
+
+The weights are rounded so that every processor finds the same ones.`,
 		Example: `  coinbet optimize losses.csv --prior uniform --out weights.txt
-  coinbet bound losses.csv --prior uniform --weights weights.txt --method all`,
+  coinbet bound losses.csv --prior uniform --weights weights.txt --method all
+  coinbet optimize losses.csv --method mixture --side upper`,
 		Args: oneFile,
 	}
 	var (
 		delta                  float64
 		priorPath, weightsPath string
+		methodName, side       string
 	)
 	files, out := fileflags.Add(cmd), addOutputFlags(cmd)
 	addDelta(cmd, &delta)
+	cmd.Flags().StringVar(&methodName, "method", coinbet.CoinBetting.Name, "the method's `name`: coinbet or mixture")
+	cmd.Flags().StringVar(&side, "side", string(coinbet.Both), "the `ends` wanted: both or upper")
 	cmd.Flags().StringVar(&priorPath, "prior", uniform, "the prior over all the file's columns: a `file`, or uniform")
 	cmd.Flags().StringVar(&weightsPath, "out", "", "write the weights to this `file`, for bound --weights")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := refuseOverwriting(weightsPath, args[0], priorPath, shell.Database(cmd)); err != nil {
+			return err
+		}
+		method, err := methods.Lookup(methodName)
+		if err != nil {
 			return err
 		}
 		losses, err := files.Read(cmd, args[0])
@@ -48,7 +61,7 @@ The bound holds for all posteriors at once, so fitting one to these losses costs
 		if err != nil {
 			return err
 		}
-		r, err := coinbet.Optimize(losses, prior, delta)
+		r, err := method.Optimize(cmd.Context(), losses, prior, delta, coinbet.Side(side))
 		if err != nil {
 			return err
 		}
