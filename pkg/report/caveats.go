@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +18,11 @@ const (
 	bayesian caveatKind = iota
 	asymptotic
 	asPrinted
+	unchecked
+	statesNoN
 	assertedKL
+	assertedFacts
+	clipped
 	tuned
 	warned
 	moreWarnings
@@ -25,7 +31,7 @@ const (
 // mostWarnings is how many different warnings are spelt out. Some hold numbers, and so differ in every run.
 const mostWarnings = 6
 
-// A caveat is something that a reader must know about a run.
+// A caveat is something that a paper's reader must know about a run.
 type caveat struct {
 	kind caveatKind
 	text string
@@ -37,17 +43,21 @@ func (c caveat) compare(other caveat) int {
 
 func (c caveat) String() string {
 	return [...]string{
-		bayesian:     "Bayesian: a credible interval under its prior, with no guarantee of coverage",
-		asymptotic:   "Asymptotic: it holds only in the limit of large n",
-		asPrinted:    "As printed in the paper: it proves only δ = ",
-		assertedKL:   "KL was asserted by the user, and cannot be checked",
-		tuned:        "Tuned: ",
-		warned:       "Warning: ",
-		moreWarnings: "Further warnings: coinbet export --raw lists those of each run",
+		bayesian:      "Bayesian: a credible interval under its prior, with no guarantee of coverage",
+		asymptotic:    "Asymptotic: it holds only in the limit of large n",
+		asPrinted:     "As printed in the paper: it proves only δ = ",
+		unchecked:     "Recorded, and not checked: ",
+		statesNoN:     "Its n is not stated",
+		assertedKL:    "KL was asserted by the user, and cannot be checked",
+		assertedFacts: "Asserted by the user, and not checked: ",
+		clipped:       "Some losses were clipped to the range",
+		tuned:         "Tuned: ",
+		warned:        "Warning: ",
+		moreWarnings:  "Further warnings apply",
 	}[c.kind] + strings.TrimSuffix(c.text, ".") + "."
 }
 
-// caveats is a sorted set. Of too many warnings it keeps the first in that order, whichever came first.
+// caveats is a sorted set. It holds the first mostWarnings warnings in that order, and moreWarnings for the rest.
 type caveats []caveat
 
 func (set *caveats) add(c caveat) {
@@ -63,7 +73,8 @@ func (set *caveats) add(c caveat) {
 	}
 }
 
-func (set *caveats) addRun(r *run, tuning string) {
+// addRun takes in all but the run's warnings.
+func (set *caveats) addRun(r *run) {
 	switch r.Guarantee {
 	case coinbet.Bayesian:
 		set.add(caveat{kind: bayesian})
@@ -73,24 +84,69 @@ func (set *caveats) addRun(r *run, tuning string) {
 	if r.Delta != r.RequestedDelta {
 		set.add(caveat{asPrinted, fmt.Sprintf("%s, not %s", short(r.Delta), short(r.RequestedDelta))})
 	}
-	if r.KLAsserted && !r.scenario.Regenerable { // a built-in scenario computes its own KL
-		set.add(caveat{kind: assertedKL})
+	switch {
+	case r.recorded():
+		set.add(caveat{unchecked, recordedSource(r)})
+	case r.scenario.Regenerable: // a built-in scenario computes its own KL
+	default:
+		if r.KLAsserted {
+			set.add(caveat{kind: assertedKL})
+		}
+		if len(r.Settings)+len(r.Figures) > 0 {
+			// Observed figures differ from run to run, so only their names are given.
+			facts := slices.Concat([]string{r.Settings.String()}, slices.Sorted(maps.Keys(r.Figures)))
+			set.add(caveat{assertedFacts, strings.TrimPrefix(strings.Join(facts, ", "), ", ")})
+		}
 	}
-	if tuning != "" {
+	if tuning := r.request.Tuning.String(); tuning != "" {
 		set.add(caveat{tuned, tuning})
 	}
-	for _, warning := range r.Warnings {
-		set.add(caveat{warned, warning})
+}
+
+func (set *caveats) addWarnings(warnings []string) {
+	for _, warning := range warnings {
+		if c, ok := caveatOfWarning(warning); ok {
+			set.add(c)
+		}
 	}
+}
+
+// recordedSource says where a recorded run's figures stand, and if it states one end only.
+func recordedSource(r *run) string {
+	var facts []string
+	for _, name := range slices.Sorted(maps.Keys(r.Settings)) {
+		facts = append(facts, strings.TrimSuffix(r.Settings[name], "."))
+	}
+	if r.Side != coinbet.Both {
+		facts = append(facts, string(r.Side)+" end only")
+	}
+	return strings.Join(facts, "; ")
+}
+
+// Archives hold warnings as plain text, so their words must tell whom they are for. One that names a flag,
+// a Go option or a place in a file is for the author. Of any other, the reader needs all but the remedy.
+var (
+	aboutClipping = regexp.MustCompile(`(?i)\bclip\w* move[ds]\b`)
+	forTheAuthor  = regexp.MustCompile(`(^|[ (])--[a-z]{2}|\b[A-Za-z]{2,}\.[A-Z][A-Za-z]|\b(lines?|columns?) \d`)
+	remedy        = regexp.MustCompile(`: (use|give) .*`)
+)
+
+// caveatOfWarning returns what a paper's reader needs of a stored warning, if anything.
+func caveatOfWarning(warning string) (caveat, bool) {
+	if aboutClipping.MatchString(warning) {
+		return caveat{kind: clipped}, true
+	}
+	return caveat{warned, remedy.ReplaceAllString(warning, "")}, !forTheAuthor.MatchString(warning)
 }
 
 // proven reports whether the runs hold with the δ that they were asked for.
 func (set caveats) proven() bool { return len(set) == 0 || set[0].kind > asPrinted }
 
-// has reports whether c applies to the set. Its warnings that all does not spell out count as further ones.
-func (set caveats) has(c caveat, all caveats) bool {
+// has reports whether c, one of the caveats that a table prints, applies to the set.
+// moreWarnings applies if the set holds a warning that is not among those printed.
+func (set caveats) has(c caveat, printed caveats) bool {
 	return slices.ContainsFunc(set, func(own caveat) bool {
-		return own == c || c.kind == moreWarnings && !slices.Contains(all, own)
+		return own == c || c.kind == moreWarnings && !slices.Contains(printed, own)
 	})
 }
 

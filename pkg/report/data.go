@@ -1,145 +1,46 @@
 package report
 
 import (
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"io"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/coinbet/coinbet/internal/format/jsonfloat"
 )
 
-// A field is a named text or number, for programs to read. NaN stands for a number that is missing.
-type field struct {
-	name string
-	level
-	numeric bool
-}
-
-func textField(name, text string) field { return field{name: name, level: level{text: text}} }
-
-func numberField(name string, x float64) field {
-	return field{name: name, level: level{number: x}, numeric: true}
-}
-
-func (f field) csv() string {
-	switch x := f.number; {
-	case !f.numeric:
-		return spreadsheetText(f.text)
-	case math.IsNaN(x):
-		return ""
-	case math.IsInf(x, 1):
-		return "Infinity"
-	case x == math.Trunc(x) && math.Abs(x) <= 1<<53:
-		return strconv.FormatFloat(x, 'f', 0, 64)
+// fullNumber returns a part at full precision, in its value's unit.
+func (t *Table) fullNumber(c *cell, of part) float64 {
+	if x := t.number(c, of); of.percent && finite(x) {
+		return inPercent(x)
 	}
-	return full(f.number)
-}
-
-// spreadsheetText puts an apostrophe before text that a spreadsheet would run as a formula.
-func spreadsheetText(text string) string {
-	if start := strings.TrimSpace(text); start != "" && strings.ContainsRune("=+-@", rune(start[0])) {
-		return "'" + text
-	}
-	return text
-}
-
-// A record is a JSON object whose fields keep their order.
-type record []field
-
-// MarshalJSON implements json.Marshaler.
-func (r record) MarshalJSON() ([]byte, error) {
-	out := []byte{'{'}
-	for i, f := range r {
-		value, err := []byte("null"), error(nil)
-		if !f.numeric {
-			value, err = json.Marshal(f.text)
-		} else if !math.IsNaN(f.number) {
-			value, err = jsonfloat.Float(f.number).MarshalJSON()
-		}
-		if err != nil {
-			return nil, err
-		}
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = append(append(strconv.AppendQuote(out, f.name), ':'), value...)
-	}
-	return append(out, '}'), nil
-}
-
-// writeCSV writes the record as a row, after its names if it is the first.
-func (r record) writeCSV(w *csv.Writer, first bool) error {
-	row := make([]string, len(r))
-	if first {
-		for i, f := range r {
-			row[i] = spreadsheetText(f.name)
-		}
-		if err := w.Write(row); err != nil {
-			return err
-		}
-	}
-	for i, f := range r {
-		row[i] = f.csv()
-	}
-	return w.Write(row)
-}
-
-func keyFields(order []key, at *levels) (r record) {
-	for _, k := range order {
-		r = append(r, field{keys[k].name, at[k], keys[k].numeric})
-	}
-	return r
-}
-
-// cellFields returns a cell's numbers, each name after the given words.
-func (p *pivot) cellFields(c *cell, words []string) (r record) {
-	name := func(last string) string { return strings.Join(append(slices.Clip(words), last), " ") }
-	for _, of := range p.parts() {
-		r = append(r, numberField(name(p.name(of)), c.number(of)))
-	}
-	if p.most > 1 {
-		if r = append(r, numberField(name("runs"), 0)); c != nil {
-			r[len(r)-1].number = float64(c.runs)
-		}
-	}
-	return r
+	return t.number(c, of)
 }
 
 // writeCSV writes one row for each of the table's. A file of plain numbers has no place
 // for footnotes, so δ is always a column, and a last one holds each row's notes if there are any.
 func (t *Table) writeCSV(w io.Writer) error {
-	p, out := t.pivot, csv.NewWriter(w)
-	words, pooling := p.wording(t.options.Names, false), p.poolingNotes("cell")
-	for i, at := range p.rows {
-		r := keyFields(p.rowKeys, at)
-		for _, k := range []key{keyDelta, keySide, keyMethod} {
-			if !p.all.varied[k] && !slices.Contains(p.shown(), k) && p.all.first[k].text != "both" {
-				r = append(r, keyFields([]key{k}, p.all.first)...)
+	p, out, words := t.pivot, csv.NewWriter(w), t.labels
+	words.powersOfTwo = false
+	general := slices.Concat(p.poolingNotes(words, "cell"), t.sharingNotes())
+	for i, row := range p.cells {
+		r := t.csvKeys(p.rows[i])
+		for j, v := range t.columns {
+			above := words.phrases(v.keys, p.columns[v.from])
+			name := func(last string) string { return strings.Join(append(slices.Clip(above), last), " ") }
+			for _, of := range p.parts(v.measure) {
+				r.add(numberField(name(t.csvHeading(of)), t.fullNumber(v.cell(row), of)))
 			}
-		}
-		notes := slices.Clone(pooling)
-		for j, c := range p.cells[i] {
-			r = append(r, p.cellFields(c, words.phrases(p.columnKeys, p.columns[j]))...)
-		}
-		for _, caveat := range p.caveats {
-			var where []string
-			for j, c := range p.cells[i] {
-				if c != nil && c.caveats.has(caveat, p.caveats) {
-					where = append(where, strings.Join(words.phrases(p.columnKeys, p.columns[j]), " "))
+			if last := j == len(t.columns)-1 || t.columns[j+1].from != v.from; last && p.most > 1 && !v.shared {
+				count := 0.0
+				if c := row[v.from]; c != nil {
+					count = float64(c.runs)
 				}
-			}
-			if len(where) == len(p.columns) {
-				notes = append(notes, caveat.String())
-			} else if len(where) > 0 {
-				notes = append(notes, "("+strings.Join(where, ", ")+") "+caveat.String())
+				r.add(numberField(name("runs"), count))
 			}
 		}
-		if len(pooling)+len(p.caveats) > 0 && !t.options.NoNotes {
-			r = append(r, textField("notes", strings.Join(notes, " ")))
+		if len(general)+len(p.caveats) > 0 && !t.options.NoNotes {
+			r.add(textField("notes", strings.Join(slices.Concat(general, t.rowNotes(row, words)), " ")))
 		}
 		if err := r.writeCSV(out, i == 0); err != nil {
 			return err
@@ -149,12 +50,66 @@ func (t *Table) writeCSV(w io.Writer) error {
 	return out.Error()
 }
 
-// writeJSON writes one object, in which each cell stands with its keys.
+// csvKeys returns a row's keys, and then what all rows share and a reader of bare numbers must know.
+func (t *Table) csvKeys(at levels) (r record) {
+	add := func(k key, l level) {
+		if name, renamed := t.labels.renamed(k, l); renamed {
+			l = level{text: name}
+		}
+		f := keyField(k, l)
+		f.name = cmp.Or(t.labels.names[f.name], f.name)
+		r.add(f)
+	}
+	for _, k := range t.pivot.rowKeys {
+		add(k, at[k])
+	}
+	for _, k := range []key{keyDelta, keySide, keyMethod, keyTarget} {
+		l := t.pivot.all.common(k)
+		isDefault := k == keySide && l.text == "both" || k == keyTarget && !t.labels.otherTargets
+		if !l.absent() && !t.pivot.shows(k) && !isDefault {
+			add(k, l)
+		}
+	}
+	return r
+}
+
+func (t *Table) csvHeading(of part) string {
+	name := t.pivot.name(of)
+	if renamed := t.labels.names[string(of.value)]; renamed != "" && len(of.quantities) > 1 {
+		name = renamed + " " + name
+	} else if renamed != "" {
+		name = renamed + strings.TrimPrefix(name, of.quantities[0].name)
+	}
+	return name + of.unit()
+}
+
+// rowNotes returns the caveats of a row, each after the columns that it applies to, unless that is all.
+func (t *Table) rowNotes(row []*cell, words labeller) (notes []string) {
+	p := t.pivot
+	for _, caveat := range p.caveats {
+		var where []string
+		for j, c := range row {
+			if c != nil && c.caveats.has(caveat, p.caveats) {
+				where = append(where, strings.Join(words.phrases(p.columnKeys, p.columns[j]), " "))
+			}
+		}
+		if len(where) == len(p.columns) {
+			notes = append(notes, caveat.String())
+		} else if len(where) > 0 {
+			notes = append(notes, "("+strings.Join(where, ", ")+") "+caveat.String())
+		}
+	}
+	return notes
+}
+
+// writeJSON writes one object, in which each cell stands with its keys and its runs' ids. Nothing in it is renamed.
 func (t *Table) writeJSON(w io.Writer) error {
 	p := t.pivot
 	document := struct {
 		Caption string   `json:"caption,omitempty"`
 		Value   Value    `json:"value"`
+		Values  []Value  `json:"values,omitempty"`
+		Percent []Value  `json:"percent,omitempty"`
 		Rows    []string `json:"rows"`
 		Columns []string `json:"columns"`
 		Cells   []record `json:"cells"`
@@ -162,27 +117,47 @@ func (t *Table) writeJSON(w io.Writer) error {
 		Command string   `json:"command,omitempty"`
 		Runs    int      `json:"runs"`
 		Digest  string   `json:"digest"`
-	}{t.options.Caption, p.value, keyNames(p.rowKeys), keyNames(p.columnKeys), nil,
-		slices.Concat([]string{p.summary(t.wording, "")}, p.poolingNotes("cell"), p.selectionNotes()), t.options.Command, p.count, p.digest.String()}
-	p.each(func(_, _ int, at *levels, c *cell) {
-		r := append(keyFields(p.shown(), at), p.cellFields(c, nil)...)
-		if !p.all.varied[keyDelta] && !slices.Contains(p.shown(), keyDelta) {
-			r = append(r, keyFields([]key{keyDelta}, p.all.first)...)
+	}{
+		Caption: t.options.Caption, Value: p.measures[0].value,
+		Rows: keyNames(p.rowKeys), Columns: keyNames(p.columnKeys),
+		Notes:   slices.Concat(p.summary(t.labels, false), p.poolingNotes(t.labels, "cell"), p.selectionNotes()),
+		Command: t.options.Command, Runs: p.count, Digest: p.digest.String(),
+	}
+	if len(p.measures) > 1 {
+		document.Values = t.options.Values
+	}
+	for _, m := range p.measures {
+		if m.percent {
+			document.Percent = append(document.Percent, m.value)
 		}
-		if len(c.caveats) > 0 {
-			r = append(r, textField("notes", strings.Join(c.caveats.sentences(), " ")))
-		}
-		document.Cells = append(document.Cells, r)
-	})
+	}
+	p.each(func(_, _ int, c *cell) { document.Cells = append(document.Cells, t.jsonCell(c)) })
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(document)
 }
 
-func keyNames(of []key) []string {
-	names := make([]string, len(of))
-	for i, k := range of {
-		names[i] = keys[k].name
+func (t *Table) jsonCell(c *cell) (r record) {
+	p := t.pivot
+	for _, k := range p.shown() {
+		r.add(keyField(k, c.at[k]))
 	}
-	return names
+	for _, m := range p.measures {
+		for _, of := range p.parts(m) {
+			r.add(numberField(p.name(of), t.fullNumber(c, of)))
+		}
+	}
+	if p.most > 1 {
+		r.add(numberField("runs", float64(c.runs)))
+	}
+	if delta := p.all.common(keyDelta); !delta.absent() && !p.shows(keyDelta) {
+		r.add(keyField(keyDelta, delta))
+	}
+	if len(c.caveats) > 0 {
+		r.add(textField("notes", strings.Join(c.caveats.sentences(), " ")))
+	}
+	if r.add(textField("macro_key", t.cellKey(c))); len(c.ids) > 0 {
+		r.add(field{name: "ids", list: c.idList()})
+	}
+	return r
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/coinbet/coinbet/pkg/report/internal/tex"
@@ -16,8 +17,12 @@ type Figure struct {
 	Title  string
 	X, Y   Axis
 	Series []Series
+	// Categories names the places 1, 2, 3 and so on of the x axis, which then shows no numbers.
+	Categories []string
 	// Notes are printed below the legend.
 	Notes []string
+	// Advice is for the author. A notebook shows it below the notes, and no file holds it.
+	Advice []string
 	// Width and Height are in centimetres: if left out 16 by 9.5, or for pgfplots 12 by 7.5,
 	// which fits an article's text. The legend and the notes add to the height.
 	Width, Height float64
@@ -45,6 +50,9 @@ type Series struct {
 	Kind         Kind
 	X, Y         []float64
 	Lower, Upper []float64
+	// Style numbers the colour and marker, and Dash the dashes, from 1. Series of one number look alike.
+	// If left out, Style is the series' place in the figure, and Dash is Style.
+	Style, Dash int
 }
 
 // A Kind is a way to draw a series.
@@ -53,7 +61,10 @@ type Kind string
 // The kinds.
 const (
 	// Line joins the points, and marks them if they are few. It is the default.
+	// It shades from Lower to Upper or, at a lone point, draws a bar.
 	Line Kind = "line"
+	// Points marks each Y, and draws a bar from each Lower to its Upper.
+	Points Kind = "points"
 	// Steps holds each value from its X up to the next.
 	Steps Kind = "steps"
 	// Bars stand on 0, centred on evenly spaced X.
@@ -80,7 +91,8 @@ func (f *Figure) Write(w io.Writer, format Format) error {
 	case PNG:
 		return c.WritePNG(w)
 	case PGFPlots, LaTeX:
-		_, err := io.WriteString(w, tex.Comment(f.Comments...)+tex.Comment(`needs \usepackage{pgfplots}`)+c.PGFPlots(f.Math, f.Standalone))
+		comments := tex.Comment(f.Comments...) + tex.Comment(`needs \usepackage{pgfplots}`)
+		_, err := io.WriteString(w, comments+c.PGFPlots(f.Math, f.Standalone))
 		return err
 	}
 	return fmt.Errorf("a figure cannot be written as %s: use svg, pdf, png or pgfplots", format)
@@ -91,8 +103,11 @@ func (f *Figure) Save(path string) error { return save(path, f.Write) }
 
 // SVG returns the figure for a notebook. If it cannot be drawn, the picture says why.
 func (f *Figure) SVG() string {
-	return render(f.Write, SVG, func(cause string) string {
-		return `<svg xmlns="http://www.w3.org/2000/svg" width="900" height="24"><text y="16" fill="#d55e00">` + html.EscapeString(cause) + `</text></svg>`
+	shown := *f
+	shown.Notes = slices.Concat(f.Notes, asWarnings(f.Advice))
+	return render(shown.Write, SVG, func(cause string) string {
+		return `<svg xmlns="http://www.w3.org/2000/svg" width="900" height="24"><text y="16" fill="#d55e00">` +
+			html.EscapeString(cause) + `</text></svg>`
 	})
 }
 
@@ -107,6 +122,6 @@ func (f *Figure) String() string {
 			names = append(names, s.Name)
 		}
 	}
-	summary := strings.TrimSuffix(fmt.Sprintf("Figure of %s against %s: %s", f.Y.Label, f.X.Label, strings.Join(names, "; ")), ": ")
-	return strings.Join(append([]string{summary}, f.Notes...), "\n")
+	summary := fmt.Sprintf("Figure of %s against %s: %s", f.Y.Label, f.X.Label, strings.Join(names, "; "))
+	return strings.Join(slices.Concat([]string{strings.TrimSuffix(summary, ": ")}, f.Notes, asWarnings(f.Advice)), "\n")
 }

@@ -39,8 +39,8 @@ func TestFiguresOfRuns(t *testing.T) {
 	wantValues(t, "coverage", coverage.Series[0].Y, 1, 0)
 	wantValues(t, "1 − δ", coverage.Series[2].Y, 0.95, 0.95)
 
-	_, err := runs.Plot(report.PlotOptions{X: "method"})
-	wantAll(t, err, "method is no number")
+	_, err := runs.Plot(report.PlotOptions{X: "size"})
+	wantAll(t, err, `no key "size"`)
 }
 
 func TestMethodsAtOneNStandSideBySide(t *testing.T) {
@@ -73,7 +73,7 @@ func TestFiguresOfOneResult(t *testing.T) {
 
 	r.UpperCertificate = &coinbet.Certificate{Trace: []coinbet.Iteration{{Gap: 0.5}, {Gap: 0}}}
 	trace := must(report.Trace(r))
-	wantValues(t, "gaps", trace.Series[0].Y, 0.5, 1e-17)
+	wantValues(t, "gaps, from before the first pass", trace.Series[0].Y, 1, 0.5, 1e-17)
 	wantAll(t, trace, "is drawn at 10⁻¹⁷")
 	_, err := report.Trace(made("maurer", 10, 0, 1))
 	wantAll(t, err, "has no trace")

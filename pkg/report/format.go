@@ -41,7 +41,8 @@ var extensions = map[string]Format{
 func FormatOf(path string) (Format, error) {
 	format, ok := extensions[strings.ToLower(filepath.Ext(path))]
 	if !ok {
-		return "", fmt.Errorf("the name %q gives no format: end it in .csv, .tex, .md, .html, .json or .txt for a table, or in .svg, .pdf, .png or .pgf for a figure", path)
+		return "", fmt.Errorf("the name %q gives no format: end it in .csv, .tex, .md, .html, .json or .txt for a table, "+
+			"or in .svg, .pdf, .png or .pgf for a figure", path)
 	}
 	return format, nil
 }

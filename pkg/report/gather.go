@@ -1,8 +1,8 @@
 package report
 
 import (
-	"encoding/binary"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -11,63 +11,64 @@ import (
 
 const mostCells = 50_000
 
-// A variety knows which keys have taken more than one level.
-type variety struct {
-	first  *levels
-	varied [keyCount]bool
-}
-
-func (v *variety) add(l *levels) {
-	if v.first == nil {
-		first := *l
-		v.first = &first
-	}
-	for k := range keyCount {
-		v.varied[k] = v.varied[k] || l[k] != v.first[k]
-	}
-}
-
-// A group sums the runs that agree in every key that may come to be shown.
+// A group sums the runs that agree in every key that may come to be shown. It becomes one cell.
 type group struct {
-	at      levels
-	pooled  variety
-	moments [2]tally.Moments
-	caveats caveats
-	// dataSeed and input are those of the latest repetition.
-	dataSeed uint64
-	input    string
+	at levels
+	// pooled knows in which of the other keys the runs differ.
+	pooled variety
+	runs   int64
+	// moments and tolerances have one entry for each quantity.
+	moments    []tally.Moments
+	tolerances []float64
+	caveats    caveats
+	// lastWarnings are those of the latest run.
+	lastWarnings []string
+	// recorded says that all the runs are.
+	recorded bool
+	// ids holds the runs' ids, each followed by a space.
+	ids []byte
 }
 
-// addRepetition takes it for granted that repetitions differ in their input, unless two have one seed.
-// Those come one after the other.
-func (g *group) addRepetition(r *run) {
-	if g.input != "" && g.dataSeed == r.scenario.Seed && g.input != r.InputHash {
-		g.pooled.varied[keyInput] = true
-	}
-	g.dataSeed, g.input = r.scenario.Seed, r.InputHash
-}
-
-// A census is one pass over the runs. Its size depends on the number of groups alone.
+// A census is what one pass over the runs has found.
 type census struct {
 	groups []*group
 	all    variety
+	// params and metrics hold the names that any run has.
+	params  map[key]bool
+	metrics map[string]bool
 	// truth is the true mean that all runs share, or NaN.
 	truth float64
+	// marked says that the user has marked some runs as repetitions.
+	marked bool
+	// repeated is the number of runs that were not counted, since another is the same computation.
+	repeated  int
+	conflicts []conflict
+	warnings  warningSet
 	provenance
 }
 
-// A provenance names a set of runs with their results.
+// keys returns the built-in keys and the runs' parameters, in order.
+func (c *census) keys() []key { return withParams(slices.Collect(maps.Keys(c.params))) }
+
+// A provenance names a set of runs with their results, in a way that does not depend on the processor.
 type provenance struct {
 	count  int
 	digest tally.Digest
-	record []byte
 }
 
-func (p *provenance) add(r *run) {
-	p.record = append(p.record[:0], r.ID...)
-	p.record = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(p.record, math.Float64bits(r.Lower)), math.Float64bits(r.Upper))
-	p.digest.Add(p.record)
+func (p *provenance) addRun(experiment string, c computation) {
+	p.digest.Add(append(c[:], experiment...))
 	p.count++
+}
+
+// addNumber takes in five decimals of a computed number: its last bits differ between processors.
+func (p *provenance) addNumber(q quantity, x float64) {
+	switch {
+	case q.metric:
+		p.digest.Add([]byte(q.name + full(x)))
+	case q.name != seconds.name:
+		p.digest.Add([]byte(q.name + full(math.Round(x*1e5)+0)))
+	}
 }
 
 // comments returns the command, if any, and the digest.
@@ -76,83 +77,183 @@ func (p *provenance) comments(command string) []string {
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 }
 
-func (runs Runs) gather(value Value, asked, pooled []key) (*census, error) {
-	c, index, quantities := &census{}, map[levels]*group{}, measures[value].quantities
-	var separating []key
-	for k := range keyCount {
-		if slices.Contains(asked, k) || keys[k].policy != never && !slices.Contains(pooled, k) {
-			separating = append(separating, k)
+// A grouping says which runs share a group.
+type grouping struct {
+	quantities []quantity
+	// The user has asked to see some keys, and pooled others. impliedPool follows from those and from the values.
+	asked, pooled, impliedPool map[key]bool
+	// poolsStudies says that experiments, scenarios or their versions are pooled.
+	poolsStudies bool
+	keepIDs      bool
+	// apart holds, for each family with a conflict, the keys in which its repetitions must agree after all.
+	apart map[string][]key
+	// unlisted holds the methods whose results show that they read more than the listed ones of their names.
+	unlisted map[string]bool
+}
+
+// A gatherer makes one pass over the runs.
+type gatherer struct {
+	grouping
+	*census
+	index map[string]*group
+
+	// These serve repetitions.go.
+	stretch            stretch
+	counted            map[computationInGroup]counted
+	ofSweeps, ofMarked map[[16]byte]firstOfRepetition
+	ofScenarios        map[string]firstOfRepetition
+	found              map[string]conflict
+	klOf               map[string]float64
+
+	// These are reused for each run: its levels, those of its group, the keys in which the two differ, its numbers.
+	levels, at levels
+	loose      []key
+	numbers    []float64
+	buffer     []byte
+}
+
+// gather reads the runs once or, where it finds conflicts, again with those runs apart.
+func (runs Runs) gather(how grouping) (*census, error) {
+	var conflicts []conflict
+	how.apart, how.unlisted = map[string][]key{}, map[string]bool{}
+	for {
+		unlisted := len(how.unlisted)
+		g := &gatherer{
+			grouping: how, census: &census{params: map[key]bool{}, metrics: map[string]bool{}, conflicts: conflicts},
+			index: map[string]*group{}, counted: map[computationInGroup]counted{}, klOf: map[string]float64{},
+			ofMarked: map[[16]byte]firstOfRepetition{}, ofScenarios: map[string]firstOfRepetition{},
+			found: map[string]conflict{}, levels: levels{}, at: levels{},
+		}
+		if err := runs.each(g.add); err != nil || len(g.found) == 0 && len(how.unlisted) == unlisted {
+			return g.census, err
+		}
+		for _, family := range slices.Sorted(maps.Keys(g.found)) {
+			c := g.found[family]
+			conflicts, how.apart[family] = append(conflicts, c), append(how.apart[family], c.key)
+			if c.key == keyPosterior {
+				how.apart[family] = append(how.apart[family], keyKL) // it says more to a reader than a hash
+			}
 		}
 	}
-	err := runs.each(func(r *run) error {
-		if value == Coverage && r.scenario.TrueMean == nil {
+}
+
+func (g *gatherer) add(r *run) error {
+	if g.unlisted[r.Method] {
+		r.request.Seed, r.request.Tuning = r.Seed, r.Tuning
+	}
+	order := g.levels.read(r)
+	if !r.KLAsserted && !r.recorded() {
+		g.levels[keyKL] = numberLevel(g.settledKL(r))
+	}
+	if r.Scenario != nil && g.pooled[keySeed] {
+		g.levels[keyScenarioVersion] = withoutFacts(g.levels[keyScenarioVersion], "seed")
+	}
+	group, err := g.groupOf(r, order)
+	if err != nil {
+		return err
+	}
+	g.forgetEarlierStretches(r)
+	g.findConflict(r, order)
+	g.findPooledVersions(r, order)
+
+	g.numbers = g.numbers[:0]
+	for _, q := range g.quantities {
+		if q.name == covered.name && r.scenario.TrueMean == nil {
 			return errNoTruth
 		}
-		l := levelsOf(r)
-		at := l.only(separating)
-		for k := range keyCount {
-			if keys[k].ofData && r.Scenario != nil && !slices.Contains(asked, k) {
-				at[k] = level{}
+		g.numbers = append(g.numbers, q.of(r))
+	}
+	var c computation
+	c, g.buffer = r.computation(g.levels, order, g.buffer)
+	g.describe(r, order, group)
+	if again, err := g.countedBefore(r, computationInGroup{c, group}, g.numbers); again {
+		g.repeated++
+		return err
+	}
+	for i, q := range g.quantities {
+		if x := g.numbers[i]; !math.IsNaN(x) {
+			if group.moments[i].Add(x); q.tolerance != nil && !r.recorded() {
+				group.tolerances[i] = max(group.tolerances[i], q.tolerance(r))
 			}
 		}
-		g := index[at]
-		if g == nil {
-			if len(index) == mostCells {
-				return errTooManyCells
-			}
-			g = &group{at: at}
-			index[at], c.groups = g, append(c.groups, g)
-		}
-		for i, q := range quantities {
-			g.moments[i].Add(q.of(r))
-		}
-		if r.Scenario != nil && !slices.Contains(asked, keyInput) {
-			g.addRepetition(r)
-			l[keyInput] = level{}
-		}
-		g.pooled.add(&l)
-		g.caveats.addRun(r, l[keyTuning].text)
-		c.all.add(&l)
-		if c.count == 0 {
-			c.truth = r.trueMean()
-		} else if r.trueMean() != c.truth {
-			c.truth = math.NaN()
-		}
-		c.add(r)
-		return nil
-	})
-	return c, err
+	}
+	if group.runs++; g.keepIDs && !r.unstored {
+		group.ids = append(append(group.ids, r.ID...), ' ')
+	}
+	g.addRun(r.Experiment, c)
+	return nil
 }
 
-// unasked returns the keys that must be shown beside those asked for, so that no cell mixes unlike runs.
-func (c *census) unasked(asked, pooled []key) (extra []key) {
-	for _, needed := range []policy{whenItVaries, whenItCollides} {
-		for k := range keyCount {
-			shown := slices.Concat(asked, extra)
-			if keys[k].policy != needed || !c.all.varied[k] || slices.Contains(shown, k) || slices.Contains(pooled, k) {
-				continue
-			}
-			// A scenario's name often settles its parameters.
-			if needed == whenItVaries && k != keyParameters || c.splits(k, shown) {
-				extra = append(extra, k)
+// groupOf sets g.at to the levels that a run shares with its group, and returns that group.
+func (g *gatherer) groupOf(r *run, order []key) (*group, error) {
+	var apart []key
+	if len(g.apart) > 0 {
+		apart = g.apart[familyOf(g.levels, order)]
+	}
+	clear(g.at)
+	g.loose, g.buffer = g.loose[:0], g.buffer[:0]
+	for _, k := range order {
+		l := g.levels[k]
+		switch {
+		case g.asked[k] || slices.Contains(apart, k) && !g.pooled[k]:
+		case keyTraits[k].policy == never:
+			continue
+		case g.pooled[k] || g.impliedPool[k]:
+			g.loose = append(g.loose, k)
+			continue
+		case slices.Contains(dataKeys[:], k):
+			if l = g.sharedPart(r, k, l); l != g.levels[k] && !r.marked() {
+				g.loose = append(g.loose, k)
 			}
 		}
+		g.at[k], g.buffer = l, l.appendTo(g.buffer, k)
 	}
-	return extra
+	found := g.index[string(g.buffer)]
+	if found == nil {
+		if len(g.index) == mostCells {
+			return nil, errTooManyCells
+		}
+		found = &group{
+			at: g.at.only(order), recorded: true,
+			moments: make([]tally.Moments, len(g.quantities)), tolerances: make([]float64, len(g.quantities)),
+		}
+		g.index[string(g.buffer)], g.groups = found, append(g.groups, found)
+	}
+	found.recorded = found.recorded && r.recorded()
+	return found, nil
 }
 
-// splits reports whether two groups that agree in the shown keys differ in k. For parameters, only the scenario counts as shown.
-func (c *census) splits(k key, shown []key) bool {
-	if k == keyParameters {
-		shown = []key{keyScenario}
+// describe takes in all that the notes say of a run. It changes g.levels.
+func (g *gatherer) describe(r *run, order []key, group *group) {
+	if (r.Scenario != nil || r.marked()) && !g.pooled[keyInput] {
+		// That repetitions have other losses goes without saying.
+		g.levels[keyInput] = g.at[keyInput]
 	}
-	seen := map[levels]level{}
-	for _, g := range c.groups {
-		at := g.at.only(shown)
-		if other, ok := seen[at]; ok && other != g.at[k] {
-			return true
+	for _, k := range []key{keyScenarioVersion, keyParameters} {
+		if r.marked() && !g.pooled[k] && !g.impliedPool[k] {
+			g.levels[k] = g.at[k]
 		}
-		seen[at] = g.at[k]
 	}
-	return false
+	group.pooled.add(g.levels, g.loose, false)
+	group.caveats.addRun(r)
+	if !slices.Equal(r.Warnings, group.lastWarnings) { // most runs repeat them, and reading them takes time
+		group.caveats.addWarnings(r.Warnings)
+		g.warnings.add(r.Warnings)
+		group.lastWarnings = r.Warnings
+	}
+	if g.all.seen == nil {
+		g.truth = r.trueMean()
+	} else if r.trueMean() != g.truth {
+		g.truth = math.NaN()
+	}
+	g.all.add(g.levels, order, r.recorded())
+	g.marked = g.marked || r.marked()
+	for name := range r.Params {
+		if k := paramKey(name); k.isParam() {
+			g.params[k] = true
+		}
+	}
+	for name := range r.Metrics {
+		g.metrics[name] = true
+	}
 }

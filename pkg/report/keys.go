@@ -2,40 +2,58 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
-	"github.com/coinbet/coinbet/pkg/coinbet"
-	"github.com/coinbet/coinbet/pkg/methods"
 	"github.com/coinbet/coinbet/pkg/report/internal/sheet"
 )
 
-// A key is a property by which runs are told apart. Where several would do, the earlier is used.
-type key int
+// A key is a property by which runs are told apart: a built-in one, or the name of a user's parameter.
+type key string
 
 const (
-	keyExperiment key = iota
-	keyScenario
-	keyParameters
-	keyRange
-	keyDelta
-	keySide
-	keyMethod
-	keyRunning
-	keyN
-	keyM
-	keyTuning
-	keyVersion
-	keyKL
-	keyInput
-	keyPosterior
-	keyRepetition
-	keySeed
-	keyCount
+	keyExperiment      key = "experiment"
+	keyScenario        key = "scenario"
+	keyParameters      key = "parameters"
+	keyScenarioVersion key = "scenario_version"
+	keyTarget          key = "target"
+	keyRange           key = "range"
+	keyDelta           key = "delta"
+	keySide            key = "side"
+	keyMethod          key = "method"
+	keyGuarantee       key = "guarantee"
+	keyRunning         key = "running"
+	keyN               key = "n"
+	keyInputKind       key = "input_kind"
+	keySettings        key = "settings"
+	keyM               key = "m"
+	keyTuning          key = "tuning"
+	keyVersion         key = "version"
+	keyKL              key = "kl"
+	keyInput           key = "input"
+	keyPosterior       key = "posterior"
+	keyRepetition      key = "repetition"
+	keySeed            key = "seed"
 )
+
+// The built-in keys, in order: where several would tell two runs apart, the earlier is shown.
+// The user's parameters stand between these two lists.
+var (
+	studyKeys = []key{keyExperiment, keyScenario, keyParameters, keyScenarioVersion}
+	claimKeys = []key{
+		keyTarget, keyRange, keyDelta, keySide, keyMethod, keyGuarantee, keyRunning, keyN, keyInputKind, keySettings,
+		keyM, keyTuning, keyVersion, keyKL, keyInput, keyPosterior, keyRepetition, keySeed,
+	}
+	builtInKeys = slices.Concat(studyKeys, claimKeys)
+)
+
+// withParams returns the built-in keys and the given parameters, in order.
+func withParams(params []key) []key {
+	if len(params) == 0 {
+		return builtInKeys
+	}
+	return slices.Concat(studyKeys, slices.Sorted(slices.Values(params)), claimKeys)
+}
 
 // A policy says when a key that nobody asked for is shown all the same.
 type policy int
@@ -46,135 +64,99 @@ const (
 	never                 // it tells repetitions apart
 )
 
-// A level is one run's value of a key.
-type level struct {
-	text   string
-	number float64
-}
-
-// levels holds a level for each key.
-type levels [keyCount]level
-
-var keys = [keyCount]struct {
-	name, heading string
+// The traits of a key say how it is shown. A parameter has the zero value.
+type traits struct {
+	heading string
 	// pattern puts a level into words that need no heading.
 	pattern string
 	policy  policy
 	numeric bool
-	// ofMethod says that the key goes with the method; ofData, that it may change between a scenario's repetitions.
-	ofMethod, ofData bool
-}{
-	keyExperiment: {name: "experiment", pattern: "%s"},
-	keyScenario:   {name: "scenario", pattern: "%s"},
-	keyParameters: {name: "parameters", pattern: "%s"},
-	keyRange:      {name: "range", pattern: "losses in %s"},
-	keyDelta:      {name: "delta", heading: "δ", pattern: "δ = %s", numeric: true},
-	keySide:       {name: "side", pattern: "side %s"},
-	keyMethod:     {name: "method", pattern: "%s", ofMethod: true},
-	keyRunning:    {name: "running", pattern: "%s", ofMethod: true},
-	keyN:          {name: "n", pattern: "n = %s", numeric: true},
-	keyM:          {name: "m", pattern: "m = %s", numeric: true, policy: whenItCollides},
-	keyTuning:     {name: "tuning", pattern: "%s", ofMethod: true, policy: whenItCollides},
-	keyVersion:    {name: "version", pattern: "version %s", numeric: true, ofMethod: true, policy: whenItCollides},
-	keyKL:         {name: "kl", heading: "KL", pattern: "KL = %s", numeric: true, ofData: true, policy: whenItCollides},
-	keyInput:      {name: "input", pattern: "input %s", ofData: true, policy: whenItCollides},
-	keyPosterior:  {name: "posterior", pattern: "posterior %s", ofData: true, policy: whenItCollides},
-	keyRepetition: {name: "repetition", pattern: "repetition %s", numeric: true, policy: never},
-	keySeed:       {name: "seed", pattern: "seed %s", policy: never},
+	// ofMethod says that the key belongs with the method: it joins the method's side of a table.
+	ofMethod bool
 }
 
-func levelsOf(r *run) levels {
-	l := levels{
-		keyExperiment: {text: r.Experiment}, keyScenario: {text: r.scenario.Name}, keyParameters: {text: r.scenario.Parameters},
-		keyDelta: {number: r.RequestedDelta}, keySide: {text: string(r.Side)}, keyMethod: {text: r.Method},
-		keyN: {number: float64(r.N)}, keyM: {number: float64(r.M)}, keyTuning: {text: tuningText(r.Tuning)},
-		keyVersion: {number: float64(r.MethodVersion)}, keyKL: {number: r.KL},
-		keyInput: {text: r.TableHash}, keyPosterior: {text: r.PosteriorHash},
-		keyRepetition: {number: float64(r.scenario.Repetition)}, keySeed: {text: strconv.FormatUint(r.Seed, 10)},
-		keyRange: {text: unitRange},
-	}
-	if low, high := r.Range.Ends(); low != 0 || high != 1 {
-		l[keyRange].text = "[" + full(low) + ", " + full(high) + "]"
-	}
-	if r.Running {
-		l[keyRunning].text = "running intersection"
-	}
-	return l
+var keyTraits = map[key]traits{
+	keyExperiment:      {pattern: "%s"},
+	keyScenario:        {pattern: "%s"},
+	keyParameters:      {pattern: "%s"},
+	keyScenarioVersion: {pattern: "%s", heading: "scenario version"},
+	keyTarget:          {pattern: "%s"},
+	keyRange:           {pattern: "losses in %s"},
+	keyDelta:           {pattern: "δ = %s", heading: "δ", numeric: true},
+	keySide:            {pattern: "side %s"},
+	keyMethod:          {pattern: "%s", ofMethod: true},
+	keyGuarantee:       {pattern: "%s", ofMethod: true, policy: whenItCollides},
+	keyRunning:         {pattern: "%s", ofMethod: true},
+	keyN:               {pattern: "n = %s", numeric: true},
+	keyInputKind:       {pattern: "from %s", heading: "kind of input", ofMethod: true, policy: whenItCollides},
+	keySettings:        {pattern: "%s", ofMethod: true, policy: whenItCollides},
+	keyM:               {pattern: "m = %s", numeric: true, policy: whenItCollides},
+	keyTuning:          {pattern: "%s", ofMethod: true, policy: whenItCollides},
+	keyVersion:         {pattern: "version %s", numeric: true, ofMethod: true, policy: whenItCollides},
+	keyKL:              {pattern: "KL = %s", heading: "KL", numeric: true, policy: whenItCollides},
+	keyInput:           {pattern: "input %s", policy: whenItCollides},
+	keyPosterior:       {pattern: "posterior %s", policy: whenItCollides},
+	keyRepetition:      {pattern: "repetition %s", numeric: true, policy: never},
+	keySeed:            {pattern: "seed %s", policy: never},
 }
 
-const unitRange = "[0, 1]"
+// Keys returns the built-in names by which runs can be laid out or pooled. The name of any parameter serves too.
+func Keys() []string { return keyNames(builtInKeys) }
 
-func tuningText(t coinbet.Tuning) string {
-	var parts []string
-	for i, setting := range []float64{float64(t.Blocks), float64(t.Pilot), t.MonteCarloShare, float64(t.Resamples)} {
-		if setting != 0 {
-			parts = append(parts, []string{"blocks=", "pilot=", "monte_carlo_share=", "resamples="}[i]+short(setting))
-		}
-	}
-	return strings.Join(parts, " ")
-}
-
-// Keys returns the names by which runs can be laid out or pooled.
-func Keys() []string {
-	var names []string
-	for _, k := range keys {
-		names = append(names, k.name)
+func keyNames(of []key) []string {
+	names := make([]string, len(of))
+	for i, k := range of {
+		names[i] = string(k)
 	}
 	return names
 }
 
-func parseKeys(names []string) ([]key, error) {
-	parsed := make([]key, len(names))
-	for i, name := range names {
-		name = strings.TrimSpace(name)
-		parsed[i] = key(slices.IndexFunc(Keys(), func(known string) bool { return strings.EqualFold(known, name) }))
-		if name == "δ" {
-			parsed[i] = keyDelta
-		}
-		if parsed[i] < 0 {
-			return nil, fmt.Errorf("runs have no key %q; the keys are %s", name, listed(Keys(), "and"))
-		}
+// parseKey takes a name that is not built in for a parameter's.
+func parseKey(name string) key {
+	name = strings.TrimSpace(name)
+	if k := key(strings.ToLower(name)); !k.isParam() {
+		return k
 	}
-	return parsed, nil
+	if name == "δ" {
+		return keyDelta
+	}
+	return key(name)
 }
 
-func (k key) heading() string { return cmp.Or(keys[k].heading, keys[k].name) }
+func parseKeys(names []string) []key {
+	parsed := make([]key, len(names))
+	for i, name := range names {
+		parsed[i] = parseKey(name)
+	}
+	return parsed
+}
+
+// paramKey returns the key of a run's parameter. The parameters seed and repetition take the place of those keys.
+// Any other whose name is built in is called param.NAME.
+func paramKey(name string) key {
+	if k := key(name); k == keySeed || k == keyRepetition || parseKey(name) == k && k.isParam() {
+		return k
+	}
+	return key("param." + name)
+}
+
+func (k key) isParam() bool {
+	_, builtIn := keyTraits[k]
+	return !builtIn
+}
+
+func (k key) ofMethod() bool { return keyTraits[k].ofMethod }
+
+func (k key) heading() string { return cmp.Or(keyTraits[k].heading, string(k)) }
 
 func (k key) align() sheet.Align {
-	if keys[k].numeric {
+	if keyTraits[k].numeric {
 		return sheet.Right
 	}
 	return sheet.Left
 }
 
-// only returns l with all but the given keys blank.
-func (l *levels) only(kept []key) (part levels) {
-	for _, k := range kept {
-		part[k] = l[k]
-	}
-	return part
-}
-
-var methodRanks = sync.OnceValue(func() map[string]int {
-	ranks, all := map[string]int{}, methods.All()
-	for i, m := range all {
-		ranks[m.Name] = i - len(all) // an unknown method has rank 0, and comes last
-	}
-	return ranks
-})
-
-// compareBy orders levels by the given keys: numbers by size, methods as they are listed, and other text by its bytes.
-func compareBy(order []key) func(a, b *levels) int {
-	return func(a, b *levels) int {
-		for _, k := range order {
-			x, y := a[k], b[k]
-			if k == keyMethod {
-				x.number, y.number = float64(methodRanks()[x.text]), float64(methodRanks()[y.text])
-			}
-			if c := cmp.Or(cmp.Compare(x.number, y.number), cmp.Compare(x.text, y.text)); c != 0 {
-				return c
-			}
-		}
-		return 0
-	}
+// without returns the keys that do not meet the condition.
+func without(of []key, condition func(key) bool) []key {
+	return slices.DeleteFunc(slices.Clone(of), condition)
 }

@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -123,7 +124,7 @@ func TestMacros(t *testing.T) {
 	t.Parallel()
 	table := must(of(made("coinbet", 342, 5e-9, 0.12344), made("a_b", 342, 0.1, 0.25), made("a%b", 342, 0.1, 0.75), made(hostile, 342, 0, 1)).Table(report.TableOptions{Macro: "risk"}))
 	macros := written(table, report.Macros)
-	use := `\section{At most \risk{n=342/coinbet/upper}} In \risk{n=342/coinbet/interval}; $\risk{n=342/a-b/upper}$ and \risk{n=342/a-b/2/upper}.`
+	use := `\section{At most \risk{n=342/coinbet/upper}} In \risk{n=342/coinbet/interval}; $\risk{n=342/a(25)b/upper}$ and \risk{n=342/a_b/upper}.`
 	wantAll(t, typeset(t, paper(macros+macros, use)), "At most 0.1235", "10−9", "0.7500 and 0.2500")
 	for want, document := range map[string]string{
 		"No number is called n=343":    paper(macros, `\risk{n=343/coinbet/upper}`),
@@ -138,14 +139,15 @@ func TestMacros(t *testing.T) {
 func TestNoCharacterStopsLaTeX(t *testing.T) {
 	t.Parallel()
 	var results coinbet.Results
+	names := map[string]string{}
 	for _, first := range []rune{0x20, 0x60, 0xa0, 0xe0, 0x120, 0x160, 0x2c0, 0x300, 0x380, 0x3c0, 0x400, 0x1d40, 0x1e00, 0x2000, 0x2070, 0x2100, 0x2200, 0x1f600} {
 		name := ""
 		for r := first; r < first+0x40; r++ {
 			name += string(r)
 		}
-		results = append(results, made(name, 10, 0, 1))
+		results, names[fmt.Sprint(first)] = append(results, made(fmt.Sprint(first), 10, 0, 1)), name
 	}
-	table := must(of(results...).Table(report.TableOptions{Rows: []string{"method"}})).Latex()
+	table := must(of(results...).Table(report.TableOptions{Rows: []string{"method"}, Names: names})).Latex()
 	wantAll(t, typeset(t, paper(`\usepackage{booktabs,graphicx}`, table)), "ABCDEF")
 }
 

@@ -1,24 +1,26 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/coinbet/coinbet/pkg/report/internal/sheet"
 )
 
-// A part is one number of a cell: a quantity's mean, or its spread.
+// A part is one number of a value: the mean of one of its quantities, or the spread.
 type part struct {
+	measure
+	// quantity is an index into the pivot's quantities.
 	quantity int
 	spread   bool
 }
 
-func (p *pivot) parts() (parts []part) {
-	for i := range p.quantities {
-		if parts = append(parts, part{i, false}); p.hasSpread() {
-			parts = append(parts, part{i, true})
+func (p *pivot) parts(m measure) (parts []part) {
+	for i := range m.quantities {
+		if parts = append(parts, part{m, m.first + i, false}); p.hasSpread() {
+			parts = append(parts, part{m, m.first + i, true})
 		}
 	}
 	return parts
@@ -32,46 +34,37 @@ func (p *pivot) name(of part) string {
 	return p.quantities[of.quantity].name
 }
 
-// number returns NaN where the cell or its spread does not exist.
-func (c *cell) number(of part) float64 {
-	switch {
-	case c == nil:
+// number returns a part as a fraction, or NaN where it does not exist.
+func (t *Table) number(c *cell, of part) float64 {
+	if c == nil {
 		return math.NaN()
-	case of.spread:
-		return c.spreads[of.quantity]
 	}
-	return c.means[of.quantity]
+	s, shift := c.stats[of.quantity], t.shift*c.tolerances[of.quantity]
+	if of.spread {
+		return max(0, s.spread+2*shift) // moving each number by e moves their deviation by at most √2·e
+	}
+	return s.mean + shift
 }
 
 // partText returns a rounded number, or nothing where there is none.
 func (t *Table) partText(c *cell, of part) string {
-	switch x := c.number(of); {
+	x := t.number(c, of)
+	switch {
 	case math.IsNaN(x):
 		return ""
 	case !of.spread:
-		return t.pivot.quantities[of.quantity].print(x, t.options.Digits)
-	default:
-		return printLike(t.partText(c, part{of.quantity, false}), x)
+		return t.pivot.quantities[of.quantity].text(x, of.digits, of.percent, c.recorded)
+	case of.percent:
+		x = inPercent(x)
 	}
+	return printLike(t.partText(c, part{of.measure, of.quantity, false}), x)
 }
 
-// printLike writes a spread to the last digit of its printed mean, so that rounding noise shows as 0.
-func printLike(mean string, spread float64) string {
-	digits, power, scientific := strings.Cut(mean, "e")
-	_, decimals, _ := strings.Cut(digits, ".")
-	if !scientific {
-		return strconv.FormatFloat(spread, 'f', len(decimals), 64)
-	}
-	if unit, _ := strconv.ParseFloat("1e"+power, 64); spread < unit {
-		return strconv.FormatFloat(spread/unit, 'f', len(decimals), 64) + "e" + power
-	}
-	return strconv.FormatFloat(spread, 'e', len(decimals), 64)
-}
-
-func (t *Table) cellText(c *cell) string {
+func (t *Table) cellText(c *cell, m measure) string {
 	var numbers []string
-	for i := range c.means {
-		numbers = append(numbers, strings.TrimSuffix(t.partText(c, part{i, false})+" ± "+t.partText(c, part{i, true}), " ± "))
+	for i := range m.quantities {
+		mean, spread := t.partText(c, part{m, m.first + i, false}), t.partText(c, part{m, m.first + i, true})
+		numbers = append(numbers, strings.TrimSuffix(mean+" ± "+spread, " ± "))
 	}
 	if len(numbers) == 1 {
 		return numbers[0]
@@ -81,18 +74,38 @@ func (t *Table) cellText(c *cell) string {
 
 func (t *Table) notes(m marks, format Format) []string {
 	p := t.pivot
-	notes := append([]string{p.summary(t.wording, p.rounded)}, p.poolingNotes("cell")...)
+	notes := slices.Concat(p.summary(t.labels, true), p.poolingNotes(t.labels, "cell"), t.sharingNotes())
 	if t.options.Bold {
-		note := "In bold: the " + p.best
+		note := "In bold: the " + t.bold.best
 		if format == Text {
-			note = "Starred: the " + p.best
+			note = "Starred: the " + t.bold.best
 		}
-		if p.bound && !p.caveats.proven() {
+		if len(p.measures) > 1 {
+			note += " " + cmp.Or(t.labels.names[string(t.bold.value)], t.bold.title)
+		}
+		if t.bold.bound && !p.caveats.proven() {
 			note += " of those that prove their δ"
 		}
 		notes = append(notes, note+".")
 	}
 	return slices.Concat(notes, p.selectionNotes(), m.notes)
+}
+
+// sharingNotes keep a reader from crediting a recorded run with a shared value that it does not state.
+func (t *Table) sharingNotes() []string {
+	var names []string
+	for _, v := range t.columns {
+		name := cmp.Or(t.labels.names[string(v.value)], v.title)
+		t.pivot.each(func(_, _ int, c *cell) {
+			if v.shared && c.recorded && !c.has(v.measure) && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		})
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return []string{listed(names, "and") + ": of the computed runs only."}
 }
 
 // sheet sets the table for readers. Split for siunitx, each number has a column of its own.
@@ -105,9 +118,9 @@ func (t *Table) sheet(format Format) sheet.Sheet {
 		repeated := i > 0
 		for depth, k := range p.rowKeys {
 			repeated = repeated && at[k] == p.rows[i-1][k]
-			e := sheet.Entry{Numeric: !repeated && (k == keyDelta || k == keyKL)}
+			var e sheet.Entry
 			if !repeated {
-				e.Text = t.wording.label(k, at[k])
+				e = t.labels.entry(k, at[k])
 			}
 			if depth == len(p.rowKeys)-1 {
 				e.Marks = m.rows[i]
@@ -117,73 +130,84 @@ func (t *Table) sheet(format Format) sheet.Sheet {
 			}
 			row = append(row, e)
 		}
-		for _, c := range p.cells[i] {
-			row = append(row, t.entries(c, split, m.cells[c])...)
+		marked := map[*cell]bool{}
+		for _, v := range t.columns {
+			c := v.cell(p.cells[i])
+			row = append(row, t.entries(c, v, split)...)
+			if !marked[c] && !v.shared {
+				row[len(row)-1].Marks, marked[c] = m.cells[c], true
+			}
 		}
 		s.Body = append(s.Body, row)
 	}
 	return s
 }
 
-func (t *Table) entries(c *cell, split bool, marks string) []sheet.Entry {
-	entries := []sheet.Entry{{Text: "–"}}
-	if split {
-		entries = nil
-		for _, of := range t.pivot.parts() {
+func (t *Table) entries(c *cell, v valueColumn, split bool) (entries []sheet.Entry) {
+	bold := c != nil && c.best && v.value == t.bold.value && !v.shared
+	switch {
+	case split:
+		for _, of := range t.pivot.parts(v.measure) {
 			text := t.partText(c, of)
-			entries = append(entries, sheet.Entry{Text: text, Numeric: text != "", Bold: text != "" && c.best && !of.spread})
-			if text == "" {
-				entries[len(entries)-1].Text = "–"
-			}
+			entries = append(entries, sheet.Entry{
+				Text: cmp.Or(text, dash), Numeric: text != "", Bold: text != "" && bold && !of.spread,
+			})
 		}
-	} else if c != nil {
-		entries[0] = sheet.Entry{Text: t.cellText(c), Numeric: true, Bold: c.best}
+		return entries
+	case c == nil:
+		return []sheet.Entry{{Text: dash}}
 	}
-	entries[len(entries)-1].Marks = marks
-	return entries
+	return []sheet.Entry{{Text: t.cellText(c, v.measure), Numeric: true, Bold: bold}}
 }
 
-// head has a level for each column key, and one for a cell's numbers where they are split.
+// head has a level for each column key, one for the values if there are several, and one for a value's
+// numbers where they are split.
 func (t *Table) head(split bool, m marks) (head [][]sheet.Heading) {
-	p, span, align := t.pivot, 1, sheet.Centre
+	p, align, widest := t.pivot, sheet.Centre, 1
+	span := func(valueColumn) int { return 1 }
 	if split {
-		span, align = len(p.parts()), sheet.Decimal
+		align, span = sheet.Decimal, func(v valueColumn) int { return len(p.parts(v.measure)) }
 	}
 	for depth, k := range p.columnKeys {
 		var level []sheet.Heading
-		for j, at := range p.columns {
-			if j > 0 && compareBy(p.columnKeys[:depth+1])(at, p.columns[j-1]) == 0 {
-				level[len(level)-1].Span += span
-				continue
+		var above string
+		for _, v := range t.columns {
+			at, h := p.columns[v.from], sheet.Heading{Span: span(v), Align: align}
+			place := at.place(v.keys[:min(depth+1, len(v.keys))])
+			if depth < len(v.keys) {
+				place, h.Text = place+"/", t.labels.phrase(k, at[k])
+				if depth == len(p.columnKeys)-1 {
+					h.Text += spaced(m.columns[v.from])
+				}
 			}
-			level = append(level, sheet.Heading{Text: t.wording.phrase(k, at[k]), Span: span, Align: align})
-			if depth == len(p.columnKeys)-1 {
-				level[j].Text += spaced(m.columns[j])
+			if len(level) > 0 && place == above {
+				level[len(level)-1].Span += h.Span
+			} else {
+				level, above = append(level, h), place
 			}
 		}
 		head = append(head, level)
 	}
-	if span > 1 || len(head) == 0 {
-		var level []sheet.Heading
-		for range p.columns {
-			for _, of := range p.parts()[:span] {
-				h := sheet.Heading{Text: p.name(of), Span: 1, Align: align}
-				if of.spread {
-					h.Text = "± " + string(p.spread)
-				} else if !split {
-					h.Text = string(p.value)
-				}
-				level = append(level, h)
-			}
+	var values, numbers []sheet.Heading
+	for _, v := range t.columns {
+		values = append(values, sheet.Heading{Text: t.labels.valueHeading(v.measure), Span: span(v), Align: align})
+		widest = max(widest, span(v))
+		for _, of := range p.parts(v.measure)[:span(v)] {
+			numbers = append(numbers, sheet.Heading{Text: t.partHeading(of), Span: 1, Align: align})
 		}
-		head = append(head, level)
+	}
+	if len(p.measures) > 1 || len(head) == 0 && widest == 1 {
+		head = append(head, values)
+	}
+	if widest > 1 {
+		head = append(head, numbers)
 	}
 	for depth := range head {
 		stubs := make([]sheet.Heading, len(p.rowKeys))
 		for i, k := range p.rowKeys {
 			stubs[i] = sheet.Heading{Span: 1, Align: k.align()}
 			if depth == len(head)-1 {
-				stubs[i].Text = k.heading()
+				stubs[i].Text = t.labels.heading(k)
 			}
 		}
 		head[depth] = append(stubs, head[depth]...)
@@ -191,10 +215,15 @@ func (t *Table) head(split bool, m marks) (head [][]sheet.Heading) {
 	return head
 }
 
-// spaced keeps marks apart from a label that may end in an exponent.
-func spaced(marks string) string {
-	if marks == "" {
-		return ""
+// partHeading returns what stands over one number, where a value's numbers are split.
+func (t *Table) partHeading(of part) string {
+	switch p := t.pivot; {
+	case of.spread:
+		return "± " + string(p.spread)
+	case len(p.measures) == 1 || len(of.quantities) > 1:
+		return cmp.Or(t.labels.names[p.name(of)], p.name(of))
+	case p.hasSpread():
+		return "mean"
 	}
-	return " " + marks
+	return ""
 }

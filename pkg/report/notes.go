@@ -1,220 +1,174 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/coinbet/coinbet/pkg/coinbet"
-	"github.com/coinbet/coinbet/pkg/report/internal/markup"
 )
 
-// A wording turns levels into labels.
-type wording struct {
-	names       map[string]string
-	powersOfTwo bool
-	// precise holds the keys with two levels that a short label would not tell apart.
-	precise [keyCount]bool
-}
-
-func (p *pivot) wording(names map[string]string, powersOfTwo bool) wording {
-	w := wording{names: names, powersOfTwo: powersOfTwo}
-	for _, k := range []key{keyDelta, keyKL} {
-		seen := map[string]level{}
-		for _, l := range slices.Concat(p.rows, p.columns) {
-			label := w.label(k, l[k])
-			if other, ok := seen[label]; ok && other != l[k] {
-				w.precise[k] = true
-			}
-			seen[label] = l[k]
-		}
+// title names a value, and for an interval the target that all runs share.
+func (p *pivot) title(w labeller, m measure) string {
+	switch target := p.all.common(keyTarget); {
+	case m.isMetric():
+		return cmp.Or(w.names[string(m.value)], m.title)
+	case m.value == Interval && !w.otherTargets:
+		return "interval for the " + w.label(keyTarget, target)
+	case m.value == Interval && !target.absent():
+		return "interval for " + w.label(keyTarget, target)
+	case m.value == Empirical && w.otherTargets:
+		return "empirical value"
 	}
-	return w
-}
-
-// label returns a level as it stands under its key's heading.
-func (w wording) label(k key, l level) string {
-	fraction, exponent := math.Frexp(l.number)
-	switch {
-	case w.precise[k]:
-		return full(l.number)
-	case k == keyDelta:
-		return short(l.number)
-	case k == keyKL:
-		return strconv.FormatFloat(l.number, 'g', 6, 64)
-	case w.powersOfTwo && (k == keyN || k == keyM) && fraction == 0.5:
-		return markup.Power(2, exponent-1)
-	case keys[k].numeric:
-		return strconv.FormatFloat(l.number, 'f', 0, 64)
-	case k == keyInput || k == keyPosterior:
-		l.text = l.text[:min(len(l.text), 8)]
-	}
-	if name, ok := w.names[l.text]; ok {
-		return name
-	}
-	return l.text
-}
-
-// phrase returns a level in words that need no heading, or nothing for a blank one.
-func (w wording) phrase(k key, l level) string {
-	label := w.label(k, l)
-	if _, renamed := w.names[l.text[:min(len(l.text), 8)]]; label == "" || renamed && keys[k].ofData {
-		return label
-	}
-	if math.IsInf(l.number, 1) {
-		label = "∞"
-	}
-	return fmt.Sprintf(keys[k].pattern, label)
-}
-
-func (w wording) phrases(order []key, at *levels) (words []string) {
-	for _, k := range order {
-		if phrase := w.phrase(k, at[k]); phrase != "" {
-			words = append(words, phrase)
-		}
-	}
-	return words
+	return m.title
 }
 
 // setting names what all runs share and no heading shows.
-func (p *pivot) setting(w wording) string {
-	var facts []string
-	for _, k := range []key{keyExperiment, keyScenario, keyParameters, keyMethod, keyRunning, keyRange, keyDelta, keySide, keyN, keyM, keyKL} {
-		l := p.all.first[k]
-		phrase := w.phrase(k, l)
-		switch {
-		case phrase == "" || p.all.varied[k] || slices.Contains(p.shown(), k):
+func (p *pivot) setting(w labeller) (facts []string) {
+	order := slices.Concat(p.scenarioKeys(),
+		[]key{keyTarget, keyMethod, keyRunning, keyRange, keyDelta, keySide, keyN, keyM, keyKL})
+	for _, k := range order {
+		l := p.all.common(k)
+		switch phrase := w.phrase(k, l); {
+		case phrase == "" || p.shows(k) || k == keyKL && p.showsValue(KL):
 		case k == keyRange && l.text == unitRange, k == keySide && l.text == string(coinbet.Both):
+		case k == keyTarget && (!w.otherTargets || p.showsValue(Interval)):
 		case k == keySide:
 			facts = append(facts, "one-sided, with only the "+l.text+" end bounded")
-		case k == keyExperiment || k == keyScenario:
-			facts = append(facts, keys[k].name+" "+phrase)
+		case k == keyExperiment || k == keyScenario || k == keyTarget:
+			facts = append(facts, string(k)+" "+phrase)
 		default:
 			facts = append(facts, phrase)
 		}
 	}
-	return strings.Join(facts, "; ")
+	return facts
 }
 
-// summary says what a cell or point is, and in which setting.
-func (p *pivot) summary(w wording, rounded string) string {
-	what := strings.ToUpper(p.title[:1]) + p.title[1:] + rounded
-	return strings.TrimSuffix(what+"; "+p.setting(w), "; ") + "."
+func (p *pivot) showsValue(value Value) bool {
+	return slices.ContainsFunc(p.measures, func(m measure) bool { return m.value == value })
 }
 
-// poolingNotes say which runs share a place, a cell or a point, and what that is not.
-func (p *pivot) poolingNotes(place string) (notes []string) {
-	if p.most > 1 {
-		count := strconv.FormatInt(p.most, 10)
-		if p.least < p.most {
-			count = fmt.Sprintf("%d to %d", p.least, p.most)
+// summary says what a cell or point is, and in which setting. Of several values, it explains the rounded ones.
+func (p *pivot) summary(w labeller, rounded bool) []string {
+	var facts []string
+	for _, m := range p.measures {
+		what := p.title(w, m)
+		if len(p.measures) > 1 && m.rounded == "" {
+			continue
 		}
-		note := fmt.Sprintf("Each %s is the mean of %s runs", place, count)
-		if note += spreadPhrases[p.spread] + "."; p.bound {
+		if name := w.names[string(m.value)]; name != "" && !m.isMetric() {
+			what = name + ": " + what
+		} else if first, size := utf8.DecodeRuneInString(what); len(facts) == 0 && !m.isMetric() {
+			what = string(unicode.ToUpper(first)) + what[size:]
+		}
+		if m.percent {
+			what += " in percent"
+		}
+		if rounded {
+			what += m.rounded
+		}
+		facts = append(facts, what)
+	}
+	if facts = append(facts, p.setting(w)...); len(facts) == 0 {
+		return nil
+	}
+	return []string{strings.Join(facts, "; ") + "."}
+}
+
+func countRange(least, most int64) string {
+	if least < most {
+		return fmt.Sprintf("%d to %d", least, most)
+	}
+	return strconv.FormatInt(most, 10)
+}
+
+// poolingNotes say which runs share a place, a cell or a point, and how the places differ.
+func (p *pivot) poolingNotes(w labeller, place string) (notes []string) {
+	if p.most > 1 {
+		each := place
+		if slices.ContainsFunc(p.groups, func(g *group) bool { return g.recorded && g.runs == 1 }) {
+			each = "computed " + place
+		}
+		note := fmt.Sprintf("Each %s is the mean of %s runs", each, countRange(p.least, p.most))
+		if note += spreadPhrases[p.spread] + "."; p.bound() {
 			note += " A mean of ends is no bound."
 		}
 		notes = append(notes, note)
 	}
-	if len(p.pooled) > 0 {
-		notes = append(notes, fmt.Sprintf("A %s pools runs that differ in %s.", place, headings(p.pooled)))
-	}
-	var hidden []key
-	for _, k := range []key{keyExperiment, keyScenario, keyRange, keyDelta, keySide, keyMethod, keyRunning, keyN, keyM, keyKL, keyInput, keyPosterior} {
-		if p.all.varied[k] && !slices.Contains(p.shown(), k) && !slices.Contains(p.pooled, k) && !p.explained(k) {
-			hidden = append(hidden, k)
+	for _, m := range p.measures {
+		lacking := false
+		p.each(func(_, _ int, c *cell) { lacking = lacking || c.has(m) && c.stats[m.first].count < c.runs })
+		if lacking {
+			notes = append(notes, fmt.Sprintf("Some runs lack %s; its mean is of the others.", p.title(w, m)))
 		}
 	}
-	if len(hidden) > 0 {
-		notes = append(notes, fmt.Sprintf("From %s to %[1]s the runs also differ in %s.", place, headings(hidden)))
+	if len(p.pooled) > 0 {
+		notes = append(notes, fmt.Sprintf("A %s pools runs that differ in %s.", place, w.headings(p.pooled)))
+	}
+	if hidden := without(p.keys(), func(k key) bool { return !p.hidden(k) }); len(hidden) > 0 {
+		notes = append(notes, fmt.Sprintf("From %s to %[1]s the runs also differ in %s.", place, w.headings(hidden)))
+	}
+	return append(notes, p.versionNotes(w)...)
+}
+
+// hidden reports whether the cells differ in k in a way that a reader can neither see nor expect.
+func (p *pivot) hidden(k key) bool {
+	if !p.all.varied(k) || p.shows(k) || slices.Contains(p.pooled, k) {
+		return false
+	}
+	// A reader expects these to differ between experiments, scenarios, inputs and data sets.
+	labels := without(p.shown(), func(s key) bool {
+		return !p.all.varied(s) || !s.isParam() && s != keyInput && s != keyTarget && !slices.Contains(studyKeys, s)
+	})
+	switch k {
+	case keyM, keyKL, keyInput, keyPosterior:
+		return len(labels) == 0 && !(p.marked && k != keyM) && !(k == keyKL && p.showsValue(KL))
+	case keyDelta, keySide, keyMethod, keyRunning, keyTarget:
+		return true
+	case keyExperiment, keyScenario, keyRange, keyN:
+	default:
+		if !k.isParam() {
+			return false
+		}
+	}
+	wasPooled := !slices.ContainsFunc(p.groups, func(g *group) bool { return !g.at[k].absent() })
+	return wasPooled || p.varies(k, labels)
+}
+
+// versionNotes say why runs of one scenario, or of one seed, stand apart.
+func (p *pivot) versionNotes(w labeller) (notes []string) {
+	if p.shows(keyScenarioVersion) && p.all.varied(keyScenarioVersion) {
+		if len(w.versionFacts) > 0 {
+			notes = append(notes, "The scenario's versions differ in "+listed(w.versionFacts, "and")+".")
+		}
+		if slices.ContainsFunc(p.groups, func(g *group) bool { return g.at[keyScenarioVersion].text == unversioned }) {
+			notes = append(notes, "Unversioned runs come from an earlier release, which drew other data from a seed.")
+		}
+	}
+	differing := without(dataKeys[1:], func(k key) bool {
+		return !slices.ContainsFunc(p.conflicts, func(c conflict) bool { return c.key == k })
+	})
+	if len(differing) > 0 {
+		notes = append(notes, "Some runs of one seed differ in "+w.headings(differing)+", so they stand apart.")
 	}
 	return notes
 }
 
-// explained reports whether a reader expects k to vary, since the table shows several experiments or scenarios.
-func (p *pivot) explained(k key) bool {
-	return keys[k].policy == whenItCollides && slices.ContainsFunc(p.shown(), func(s key) bool {
-		return (s == keyExperiment || s == keyScenario || s == keyInput) && p.all.varied[s]
-	})
-}
-
-func headings(of []key) string {
+func (w labeller) headings(of []key) string {
 	var names []string
 	for _, k := range of {
-		names = append(names, k.heading())
+		names = append(names, w.heading(k))
 	}
 	return listed(names, "and")
 }
 
 func (p *pivot) selectionNotes() []string {
-	if p.bound && p.all.varied[keyMethod] {
+	if p.bound() && p.all.varied(keyMethod) {
 		return []string{"The best of several methods, picked after seeing them, is no bound at this δ."}
 	}
 	return nil
-}
-
-// marks holds the superscripts that refer to caveats. Each stands once, as far out as it can.
-type marks struct {
-	rows, columns []string
-	cells         map[*cell]string
-	notes         []string
-}
-
-// marks gives no mark to a caveat of all cells. With onlyColumns a column is marked for any of its cells.
-func (p *pivot) marks(onlyColumns bool) marks {
-	m := marks{rows: make([]string, len(p.rows)), columns: make([]string, len(p.columns)), cells: map[*cell]string{}}
-	used := 0
-	for _, caveat := range p.caveats {
-		inRow, inColumn := make([]share, len(p.rows)), make([]share, len(p.columns))
-		p.each(func(i, j int, _ *levels, c *cell) {
-			has := c.caveats.has(caveat, p.caveats)
-			inRow[i].add(has)
-			inColumn[j].add(has)
-		})
-		if !slices.ContainsFunc(inColumn, func(s share) bool { return s.lack }) {
-			m.notes = slices.Insert(m.notes, len(m.notes)-used, caveat.String())
-			continue
-		}
-		mark, note := markup.Raise(footnote(used)), caveat.String()
-		used++
-		switch partly := func(s share) bool { return s.have && s.lack }; {
-		case !slices.ContainsFunc(inColumn, partly):
-			markAll(m.columns, inColumn, mark)
-		case onlyColumns:
-			markAll(m.columns, inColumn, mark)
-			note = "At some points: " + note
-		case !slices.ContainsFunc(inRow, partly):
-			markAll(m.rows, inRow, mark)
-		default:
-			p.each(func(_, _ int, _ *levels, c *cell) {
-				if c.caveats.has(caveat, p.caveats) {
-					m.cells[c] += mark
-				}
-			})
-		}
-		m.notes = append(m.notes, mark+" "+note)
-	}
-	return m
-}
-
-// footnote returns a to o, and then p1, p2 and so on: Unicode has no raised q.
-func footnote(i int) string {
-	if i < 15 {
-		return string(rune('a' + i))
-	}
-	return "p" + strconv.Itoa(i-14)
-}
-
-// A share says whether some cells have a caveat, and whether some lack it.
-type share struct{ have, lack bool }
-
-func (s *share) add(has bool) { s.have, s.lack = s.have || has, s.lack || !has }
-
-func markAll(marks []string, shares []share, mark string) {
-	for i, s := range shares {
-		if s.have {
-			marks[i] += mark
-		}
-	}
 }

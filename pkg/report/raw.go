@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -11,24 +12,36 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/coinbet/coinbet/internal/host"
 	"github.com/coinbet/coinbet/pkg/report/internal/markup"
 	"github.com/coinbet/coinbet/pkg/report/internal/sheet"
+	"github.com/coinbet/coinbet/pkg/store"
 )
 
-// WriteRaw writes one row for each run. CSV and JSON, with one object a line, are streamed at full
-// precision; LaTeX, Markdown, HTML and Text are styled as a Table is. A run's time differs
+// WriteRaw writes one row for each run, with a column for each parameter and metric. CSV and JSON, with one object
+// a line, are streamed at full precision; LaTeX, Markdown, HTML and Text are styled as a Table is. A run's time differs
 // from one computation to the next, so it is written only if the options' Value is Time.
 func (runs Runs) WriteRaw(w io.Writer, format Format, options TableOptions) error {
 	o, err := options.completed()
+	switch {
+	case err != nil:
+		return err
+	case o.Percent || len(o.PercentOf) > 0:
+		return errors.New("a list of runs has no percentages: make a Table")
+	case runs.inventory == nil:
+		return errNoRuns
+	}
+	has, err := runs.inventory()
 	if err != nil {
 		return err
 	}
+	timed := slices.Contains(o.Values, Time)
 	switch format {
 	case CSV:
 		out, first := csv.NewWriter(w), true
 		err := runs.each(func(r *run) error {
 			defer func() { first = false }()
-			return r.record(o.Value == Time).writeCSV(out, first)
+			return r.record(has, timed).writeCSV(out, first)
 		})
 		if err != nil {
 			return err
@@ -38,12 +51,12 @@ func (runs Runs) WriteRaw(w io.Writer, format Format, options TableOptions) erro
 	case JSON:
 		out := bufio.NewWriter(w)
 		encoder := json.NewEncoder(out)
-		if err := runs.each(func(r *run) error { return encoder.Encode(r.record(o.Value == Time)) }); err != nil {
+		if err := runs.each(func(r *run) error { return encoder.Encode(r.record(has, timed)) }); err != nil {
 			return err
 		}
 		return out.Flush()
 	}
-	s, err := runs.rawSheet(o, format)
+	s, err := runs.rawSheet(o, has, format)
 	if err != nil {
 		return err
 	}
@@ -55,26 +68,61 @@ func (runs Runs) SaveRaw(path string, options TableOptions) error {
 	return save(path, func(w io.Writer, format Format) error { return runs.WriteRaw(w, format, options) })
 }
 
-func (r *run) record(timed bool) record {
+// record returns the columns that every run has, and then those that any of the selected runs has.
+func (r *run) record(has store.Inventory, timed bool) record {
 	low, high := r.Range.Ends()
-	repetition, dataSeed := math.NaN(), ""
+	n, m, repetition, dataSeed := float64(r.N), float64(r.M), math.NaN(), ""
+	if r.N == 0 {
+		n = math.NaN()
+	}
+	if r.recorded() {
+		m = math.NaN()
+	}
 	if r.Scenario != nil {
 		repetition, dataSeed = float64(r.scenario.Repetition), strconv.FormatUint(r.scenario.Seed, 10)
 	}
+	// The user's seed and repetition take those columns' names.
+	unlessParam := func(name, otherName string) string {
+		if slices.Contains(has.Params, name) {
+			return otherName
+		}
+		return name
+	}
 	fields := record{
-		textField("id", r.ID), textField("experiment", r.Experiment), textField("method", r.Method),
-		numberField("n", float64(r.N)), numberField("m", float64(r.M)), numberField("delta", r.Delta), numberField("kl", r.KL),
+		{name: "id", level: level{text: r.storedID()}, missing: r.unstored},
+		textField("experiment", r.Experiment), textField("method", r.Method),
+		numberField("n", n), numberField("m", m), numberField("delta", r.Delta), numberField("kl", r.KL),
 		numberField("empirical", r.Empirical), numberField("lower", r.Lower), numberField("upper", r.Upper),
-		textField("guarantee", string(r.Guarantee)), textField("side", string(r.Side)), numberField("requested_delta", r.RequestedDelta),
+		textField("guarantee", string(r.Guarantee)), textField("side", string(r.Side)),
+		numberField("requested_delta", r.RequestedDelta),
 		flagField("kl_asserted", r.KLAsserted), flagField("draws", r.Draws), flagField("running", r.Running),
 		numberField("range_low", low), numberField("range_high", high),
-		numberField("method_version", float64(r.MethodVersion)), textField("tuning", tuningText(r.Tuning)), textField("seed", strconv.FormatUint(r.Seed, 10)),
-		textField("scenario", r.scenario.Name), textField("parameters", r.scenario.Parameters), numberField("repetition", repetition),
-		textField("data_seed", dataSeed), numberField("true_mean", r.trueMean()),
-		textField("input_hash", r.InputHash), textField("tags", strings.Join(r.Tags, ",")), textField("warnings", strings.Join(r.Warnings, " | ")),
+		numberField("method_version", float64(r.MethodVersion)), textField("tuning", r.Tuning.String()),
+		textField(unlessParam("seed", "method_seed"), strconv.FormatUint(r.Seed, 10)),
+		textField("scenario", r.scenario.Name), textField("parameters", r.scenario.Parameters),
+		numberField(unlessParam("repetition", "sweep_repetition"), repetition),
+		textField("data_seed", dataSeed), numberField("true_mean", r.trueMean()), textField("input_hash", r.InputHash),
+		textField("tags", strings.Join(r.Tags, ",")), textField("warnings", strings.Join(r.Warnings, " | ")),
 	}
 	if timed {
-		fields = append(fields, numberField(seconds.name, seconds.of(r)))
+		fields.add(numberField(seconds.name, seconds.of(r)))
+	}
+	if has.Versions {
+		fields.add(textField(string(keyScenarioVersion), r.scenario.Version))
+	}
+	if has.Targets {
+		fields.add(textField(string(keyTarget), r.Target.String()))
+	}
+	if has.Kinds {
+		fields.add(textField(string(keyInputKind), r.kind()), textField(string(keySettings), r.Settings.String()),
+			textField("figures", r.Figures.String()))
+	}
+	for _, name := range has.Params {
+		fields.add(field{name: name, level: textLevel(r.Params[name]), missing: r.Params[name] == ""})
+	}
+	for _, name := range has.Metrics {
+		x, stated := r.Metrics[name]
+		fields.add(field{name: name, level: level{number: x, numeric: true}, missing: !stated})
 	}
 	return fields
 }
@@ -87,57 +135,109 @@ func flagField(name string, set bool) field {
 	return numberField(name, 0)
 }
 
-func (runs Runs) rawSheet(o TableOptions, format Format) (sheet.Sheet, error) {
+// rawColumns returns the keys and values that a list of runs shows to readers.
+func rawColumns(o TableOptions, has store.Inventory) (shown []key, values []measure) {
+	shown = []key{keyExperiment}
+	for _, name := range has.Params {
+		shown = append(shown, paramKey(name))
+	}
+	if has.Targets {
+		shown = append(shown, keyTarget)
+	}
+	values = []measure{measureOf(Empirical), measureOf(LowerEnd), measureOf(UpperEnd)}
+	if slices.Contains(o.Values, Time) {
+		values = append(values, measureOf(Time))
+	}
+	for _, name := range has.Metrics {
+		values = append(values, measureOf(metricValue(name)))
+	}
+	return append(shown, keyMethod, keySide, keyN, keyM, keyDelta, keyKL), values
+}
+
+func (runs Runs) rawSheet(o TableOptions, has store.Inventory, format Format) (s sheet.Sheet, err error) {
+	words := labeller{names: o.Names, powersOfTwo: o.PowersOfTwo}
+	shown, values := rawColumns(o, has)
+	if err := o.checkValues(values); err != nil {
+		return s, err
+	}
 	var (
-		s      sheet.Sheet
-		source provenance
-		all    caveats
-		ofRow  []caveats
+		source  provenance
+		all     caveats
+		ofRow   []caveats
+		printed = map[string]bool{}
+		l       = levels{}
 	)
-	words, shown := wording{names: o.Names, powersOfTwo: o.PowersOfTwo}, []key{keyExperiment, keyMethod, keySide, keyN, keyM, keyDelta, keyKL}
-	numbers, align := []quantity{empirical, lowerEnd, upperEnd}, sheet.Right
-	if o.Value == Time {
-		numbers = append(numbers, seconds)
-	}
-	if o.Siunitx && format == LaTeX {
-		align = sheet.Decimal
-	}
-	head := []sheet.Heading{{Text: "id", Span: 1, Align: sheet.Left}}
-	for _, k := range shown {
-		head = append(head, sheet.Heading{Text: k.heading(), Span: 1, Align: k.align()})
-	}
-	for _, q := range numbers {
-		head = append(head, sheet.Heading{Text: q.name, Span: 1, Align: align})
-	}
-	err := runs.each(func(r *run) error {
-		if source.add(r); source.count > mostCells {
-			return fmt.Errorf("more than %d runs are too many to set as %s: select fewer, or use csv or json", mostCells, format)
+	err = runs.each(func(r *run) error {
+		c, _ := r.computation(l, l.read(r), nil)
+		if source.addRun(r.Experiment, c); source.count > mostCells {
+			return fmt.Errorf("more than %d runs are too many to set as %s: select fewer, or use csv or json",
+				mostCells, format)
 		}
-		l, row := levelsOf(r), []sheet.Entry{{Text: r.ID[:min(len(r.ID), 12)]}}
-		l[keyDelta].number = r.Delta
+		l[keyDelta] = numberLevel(r.Delta)
+		var row []sheet.Entry
+		if !r.unstored {
+			row = append(row, sheet.Entry{Text: r.ID[:min(len(r.ID), 12)]})
+		}
 		for _, k := range shown {
-			row = append(row, sheet.Entry{Text: words.label(k, l[k]), Numeric: k == keyDelta || k == keyKL})
+			if _, own := r.Params[string(k)]; !own && keyTraits[k].policy == never {
+				l[k] = level{} // the column is that of the user's seed
+			}
+			for _, old := range words.oldNames(k, l[k]) {
+				printed[old] = true
+			}
+			row = append(row, words.entry(k, l[k]))
 		}
-		for _, q := range numbers {
-			row = append(row, sheet.Entry{Text: q.print(q.of(r), o.Digits), Numeric: true})
+		for _, m := range values {
+			e, q := sheet.Entry{Text: dash}, m.quantities[0]
+			if x := q.of(r); !math.IsNaN(x) {
+				e = sheet.Entry{Text: q.text(x, o.digitsOf(m), false, r.recorded()), Numeric: true}
+				source.addNumber(q, x)
+			}
+			row = append(row, e)
 		}
 		var own caveats
-		own.addRun(r, l[keyTuning].text)
+		own.addRun(r)
+		own.addWarnings(r.Warnings)
 		for _, c := range own {
 			all.add(c)
 		}
 		s.Body, ofRow = append(s.Body, row), append(ofRow, own)
 		return nil
 	})
-	s.Head, s.Comments, s.Notes = [][]sheet.Heading{head}, source.comments(o.Command), []string{"The ends are rounded outward."}
+	if err != nil {
+		return s, err
+	}
+	var head []sheet.Heading
+	if !runs.unstored {
+		head = append(head, sheet.Heading{Text: "id", Span: 1, Align: sheet.Left})
+	}
+	marked, align := len(head)+slices.Index(shown, keyMethod), sheet.Right
+	if o.Siunitx && format == LaTeX {
+		align = sheet.Decimal
+	}
+	for _, k := range shown {
+		head, printed[string(k)] = append(head, sheet.Heading{Text: words.heading(k), Span: 1, Align: k.align()}), true
+	}
+	for _, m := range values {
+		m.value = Value(m.quantities[0].name)
+		head = append(head, sheet.Heading{Text: words.valueHeading(m), Span: 1, Align: align})
+		printed[string(m.value)] = true
+	}
+	s.Head, s.Comments = [][]sheet.Heading{head}, source.comments(o.Command)
+	s.Notes = []string{"The ends are rounded outward."}
 	for i, c := range all {
 		mark := markup.Raise(footnote(i))
 		s.Notes = append(s.Notes, mark+" "+c.String())
 		for row, own := range ofRow {
 			if own.has(c, all) {
-				s.Body[row][1+slices.Index(shown, keyMethod)].Marks += mark
+				s.Body[row][marked].Marks += mark
 			}
 		}
 	}
-	return s, err
+	ctx, cancel := runs.attach()
+	defer cancel()
+	for _, line := range unusedNames(o.Names, printed, optionTableNames) {
+		host.Warn(ctx, line)
+	}
+	return s, nil
 }

@@ -2,31 +2,61 @@ package report
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/wording"
 	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/methods"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
+// The Go names that messages use, each with the flag that the command line prints in its place.
 var (
-	errNoRuns  = errors.New("there are no runs to report: give FromResults at least one result, or FromStore an open archive")
-	errNoTruth = errors.New("coverage needs the true mean, which some of these runs lack: select the runs of a sweep that knows it, or give it with --truth (WithTruth)")
+	optionTruth      = wording.Option("Runs.WithTruth", "--truth")
+	optionPool       = wording.Option("Runs.Pooling", "--pool")
+	optionRaw        = wording.Option("Runs.WriteRaw", "--raw")
+	optionDigitsOf   = wording.Option("TableOptions.DigitsOf", "--digits")
+	optionPercentOf  = wording.Option("TableOptions.PercentOf", "--percent=VALUES")
+	optionBold       = wording.Option("TableOptions.Bold", "--bold")
+	optionNoNotes    = wording.Option("TableOptions.NoNotes", "--no-notes")
+	optionTableNames = wording.Option("TableOptions.Names", "--name")
+	optionTableOrder = wording.Option("TableOptions.Order", "--order")
+	optionPlotNames  = wording.Option("PlotOptions.Names", "--name")
+	optionPlotOrder  = wording.Option("PlotOptions.Order", "--order")
+)
+
+var (
+	errNoRuns = errors.New("there are no runs to report: " +
+		"give FromResults at least one result, or FromStore an open archive")
+	errNoTruth = errors.New("coverage needs the true mean, which some of these runs lack: " +
+		"select the runs of a sweep that knows it, or give it with " + optionTruth)
 )
 
 // A run is a summary whose scenario and true mean can be read whether it has them or not.
 type run struct {
 	store.Summary
 	scenario store.Scenario
+	// request holds the seed and the options, as far as the method reads them.
+	request coinbet.Request
+	// unstored says that no archive knows the run's id.
+	unstored bool
 }
 
 // Runs is a selection of runs. It reads nothing until a table or figure is asked of it.
 type Runs struct {
-	walk   func(visit func(store.Summary) error) error
-	count  func() (int, error)
+	// walk visits the runs in the order of Store.Each.
+	walk      func(ctx context.Context, visit func(store.Summary) error) error
+	count     func() (int, error)
+	inventory func() (store.Inventory, error)
+	unstored  bool
+
+	ctx    context.Context
 	pooled []string
 	truth  *float64
 }
@@ -38,7 +68,7 @@ func FromStore(archive *store.Store, filter store.Filter) Runs {
 		return Runs{}
 	}
 	return Runs{
-		walk: func(visit func(store.Summary) error) error { return archive.Each(filter, visit) },
+		walk: func(_ context.Context, visit func(store.Summary) error) error { return archive.Each(filter, visit) },
 		count: func() (int, error) {
 			count, err := archive.Count(filter)
 			if err == nil && count == 0 {
@@ -46,37 +76,51 @@ func FromStore(archive *store.Store, filter store.Filter) Runs {
 			}
 			return count, err
 		},
+		inventory: func() (store.Inventory, error) { return archive.Inventory(filter) },
 	}
 }
 
-// FromResults selects results that need not be stored. Results of different
-// loss tables get rows or lines of their own, unless "input" is pooled.
+// FromResults selects results that need not be stored, so they have no ids. Results of
+// different loss tables get rows or lines of their own, unless "input" is pooled.
 func FromResults(results coinbet.Results) Runs {
 	results = slices.Clone(results)
-	walk := func(visit func(store.Summary) error) error {
-		summaries := make([]store.Summary, len(results))
+	summarize := func(ctx context.Context) (store.Summaries, error) {
+		summaries := make(store.Summaries, len(results))
 		for i, r := range results {
 			summary, err := store.Summarize(store.Run{Result: r})
-			if err = cmp.Or(err, host.Interrupted()); err != nil {
-				return fmt.Errorf("result %d: %w", i+1, err)
+			if err = cmp.Or(err, ctx.Err()); err != nil {
+				return nil, fmt.Errorf("result %d: %w", i+1, err)
 			}
 			summaries[i], summaries[i].Experiment = summary, ""
 		}
 		slices.SortFunc(summaries, func(a, b store.Summary) int {
-			return cmp.Or(cmp.Compare(a.Method, b.Method), cmp.Compare(a.N, b.N), cmp.Compare(a.M, b.M), cmp.Compare(a.RequestedDelta, b.RequestedDelta), cmp.Compare(a.ID, b.ID))
+			return cmp.Or(cmp.Compare(a.Method, b.Method), cmp.Compare(a.N, b.N), cmp.Compare(a.M, b.M),
+				cmp.Compare(a.RequestedDelta, b.RequestedDelta), cmp.Compare(a.ID, b.ID))
 		})
-		for _, summary := range summaries {
-			if err := visit(summary); err != nil {
-				return err
-			}
-		}
-		return nil
+		return summaries, nil
 	}
-	return Runs{walk: walk, count: func() (int, error) { return len(results), nil }}
+	return Runs{
+		walk: func(ctx context.Context, visit func(store.Summary) error) error {
+			summaries, err := summarize(ctx)
+			for i := 0; i < len(summaries) && err == nil; i++ {
+				err = visit(summaries[i])
+			}
+			return err
+		},
+		count: func() (int, error) { return len(results), nil },
+		inventory: func() (has store.Inventory, _ error) {
+			for _, r := range results {
+				has.Targets = has.Targets || r.Description.Target != coinbet.Target{}
+				has.Kinds = has.Kinds || r.Kind != ""
+			}
+			return has, nil
+		},
+		unstored: true,
+	}
 }
 
-// Pooling lets runs that differ in the named keys share a cell or a point, with a note that
-// says so. Repetitions and seeds are always pooled, and for coverage so is "input".
+// Pooling lets runs that differ in the named keys share a cell or a point, with a note that says so.
+// Repetitions are always pooled, and for coverage so is "input". "seed" also pools sweeps of different seeds.
 func (runs Runs) Pooling(keys ...string) Runs {
 	runs.pooled = slices.Concat(runs.pooled, keys)
 	return runs
@@ -86,6 +130,39 @@ func (runs Runs) Pooling(keys ...string) Runs {
 func (runs Runs) WithTruth(mean float64) Runs {
 	runs.truth = &mean
 	return runs
+}
+
+// WithContext makes the reading of the runs stop when ctx ends.
+func (runs Runs) WithContext(ctx context.Context) Runs {
+	runs.ctx = ctx
+	return runs
+}
+
+// String says how many runs are selected, and what can be made of them.
+func (runs Runs) String() string {
+	if runs.count == nil {
+		return errNoRuns.Error()
+	}
+	count, err := runs.count()
+	if err != nil {
+		return err.Error()
+	}
+	text := plural(count, "stored run")
+	if runs.unstored {
+		text = plural(count, "result")
+	}
+	if len(runs.pooled) > 0 {
+		text += ", pooling " + listed(runs.pooled, "and")
+	}
+	if runs.truth != nil {
+		text += ", with the true mean " + short(*runs.truth)
+	}
+	return text + ". Table, Intervals, Widths, Coverage and Plot show them."
+}
+
+// attach returns the runs' context, with the host that shows progress and warnings.
+func (runs Runs) attach() (context.Context, context.CancelFunc) {
+	return host.Attach(cmp.Or(runs.ctx, context.Background()))
 }
 
 // each visits at least one run, in an order that does not depend on how they came. visit must not keep the run.
@@ -100,27 +177,62 @@ func (runs Runs) each(visit func(*run) error) error {
 	if err != nil {
 		return err
 	}
-	bar := host.Progress("reading runs", int64(count))
+	ctx, cancel := runs.attach()
+	defer cancel()
+	bar := host.Start(ctx, "reading runs", int64(count))
 	defer bar.Finish()
+	const step = 256
 	var r run
 	seen := 0
-	err = runs.walk(func(summary store.Summary) error {
-		if r = (run{Summary: summary}); summary.Scenario != nil {
+	err = runs.walk(ctx, func(summary store.Summary) error {
+		r = run{Summary: summary, request: whatMethodReads(&summary), unstored: runs.unstored}
+		if summary.Scenario != nil {
 			r.scenario = *summary.Scenario
 		}
 		r.scenario.TrueMean = cmp.Or(runs.truth, r.scenario.TrueMean)
-		if seen++; seen%1024 == 0 {
-			bar.Add(1024)
-			if err := host.Interrupted(); err != nil {
+		if seen++; seen%step == 0 {
+			bar.Add(step)
+			if err := ctx.Err(); err != nil {
 				return err
 			}
 		}
 		return visit(&r)
 	})
+	bar.Add(int64(seen % step))
 	if err == nil && seen == 0 {
 		return errNoRuns
 	}
 	return err
+}
+
+// listedMethods holds the methods of package methods, and their places in its list.
+var listedMethods = sync.OnceValues(func() ([]coinbet.Method, map[string]int) {
+	all, places := methods.All(), map[string]int{}
+	for i, m := range all {
+		places[m.Name] = i
+	}
+	return all, places
+})
+
+// methodRank puts a method that is not listed last.
+func methodRank(name string) int {
+	all, places := listedMethods()
+	if i, ok := places[name]; ok {
+		return i
+	}
+	return len(all)
+}
+
+// whatMethodReads drops a seed and options that changed nothing, which archives of format 1 hold.
+// Of a method or version that is not listed, nothing is known, so nothing is dropped.
+func whatMethodReads(s *store.Summary) coinbet.Request {
+	request := coinbet.Request{Seed: s.Seed, Tuning: s.Tuning}
+	if all, _ := listedMethods(); methodRank(s.Method) < len(all) {
+		if m := &all[methodRank(s.Method)]; m.Version == s.MethodVersion {
+			return m.Reads(request)
+		}
+	}
+	return request
 }
 
 // trueMean returns NaN if it is unknown.
@@ -129,4 +241,31 @@ func (r *run) trueMean() float64 {
 		return math.NaN()
 	}
 	return *r.scenario.TrueMean
+}
+
+// recorded reports whether the run's figures were copied from elsewhere.
+func (r *run) recorded() bool { return r.Guarantee == coinbet.Unchecked }
+
+// kind returns the name of the input's kind.
+func (r *run) kind() string { return cmp.Or(r.Kind, "table") }
+
+// marked reports whether the user has marked the run as a repetition, by a parameter seed or repetition.
+func (r *run) marked() bool {
+	_, seed := r.Params[string(keySeed)]
+	_, repetition := r.Params[string(keyRepetition)]
+	return seed || repetition
+}
+
+// storedID returns the id that an archive knows the run by, or nothing.
+func (r *run) storedID() string {
+	if r.unstored {
+		return ""
+	}
+	return r.ID
+}
+
+// tolerance is how far the run's ends may differ between two processors.
+func (r *run) tolerance() float64 {
+	low, high := r.Range.Ends()
+	return store.Tolerance * (high - low)
 }

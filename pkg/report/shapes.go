@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/coinbet/coinbet/pkg/report/internal/chart"
 )
@@ -14,6 +15,7 @@ const (
 	pointsPerCentimetre = 72 / 2.54
 	mostMarkers         = 40  // on one line
 	mostSeparateBars    = 100 // more become one outline
+	mostDepth           = 3   // of lines that show beneath another
 	// A longer line is thinned to its extremes in each of so many strips: TeX's memory holds few points.
 	strips = 500
 )
@@ -24,7 +26,13 @@ func (f *Figure) chart() (*chart.Chart, error) {
 	if !(min(width, height) >= 4 && max(width, height) <= 100) {
 		return nil, fmt.Errorf("a figure of %g by %g cm cannot be drawn: give each side 4 to 100 cm", width, height)
 	}
-	c := &chart.Chart{Title: f.Title, Width: width * pointsPerCentimetre, Height: height * pointsPerCentimetre, Notes: slices.Clone(f.Notes)}
+	if len(f.Categories) > 0 && f.X.Log {
+		return nil, errors.New("an axis of categories cannot be a log axis")
+	}
+	c := &chart.Chart{
+		Title: f.Title, Width: width * pointsPerCentimetre, Height: height * pointsPerCentimetre,
+		Notes: slices.Clone(f.Notes),
+	}
 	var xs, ys []float64
 	offScale := 0
 	for i, s := range f.Series {
@@ -32,7 +40,8 @@ func (f *Figure) chart() (*chart.Chart, error) {
 			return nil, fmt.Errorf("series %d (%q) %w", i+1, s.Name, err)
 		}
 		if s.Kind == Bars && f.X.Log {
-			return nil, fmt.Errorf("series %d (%q) has bars, which a log axis cannot space evenly: use steps", i+1, s.Name)
+			return nil, fmt.Errorf("series %d (%q) has bars, which a log axis cannot space evenly: use steps",
+				i+1, s.Name)
 		}
 		for _, values := range [][]float64{s.Y, s.Lower, s.Upper} {
 			points, lost := f.points(s.X, values)
@@ -46,26 +55,21 @@ func (f *Figure) chart() (*chart.Chart, error) {
 		return nil, errors.New("the figure has no point to draw: a point must be finite, and positive on a log axis")
 	}
 	if offScale > 0 {
-		c.Notes = append(c.Notes, fmt.Sprintf("Left out for not being positive on a log axis: %s.", plural(offScale, "point")))
+		c.Notes = append(c.Notes, "Left out for not being positive on a log axis: "+plural(offScale, "point")+".")
+	}
+	x := f.X
+	if len(f.Categories) > 0 {
+		x.Min, x.Max = 0.5, float64(len(f.Categories))+0.5
 	}
 	var errX, errY error
-	c.X, errX = f.X.fit(xs)
+	c.X, errX = x.fit(xs)
+	c.X.Categories = f.Categories
 	c.Y, errY = f.Y.fit(ys)
 	if err := cmp.Or(errX, errY); err != nil {
 		return nil, err
 	}
 	c.PlaceTicks(xs, ys)
-	lines, guides := 0, 0
-	for _, s := range f.Series {
-		pen := chart.NthPen(lines)
-		if s.Kind == Guide {
-			pen = chart.GuidePen(guides)
-			guides++
-		} else {
-			lines++
-		}
-		c.Shapes = append(c.Shapes, f.shapes(c, s, pen, lines == 1)...)
-	}
+	f.addShapes(c)
 	for _, s := range c.Shapes {
 		for i, p := range s.Points {
 			s.Points[i] = chart.Point{X: c.X.Near(p.X), Y: c.Y.Near(p.Y)}
@@ -74,10 +78,84 @@ func (f *Figure) chart() (*chart.Chart, error) {
 	return c, nil
 }
 
+// addShapes gives each series its pen. A line that earlier ones would hide is drawn wider, beneath them.
+func (f *Figure) addShapes(c *chart.Chart) {
+	var courses []course
+	var unseen []string
+	lines, guides := 0, 0
+	for _, s := range f.Series {
+		if s.Kind == Guide {
+			c.Shapes = append(c.Shapes, f.shapes(c, s, chart.GuidePen(guides), false)...)
+			guides++
+			continue
+		}
+		lines++
+		pen := chart.NthPen(cmp.Or(s.Style, lines) - 1)
+		if s.Dash > 0 {
+			pen = pen.Dashed(s.Dash - 1)
+		}
+		shapes, own := f.shapes(c, s, pen, lines == 1), f.course(c, s)
+		depth := own.depthBeneath(courses)
+		if depth > mostDepth {
+			unseen = append(unseen, cmp.Or(s.Name, fmt.Sprint("line ", lines)))
+		}
+		for i := range shapes {
+			if shapes[i].Opacity == 0 {
+				shapes[i].Depth = min(depth, mostDepth)
+				shapes[i].Pen = shapes[i].Widened(shapes[i].Depth)
+			}
+		}
+		c.Shapes, courses = append(c.Shapes, shapes...), append(courses, own)
+	}
+	if len(unseen) > 0 {
+		c.Notes = append(c.Notes, "Beneath the widest line: "+strings.Join(unseen, "; ")+".")
+	}
+}
+
+// A course is where a series runs on the page: the heights of its lines at each x, in points.
+type course map[float64][]float64
+
+func (f *Figure) course(c *chart.Chart, s Series) course {
+	lines, heights := [][]float64{s.Y}, course{}
+	switch {
+	case s.Kind == Bars:
+		return nil
+	case len(s.Y) == 0:
+		lines = [][]float64{s.Lower, s.Upper}
+	}
+	_, height := c.FrameSize()
+	for _, values := range lines {
+		points, _ := f.points(s.X, values)
+		for _, p := range points {
+			heights[p.X] = append(heights[p.X], height*c.Y.Fraction(p.Y))
+		}
+	}
+	return heights
+}
+
+// depthBeneath counts the other courses that come within a line's weight of this one at over two thirds of its x.
+func (own course) depthBeneath(others []course) (depth int) {
+	near := func(a, b float64) bool { return math.Abs(a-b) < 1.2 }
+	for _, other := range others {
+		covered := 0
+		for x, heights := range own {
+			if slices.EqualFunc(heights, other[x], near) {
+				covered++
+			}
+		}
+		if 3*covered > 2*len(own) {
+			depth++
+		}
+	}
+	return depth
+}
+
 func (s Series) check() error {
 	switch n := len(s.X); {
-	case !slices.Contains([]Kind{"", Line, Steps, Bars, Guide}, s.Kind):
-		return fmt.Errorf("has the kind %q: use line, steps, bars or guide", s.Kind)
+	case !slices.Contains([]Kind{"", Line, Points, Steps, Bars, Guide}, s.Kind):
+		return fmt.Errorf("has the kind %q: use line, points, steps, bars or guide", s.Kind)
+	case s.Style < 0 || s.Dash < 0:
+		return fmt.Errorf("has the style %d and the dash %d: count them from 1", s.Style, s.Dash)
 	case len(s.Y) != n && (len(s.Y) > 0 || len(s.Lower) == 0 || s.Kind == Bars):
 		return fmt.Errorf("has %d X and %d Y: give one Y for each X", n, len(s.Y))
 	case len(s.Lower) != len(s.Upper) || len(s.Lower) != n && len(s.Lower) > 0:
@@ -127,7 +205,8 @@ func (a Axis) fit(values []float64) (chart.Axis, error) {
 		fitted.Fit(slices.Min(values), slices.Max(values))
 	}
 	if span := fitted.Max - fitted.Min; !(span > 1e-305 && span < 1e305) || a.Log && fitted.Min <= 0 {
-		return fitted, fmt.Errorf("the axis %q cannot run from %g to %g: give finite limits in rising order, positive on a log axis", a.Label, fitted.Min, fitted.Max)
+		return fitted, fmt.Errorf("the axis %q cannot run from %g to %g: give finite limits in rising order, "+
+			"positive on a log axis", a.Label, fitted.Min, fitted.Max)
 	}
 	return fitted, nil
 }
@@ -137,6 +216,9 @@ func (f *Figure) shapes(c *chart.Chart, s Series, pen chart.Pen, first bool) []c
 	if s.Kind == Bars {
 		points, _ := f.points(s.X, s.Y)
 		return []chart.Shape{{Points: s.bars(c, points), Pen: pen, Opacity: 0.75, Legend: s.Name}}
+	}
+	if s.Kind == Points {
+		return f.markedPoints(c, s, pen)
 	}
 	if len(s.X) > mostMarkers || s.Kind == Steps {
 		pen.Marker = chart.Marker{}
@@ -162,7 +244,37 @@ func (f *Figure) shapes(c *chart.Chart, s Series, pen chart.Pen, first bool) []c
 		slices.Reverse(outline)
 		shapes = slices.Insert(shapes, 0, chart.Shape{Points: append(outline, upper...), Pen: pen, Opacity: 0.15})
 	}
+	if len(lower) == 1 {
+		shapes = append(shapes, f.errorBars(c, s, pen)...)
+	}
 	return slices.DeleteFunc(shapes, func(s chart.Shape) bool { return len(s.Points) == 0 })
+}
+
+// markedPoints marks each Y or, where there is none, both ends.
+func (f *Figure) markedPoints(c *chart.Chart, s Series, pen chart.Pen) []chart.Shape {
+	points, _ := f.points(s.X, s.Y)
+	if len(s.Y) == 0 {
+		points, _ = f.points(slices.Concat(s.X, s.X), slices.Concat(s.Lower, s.Upper))
+	}
+	if len(points) == 0 {
+		return nil
+	}
+	return append([]chart.Shape{{Points: points, Pen: pen, Legend: s.Name, Unjoined: true}}, f.errorBars(c, s, pen)...)
+}
+
+// errorBars returns a capped line from each Lower to its Upper.
+func (f *Figure) errorBars(c *chart.Chart, s Series, pen chart.Pen) (bars []chart.Shape) {
+	width, _ := c.FrameSize()
+	for i := range s.Lower {
+		x := s.X[i]
+		left, right := c.X.Shifted(x, -3.5/width), c.X.Shifted(x, 3.5/width)
+		low, high := s.Lower[i], s.Upper[i]
+		outline, _ := f.points([]float64{left, right, x, x, left, right}, []float64{low, low, low, high, high, high})
+		if len(outline) == 6 {
+			bars = append(bars, chart.Shape{Points: outline, Pen: chart.Pen{Color: pen.Color, Weight: 0.9}})
+		}
+	}
+	return bars
 }
 
 // bars returns one outline around all bars.
@@ -178,12 +290,14 @@ func (s Series) bars(c *chart.Chart, tops []chart.Point) []chart.Point {
 			continue
 		}
 		left, right := p.X-0.9*half, p.X+0.9*half
-		outline = append(outline, chart.Point{X: left, Y: floor}, chart.Point{X: left, Y: p.Y}, chart.Point{X: right, Y: p.Y}, chart.Point{X: right, Y: floor})
+		outline = append(outline, chart.Point{X: left, Y: floor}, chart.Point{X: left, Y: p.Y},
+			chart.Point{X: right, Y: p.Y}, chart.Point{X: right, Y: floor})
 	}
 	if len(outline) > 4*strips {
 		outline = skyline(c.X, outline)
 	}
-	return append(outline, chart.Point{X: outline[len(outline)-1].X, Y: floor}, chart.Point{X: outline[0].X, Y: floor})
+	first, last := outline[0].X, outline[len(outline)-1].X
+	return append(outline, chart.Point{X: last, Y: floor}, chart.Point{X: first, Y: floor})
 }
 
 // steps adds the corners of a step function.
@@ -197,7 +311,7 @@ func steps(points []chart.Point) (corners []chart.Point) {
 	return corners
 }
 
-// eachStrip visits each stretch of points within one narrow strip of the axis, with the places of its lowest and highest.
+// eachStrip visits the points of each narrow strip of the axis, with the places of the lowest and the highest.
 func eachStrip(axis chart.Axis, points []chart.Point, visit func(stretch []chart.Point, low, high int)) {
 	strip := func(i int) float64 { return math.Floor(strips * axis.Fraction(points[i].X)) }
 	for len(points) > 0 {
@@ -231,7 +345,8 @@ func thin(axis chart.Axis, points []chart.Point) (kept []chart.Point) {
 // skyline widens the highest bar of each strip to the whole strip, so that it stays in sight among thousands.
 func skyline(axis chart.Axis, points []chart.Point) (kept []chart.Point) {
 	eachStrip(axis, points, func(stretch []chart.Point, _, high int) {
-		kept = append(kept, chart.Point{X: stretch[0].X, Y: stretch[high].Y}, chart.Point{X: stretch[len(stretch)-1].X, Y: stretch[high].Y})
+		top := stretch[high].Y
+		kept = append(kept, chart.Point{X: stretch[0].X, Y: top}, chart.Point{X: stretch[len(stretch)-1].X, Y: top})
 	})
 	return kept
 }

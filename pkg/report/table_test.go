@@ -52,7 +52,7 @@ func TestPrintedMeansEncloseTheExactOnes(t *testing.T) {
 		for k := range count {
 			// Short decimals lie next to the printed ones, where a careless rounding errs.
 			scale := math.Pow10(-rng.IntN(12))
-			r := made("coinbet", 10, float64(rng.IntN(200)-100)/1000*scale, float64(100+rng.IntN(900))/1000*scale)
+			r := made("seeded", 10, float64(rng.IntN(200)-100)/1000*scale, float64(100+rng.IntN(900))/1000*scale)
 			r.Request.Seed = uint64(k)
 			results = append(results, r)
 			lowers.Add(lowers, exact(r.Lower))
@@ -186,7 +186,9 @@ func TestSweepsThatOnlyLookLikeRepetitions(t *testing.T) {
 
 	one.Scenario.Regenerable, one.Fingerprint = false, strings.Repeat("a", 64)
 	other.Scenario, other.Fingerprint, other.KL = one.Scenario, strings.Repeat("b", 64), 1
-	wantAll(t, text(archived(t, one, other), report.TableOptions{}), "A cell pools runs that differ in KL and input")
+	runs := archived(t, one, other)
+	wantAll(t, text(runs, report.TableOptions{}), "0.2500", "0.7500", "differ in input, so they stand apart")
+	wantAll(t, text(runs.Pooling("input"), report.TableOptions{}), "0.5000", "pools runs that differ in KL and input")
 }
 
 func TestCaveatsReachEveryFormat(t *testing.T) {
@@ -207,7 +209,7 @@ func TestWarningsThatDifferInEveryRunAreCapped(t *testing.T) {
 		r.Warnings = []string{fmt.Sprintf("number %02d", n)}
 		results = append(results, r)
 	}
-	got := text(of(results...), report.TableOptions{})
+	got := written(must(of(results...).Table(report.TableOptions{})), report.Text)
 	wantAll(t, got, "ᶠ Warning: number 06", "ᵍ Further warnings", "30 ᵍ")
 	wantNone(t, got, "number 07")
 }
@@ -282,8 +284,11 @@ func TestTheDigestFollowsTheResults(t *testing.T) {
 	digest := func(upper float64) string {
 		return regexp.MustCompile(`digest \w{32}`).FindString(must(of(made("coinbet", 10, 0, upper)).Table(report.TableOptions{})).Latex())
 	}
-	if one, other := digest(0.5), digest(math.Nextafter(0.5, 0)); one == other {
+	if one, other := digest(0.5), digest(0.5001); one == other {
 		t.Errorf("two results have the %q", one)
+	}
+	if one, other := digest(0.5), digest(0.5-1e-10); one != other {
+		t.Errorf("another processor turns the %s into the %s", one, other)
 	}
 }
 

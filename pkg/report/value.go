@@ -1,17 +1,17 @@
 package report
 
 import (
-	"fmt"
 	"math"
-	"strconv"
+	"slices"
+	"strings"
 
-	"github.com/coinbet/coinbet/internal/numeric/rounding"
+	"github.com/coinbet/coinbet/pkg/store"
 )
 
-// A Value is what a cell or a point shows of its runs.
+// A Value is what a cell or a point shows of its runs: one of the constants, or the name of a metric.
 type Value string
 
-// The values.
+// The built-in values.
 const (
 	Interval Value = "interval"
 	LowerEnd Value = "lower"
@@ -20,9 +20,12 @@ const (
 	// Coverage is the share of intervals that contain the true mean.
 	Coverage  Value = "coverage"
 	Empirical Value = "empirical"
+	KL        Value = "kl"
 	// Time is in seconds.
 	Time Value = "time"
 )
+
+var builtInValues = []string{"interval", "lower", "upper", "width", "coverage", "empirical", "kl", "time"}
 
 // A Spread is what follows the mean of repeated runs.
 type Spread string
@@ -34,48 +37,122 @@ const (
 	NoSpread          Spread = "none"
 )
 
-var spreadPhrases = map[Spread]string{StandardError: ", ± its standard error", StandardDeviation: ", ± their standard deviation", NoSpread: ""}
+var spreadPhrases = map[Spread]string{
+	StandardError: ", ± its standard error", StandardDeviation: ", ± their standard deviation", NoSpread: "",
+}
 
 // A quantity is one number of a run.
 type quantity struct {
 	name string
-	of   func(*run) float64
+	// of returns NaN for a run that does not state the number.
+	of func(*run) float64
+	// tolerance returns how far the number may differ between two processors. It is nil where it may not.
+	tolerance func(*run) float64
 	// outward is the direction in which a mean of it is rounded, or 0.
 	outward int
 	print   func(x float64, decimals int) string
+	metric  bool
 }
 
 var (
-	lowerEnd  = quantity{"lower", func(r *run) float64 { return r.Lower }, -1, rounding.Down}
-	upperEnd  = quantity{"upper", func(r *run) float64 { return r.Upper }, 1, rounding.Up}
-	width     = quantity{"width", widthRoundedUp, 1, rounding.Up}
-	covered   = quantity{"coverage", coverageOf, 0, printShare}
-	empirical = quantity{"empirical", func(r *run) float64 { return r.Empirical }, 0, printNearest}
-	seconds   = quantity{"seconds", func(r *run) float64 { return r.Elapsed.Seconds() }, 0,
-		func(x float64, _ int) string { return fmt.Sprintf("%.2e", x) }}
+	lowerEnd = quantity{
+		name: "lower", of: func(r *run) float64 { return r.Lower },
+		tolerance: (*run).tolerance, outward: -1, print: printDown,
+	}
+	upperEnd = quantity{
+		name: "upper", of: func(r *run) float64 { return r.Upper },
+		tolerance: (*run).tolerance, outward: 1, print: printUp,
+	}
+	width = quantity{
+		name: "width", of: widthRoundedUp,
+		tolerance: func(r *run) float64 { return 2 * r.tolerance() }, outward: 1, print: printUp,
+	}
+	empirical = quantity{
+		name: "empirical", of: func(r *run) float64 { return r.Empirical },
+		tolerance: (*run).tolerance, print: printNearest,
+	}
+	divergence = quantity{
+		name: "kl", of: func(r *run) float64 { return r.KL },
+		tolerance: func(r *run) float64 { return store.Tolerance * max(1, min(r.KL, 1e300)) }, print: printNearest,
+	}
+	covered = quantity{name: "coverage", of: coverageOf, print: printShare}
+	seconds = quantity{name: "seconds", of: secondsOf, print: printSeconds}
 )
 
 // A measure says how a Value is computed, named and compared.
 type measure struct {
+	value      Value
 	quantities []quantity
 	// title names the value, and rounded says how it is printed.
 	title, rounded string
 	// best describes the best of several cells, and sign is 1 if that is the least and −1 if the greatest.
+	// Of a metric, neither is known.
 	best string
 	sign float64
 	// bound says that a reader might take the value for a guarantee.
 	bound bool
+
+	// first is the place of the first quantity among those of all a table's measures.
+	first   int
+	percent bool
+	digits  int
 }
 
 var measures = map[Value]measure{
-	Interval:  {[]quantity{lowerEnd, upperEnd}, "interval for the expected loss", ", rounded outward", "narrowest", 1, true},
-	LowerEnd:  {[]quantity{lowerEnd}, "lower end", ", rounded down", "highest", -1, true},
-	UpperEnd:  {[]quantity{upperEnd}, "upper end", ", rounded up", "lowest", 1, true},
-	Width:     {[]quantity{width}, "width of the interval", ", rounded up", "narrowest", 1, true},
-	Coverage:  {[]quantity{covered}, "share of intervals that hold the true mean", ", rounded down", "highest", -1, false},
-	Empirical: {[]quantity{empirical}, "empirical loss", "", "lowest", 1, false},
-	Time:      {[]quantity{seconds}, "time in seconds", "", "fastest", 1, false},
+	Interval: {
+		quantities: []quantity{lowerEnd, upperEnd}, title: "interval", rounded: ", rounded outward",
+		best: "narrowest", sign: 1, bound: true,
+	},
+	LowerEnd: {
+		quantities: []quantity{lowerEnd}, title: "lower end", rounded: ", rounded down",
+		best: "highest", sign: -1, bound: true,
+	},
+	UpperEnd: {
+		quantities: []quantity{upperEnd}, title: "upper end", rounded: ", rounded up",
+		best: "lowest", sign: 1, bound: true,
+	},
+	Width: {
+		quantities: []quantity{width}, title: "width of the interval", rounded: ", rounded up",
+		best: "narrowest", sign: 1, bound: true,
+	},
+	Coverage: {
+		quantities: []quantity{covered}, title: "share of intervals that hold the true mean",
+		rounded: ", rounded down", best: "highest", sign: -1,
+	},
+	Empirical: {quantities: []quantity{empirical}, title: "empirical loss", best: "lowest", sign: 1},
+	KL:        {quantities: []quantity{divergence}, title: "KL", best: "lowest", sign: 1},
+	Time:      {quantities: []quantity{seconds}, title: "time in seconds", best: "fastest", sign: 1},
 }
+
+// measureOf takes a value that is not built in for a metric.
+func measureOf(value Value) measure {
+	m, builtIn := measures[value]
+	if m.value = value; builtIn {
+		return m
+	}
+	name := string(value)
+	if bare := strings.TrimPrefix(name, "metric."); metricValue(bare) == value {
+		name = bare
+	}
+	m.title = string(value)
+	m.quantities = []quantity{{name: string(value), print: printNearest, metric: true, of: func(r *run) float64 {
+		if x, ok := r.Metrics[name]; ok {
+			return x
+		}
+		return math.NaN()
+	}}}
+	return m
+}
+
+// metricValue returns the value that shows a metric. One whose name is built in is called metric.NAME.
+func metricValue(name string) Value {
+	if slices.Contains(builtInValues, name) {
+		return Value("metric." + name)
+	}
+	return Value(name)
+}
+
+func (m measure) isMetric() bool { return m.quantities[0].metric }
 
 func widthRoundedUp(r *run) float64 {
 	w := r.Upper - r.Lower
@@ -93,17 +170,9 @@ func coverageOf(r *run) float64 {
 	return 0
 }
 
-// printShare rounds down the fraction that x stands for: the float nearest 19/20 lies just below 0.95.
-func printShare(x float64, decimals int) string {
-	if x > 0 && x < 1 {
-		x = math.Nextafter(x, 1)
+func secondsOf(r *run) float64 {
+	if r.recorded() {
+		return math.NaN()
 	}
-	return rounding.Down(x, decimals)
-}
-
-func printNearest(x float64, decimals int) string {
-	if x != 0 && math.Abs(x) < math.Pow10(-decimals) {
-		return strconv.FormatFloat(x, 'e', 1, 64)
-	}
-	return strconv.FormatFloat(x, 'f', decimals, 64)
+	return r.Elapsed.Seconds()
 }

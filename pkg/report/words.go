@@ -27,3 +27,11 @@ func listed(words []string, conjunction string) string {
 	}
 	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
 }
+
+// asWarnings returns advice as a notebook shows it.
+func asWarnings(advice []string) (lines []string) {
+	for _, line := range advice {
+		lines = append(lines, "warning: "+line)
+	}
+	return lines
+}

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -27,15 +29,20 @@ func Command() *cobra.Command {
 
 A table has n down the side and methods across; a figure shows the width against n.
 Printed ends are rounded outward, and CSV and JSON keep full precision. Repetitions
-are averaged. Runs that differ in anything else get rows or lines of their own.`,
-		Example: `  coinbet export --format latex --experiment digits --bold --out table.tex
+are averaged. Runs that differ in anything else get rows or lines of their own.
+Notes for the reader go into the file, and advice for you to standard error.`,
+		Example: `  coinbet export --rows dataset --value upper,kl,test_error --spread sd --percent --out table.tex
+  coinbet export --x dataset --value upper --spread sd --percent --out figure.pdf
+  coinbet export --check table.tex
+  coinbet export --from table.tex --cell spam/coinbet
   coinbet export --format text --value width --rows method --columns delta
   coinbet export --raw --format csv > runs.csv
   coinbet export --value coverage --out coverage.pdf
   coinbet export --plot trace --id 3fa9 --out trace.svg`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return fmt.Errorf("export takes no argument such as %q: name the archive with --db, the runs with --experiment and the file to write with --out", args[0])
+				return fmt.Errorf("export takes no argument such as %q: name the archive with --db, "+
+					"the runs with --experiment and the file to write with --out", args[0])
 			}
 			return nil
 		},
@@ -45,58 +52,150 @@ are averaged. Runs that differ in anything else get rows or lines of their own.`
 	return cmd
 }
 
-func (f *flags) run() (err error) {
-	if err := f.settle(); err != nil {
-		return err
-	}
-	filter, err := f.filter.Filter()
-	if err != nil {
-		return err
-	}
-	archive, err := store.OpenReadOnly(shell.Database(f.cmd))
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, archive.Close()) }()
-
-	runs := report.FromStore(archive, filter).Pooling(f.pool...)
-	if f.cmd.Flags().Changed("truth") {
-		runs = runs.WithTruth(f.truth)
-	}
-	write := func(w io.Writer, format report.Format) error { return runs.WriteRaw(w, format, f.table) }
-	switch {
-	case f.format.IsFigure():
-		figure, err := f.figure(archive, filter, runs)
-		if err != nil {
-			return err
-		}
-		write = figure.Write
-	case !f.raw:
-		table, err := runs.Table(f.table)
-		if err != nil {
-			return err
-		}
-		write = table.Write
-	}
-	return f.deliver(func(w io.Writer) error { return write(w, f.format) })
+// A job is the flags with the open archive.
+type job struct {
+	*flags
+	archive *store.Store
+	filter  store.Filter
 }
 
-func (f *flags) deliver(write func(io.Writer) error) error {
-	if f.out == "" {
-		stdout := f.cmd.OutOrStdout()
-		if file, ok := stdout.(*os.File); ok && (f.format == report.PDF || f.format == report.PNG) && term.IsTerminal(int(file.Fd())) {
-			return fmt.Errorf("a terminal cannot show %s: name a file with --out", f.format)
+func (f *flags) run() (err error) {
+	old, outputs, err := f.settle()
+	if err != nil {
+		return err
+	}
+	j := job{flags: f}
+	if j.filter, err = f.filter.Filter(); err != nil {
+		return err
+	}
+	if j.archive, err = store.OpenReadOnly(shell.Database(f.cmd)); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, j.archive.Close()) }()
+	if f.given("check") {
+		return j.checkFile(old, outputs[0].format)
+	}
+	for _, out := range outputs {
+		write, err := j.writer(out.format)
+		if err != nil {
+			return err
+		}
+		if err := f.deliver(out, func(w io.Writer) error { return write(w, out.format) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settle reads the file of --check or --from, checks the flags against each other, and completes the options.
+func (f *flags) settle() (old *exported, outputs []output, err error) {
+	for _, name := range []string{"check", "from", "cell"} {
+		if f.given(name) && f.cmd.Flag(name).Value.String() == "" {
+			return nil, nil, fmt.Errorf("--%s is empty: give it a value, or leave it out", name)
+		}
+	}
+	fallback := report.CSV
+	if path := cmp.Or(f.check, f.from); path != "" {
+		if old, err = readExported(path); err == nil {
+			err = f.adopt(old)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		if old.command == "" && f.check == "" {
+			return nil, nil, fmt.Errorf("%s records no command, so --from has no flags to take from it", path)
+		}
+		if fallback = old.format; fallback == "" && f.format == "" {
+			if fallback, err = report.FormatOf(path); err != nil {
+				return nil, nil, fmt.Errorf("%w, or give --format", err)
+			}
+		}
+	}
+	if f.cell != "" && !fallback.IsFigure() {
+		fallback = report.Text
+	}
+	if outputs, err = f.outputs(fallback); err != nil {
+		return nil, nil, err
+	}
+	for i, out := range outputs {
+		// Macros and pgfplots share .tex with tables.
+		if f.from != "" && f.format == "" && f.cell == "" && filepath.Ext(out.path) == filepath.Ext(f.from) {
+			outputs[i].format = fallback
+		}
+		if err := f.refuseIdleFlags(outputs[i].format); err != nil {
+			return nil, nil, err
+		}
+	}
+	return old, outputs, f.completeOptions()
+}
+
+// advise prints each piece of advice once, however many files are written.
+func (f *flags) advise(advice ...string) {
+	for _, line := range advice {
+		if !slices.Contains(f.warned, line) {
+			f.warned = append(f.warned, line)
+			shell.Warn(f.cmd, line)
+		}
+	}
+}
+
+func (j job) selected(filter store.Filter) report.Runs {
+	runs := report.FromStore(j.archive, filter).Pooling(j.pool...)
+	if j.given("truth") {
+		runs = runs.WithTruth(j.truth)
+	}
+	return runs
+}
+
+func (j job) options(format report.Format) report.TableOptions {
+	o := j.table
+	o.Command = j.commandLine(format)
+	return o
+}
+
+func (j job) layOut(format report.Format) (*report.Table, error) {
+	table, err := j.selected(j.filter).Table(j.options(format))
+	if err == nil {
+		j.advise(table.Advice()...)
+	}
+	return table, err
+}
+
+// writer returns the function that writes what the flags ask for.
+func (j job) writer(format report.Format) (func(io.Writer, report.Format) error, error) {
+	listing := func(runs report.Runs, o report.TableOptions) func(io.Writer, report.Format) error {
+		return func(w io.Writer, format report.Format) error { return runs.WriteRaw(w, format, o) }
+	}
+	switch {
+	case format.IsFigure():
+		figure, err := j.figure(format)
+		return figure.Write, err
+	case j.raw:
+		return listing(j.selected(j.filter), j.options(format)), nil
+	case j.cell != "":
+		runs, err := j.runsBehindCell()
+		return listing(runs, report.TableOptions{}), err
+	}
+	table, err := j.layOut(format)
+	return table.Write, err
+}
+
+func (f *flags) deliver(out output, write func(io.Writer) error) error {
+	if out.path == "" {
+		stdout, binary := f.cmd.OutOrStdout(), out.format == report.PDF || out.format == report.PNG
+		if file, ok := stdout.(*os.File); ok && binary && term.IsTerminal(int(file.Fd())) {
+			return fmt.Errorf("a terminal cannot show %s: name a file with --out", out.format)
 		}
 		return write(stdout)
 	}
-	out, outErr := os.Stat(f.out)
+	file, fileErr := os.Stat(out.path)
 	archive, archiveErr := os.Stat(shell.Database(f.cmd))
-	if outErr == nil && archiveErr == nil && os.SameFile(out, archive) {
-		return fmt.Errorf("--out %s is the archive itself: name another file", f.out)
+	if fileErr == nil && archiveErr == nil && os.SameFile(file, archive) {
+		return fmt.Errorf("--out %s is the archive itself: name another file", out.path)
 	}
 	ctx, stop := shell.UntilSignal(f.cmd)
 	defer stop()
-	return atomicfile.Write(f.out, func(w io.Writer) error { return write(interruptible{ctx, w}) })
+	return atomicfile.Write(out.path, func(w io.Writer) error { return write(interruptible{ctx, w}) })
 }
 
 // An interruptible fails once its context ends, so that Ctrl-C leaves no half-written file behind.
@@ -110,47 +209,4 @@ func (i interruptible) Write(p []byte) (int, error) {
 		return 0, errors.New("interrupted: the file is as it was")
 	}
 	return i.w.Write(p)
-}
-
-func (f *flags) figure(archive *store.Store, filter store.Filter, runs report.Runs) (figure *report.Figure, err error) {
-	if o := f.table; f.plot == "" {
-		figure, err = runs.Plot(report.PlotOptions{X: f.x, Lines: f.lines, Value: o.Value, Spread: o.Spread, Names: o.Names, Command: o.Command})
-	} else {
-		figure, err = f.figureOfOneRun(archive, filter)
-	}
-	if err != nil {
-		return nil, err
-	}
-	figure.Title, figure.Math, figure.Standalone = cmp.Or(f.table.Caption, figure.Title), f.table.Math, f.table.Standalone
-	figure.Width, figure.Height = f.width, f.height
-	if f.table.NoNotes {
-		figure.Comments, figure.Notes = append(figure.Comments, figure.Notes...), nil
-	}
-	return figure, nil
-}
-
-func (f *flags) figureOfOneRun(archive *store.Store, filter store.Filter) (figure *report.Figure, err error) {
-	if err := archive.Require(filter); err != nil {
-		return nil, err
-	}
-	count, err := archive.Count(filter)
-	if err != nil {
-		return nil, err
-	}
-	if count > 1 {
-		return nil, fmt.Errorf("--plot %s draws one run, and %d are selected: choose one with --id, from coinbet runs list", f.plot, count)
-	}
-	err = archive.Walk(filter, func(r store.Run, altered error) error {
-		if altered != nil {
-			return altered
-		}
-		if figure, err = plots[f.plot](r.Result); err == nil {
-			figure.Comments = []string{f.table.Command, "run " + r.ID}
-		}
-		return err
-	})
-	if err == nil && figure == nil {
-		err = archive.Require(filter) // another process has deleted the run
-	}
-	return figure, err
 }

@@ -5,152 +5,162 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/coinbet/coinbet/internal/cli/filterflags"
-	"github.com/coinbet/coinbet/internal/cli/shellword"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/report"
 )
 
 var (
 	formats = []string{"csv", "latex", "markdown", "html", "json", "text", "macros", "svg", "pdf", "png", "pgfplots"}
-	values  = []string{"interval", "lower", "upper", "width", "coverage", "empirical", "time"}
+	values  = []string{"interval", "lower", "upper", "width", "coverage", "empirical", "kl", "time"}
 	plots   = map[string]func(coinbet.Result) (*report.Figure, error){"trace": report.Trace, "weights": report.Weights}
 )
 
+// allShares is what a bare --percent holds.
+const allShares = "true"
+
 type flags struct {
-	cmd    *cobra.Command
-	filter *filterflags.Flags
-	format report.Format
-	out    string
-	raw    bool
-	table  report.TableOptions
-	pool   []string
-	names  []string
-	truth  float64
+	cmd               *cobra.Command
+	filter            *filterflags.Flags
+	format            string
+	outs              []string
+	raw               bool
+	from, check, cell string
+	pool              []string
+	truth             float64
+
+	// table is completed from the five lists.
+	table                                 report.TableOptions
+	values, digits, percent, names, order []string
 
 	plot, x       string
 	lines         []string
 	width, height float64
+
+	// warned holds the advice that has been printed.
+	warned []string
 }
 
 func addFlags(cmd *cobra.Command) *flags {
 	f, set := &flags{cmd: cmd}, cmd.Flags()
 	o := &f.table
 	set.SortFlags = false
-	set.StringVar((*string)(&f.format), "format", "", "the `format`: "+strings.Join(formats, ", ")+" (default: that of --out, or csv)")
-	set.StringVar(&f.out, "out", "", "replace this `file` (default: standard output)")
+	set.StringVar(&f.format, "format", "",
+		"the `format`: "+strings.Join(formats, ", ")+" (default: that of --out, or csv)")
+	set.StringArrayVar(&f.outs, "out", nil, "replace this `file`; may be repeated (default: standard output)")
 	set.BoolVar(&f.raw, "raw", false, "one row for each run")
+	set.StringVar(&f.check, "check", "", "say whether the archive still gives the numbers in this exported `file`")
+	set.StringVar(&f.cell, "cell", "", "list the runs behind the cell or macro `key`, such as spam/coinbet")
+	set.StringVar(&f.from, "from", "", "take the flags that are not given from this exported `file`")
 	f.filter = filterflags.Add(cmd)
 
-	set.StringVar((*string)(&o.Value), "value", "", "`what` to show: "+strings.Join(values, ", ")+" (default: interval in a table, width in a figure)")
-	set.StringSliceVar(&o.Rows, "rows", nil, "the `keys` down the side, or none: "+strings.Join(report.Keys(), ", ")+" (default n)")
-	set.StringSliceVar(&o.Columns, "columns", nil, "the `keys` across, or none (default method)")
-	set.StringSliceVar(&f.pool, "pool", nil, "average runs that differ in these `keys`, with a note")
+	set.Var(list{&f.values}, "value", "the `values` to show: metrics, or "+strings.Join(values, ", ")+
+		" (default: interval in a table, width in a figure)")
+	set.Var(list{&o.Rows}, "rows",
+		"the `keys` down the side, or none: parameters, or "+strings.Join(report.Keys(), ", ")+" (default n)")
+	set.Var(list{&o.Columns}, "columns", "the `keys` across, or none (default method)")
+	set.Var(list{&f.pool}, "pool", "average runs that differ in these `keys`, with a note")
 	set.StringVar((*string)(&o.Spread), "spread", "se", "the `spread` of repetitions: se, sd or none")
 	set.Float64Var(&f.truth, "truth", 0, "the true `mean`, for the coverage of runs that store none")
 
-	set.IntVar(&o.Digits, "digits", 4, "`decimals` to print; csv and json keep all")
+	set.Var(list{&f.percent}, "percent", "show all values but kl and time in percent; --percent=a,b names the `values`")
+	set.Lookup("percent").NoOptDefVal = allShares
+	set.Var(list{&f.digits}, "digits",
+		"`decimals` to print, as in 3 or 2,kl=1; csv and json keep all (default 4, or 2 in percent)")
 	set.BoolVar(&o.Bold, "bold", false, "the best method of each row in bold")
 	set.BoolVar(&o.PowersOfTwo, "powers-of-two", false, "print n = 1024 as 2¹⁰")
-	set.StringArrayVar(&f.names, "name", nil, "print a method, experiment or scenario under another name, as `OLD=NEW`; may be repeated")
+	set.StringArrayVar(&f.names, "name", nil,
+		"rename a method, value, key, experiment, scenario or parameter's value, as `OLD=NEW`; may be repeated")
+	set.StringArrayVar(&f.order, "order", nil, "put these rows or columns first, as `KEY=A,B`; may be repeated")
 	set.StringVar(&o.Caption, "caption", "", "a table's caption or a figure's title, as `text`")
 	set.StringVar(&o.Label, "label", "", "the LaTeX table's `label`")
 	set.BoolVar(&o.NoNotes, "no-notes", false, "move the notes into the file's comments")
 	set.BoolVar(&o.Siunitx, "siunitx", false, "align the LaTeX table's numbers with siunitx")
 	set.BoolVar(&o.Longtable, "longtable", false, "let the LaTeX table run over several pages")
+	set.BoolVar(&o.Wide, "wide", false, "let the LaTeX float span two columns, as it does for several values")
 	set.BoolVar(&o.Standalone, "standalone", false, "a whole LaTeX or HTML document")
 	set.BoolVar(&o.Math, "math", false, "pass $…$ in the caption and in names to LaTeX as it is")
 	set.StringVar(&o.Macro, "macro", "coinbet", "the `name` of the command that --format macros defines")
 
-	set.StringVar(&f.x, "x", "", "a figure's x: the `key` n, m, delta, kl or repetition (default n, or m if only that varies)")
-	set.StringSliceVar(&f.lines, "lines", nil, "the `keys` that tell a figure's lines apart (default method)")
+	set.StringVar(&f.x, "x", "", "the `key` along a figure's x (default n, or m or a parameter if only that varies)")
+	set.Var(list{&f.lines}, "lines", "the `keys` that tell a figure's lines apart (default method)")
 	set.StringVar(&f.plot, "plot", "", "draw this `part` of one run instead: trace or weights")
 	set.Float64Var(&f.width, "width", 0, "a figure's width in `cm` (default 16, or 12 for pgfplots)")
-	set.Float64Var(&f.height, "height", 0, "a figure's height in `cm`, without its legend and notes (default 9.5, or 7.5 for pgfplots)")
+	set.Float64Var(&f.height, "height", 0,
+		"a figure's height in `cm`, without its legend and notes (default 9.5, or 7.5 for pgfplots)")
 
+	keys := report.Keys()
 	for name, choices := range map[string][]string{
 		"format": formats, "value": values, "spread": {"se", "sd", "none"}, "plot": slices.Sorted(maps.Keys(plots)),
-		"rows": report.Keys(), "columns": report.Keys(), "pool": report.Keys(), "lines": report.Keys(), "x": {"n", "m", "delta", "kl", "repetition"},
+		"rows": keys, "columns": keys, "pool": keys, "lines": keys, "x": keys,
 	} {
-		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+		complete := cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, complete))
 	}
 	return f
 }
 
-// settle checks the flags against each other, and completes the options.
-func (f *flags) settle() error {
-	if err := f.settleFormat(); err != nil {
-		return err
-	}
-	if err := f.refuseIdleFlags(); err != nil {
-		return err
-	}
-	if f.plot != "" && plots[f.plot] == nil {
-		return fmt.Errorf("there is no --plot %q: use trace or weights; --value chooses among the figures of many runs", f.plot)
-	}
-	if f.table.Digits == 0 {
-		return errors.New("a table cannot print 0 digits: give 1 to 17")
-	}
-	for _, list := range []*[]string{&f.table.Rows, &f.table.Columns, &f.lines} {
-		if slices.Equal(*list, []string{"none"}) {
-			*list = []string{}
-		}
-	}
-	f.table.Names = map[string]string{}
-	for _, pair := range f.names {
-		old, name, ok := strings.Cut(pair, "=")
-		if !ok {
-			return fmt.Errorf("--name %s gives no new name: write it as in --name 'coinbet=Coin betting'", pair)
-		}
-		f.table.Names[old] = name
-	}
-	f.table.Command = f.commandLine()
-	return nil
+func (f *flags) given(name string) bool { return f.cmd.Flags().Changed(name) }
+
+// An output is a file to write, or standard output if it has no path.
+type output struct {
+	path   string
+	format report.Format
 }
 
-func (f *flags) settleFormat() error {
-	if f.out == "-" {
-		f.out = ""
+// outputs gives each --out its format: that of --format, of its name, or else the fallback.
+func (f *flags) outputs(fallback report.Format) (outputs []output, err error) {
+	format := report.Format(strings.ToLower(f.format))
+	if format != "" && !slices.Contains(formats, string(format)) {
+		return nil, fmt.Errorf("there is no format %q; the formats are %s", format, strings.Join(formats, ", "))
 	}
-	f.format = report.Format(strings.ToLower(string(f.format)))
-	if f.format != "" && !slices.Contains(formats, string(f.format)) {
-		return fmt.Errorf("there is no format %q; the formats are %s", f.format, strings.Join(formats, ", "))
+	paths := f.outs
+	if len(paths) == 0 {
+		paths = []string{""}
 	}
-	switch {
-	case f.format != "":
-	case f.out != "":
-		var err error
-		if f.format, err = report.FormatOf(f.out); err != nil {
-			return fmt.Errorf("%w, or give --format", err)
+	for _, path := range paths {
+		out := output{path, format}
+		switch standard := path == "" || path == "-"; {
+		case standard && format == "":
+			out = output{"", fallback}
+		case standard:
+			out.path = ""
+		case format == "":
+			if out.format, err = report.FormatOf(path); err != nil {
+				return nil, fmt.Errorf("%w, or give --format", err)
+			}
 		}
-	default:
-		f.format = report.CSV
+		outputs = append(outputs, out)
 	}
-	return f.cmd.Flags().Set("format", string(f.format))
+	return outputs, nil
 }
 
 // refuseIdleFlags names a flag that asks for something other than what would be written.
-func (f *flags) refuseIdleFlags() error {
-	figure, format := f.format.IsFigure(), "--format "+string(f.format)
+func (f *flags) refuseIdleFlags(format report.Format) error {
+	figure := format.IsFigure()
 	for _, rule := range []struct {
-		applies bool
-		idle    string
-		why     string
+		applies   bool
+		idle, why string
 	}{
-		{figure, "raw rows columns bold digits label siunitx longtable macro", "is for tables, and " + format + " is a figure, which --x and --lines lay out"},
+		{figure, "raw rows columns bold digits label siunitx longtable wide macro cell",
+			"is for tables, and --format " + string(format) + " is a figure, which --x and --lines lay out"},
+		{figure && len(f.values) > 1, "value", "can name only one value for a figure"},
 		{!figure, "plot x lines width height", "is for figures: give --format svg, pdf, png or pgfplots"},
-		{f.raw, "rows columns pool spread bold", "has no place beside --raw, which gives each run a row"},
-		{f.raw && f.table.Value != report.Time, "value", "can only be time beside --raw, which gives all other values"},
-		{f.format == report.Macros, "raw", "has no macros: leave it out"},
-		{f.plot != "", "value x lines pool spread truth", "has no place beside --plot, which draws one run"},
+		{f.raw, "rows columns pool spread bold percent order cell", "has no place beside --raw, which gives each run a row"},
+		{f.raw, "check", "compares cells, which --raw has none of: coinbet runs verify checks runs"},
+		{f.raw && !slices.Equal(f.values, []string{"time"}), "value",
+			"can only be time beside --raw, which gives all other values"},
+		{format == report.Macros, "raw", "has no macros: leave it out"},
+		{f.plot != "", "value x lines pool spread truth percent order name", "has no place beside --plot, which draws one run"},
+		{f.given("check"), "out cell from", "has no place beside --check, which only compares"},
 	} {
 		for name := range strings.FieldsSeq(rule.idle) {
-			if rule.applies && f.cmd.Flags().Changed(name) {
+			if rule.applies && f.given(name) {
 				return fmt.Errorf("--%s %s", name, rule.why)
 			}
 		}
@@ -158,29 +168,68 @@ func (f *flags) refuseIdleFlags() error {
 	return nil
 }
 
-// commandLine returns the command in one spelling. It leaves out the paths, so that the same runs give the same bytes anywhere.
-func (f *flags) commandLine() string {
-	words := []string{"coinbet", "export"}
-	f.cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		list, isList := flag.Value.(pflag.SliceValue)
-		switch value := flag.Value.String(); {
-		case !flag.Changed || flag.Name == "db" || flag.Name == "out" || value == "false" && flag.NoOptDefVal != "":
-		case flag.NoOptDefVal != "":
-			words = append(words, "--"+flag.Name)
-		case flag.Name == "delta": // pflag prints floats with six decimals
-			filter, _ := f.filter.Filter() // run reports the error
-			words = append(words, "--delta", strings.ReplaceAll(strings.Trim(fmt.Sprint(filter.Delta), "[]"), " ", ","))
-		case isList && flag.Value.Type() == "stringArray":
-			for _, item := range list.GetSlice() {
-				words = append(words, "--"+flag.Name, shellword.Quote(item))
-			}
-		case isList && len(list.GetSlice()) == 0:
-			words = append(words, "--"+flag.Name, "none")
-		case isList:
-			words = append(words, "--"+flag.Name, shellword.Quote(value[1:len(value)-1]))
-		default:
-			words = append(words, "--"+flag.Name, shellword.Quote(value))
+// completeOptions turns the list flags into the table's options.
+func (f *flags) completeOptions() error {
+	if f.plot != "" && plots[f.plot] == nil {
+		return fmt.Errorf("there is no --plot %q: use trace or weights; --value chooses among the figures of many runs",
+			f.plot)
+	}
+	o := &f.table
+	for _, keys := range []*[]string{&o.Rows, &o.Columns, &f.lines} {
+		if slices.Equal(*keys, []string{"none"}) {
+			*keys = []string{}
 		}
-	})
-	return strings.Join(words, " ")
+	}
+	for _, value := range f.values {
+		o.Values = append(o.Values, report.Value(strings.TrimSpace(value)))
+	}
+	for _, value := range f.percent {
+		if value == allShares || value == "false" {
+			o.Percent = value == allShares
+		} else {
+			o.PercentOf = append(o.PercentOf, report.Value(strings.TrimSpace(value)))
+		}
+	}
+	o.Names, o.Order = map[string]string{}, map[string][]string{}
+	for _, text := range f.names {
+		pair := split(text, "=", 2)
+		if len(pair) < 2 {
+			return fmt.Errorf("--name %s gives no new name: write it as in --name 'coinbet=Coin betting'", text)
+		}
+		if earlier, ok := o.Names[pair[0]]; ok && earlier != pair[1] {
+			f.advise(fmt.Sprintf("--name calls %s both %q and %q; the later counts", pair[0], earlier, pair[1]))
+		}
+		o.Names[pair[0]] = pair[1]
+	}
+	for _, text := range f.order {
+		pair := split(text, "=", 2)
+		if len(pair) < 2 {
+			return fmt.Errorf("--order %s names no key: write it as in --order method=maurer,coinbet", text)
+		}
+		for _, item := range split(pair[1], ",", -1) {
+			o.Order[pair[0]] = append(o.Order[pair[0]], strings.TrimSpace(item))
+		}
+	}
+	return f.completeDigits()
+}
+
+func (f *flags) completeDigits() error {
+	given := map[report.Value]int{} // "" stands for all values
+	for _, item := range f.digits {
+		cut := strings.LastIndex(item, "=")
+		value := report.Value(strings.TrimSpace(item[:max(cut, 0)]))
+		digits, err := strconv.Atoi(strings.TrimSpace(item[cut+1:]))
+		switch earlier, repeated := given[value]; {
+		case err != nil:
+			return fmt.Errorf("--digits %s gives no whole number: write it as in --digits 3 or --digits 2,kl=1", item)
+		case value == "" && digits == 0:
+			return errors.New("a table cannot print 0 digits: give 1 to 17, or 0 for one value, as in kl=0")
+		case repeated && earlier != digits:
+			f.advise(fmt.Sprintf("--digits %s follows %d digits for the same values; the later counts", item, earlier))
+		}
+		given[value] = digits
+	}
+	f.table.Digits, f.table.DigitsOf = given[""], given
+	delete(given, "")
+	return nil
 }

@@ -17,6 +17,8 @@ type Axis struct {
 	Whole    bool
 	Min, Max float64
 	Ticks    []Tick
+	// Categories, if there are any, are the labels of the ticks at 1, 2, 3 and so on.
+	Categories []string
 }
 
 // A Tick is a labelled position on an axis.
@@ -36,6 +38,15 @@ func (a Axis) along(x float64) float64 {
 // Fraction returns 0 at Min and 1 at Max.
 func (a Axis) Fraction(x float64) float64 {
 	return (a.along(x) - a.along(a.Min)) / (a.along(a.Max) - a.along(a.Min))
+}
+
+// Shifted returns x moved by a fraction of the axis.
+func (a Axis) Shifted(x, fraction float64) float64 {
+	x = a.along(x) + fraction*(a.along(a.Max)-a.along(a.Min))
+	if a.Log {
+		return math.Exp2(x)
+	}
+	return x
 }
 
 // Near returns x or, if it lies over 20 lengths off the axis, that far place: TeX overflows beyond it.
@@ -63,18 +74,28 @@ func (a *Axis) Fit(low, high float64) {
 
 // PlaceTicks gives each axis ticks that suit the values to be drawn, with labels that do not touch.
 func (c *Chart) PlaceTicks(xs, ys []float64) {
-	const besideFrame, aboveAndBelowFrame = 75, 55 // about what the labels and the title take
-	c.X.placeTicks(xs, int(c.Width/56)+2, func(a, b Tick) bool {
-		return c.X.distance(a, b)*(c.Width-besideFrame) < (smallType.width(a.Label)+smallType.width(b.Label)).Points()/2+4
-	})
+	width, height := c.FrameSize()
+	touchOnX := func(a, b Tick) bool {
+		return c.X.distance(a, b)*width < (smallType.width(a.Label)+smallType.width(b.Label)).Points()/2+4
+	}
+	for i, label := range c.X.Categories {
+		c.X.Ticks = append(c.X.Ticks, Tick{float64(i + 1), label})
+		c.upright = c.upright || i > 0 && touchOnX(c.X.Ticks[i-1], c.X.Ticks[i])
+	}
+	if len(c.X.Categories) == 0 {
+		c.X.placeTicks(xs, int(c.Width/56)+2, touchOnX)
+	}
 	c.Y.placeTicks(ys, int(c.Height/45)+2, func(a, b Tick) bool {
-		return c.Y.distance(a, b)*(c.Height-aboveAndBelowFrame) < float64(smallType)+1
+		return c.Y.distance(a, b)*height < float64(smallType)+1
 	})
 }
 
+// FrameSize estimates, in points, the room that the labels and the title leave between the axes.
+func (c *Chart) FrameSize() (width, height float64) { return c.Width - 75, c.Height - 55 }
+
 func (a Axis) distance(from, to Tick) float64 { return a.Fraction(to.At) - a.Fraction(from.At) }
 
-// placeTicks aims at about room ticks: more where fewer than three would fall on the axis, and fewer where labels touch.
+// placeTicks aims at about room ticks: more if fewer than three would fall on the axis, and fewer if labels touch.
 func (a *Axis) placeTicks(values []float64, room int, touch func(a, b Tick) bool) {
 	binary := slices.Max(values) > 1
 	for _, x := range values {
@@ -174,7 +195,8 @@ func tickLabel(x float64, decimals int, size float64) string {
 	if size < 1e-4 || size >= 1e6 {
 		digits, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', 12, 64), "e")
 		k, _ := strconv.Atoi(exponent)
-		text = strings.TrimPrefix(strings.TrimSuffix(strings.TrimRight(digits, "0"), ".")+"×"+markup.Power(10, k), "1×")
+		digits = strings.TrimSuffix(strings.TrimRight(digits, "0"), ".")
+		text = strings.TrimPrefix(digits+"×"+markup.Power(10, k), "1×")
 		if x == 0 {
 			text = "0"
 		}

@@ -11,6 +11,8 @@ type Chart struct {
 	Width, Height float64
 	Shapes        []Shape
 	Notes         []string
+	// upright turns the labels of the x axis by a right angle, since they would touch.
+	upright bool
 }
 
 // A Point is a position in the axes' own units.
@@ -23,6 +25,10 @@ type Shape struct {
 	Opacity float64
 	// Legend is the shape's entry in the legend, if it has one.
 	Legend string
+	// Unjoined leaves out the line, so that only the markers are drawn.
+	Unjoined bool
+	// Depth is the number of lines that lie on top of this one along its course. Deeper lines are drawn first.
+	Depth int
 }
 
 // A Pen says how a line looks.
@@ -50,8 +56,9 @@ var (
 	}
 	dashes  = [][]float64{nil, {5, 2.5}, {1.2, 1.8}, {6, 2, 1.2, 2}, {10, 3}, {5, 1.8, 1.2, 1.8, 1.2, 1.8}}
 	markers = []Marker{
-		{16, 0, 2.2, false, "*"}, {4, 45, 2.9, true, "square*"}, {3, 90, 3, false, "triangle*"}, {4, 0, 2.9, true, "diamond*"},
-		{4, 45, 2.7, false, "square*"}, {16, 0, 2.2, true, "*"}, {4, 0, 2.9, false, "diamond*"}, {3, 90, 3, true, "triangle*"},
+		{16, 0, 2.2, false, "*"}, {4, 45, 2.9, true, "square*"}, {3, 90, 3, false, "triangle*"},
+		{4, 0, 2.9, true, "diamond*"}, {4, 45, 2.7, false, "square*"}, {16, 0, 2.2, true, "*"},
+		{4, 0, 2.9, false, "diamond*"}, {3, 90, 3, true, "triangle*"},
 	}
 )
 
@@ -61,7 +68,26 @@ const Pens = 48
 // NthPen returns the pen of series i, from 0.
 func NthPen(i int) Pen {
 	const period = 24 // of dashes and markers together; the second round shifts the markers
-	return Pen{Color: colors[i%len(colors)], Weight: 1.2, Dashes: dashes[i%len(dashes)], Marker: markers[(i+i/period)%len(markers)]}
+	return Pen{
+		Color: colors[i%len(colors)], Weight: 1.2, Dashes: dashes[i%len(dashes)],
+		Marker: markers[(i+i/period)%len(markers)],
+	}
+}
+
+// DashPatterns is the number of different dashes.
+const DashPatterns = 6
+
+// Dashed returns the pen with the dashes of series i, from 0.
+func (p Pen) Dashed(i int) Pen {
+	p.Dashes = dashes[i%len(dashes)]
+	return p
+}
+
+// Widened returns a pen whose line and marker show around those of depth other lines on top of it.
+func (p Pen) Widened(depth int) Pen {
+	p.Weight += 2 * float64(depth)
+	p.Marker.radius += 2 * float64(depth)
+	return p
 }
 
 // GuidePen returns the thin grey pen of reference line i, from 0.

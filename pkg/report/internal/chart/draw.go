@@ -3,6 +3,7 @@ package chart
 import (
 	"image/color"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -26,11 +27,17 @@ type page struct {
 	entryLines    int
 	title, notes  []string
 	below         vg.Length // the height of the legend and the notes
+	tickDepth     vg.Length // the height that upright labels of the x axis add
 }
 
 func (c *Chart) page() page {
 	p, room := page{Chart: c}, vg.Length(c.Width)-2*margin
 	p.title = titleType.wrap(slack*room, c.Title)
+	for _, t := range c.X.Ticks {
+		if c.upright {
+			p.tickDepth = max(p.tickDepth, smallType.width(t.Label)-vg.Length(smallType))
+		}
+	}
 	for _, s := range c.Shapes {
 		if s.Legend != "" {
 			p.legend = append(p.legend, s)
@@ -56,7 +63,8 @@ func (p page) entry(s Shape) []string {
 }
 
 func (p page) size() (width, height vg.Length) {
-	return vg.Length(p.Width), vg.Length(p.Height) + vg.Length(max(0, len(p.title)-1))*titleType.leading() + p.below
+	longTitle := vg.Length(max(0, len(p.title)-1)) * titleType.leading()
+	return vg.Length(p.Width), vg.Length(p.Height) + longTitle + p.tickDepth + p.below
 }
 
 func (p page) draw(c vg.Canvas) {
@@ -74,18 +82,23 @@ func (p page) draw(c vg.Canvas) {
 		tickWidth = max(tickWidth, smallType.width(t.Label))
 	}
 	right := 3 * margin
-	if last := len(p.X.Ticks) - 1; last >= 0 {
+	if last := len(p.X.Ticks) - 1; last >= 0 && !p.upright {
 		right = max(right, smallType.width(p.X.Ticks[last].Label)/2+margin/2)
 	}
 	frame := draw.Canvas{Canvas: c, Rectangle: vg.Rectangle{
-		Min: vg.Point{X: 2*margin + labelType.leading() + tickWidth + tickLength, Y: p.below + 2*margin + labelType.leading() + smallType.leading()},
+		Min: vg.Point{
+			X: 2*margin + labelType.leading() + tickWidth + tickLength,
+			Y: p.below + 2*margin + labelType.leading() + smallType.leading() + p.tickDepth,
+		},
 		Max: vg.Point{X: width - right, Y: top - margin/2},
 	}}
 	p.drawAxes(frame)
 	// The first series lies on top, and every line over every area.
+	shapes := slices.Clone(p.Shapes)
+	slices.Reverse(shapes)
 	for _, areas := range []bool{true, false} {
-		for i := len(p.Shapes) - 1; i >= 0; i-- {
-			if s := p.Shapes[i]; (s.Opacity > 0) == areas {
+		for _, s := range deepestFirst(shapes) {
+			if (s.Opacity > 0) == areas {
 				points := make([]vg.Point, len(s.Points))
 				for k, at := range s.Points {
 					points[k] = vg.Point{X: frame.X(p.X.Fraction(at.X)), Y: frame.Y(p.Y.Fraction(at.Y))}
@@ -96,8 +109,22 @@ func (p page) draw(c vg.Canvas) {
 	}
 	p.drawLegend(draw.NewCanvas(c, width, height))
 	for i, line := range p.notes {
-		noteType.write(c, vg.Point{X: margin, Y: margin + vg.Length(len(p.notes)-1-i)*noteType.leading()}, start, line)
+		y := margin + vg.Length(len(p.notes)-1-i)*noteType.leading()
+		noteType.write(c, vg.Point{X: margin, Y: y}, start, line)
 	}
+}
+
+func deepestFirst(shapes []Shape) []Shape {
+	return slices.SortedStableFunc(slices.Values(shapes), func(a, b Shape) int { return b.Depth - a.Depth })
+}
+
+// writeUpright writes text that reads from bottom to top.
+func (t typeSize) writeUpright(c vg.Canvas, at vg.Point, a anchor, text string) {
+	c.Push()
+	c.Translate(at)
+	c.Rotate(math.Pi / 2)
+	t.write(c, vg.Point{}, a, text)
+	c.Pop()
 }
 
 func (p page) drawAxes(frame draw.Canvas) {
@@ -106,9 +133,17 @@ func (p page) drawAxes(frame draw.Canvas) {
 	low, high := frame.Min, frame.Max
 	for _, t := range p.X.Ticks {
 		x := frame.X(p.X.Fraction(t.At))
-		frame.StrokeLine2(grid, x, low.Y, x, high.Y)
+		if len(p.X.Categories) == 0 {
+			frame.StrokeLine2(grid, x, low.Y, x, high.Y)
+		}
 		frame.StrokeLine2(black, x, low.Y, x, low.Y-tickLength)
-		smallType.write(frame.Canvas, vg.Point{X: x, Y: low.Y - tickLength - smallType.leading() + 1}, middle, t.Label)
+		if p.upright {
+			at := vg.Point{X: x + vg.Length(smallType)/3, Y: low.Y - 2*tickLength}
+			smallType.writeUpright(frame.Canvas, at, end, t.Label)
+		} else {
+			at := vg.Point{X: x, Y: low.Y - tickLength - smallType.leading() + 1}
+			smallType.write(frame.Canvas, at, middle, t.Label)
+		}
 	}
 	for _, t := range p.Y.Ticks {
 		y := frame.Y(p.Y.Fraction(t.At))
@@ -118,12 +153,10 @@ func (p page) drawAxes(frame draw.Canvas) {
 	}
 	frame.SetLineStyle(black)
 	frame.Stroke(frame.Path())
-	labelType.within(frame.Size().X, p.X.Label).write(frame.Canvas, vg.Point{X: frame.Center().X, Y: p.below + 1.5*margin}, middle, p.X.Label)
-	frame.Push()
-	frame.Translate(vg.Point{X: margin + vg.Length(labelType) - 2, Y: frame.Center().Y})
-	frame.Rotate(math.Pi / 2)
-	labelType.within(frame.Size().Y+margin, p.Y.Label).write(frame.Canvas, vg.Point{}, middle, p.Y.Label)
-	frame.Pop()
+	under := vg.Point{X: frame.Center().X, Y: p.below + 1.5*margin}
+	labelType.within(frame.Size().X, p.X.Label).write(frame.Canvas, under, middle, p.X.Label)
+	beside := vg.Point{X: margin + vg.Length(labelType) - 2, Y: frame.Center().Y}
+	labelType.within(frame.Size().Y+margin, p.Y.Label).writeUpright(frame.Canvas, beside, middle, p.Y.Label)
 }
 
 func (p page) drawLegend(c draw.Canvas) {
@@ -133,11 +166,14 @@ func (p page) drawLegend(c draw.Canvas) {
 		y := p.below - margin - vg.Length(i/p.legendColumns*p.entryLines)*smallType.leading()
 		swatch := []vg.Point{{X: x, Y: y}, {X: x + swatchWidth - 2, Y: y}}
 		if s.Opacity > 0 {
-			swatch = []vg.Point{{X: x, Y: y - 3}, {X: swatch[1].X, Y: y - 3}, {X: swatch[1].X, Y: y + 3}, {X: x, Y: y + 3}}
+			right := swatch[1].X
+			swatch = []vg.Point{{X: x, Y: y - 3}, {X: right, Y: y - 3}, {X: right, Y: y + 3}, {X: x, Y: y + 3}}
 		}
+		s.Pen = s.Widened(-s.Depth)
 		s.draw(c, swatch, []vg.Point{{X: x + swatchWidth/2 - 1, Y: y}})
 		for k, line := range p.entry(s) {
-			smallType.write(c.Canvas, vg.Point{X: x + swatchWidth + 2, Y: y - vg.Length(smallType)/3 - vg.Length(k)*smallType.leading()}, start, line)
+			baseline := y - vg.Length(smallType)/3 - vg.Length(k)*smallType.leading()
+			smallType.write(c.Canvas, vg.Point{X: x + swatchWidth + 2, Y: baseline}, start, line)
 		}
 	}
 }
@@ -154,7 +190,9 @@ func (s Shape) draw(c draw.Canvas, outline, marked []vg.Point) {
 	for _, dash := range s.Dashes {
 		style.Dashes = append(style.Dashes, vg.Length(dash))
 	}
-	c.StrokeLines(style, c.ClipLinesXY(outline)...)
+	if !s.Unjoined {
+		c.StrokeLines(style, c.ClipLinesXY(outline)...)
+	}
 	if s.Marker.corners == 0 {
 		return
 	}

@@ -19,11 +19,22 @@ func (c *Chart) PGFPlots(math, standalone bool) string {
 	c.X.writeOptions(&out, "x", escape)
 	c.Y.writeOptions(&out, "y", escape)
 	out.WriteString("  scaled ticks=false, grid=major, grid style={black!10}, tick align=outside, tick pos=left,\n")
+	if len(c.X.Categories) > 0 {
+		out.WriteString("  xmajorgrids=false, typeset ticklabels with strut,\n")
+	}
+	if c.upright {
+		out.WriteString("  xticklabel style={rotate=90, anchor=east},\n")
+	}
 	out.WriteString("  tick label style={font=\\footnotesize}, xlabel near ticks, ylabel near ticks,\n")
 	fmt.Fprintf(&out, "  legend columns=%d, legend cell align=left,\n", max(1, p.legendColumns))
-	out.WriteString("  legend style={at={(0.5,0)}, yshift=-36pt, anchor=north, draw=none, font=\\footnotesize, column sep=4pt},\n]\n")
-	for _, s := range c.Shapes {
-		fmt.Fprintf(&out, "\\addplot[%s] coordinates {", s.pgfStyle())
+	fmt.Fprintf(&out, "  legend style={at={(0.5,0)}, yshift=-%.0fpt, anchor=north, draw=none, font=\\footnotesize, "+
+		"column sep=4pt},\n]\n", 36+p.tickDepth.Points())
+	for _, s := range p.legend {
+		s.Pen = s.Widened(-s.Depth)
+		fmt.Fprintf(&out, "\\addlegendimage{%s}\n\\addlegendentry{{%s}}\n", s.pgfStyle(), escape(s.Legend))
+	}
+	for _, s := range deepestFirst(c.Shapes) {
+		fmt.Fprintf(&out, "\\addplot[%s, forget plot] coordinates {", s.pgfStyle())
 		for i, at := range s.Points {
 			separator := " "
 			if i%4 == 0 {
@@ -32,13 +43,11 @@ func (c *Chart) PGFPlots(math, standalone bool) string {
 			fmt.Fprintf(&out, "%s(%.9g,%.9g)", separator, at.X, at.Y)
 		}
 		out.WriteString("\n};\n")
-		if s.Legend != "" {
-			fmt.Fprintf(&out, "\\addlegendentry{{%s}}\n", escape(s.Legend))
-		}
 	}
 	out.WriteString("\\end{axis}\n")
 	if len(c.Notes) > 0 {
-		fmt.Fprintf(&out, "\\node[anchor=north, inner xsep=0pt, text width=%.0fpt, align=flush left, font=\\scriptsize] at (current bounding box.south) {", c.Width-16)
+		fmt.Fprintf(&out, "\\node[anchor=north, inner xsep=0pt, text width=%.0fpt, align=flush left, "+
+			"font=\\scriptsize] at (current bounding box.south) {", c.Width-16)
 		for _, note := range c.Notes {
 			fmt.Fprintf(&out, "\n  %s\\par", escape(note))
 		}
@@ -47,7 +56,8 @@ func (c *Chart) PGFPlots(math, standalone bool) string {
 	out.WriteString("\\end{tikzpicture}\n")
 	if standalone {
 		_, height := p.size()
-		return tex.Document([]string{"pgfplots"}, c.Width+40, c.Height+1.3*(height.Points()-c.Height)+30, "\\pgfplotsset{compat=1.16}\n\\centering\n"+out.String())
+		body := "\\pgfplotsset{compat=1.16}\n\\centering\n" + out.String()
+		return tex.Document([]string{"pgfplots"}, c.Width+40, c.Height+1.3*(height.Points()-c.Height)+30, body)
 	}
 	return out.String()
 }
@@ -59,10 +69,12 @@ func (a Axis) writeOptions(out *strings.Builder, name string, escape func(string
 	}
 	var places, labels []string
 	for _, t := range a.Ticks {
-		places, labels = append(places, fmt.Sprintf("%.9g", t.At)), append(labels, "{"+tex.Escape(t.Label)+"}")
+		places, labels = append(places, fmt.Sprintf("%.9g", t.At)), append(labels, "{"+escape(t.Label)+"}")
 	}
-	fmt.Fprintf(out, "  %slabel={%s}, %[1]smode=%[3]s, %[1]smin=%.9[4]g, %[1]smax=%.9[5]g,\n", name, escape(a.Label), mode, a.Min, a.Max)
-	fmt.Fprintf(out, "  %stick={%s},\n  %[1]sticklabels={%[3]s},\n", name, strings.Join(places, ","), strings.Join(labels, ","))
+	fmt.Fprintf(out, "  %slabel={%s}, %[1]smode=%[3]s, %[1]smin=%.9[4]g, %[1]smax=%.9[5]g,\n",
+		name, escape(a.Label), mode, a.Min, a.Max)
+	fmt.Fprintf(out, "  %stick={%s},\n  %[1]sticklabels={%[3]s},\n",
+		name, strings.Join(places, ","), strings.Join(labels, ","))
 }
 
 func (s Shape) pgfStyle() string {
@@ -89,8 +101,8 @@ func (s Shape) pgfStyle() string {
 		}
 		style = append(style, fmt.Sprintf("mark=%s, mark size=%.2gpt, mark options={%s}", m.pgf, 0.9*size, options))
 	}
-	if s.Legend == "" {
-		style = append(style, "forget plot")
+	if s.Unjoined {
+		style = append(style, "only marks")
 	}
 	return strings.Join(style, ", ")
 }

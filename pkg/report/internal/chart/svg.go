@@ -35,15 +35,16 @@ func (c *Chart) WriteSVG(w io.Writer, description string) error {
 }
 
 // An svgCanvas has gonum place an empty element for each label, and keeps what is to go into it.
-// The viewer picks the font, so superscripts must flow with their text, which is held to the width that the layout gave it.
+// The viewer picks the font, so superscripts must flow with their text, which is held to its width in the layout.
 type svgCanvas struct {
 	*vgsvg.Canvas
 	labels []string
 }
 
 func (c *svgCanvas) write(t typeSize, at vg.Point, a anchor, text string) {
-	label := fmt.Sprintf(` font-size="%.3g" text-anchor="%s" textLength="%.2f" lengthAdjust="spacingAndGlyphs" xml:space="preserve">`,
+	label := fmt.Sprintf(` font-size="%.3g" text-anchor="%s" textLength="%.2f"`,
 		t, map[anchor]string{start: "start", middle: "middle", end: "end"}[a], t.width(text))
+	label += ` lengthAdjust="spacingAndGlyphs" xml:space="preserve">`
 	for i, span := range markup.Spans(text) {
 		switch escaped := html.EscapeString(span.Text); {
 		case span.Raised:

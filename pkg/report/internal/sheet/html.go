@@ -18,7 +18,8 @@ const pageStyle = `body{font-family:sans-serif} table{border-collapse:collapse;b
 func (s Sheet) HTML(standalone bool) string {
 	var out strings.Builder
 	if standalone {
-		fmt.Fprintf(&out, "<!DOCTYPE html>\n<meta charset=\"utf-8\">\n<title>%s</title>\n<style>%s</style>\n", html.EscapeString(s.Caption), pageStyle)
+		fmt.Fprintf(&out, "<!DOCTYPE html>\n<meta charset=\"utf-8\">\n<title>%s</title>\n<style>%s</style>\n",
+			html.EscapeString(s.Caption), pageStyle)
 	}
 	fmt.Fprintf(&out, "%s<div class=%q>\n<table>\n", s.htmlComments(), texttable.NoMathJax)
 	if s.Caption != "" {
@@ -44,7 +45,8 @@ func (s Sheet) HTML(standalone bool) string {
 			if e.Bold {
 				text = "<strong>" + text + "</strong>"
 			}
-			fmt.Fprintf(&out, `<td style="text-align:%s;white-space:nowrap">%s%s</td>`, cssAlign[s.columns()[j].Align], text, escapeHTML(e.Marks))
+			fmt.Fprintf(&out, `<td style="text-align:%s;white-space:nowrap">%s%s</td>`,
+				cssAlign[s.columns()[j].Align], text, escapeHTML(e.Marks))
 		}
 		out.WriteString("</tr>\n")
 	}

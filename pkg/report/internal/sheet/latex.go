@@ -14,63 +14,114 @@ import (
 type LaTeXStyle struct {
 	Label                       string
 	Longtable, Standalone, Math bool
+	// Wide makes a float span both columns of a two-column paper.
+	Wide bool
 }
 
-// A document's own settings must not round an end back inward.
-const siunitxSetup = `\sisetup{round-mode=none, group-digits=false, exponent-mode=input, mode=math, reset-math-version=false, table-align-exponent=false, table-align-text-after=false}`
-
-// The table is measured in a box, so that its notes get its width. If it is too wide and graphicx is loaded, it shrinks.
-const (
-	beforeTabular = `\ifdefined\coinbetbox\else\newsavebox{\coinbetbox}\fi
-\begin{lrbox}{\coinbetbox}
+// siunitxSetup turns off each setting by which a paper could change a printed number.
+// Versions 3 and 2 of the package spell them differently, and only 3 has the command that is tested for.
+const siunitxSetup = `\ifcsname siunitx_number_format:nN\endcsname
+\sisetup{round-mode=none, exponent-mode=input, drop-exponent=false, reset-math-version=false,
+  table-align-text-after=false}\else
+\sisetup{round-mode=off, scientific-notation=false, table-omit-exponent=false,
+  detect-weight=true, detect-inline-weight=math, table-align-text-post=false}\fi
+\sisetup{group-digits=false, mode=math, table-align-exponent=false, table-auto-round=false}%
 `
-	afterTabular = `\end{lrbox}%
-\ifdim\wd\coinbetbox>\linewidth\ifdefined\resizebox\sbox{\coinbetbox}{\resizebox{\linewidth}{!}{\usebox{\coinbetbox}}}\fi\fi
+
+const newBox = `\ifdefined\coinbetbox\else\newsavebox{\coinbetbox}\fi` + "\n"
+
+// A table is measured in a box, so that its notes get its width. If it is too wide and graphicx is loaded, it shrinks.
+const (
+	beforeTabular = newBox + `\begin{lrbox}{\coinbetbox}` + "\n"
+	afterTabular  = `\end{lrbox}%
+\ifdim\wd\coinbetbox>\linewidth\ifdefined\resizebox` +
+		`\sbox{\coinbetbox}{\resizebox{\linewidth}{!}{\usebox{\coinbetbox}}}\fi\fi
 \noindent\begin{minipage}{\ifdim\wd\coinbetbox>0.6\linewidth\wd\coinbetbox\else0.6\linewidth\fi}
 \centerline{\usebox{\coinbetbox}}
 `
-	rowsOnAPage = 45
 )
+
+// A longtable can neither stand in two columns nor be scaled. So it gets pages of one column, and smaller type
+// for as long as \coinbetifwide finds its widest row too wide.
+const (
+	beforeLongtable = newBox +
+		`\def\coinbetresume{}\csname if@twocolumn\endcsname\def\coinbetresume{\twocolumn}\onecolumn\fi
+\begingroup
+`
+	fitLongtable = `\coinbetifwide{\small\setlength{\tabcolsep}{4pt}}%
+\coinbetifwide{\footnotesize\setlength{\tabcolsep}{3pt}}%
+\coinbetifwide{\scriptsize}\coinbetifwide{\tiny\setlength{\tabcolsep}{2pt}}%
+\coinbetifwide{\PackageError{coinbet}{This longtable is too wide even in the smallest type}%
+  {Export fewer columns or digits, or swap rows and columns.}}%
+`
+	afterLongtable = "\\endgroup\n\\coinbetresume\n"
+	rowsOnAPage    = 45
+)
+
+// latexParts holds the pieces of a table, each as LaTeX.
+type latexParts struct{ setup, columns, caption, head, body, notes string }
 
 // LaTeX returns the sheet as a booktabs table. With a caption or a label it is a float.
 func (s Sheet) LaTeX(style LaTeXStyle) string {
 	escape, packages := tex.Escaper(style.Math), []string{"booktabs"}
-	var caption, setup, notes string
+	p := latexParts{
+		columns: s.latexColumns(),
+		head:    "\\toprule\n" + s.latexHead(escape) + "\\midrule\n",
+		body:    s.latexBody(escape),
+	}
 	if s.Caption != "" || style.Label != "" {
-		caption = `\caption{` + escape(s.Caption) + `}`
+		p.caption = `\caption{` + escape(s.Caption) + `}`
 	}
 	if style.Label != "" {
-		caption += `\label{` + style.Label + `}`
+		p.caption += `\label{` + style.Label + `}`
 	}
 	if slices.ContainsFunc(s.columns(), func(h Heading) bool { return h.Align == Decimal }) {
-		setup, packages = siunitxSetup+"%\n", append(packages, "siunitx")
+		p.setup, packages = siunitxSetup, append(packages, "siunitx")
 	}
 	for _, note := range s.Notes {
-		notes += escape(note) + "\\par\n"
+		p.notes += escape(note) + "\\par\n"
 	}
-	if notes != "" {
-		notes = "\\smallskip\\footnotesize\\raggedright\n" + notes
+	if p.notes != "" {
+		p.notes = "\\smallskip\\footnotesize\\raggedright\n" + p.notes
 	}
-	head, body := "\\toprule\n"+s.latexHead(escape)+"\\midrule\n", s.latexBody(escape)
-
-	var table string
+	table := p.tabular(style.Wide)
 	if style.Longtable || style.Standalone && len(s.Body) > rowsOnAPage {
-		if packages = append(packages, "longtable"); caption != "" {
-			caption += "\\\\\n"
-		}
-		table = fmt.Sprintf("\\begingroup\n%s\\begin{longtable}{%s}\n%s%s%s\\endfirsthead\n%[5]s\\endhead\n\\bottomrule\n\\endfoot\n%s\\end{longtable}\n%s\\endgroup\n",
-			setup, s.latexColumns(), s.killedRow(escape), caption, head, body, notes)
-	} else {
-		table = fmt.Sprintf("%s%s\\begin{tabular}{%s}\n%s%s\\bottomrule\n\\end{tabular}\n%s%s\\end{minipage}\n",
-			beforeTabular, setup, s.latexColumns(), head, body, afterTabular, notes)
-		if caption != "" {
-			table = "\\begin{table}[htbp]\n\\centering\n" + caption + "\n\\smallskip\n" + table + "\\end{table}\n"
-		}
+		table, packages = p.longtable(s.widestRow(escape)), append(packages, "longtable")
 	}
-	if style.Standalone {
-		return tex.Comment(s.Comments...) + tex.Document(append(packages, "graphicx"), max(460, s.estimatedWidth()), 800, "\\centering\n"+table)
+	switch {
+	case style.Standalone:
+		return tex.Comment(s.Comments...) +
+			tex.Document(append(packages, "graphicx"), max(460, s.estimatedWidth()), 800, "\\centering\n"+table)
+	case style.Wide:
+		packages = append(packages, "graphicx")
 	}
 	return tex.Comment(s.Comments...) + tex.Comment(`needs \usepackage{`+strings.Join(packages, ",")+`}`) + table
+}
+
+func (p latexParts) tabular(wide bool) string {
+	table := beforeTabular + p.setup + `\begin{tabular}{` + p.columns + "}\n" + p.head + p.body +
+		"\\bottomrule\n\\end{tabular}\n" + afterTabular + p.notes + "\\end{minipage}\n"
+	if p.caption == "" {
+		return table
+	}
+	float := "table"
+	if wide {
+		float = "table*"
+	}
+	return fmt.Sprintf("\\begin{%s}[htbp]\n\\centering\n%s\n\\smallskip\n%s\\end{%[1]s}\n", float, p.caption, table)
+}
+
+// longtable also sets the widest row with \kill, unseen, so that the head fits the body in LaTeX's first run.
+func (p latexParts) longtable(widestRow string) string {
+	measure := `\def\coinbetifwide#1{\sbox{\coinbetbox}{\begin{tabular}{` + p.columns + "}\n" + p.head + widestRow +
+		"\n" + `\end{tabular}}\ifdim\wd\coinbetbox>\linewidth#1\fi}%` + "\n"
+	if p.caption != "" {
+		p.caption += "\\\\\n"
+	}
+	return beforeLongtable + p.setup + measure + fitLongtable +
+		`\begin{longtable}{` + p.columns + "}\n" + widestRow + " \\kill\n" +
+		p.caption + p.head + "\\endfirsthead\n" + p.head + "\\endhead\n\\bottomrule\n\\endfoot\n" +
+		p.body + "\\end{longtable}\n" + p.notes + afterLongtable
 }
 
 // estimatedWidth is in points, and generous for type of 10pt.
@@ -94,13 +145,13 @@ func (s Sheet) estimatedWidth() (width float64) {
 	return width
 }
 
-// killedRow is measured but not printed. It lets longtable fit its head to the body in the first run.
-func (s Sheet) killedRow(escape func(string) string) string {
+// widestRow returns a row of each column's longest entry.
+func (s Sheet) widestRow(escape func(string) string) string {
 	var cells []string
 	for _, e := range s.longestEntries() {
 		cells = append(cells, `\multicolumn{1}{c}{`+latexEntry(e, Centre, escape)+`}`) // siunitx would swallow \kill
 	}
-	return strings.Join(cells, " & ") + " \\kill\n"
+	return strings.Join(cells, " & ")
 }
 
 func (s Sheet) longestEntries() []Entry {
@@ -142,7 +193,8 @@ func (s Sheet) decimalFormat(column int) string {
 				sign, digits = "-", unsigned
 			}
 			before, after, _ := strings.Cut(digits, ".")
-			whole, decimals, exponent = max(whole, len(before)), max(decimals, len(after)), max(exponent, len(strings.TrimLeft(power, "+-0")))
+			whole, decimals = max(whole, len(before)), max(decimals, len(after))
+			exponent = max(exponent, len(strings.TrimLeft(power, "+-0")))
 		}
 	}
 	if exponent > 0 {

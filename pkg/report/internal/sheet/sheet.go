@@ -55,7 +55,7 @@ func (s Sheet) flatHead() []string {
 	for _, level := range s.Head {
 		column := 0
 		for _, h := range level {
-			for range h.Span {
+			for range min(h.Span, len(paths)-column) {
 				paths[column] = append(paths[column], h.Text)
 				column++
 			}

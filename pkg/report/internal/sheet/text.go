@@ -30,6 +30,9 @@ var markdownEscaper = strings.NewReplacer(
 	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "#", `\#`,
 	"&", "&amp;", "<", "&lt;", ">", "&gt;", "$", "&#36;")
 
+// markdownAlign holds the first and last character of the rule under a heading.
+var markdownAlign = map[Align]string{Left: ":-", Centre: "::", Right: "-:", Decimal: "-:"}
+
 func escapeMarkdown(text string) string { return markdownEscaper.Replace(markup.OneLine(text)) }
 
 // Markdown returns the sheet as a pipe table.
@@ -49,7 +52,7 @@ func (s Sheet) Markdown() string {
 		}
 		for j, h := range s.columns() {
 			rule := strings.Repeat("-", utf8.RuneCountInString(row[j]))
-			out.WriteString(map[Align]string{Left: "|:" + rule + "-", Centre: "|:" + rule + ":", Right: "|-" + rule + ":", Decimal: "|-" + rule + ":"}[h.Align])
+			out.WriteString("|" + markdownAlign[h.Align][:1] + rule + markdownAlign[h.Align][1:])
 		}
 		out.WriteString("|\n")
 	}

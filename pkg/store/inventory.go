@@ -1,0 +1,33 @@
+package store
+
+import "errors"
+
+// An Inventory says which of the optional facts any of the selected runs has.
+type Inventory struct {
+	// Params and Metrics hold the names, in order.
+	Params, Metrics []string
+	// Targets, Kinds and Versions say that some run has a target other than the expected loss,
+	// an input other than a table, or a scenario with a version.
+	Targets, Kinds, Versions bool
+}
+
+// Inventory lets a caller lay out its columns before it streams the runs.
+func (s *Store) Inventory(f Filter) (has Inventory, err error) {
+	where, args, err := f.where()
+	if err != nil {
+		return has, err
+	}
+	err = s.read(func(tx transaction) error {
+		names := func(into *[]string, table string) error {
+			return tx.Select(into, "SELECT DISTINCT key FROM "+table+
+				" WHERE run IN (SELECT run FROM runs"+where+") ORDER BY key", args...)
+		}
+		exists := func(into *bool, condition string) error {
+			return tx.Get(into, "SELECT EXISTS (SELECT 1 FROM runs"+where+" AND ("+condition+"))", args...)
+		}
+		return errors.Join(names(&has.Params, "params"), names(&has.Metrics, "metrics"),
+			exists(&has.Targets, "target NOT NULL OR target_words NOT NULL"),
+			exists(&has.Kinds, "kind NOT NULL"), exists(&has.Versions, "scenario_version NOT NULL"))
+	})
+	return has, err
+}
