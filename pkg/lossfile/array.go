@@ -1,14 +1,11 @@
 package lossfile
 
 import (
-	"encoding/binary"
 	"fmt"
 	"io"
-	"math"
 
 	"github.com/coinbet/coinbet/internal/format/npy"
 	"github.com/coinbet/coinbet/internal/host"
-	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
 // An array is a matrix of binary numbers.
@@ -16,18 +13,7 @@ type array struct {
 	data          blob
 	number        npy.Type
 	rows, columns int
-	byColumn      bool     // data holds one column after another
-	names, labels []string // of the columns and of the rows; either may be nil
-	// place names a cell of the file, given from 0. If nil, it is named by row and column.
-	place func(row, column int) string
-}
-
-// appendFloats encodes values as npy.Float64.
-func appendFloats(data []byte, values []float64) []byte {
-	for _, x := range values {
-		data = binary.LittleEndian.AppendUint64(data, math.Float64bits(x))
-	}
-	return data
+	byColumn      bool // data holds one column after another
 }
 
 const (
@@ -42,9 +28,9 @@ const (
 type arrayTable struct {
 	*job
 	array
-	description coinbet.Description
-	m           int
-	blockRows   int
+	head
+	picked    []int // the array's columns that are read, or nil for all
+	blockRows int
 
 	// The state of next.
 	block     *block
@@ -52,19 +38,18 @@ type arrayTable struct {
 	clipped   int
 }
 
-func (j *job) openArray(a *array) (table, error) {
-	if a.rows == 0 {
-		return nil, errEmpty
-	}
-	t := &arrayTable{job: j, array: *a}
+func (j *job) openArray(a array) (*arrayTable, error) {
+	t := &arrayTable{job: j, array: a}
 	if j.Transpose {
-		t.rows, t.columns, t.byColumn, t.names, t.labels = a.columns, a.rows, !a.byColumn, a.labels, a.names
+		t.rows, t.columns, t.byColumn = a.columns, a.rows, !a.byColumn
 	}
-	var err error
-	if t.description, err = j.describe(t.columns, t.names); err != nil {
+	picked, err := j.pick(&t.head, t.columns, nil)
+	if err != nil {
 		return nil, err
 	}
-	t.m = width(t.columns, t.description)
+	if t.expectedRows = t.rows; j.Loss != "" || len(j.Columns) > 0 {
+		t.picked = picked
+	}
 	t.blockRows = blockCells / t.columns
 	if t.byColumn {
 		t.blockRows = max(t.blockRows, min(stripRows, stripCells/t.columns))
@@ -76,14 +61,12 @@ func (j *job) openArray(a *array) (table, error) {
 	return t, nil
 }
 
-func (t *arrayTable) shape() (int, coinbet.Description) { return t.m, t.description }
-
 func (t *arrayTable) blocks() int { return (t.rows-1)/t.blockRows + 1 }
 
 // source returns the array's column for the table's column k.
 func (t *arrayTable) source(k int) int {
-	if t.description.Picked != nil {
-		return t.description.Picked[k]
+	if t.picked != nil {
+		return t.picked[k]
 	}
 	return k
 }
@@ -127,7 +110,7 @@ func (t *arrayTable) fetch(data io.ReaderAt, index int, b *block) error {
 // arrange turns a block's bytes into rows of the picked columns.
 func (t *arrayTable) arrange(b *block) {
 	b.values = resize(b.values, b.rows*t.m)
-	if !t.byColumn && t.description.Picked == nil {
+	if !t.byColumn && t.picked == nil {
 		t.number.Convert(b.values, b.raw)
 		return
 	}
@@ -135,7 +118,7 @@ func (t *arrayTable) arrange(b *block) {
 	t.number.Convert(b.stored, b.raw)
 	if !t.byColumn {
 		for i := range b.rows {
-			for k, column := range t.description.Picked {
+			for k, column := range t.picked {
 				b.values[i*t.m+k] = b.stored[i*t.columns+column]
 			}
 		}
@@ -166,43 +149,32 @@ func (t *arrayTable) refuse(i, k int, x float64) error {
 	if t.Transpose {
 		row, column = column, row
 	}
-	place := fmt.Sprintf("row %d, column %d", row+1, column+1)
-	if t.place != nil {
-		place = t.place(row, column)
-	}
-	return fmt.Errorf("%s: %w", place, t.scale.refusal(x))
+	return fmt.Errorf("row %d, column %d: %w", row+1, column+1, t.scale.refusal(x))
 }
 
-func (t *arrayTable) next() ([]float64, error) {
+func (t *arrayTable) next() (batch, error) {
 	if t.nextBlock == t.blocks() {
 		t.warnClipped(t.clipped)
-		return nil, io.EOF
+		return batch{}, io.EOF
 	}
 	if t.block == nil {
 		t.block = new(block)
 	}
 	if err := t.fetch(t.data, t.nextBlock, t.block); err != nil {
-		return nil, readFailure(err)
+		return batch{}, readFailure(err)
 	}
 	t.nextBlock++
 	t.arrange(t.block)
 	if err := t.rescale(t.block); err != nil {
-		return nil, err
+		return batch{}, err
 	}
 	t.clipped += t.block.clipped
-	return t.block.values, host.Interrupted()
+	return batch{values: t.block.values}, host.Interrupted()
 }
 
 // heldCells is the size above which a table stays in its file. It is 128 MiB as float64.
 var heldCells = 1 << 24
 
-func (t *arrayTable) losses() (*coinbet.Losses, error) {
-	switch cells := t.rows * t.m; {
-	case cells > heldCells && t.data.path != "":
-		return t.streamed()
-	case cells > maxCells:
-		return nil, errTooManyCells
-	default:
-		return collect(t, cells)
-	}
+func (t *arrayTable) isStreamed() bool {
+	return t.rows*t.m > heldCells && t.data.path != "" && !t.InMemory
 }

@@ -26,6 +26,8 @@ var (
 	endsInNumber = regexp.MustCompile(`[\s.,]\d+$`)
 	// thousands matches what could be 1.234 as well as 1234.
 	thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+	// pointedThousands matches the same in a file with decimal commas.
+	pointedThousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}\.\d{3}$`)
 )
 
 // parseNumber reads a cell. A comma that has not separated cells is a decimal mark.
@@ -41,11 +43,44 @@ func parseNumber(cell string) (x float64, ok bool) {
 	return x, (err == nil || errors.Is(err, strconv.ErrRange)) && strings.IndexByte(cell, '_') < 0
 }
 
+var powersOfTen = [...]float64{
+	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18,
+}
+
+// shortDecimal reads digits with at most one point, if they make an integer below 2⁵³. That and the power of ten
+// are exact, so their quotient is rounded correctly: it is what strconv.ParseFloat gives, in a third of the time.
+func shortDecimal(cell string) (x float64, ok bool) {
+	if cell == "" || cell == "." || len(cell) > len(powersOfTen) {
+		return 0, false
+	}
+	var digits uint64
+	point := -1
+	for i := range len(cell) {
+		switch digit := cell[i] - '0'; {
+		case digit <= 9:
+			digits = 10*digits + uint64(digit)
+		case cell[i] == '.' && point < 0:
+			point = i
+		default:
+			return 0, false
+		}
+	}
+	if x = float64(int64(digits)); point >= 0 {
+		x /= powersOfTen[len(cell)-1-point]
+	}
+	return x, digits < 1<<53
+}
+
+func isNumber(cell string) bool {
+	_, ok := parseNumber(cell)
+	return ok
+}
+
 func kindOf(cell string) kind {
 	if cell == "" {
 		return empty
 	}
-	if _, ok := parseNumber(cell); ok {
+	if isNumber(cell) {
 		return number
 	}
 	if missingValue.MatchString(cell) || almostNumber.MatchString(cell) {
@@ -70,11 +105,13 @@ func (t *textTable) loss(cell string) (float64, error) {
 		return 0, errors.New("the cell is empty; every cell needs a number")
 	case !ok:
 		return 0, fmt.Errorf("%q is not a number", excerpt(cell))
-	case max(t.scale.high, -t.scale.low) >= 1000 && !t.DecimalComma && thousands.MatchString(cell):
-		return 0, fmt.Errorf("the comma in %s could mark decimals or thousands; give --decimal-comma, or remove it", cell)
+	case t.scale.large() && !t.DecimalComma && thousands.MatchString(cell):
+		return 0, fmt.Errorf("the comma in %s could mark decimals or thousands; give Options.DecimalComma, or remove it", cell)
+	case t.withCommas && pointedThousands.MatchString(cell):
+		return 0, fmt.Errorf("the point in %s could mark thousands, since other cells have decimal commas; remove it", cell)
 	case t.DecimalComma && strings.Contains(cell, "."):
-		return 0, fmt.Errorf("%s has a point, but --decimal-comma was given", excerpt(cell))
-	case !t.scale.holds(x) && !(t.scale.clip && t.scale.nearly(x)):
+		return 0, fmt.Errorf("%s has a point, but Options.DecimalComma was given", excerpt(cell))
+	case !t.scale.takes(x):
 		return 0, t.scale.refusal(x)
 	}
 	return x, nil
@@ -88,5 +125,8 @@ func bareInteger(cell string) (float64, bool) {
 
 // cleanName makes a header's cell fit to print.
 func cleanName(cell string) string {
+	if !strings.ContainsFunc(cell, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return cell
+	}
 	return strings.Join(strings.Fields(strings.ToValidUTF8(cell, "\ufffd")), " ")
 }

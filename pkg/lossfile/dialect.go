@@ -14,9 +14,13 @@ type dialect struct{ separator rune }
 var (
 	commas    = dialect{','}
 	spaces    = dialect{' '}
+	pipes     = dialect{'|'}
 	oneColumn = dialect{'\x1f'} // a separator that no text has
-	dialects  = []dialect{{'\t'}, {';'}, commas, spaces}
+	dialects  = []dialect{{'\t'}, {';'}, commas, spaces, pipes}
 )
+
+// separators are those of the dialects, but for the space.
+const separators = ",;\t|"
 
 // split appends a line's cells, without their quotes and surrounding space.
 func (d dialect) split(cells []string, text string) []string {
@@ -32,12 +36,26 @@ func (d dialect) split(cells []string, text string) []string {
 	case d == spaces:
 		return slices.AppendSeq(cells, strings.FieldsSeq(text))
 	default:
-		cells = slices.AppendSeq(cells, strings.SplitSeq(text, string(d.separator)))
+		for {
+			end := strings.IndexByte(text, byte(d.separator))
+			if end < 0 {
+				return append(cells, trim(text))
+			}
+			cells, text = append(cells, trim(text[:end])), text[end+1:]
+		}
 	}
 	for i, cell := range cells {
 		cells[i] = strings.TrimSpace(cell)
 	}
 	return cells
+}
+
+// trim is strings.TrimSpace, with a test for the usual case that is short enough to be inlined.
+func trim(cell string) string {
+	if cell != "" && cell[0]-'!' <= '~'-'!' && cell[len(cell)-1]-'!' <= '~'-'!' {
+		return cell
+	}
+	return strings.TrimSpace(cell)
 }
 
 // A reading is one line under one dialect.
@@ -62,6 +80,9 @@ func (j *job) bestReading(text string) reading {
 		if !strings.ContainsRune(text, d.separator) || d == commas && j.DecimalComma {
 			continue
 		}
+		if d == pipes && best.dialect != spaces && best.counts[number] > 0 { // then the pipes are part of a label
+			continue
+		}
 		if r := d.read(text); len(r.cells) > 1 && (best.cells == nil || score(r) > score(best)) {
 			best = r
 		}
@@ -80,6 +101,9 @@ func (j *job) findDialect(sample []line) (dialect, int, error) {
 	type form struct {
 		dialect
 		width int
+	}
+	if width := pipedWidth(sample); width > 1 {
+		return pipes, width, nil
 	}
 	var best form
 	votes, seen := map[form]int{}, 0
@@ -110,6 +134,19 @@ func (j *job) findDialect(sample []line) (dialect, int, error) {
 		}
 	}
 	return best.dialect, best.width, nil
+}
+
+// pipedWidth returns the width of a table whose header has pipes and no other separator, or 0.
+// Its rows alone could pass for commas, as a|0,5 does.
+func pipedWidth(sample []line) int {
+	if len(sample) < 2 || strings.ContainsAny(sample[0].text, ",;\t") {
+		return 0
+	}
+	header, first := pipes.read(sample[0].text), pipes.read(sample[1].text)
+	if header.values() > 0 || first.counts[number] == 0 || len(header.cells) != len(first.cells) {
+		return 0
+	}
+	return len(header.cells)
 }
 
 var decimalWithComma = regexp.MustCompile(`^-?\d+(?:,(\d+(?:[eE][-+]?\d+)?))?$`)
@@ -153,8 +190,8 @@ func (j *job) commaIsDecimal(sample []line) (bool, error) {
 	case decimal, names == 1 && !pairs:
 		return true, nil
 	case names == 1, !pairs:
-		return false, fmt.Errorf("line %d: %s could be one loss with a decimal comma, or two losses; give --decimal-comma, or a header that names both columns",
-			first.number, strings.TrimSpace(first.text))
+		return false, fmt.Errorf("line %d: %s could be one loss with a decimal comma, or two losses; give %sa header that names both columns",
+			first.number, strings.TrimSpace(first.text), j.advice("Options.DecimalComma, or "))
 	}
 	return false, nil
 }

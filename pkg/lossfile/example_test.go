@@ -37,5 +37,5 @@ func ExampleRows() {
 	fmt.Println(rows.Next())
 	// Output:
 	// [0.25] <nil>
-	// [] log: line 3, column 1: 1.5 is outside [0, 1]; for losses on another scale, give --range LOW,HIGH
+	// [] log: line 3, column 1: 1.5 is outside [0, 1]; for losses on another scale, give its two ends in Options.Range
 }

@@ -96,7 +96,9 @@ func TestFixturesGiveTheirTable(t *testing.T) {
 			m, want := fixtureTable(name)
 			o := fixtureOptions(path)
 			o.Warn = func(message string) {
-				if name != "real-index-only.csv" {
+				if expected := map[string]string{
+					"real-index-only.csv": "counts the rows", "real-named-concatenated.csv": "repeat an earlier label",
+				}[name]; expected == "" || !strings.Contains(message, expected) {
 					t.Error("warned:", message)
 				}
 			}
@@ -129,7 +131,7 @@ func TestFixturesGiveTheirTable(t *testing.T) {
 // A pipe shows only its first row, which may not settle the layout. Then the reader must say so.
 func TestFixturesThroughAPipeAreRightOrNameAFlag(t *testing.T) {
 	unsettled := map[string]string{
-		"real-index-only.csv": "--index", "real-named-reset.csv": "--index", "real-named-axis.csv": "--index", "real-named-r-round-trip.csv": "--index",
+		"real-index-only.csv": "Options{Index: Present}", "real-named-reset.csv": "Options{Index: Present}", "real-named-axis.csv": "Options{Index: Present}", "real-named-r-round-trip.csv": "Options{Index: Present}",
 	}
 	for _, path := range fixtures(t, "losses/*") {
 		name := filepath.Base(path)
@@ -153,9 +155,9 @@ func TestRefusedFixtures(t *testing.T) {
 		"nan.csv": "line 6, column 3: the cell is empty", "nan.npy": "row 5, column 2: the value is NaN",
 		"nan.parquet": "row 5, column 2 (medium): the value is NaN", "na-r.txt": `line 1, column 2: "NA" is not a number`,
 		"pickled.npy": "pickled", "frame.pkl": "pickle", "complex.npy": `"<c16"`, "fields.npy": "named fields",
-		"cube.npy": "(2, 6, 3)", "scalar.npy": "one or two dimensions", "empty.npy": "empty", "rounded.npy": "--clip mends",
-		"appended.npy": "numpy.concatenate", "series.csv": "--header",
-		"lists.parquet": "lists", "decimal.parquet": "DECIMAL", "date.parquet": "DATE",
+		"cube.npy": "(2, 6, 3)", "scalar.npy": "one or two dimensions", "empty.npy": "empty", "rounded.npy": "Options.Clip mends",
+		"appended.npy": "numpy.concatenate", "series.csv": "Options{Header: Present}",
+		"lists.parquet": "lists", "date.parquet": "DATE",
 	}
 	for _, path := range fixtures(t, "refused/*") {
 		part, ok := want[filepath.Base(path)]
@@ -208,7 +210,7 @@ func TestOptionsApplyToEveryFormat(t *testing.T) {
 
 func TestChoosingAnArray(t *testing.T) {
 	_, err := Read("testdata/losses/real-several.npz")
-	wantError(t, err, "labels, losses", "--array")
+	wantError(t, err, "labels, losses", "Options.Array")
 	_, err = ReadWith("testdata/losses/real-several.npz", Options{Array: "loss"})
 	wantError(t, err, `no array "loss"`)
 	_, err = ReadWith("testdata/losses/real-named.csv", Options{Array: "losses"})

@@ -30,9 +30,9 @@ func fuzzTable(f *testing.F, patterns ...string) {
 		if slices.ContainsFunc(values, func(x float64) bool { return !(x >= 0 && x <= 1) }) {
 			t.Errorf("the rows leave [0, 1]: %v", values)
 		}
-		if _, isArray := rows.table.(*arrayTable); isArray && (err == nil) != (rowsErr == nil) {
+		if _, isText := rows.table.(*examples).source.(*textTable); !isText && (err == nil) != (rowsErr == nil) {
 			t.Errorf("whole: %v; by rows: %v", err, rowsErr)
-		} else if isArray && err == nil && !slices.Equal(values, valuesOf(t, losses)) {
+		} else if !isText && err == nil && !slices.Equal(values, valuesOf(t, losses)) {
 			t.Error("the rows differ from the whole")
 		}
 	})

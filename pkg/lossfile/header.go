@@ -17,6 +17,9 @@ func (t *textTable) findHeader(rows []row) (header row, data []row, err error) {
 	if t.Header == Absent {
 		return row{}, rows, nil
 	}
+	if t.weights != nil && len(rows) == 2 && t.weights.isHeader(rows[0].cells, rows[1].cells) {
+		return rows[0], rows[1:], nil
+	}
 	start := slices.IndexFunc(rows, t.looksLikeData)
 	if start < 0 {
 		return row{}, nil, errEmpty
@@ -34,7 +37,8 @@ func (t *textTable) findHeader(rows []row) (header row, data []row, err error) {
 		}
 	}
 	if only := rows[at].cells[0]; t.width == 1 && t.Header == Detect && endsInNumber.MatchString(only) {
-		t.warn("line %d (%s) is taken for the header; if it is a loss, mend it (--header confirms that it is not)", rows[at].number, excerpt(only))
+		t.warn("line %d (%s) is taken for the header; if it is a loss, mend it%s",
+			rows[at].number, excerpt(only), t.advice(" (Options{Header: Present} confirms that it is not)"))
 	}
 	return rows[at], rows[at+1:], nil
 }
@@ -179,12 +183,14 @@ func (t *textTable) settleZeroOne(first row, later []row) (isHeader bool, err er
 	}
 	text := excerpt(strings.TrimSpace(first.text))
 	switch {
-	case t.settle != nil:
-		return t.settle(), nil
+	case t.weights != nil:
+		return t.weights.doubtfulIsHeader, nil
 	case !allWhole:
-		return false, fmt.Errorf("line %d: %s could be a row of losses or pandas' numeric header; say which with --no-header or --header", first.number, text)
+		return false, fmt.Errorf("line %d: %s could be a row of losses or pandas' numeric header; "+
+			"say which with Options{Header: Absent} or Options{Header: Present}", first.number, text)
 	}
-	t.warn("line %d (%s) is read as losses; if it is pandas' numeric header, give --header (--no-header confirms that it is not)", first.number, text)
+	t.warn("line %d (%s) is read as losses; if it is pandas' numeric header, "+
+		"give Options{Header: Present} (Options{Header: Absent} confirms that it is not)", first.number, text)
 	return false, nil
 }
 

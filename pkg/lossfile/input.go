@@ -10,6 +10,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/coinbet/coinbet/internal/format/npy"
 )
@@ -105,41 +109,63 @@ func startsWith(r *bufio.Reader, magic string) bool {
 	return true
 }
 
-// open tells the format from the first bytes.
+// open returns a file's table of examples by hypotheses.
 func (j *job) open(in input) (table, error) {
-	if err := j.Range.Check(); err != nil {
+	if err := j.check(); err != nil {
 		return nil, err
 	}
-	r := bufio.NewReaderSize(in.stream, 1<<16)
+	t, err := j.openFormat(in)
+	if _, isArray := t.(*arrayTable); err != nil || !j.Transpose || isArray { // an array is read in either order
+		return t, err
+	}
+	return j.transposed(t)
+}
+
+// openFormat tells the format from the first bytes.
+func (j *job) openFormat(in input) (table, error) {
+	r := bufio.NewReaderSize(in.stream, bufferBytes)
 	if startsWith(r, "\x1f\x8b") {
 		plain, err := gzip.NewReader(r)
 		if err != nil {
 			return nil, fmt.Errorf("the gzip header is cut short or damaged: %w", err)
 		}
-		in, r = input{}, bufio.NewReaderSize(&unpacked{plain, maxUnpacked}, 1<<16)
+		in, r = input{}, bufio.NewReaderSize(&unpacked{plain, maxUnpacked}, bufferBytes)
 	}
-	var decode func(blob) (*array, error)
+	var decode func(blob) (table, error)
 	switch {
 	case startsWith(r, "PK\x03\x04"), startsWith(r, "PK\x05\x06"):
-		decode = j.decodeNPZ
+		decode = j.openNPZ
 	case j.Array != "":
-		return nil, errors.New("--array is for .npz files, and this is none")
+		return nil, errors.New("Options.Array is for .npz files, and this is none")
+	case startsWith(r, npy.Magic) && in.path == "":
+		return j.holdNPY(r)
 	case startsWith(r, npy.Magic):
-		decode = j.decodeNPY
+		decode = j.openNPY
 	case startsWith(r, "PAR1\x15"):
-		decode = j.decodeParquet
+		decode = j.openParquet
 	case startsWith(r, "\x80"):
 		return nil, errors.New("this is a Python pickle, which is never loaded; save the losses with numpy.save")
 	default:
-		return j.openText(r)
+		if r = asUTF8(r); startsAsJSON(r) {
+			return j.openJSON(r)
+		}
+		return j.openText(r, in.size)
 	}
+	j.live = false
 	data, err := in.blob(r)
 	if err != nil {
 		return nil, err
 	}
-	a, err := decode(data)
-	if err != nil {
-		return nil, err
+	return decode(data)
+}
+
+const bufferBytes = 1 << 16
+
+// asUTF8 removes a byte-order mark, and converts the text that it announces.
+func asUTF8(r *bufio.Reader) *bufio.Reader {
+	// BOMOverride waits for three bytes, which would hold back a pipe's first line of "1".
+	if first, _ := r.Peek(1); len(first) == 0 || first[0] < utf8.RuneSelf {
+		return r
 	}
-	return j.openArray(a)
+	return bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), bufferBytes)
 }

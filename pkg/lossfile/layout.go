@@ -12,29 +12,17 @@ import (
 // A file's layout is told from its first lines, within these bounds.
 const sampleLines, sampleBytes = 1000, 1 << 18
 
-func (j *job) openText(r *bufio.Reader) (table, error) {
+// openText takes the file's size in bytes, or 0 if that is unknown.
+func (j *job) openText(r *bufio.Reader, size int64) (table, error) {
 	t := &textTable{job: j, lines: newLineReader(r)}
 	if err := t.findLayout(); err != nil {
 		return nil, err
 	}
-	if j.Transpose {
-		a, err := t.toArray()
-		if err != nil {
-			return nil, err
-		}
-		return j.openArray(a)
+	sampled := 0
+	for _, l := range t.queue {
+		sampled += len(l.text) + 1
 	}
-	var err error
-	if t.description, err = j.describe(len(t.hypotheses), t.names); err != nil {
-		return nil, err
-	}
-	if picked := t.description.Picked; picked != nil {
-		all := t.hypotheses
-		t.hypotheses = make([]int, len(picked))
-		for k, column := range picked {
-			t.hypotheses[k] = all[column]
-		}
-	}
+	t.expectedRows = int(min(1.03*float64(size)*float64(len(t.queue))/float64(sampled), float64(size)/float64(t.m)))
 	return t, nil
 }
 
@@ -61,8 +49,22 @@ func (t *textTable) sample() ([]line, error) {
 		if l.isComment() || withNumbers >= 3 {
 			continue
 		}
-		if strings.Count(l.text, ",")+strings.Count(l.text, ";")+strings.Count(l.text, "\t") > maxColumns {
+		if t.namedAt > 0 { // every later line is a row
+			if withNumbers++; t.live {
+				break
+			}
+			continue
+		}
+		count := 0
+		for _, separator := range separators {
+			count += strings.Count(l.text, string(separator))
+		}
+		if count > maxColumns {
 			return nil, errTooWide
+		}
+		if d, found := t.dialectOfName(l.text); found {
+			t.namedAt, t.dialect, withNumbers = l.number, d, 0
+			continue
 		}
 		r := t.bestReading(l.text)
 		if r.values() == 0 && withNumbers == 0 {
@@ -78,22 +80,31 @@ func (t *textTable) sample() ([]line, error) {
 	return sample, nil
 }
 
+// dialectOfName returns the dialect in which one of a line's several cells is the name in Loss.
+// That line is the header, however little the rows' texts look like a table.
+// Spaces do not count, since a title may use the name as a word.
+func (j *job) dialectOfName(text string) (d dialect, found bool) {
+	name := cleanName(j.Loss)
+	if kindOf(name) != word || j.Transpose || j.Header == Absent {
+		return d, false
+	}
+	for _, d := range dialects {
+		cells := d.split(nil, text)
+		named := slices.ContainsFunc(cells, func(cell string) bool { return cleanName(cell) == name })
+		if named && len(cells) > 1 && d != spaces {
+			return d, true
+		}
+	}
+	return d, false
+}
+
 // findLayout settles the dialect, the header and what each column is for, and queues the sample's data.
 func (t *textTable) findLayout() error {
 	sample, err := t.sample()
 	if err != nil {
 		return err
 	}
-	content := slices.DeleteFunc(slices.Clone(sample), line.isComment)
-	if t.dialect, t.width, err = t.findDialect(content); err != nil {
-		return err
-	}
-	rows := make([]row, len(content))
-	for i, l := range content {
-		rows[i] = row{l, t.read(l.text)}
-	}
-	rows = slices.DeleteFunc(rows, func(r row) bool { return len(r.cells) == 0 })
-	header, data, err := t.findHeader(rows)
+	header, data, err := t.splitSample(slices.DeleteFunc(slices.Clone(sample), line.isComment))
 	if err != nil {
 		return err
 	}
@@ -101,32 +112,82 @@ func (t *textTable) findLayout() error {
 		return errEmpty
 	}
 	var names []string
-	if header.cells == nil {
+	switch {
+	case header.cells == nil:
 		names = t.commentedHeader(sample, data[0])
-	} else if names = t.alignNames(header.cells, data[0].cells); names == nil {
-		return misfit(header, data[0])
+	case t.namedAt > 0 && len(header.cells) == t.width:
+		names = header.cells
+	default:
+		if names = t.alignNames(header.cells, data[0].cells); names == nil {
+			return misfit(header, data[0])
+		}
 	}
-	if t.roles, err = t.findRoles(names, data); err != nil {
+	s := schema{columns: make([]column, t.width), named: names != nil}
+	for at, name := range names {
+		s.columns[at].name = cleanName(name)
+	}
+	named, err := t.findNamed(s)
+	if err != nil {
 		return err
 	}
-	for column, role := range t.roles {
-		if role != hypothesis {
+	if err := t.findRoles(s, named, data); err != nil {
+		return err
+	}
+	if t.plan, err = t.makePlan(s, named); err != nil {
+		return err
+	}
+	t.withCommas = t.scale.large() && slices.ContainsFunc(t.losses, func(column int) bool {
+		return slices.ContainsFunc(cellsOf(data, column), func(cell string) bool { return strings.Contains(cell, ",") })
+	})
+	start := header.number + 1
+	if header.cells == nil {
+		start = data[0].number
+	}
+	for _, l := range sample {
+		if l.number >= start {
+			t.queue = append(t.queue, l)
 			continue
 		}
-		if t.hypotheses = append(t.hypotheses, column); names != nil {
-			t.names = append(t.names, cleanName(names[column]))
+		if l.number != header.number {
+			t.titles = append(t.titles, l.text)
+		}
+		if header.cells == nil && l.isComment() && !strings.HasPrefix(l.text, "# ") && t.fitsAsRow(t.split(nil, l.text)) {
+			t.warn("line %d starts with #, so it is skipped as a comment; if it is a row, put a header above it", l.number)
 		}
 	}
-	if len(t.hypotheses) == 0 {
-		return errEmpty
-	}
-	t.queue = slices.DeleteFunc(sample, func(l line) bool {
-		return l.number <= header.number || header.cells == nil && l.number < data[0].number
-	})
 	if header.cells == nil && t.Header == Detect {
 		t.unsureLine = data[0].number
 	}
 	return nil
+}
+
+// splitSample settles the dialect and the width, and returns the header, which may have no cells, and the data.
+func (t *textTable) splitSample(lines []line) (header row, data []row, err error) {
+	if t.namedAt == 0 {
+		if t.dialect, t.width, err = t.findDialect(lines); err != nil {
+			return row{}, nil, err
+		}
+	}
+	var rows []row
+	for _, l := range lines {
+		if r := (row{l, t.read(l.text)}); len(r.cells) > 0 && l.number >= t.namedAt {
+			rows = append(rows, r)
+		}
+	}
+	if t.namedAt == 0 {
+		return t.findHeader(rows)
+	}
+	header, data = rows[0], rows[1:]
+	longer := 0 // R leaves out the name of the first column
+	for _, r := range data {
+		if len(trimEmpty(r.cells)) == len(header.cells)+1 {
+			longer++
+		}
+	}
+	if t.width = len(header.cells); 2*longer > len(data) {
+		t.width++
+	}
+	return header, data, nil
 }
 
 // commentedHeader returns the names in a comment just above the data, where numpy.savetxt puts them, or nil.

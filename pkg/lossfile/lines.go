@@ -8,10 +8,6 @@ import (
 	"io"
 	"regexp"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // A line is a row of a text file that is not blank.
@@ -22,17 +18,14 @@ type line struct {
 
 var (
 	// spreadsheetError matches a cell such as #N/A or #DIV/0!, which starts like a comment.
-	spreadsheetError = regexp.MustCompile(`^#(N/A|NV|[A-Z/0]+[!?]|#+)([,;\t]|$| +[\d#])`)
-	openQuote        = regexp.MustCompile(`(^|[,;\t])"([^"]|"")*$`)
+	spreadsheetError = regexp.MustCompile(`^#(N/A|NV|[A-Z/0]+[!?]|#+)([,;\t|]|$| +[\d#])`)
+	openQuote        = regexp.MustCompile(`(^|[,;\t|])"([^"]|"")*$`)
 )
 
 func (l line) isComment() bool {
 	text := strings.TrimLeft(l.text, " ")
 	return strings.HasPrefix(text, "#") && (!spreadsheetError.MatchString(text) || strings.Trim(text, "#") == "")
 }
-
-// maxBreaks is the most line breaks that quoted cells may put in one row.
-const maxBreaks = 100
 
 type lineReader struct {
 	scanner *bufio.Scanner
@@ -42,13 +35,8 @@ type lineReader struct {
 }
 
 func newLineReader(r *bufio.Reader) *lineReader {
-	var text io.Reader = r
-	// BOMOverride waits for three bytes, which would hold back a pipe's first line of "1".
-	if first, _ := r.Peek(1); len(first) == 1 && first[0] >= utf8.RuneSelf {
-		text = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-	}
-	lines := &lineReader{scanner: bufio.NewScanner(text)}
-	lines.scanner.Buffer(make([]byte, 1<<12), maxLine)
+	lines := &lineReader{scanner: bufio.NewScanner(r)}
+	lines.scanner.Buffer(make([]byte, bufferBytes), maxLine)
 	lines.scanner.Split(lines.split)
 	return lines
 }
@@ -60,7 +48,7 @@ func (r *lineReader) split(data []byte, atEOF bool) (advance int, token []byte, 
 		start = 1
 	}
 	from := min(max(start, r.scanned), len(data))
-	if end := bytes.IndexAny(data[from:], "\r\n"); end >= 0 {
+	if end := lineEnd(data[from:]); end >= 0 {
 		end += from
 		r.afterCR, r.scanned = data[end] == '\r', 0
 		return end + 1, data[start:end], nil
@@ -70,6 +58,25 @@ func (r *lineReader) split(data []byte, atEOF bool) (advance int, token []byte, 
 		return len(data), data[start:], nil
 	}
 	return 0, nil, nil
+}
+
+// lineEnd is bytes.IndexAny for CR and LF, but several times as fast.
+func lineEnd(data []byte) int {
+	const window = 1 << 10 // so that a file without LF is not searched to its end for each line
+	for from := 0; from < len(data); from += window {
+		part := data[from:min(from+window, len(data))]
+		end := bytes.IndexByte(part, '\n')
+		if end >= 0 {
+			part = part[:end]
+		}
+		if cr := bytes.IndexByte(part, '\r'); cr >= 0 {
+			end = cr
+		}
+		if end >= 0 {
+			return from + end
+		}
+	}
+	return -1
 }
 
 func (r *lineReader) scan() (string, error) {
@@ -83,7 +90,8 @@ func (r *lineReader) scan() (string, error) {
 	case !more:
 		return "", io.EOF
 	case bytes.IndexByte(r.scanner.Bytes(), 0) >= 0:
-		return "", fmt.Errorf("line %d holds a zero byte, so this is neither UTF-8 text nor .npy, .npz or Parquet; save the losses as one of those", r.number)
+		return "", fmt.Errorf("line %d holds a zero byte, so this is neither UTF-8 text nor .npy, .npz or Parquet; "+
+			"save the losses as one of those", r.number)
 	}
 	return r.scanner.Text(), nil
 }
@@ -99,16 +107,40 @@ func (r *lineReader) next() (line, error) {
 			continue
 		}
 		l := line{r.number, text}
-		for strings.Count(l.text, `"`)%2 == 1 && !l.isComment() && openQuote.MatchString(l.text) {
-			text, err := r.scan()
-			if errors.Is(err, io.EOF) || r.number > l.number+maxBreaks || len(l.text) > maxLine {
-				err = fmt.Errorf("line %d opens a quotation that is never closed", l.number)
-			}
-			if err != nil {
-				return line{}, err
-			}
-			l.text += " " + text
+		if endsInQuotation(text) && !l.isComment() {
+			l.text, err = r.finishQuotation(l)
 		}
-		return l, nil
+		return l, err
 	}
+}
+
+func endsInQuotation(text string) bool {
+	return strings.Count(text, `"`)%2 == 1 && openQuote.MatchString(text)
+}
+
+// finishQuotation joins the lines of a row whose quoted cells hold line breaks.
+func (r *lineReader) finishQuotation(first line) (string, error) {
+	var row strings.Builder
+	for row.WriteString(first.text); ; {
+		text, err := r.scan()
+		if errors.Is(err, io.EOF) || row.Len() > maxLine || opensAnother(text) {
+			err = fmt.Errorf("line %d opens a quotation that is never closed", first.number)
+		}
+		if err != nil {
+			return "", err
+		}
+		row.WriteString(" " + text)
+		if strings.Contains(text, `"`) && !endsInQuotation(`"`+text) {
+			return row.String(), nil
+		}
+	}
+}
+
+// opensAnother reports whether a line's first lone quote starts a cell, where it should end one.
+// Taking it for the end would swallow the rows in between.
+func opensAnother(text string) bool {
+	before, after, found := strings.Cut(strings.ReplaceAll(text, `""`, "_"), `"`)
+	after = strings.TrimLeft(after, " ")
+	return found && after != "" && !strings.ContainsAny(after[:1], separators) &&
+		before != "" && strings.ContainsAny(before[len(before)-1:], separators)
 }

@@ -1,165 +1,208 @@
 package lossfile
 
 import (
-	"encoding/binary"
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"math"
+	"regexp"
 	"slices"
+	"strconv"
+	"sync"
 
-	"github.com/parquet-go/parquet-go"
-
-	"github.com/coinbet/coinbet/internal/format/npy"
 	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/numeric/parallel"
 )
 
+// An unsupportedError tells of a valid Parquet file that is not read.
+type unsupportedError string
+
+func (e unsupportedError) Error() string {
+	return fmt.Sprintf("the Parquet file uses %s, which is not supported; write it again with pandas' or DuckDB's defaults", string(e))
+}
+
 func damagedParquet(cause any) error {
+	if unsupported, ok := cause.(unsupportedError); ok {
+		return unsupported
+	}
 	return fmt.Errorf("the Parquet file is truncated or damaged (%v); copy or save it again", cause)
 }
 
-func (j *job) decodeParquet(data blob) (a *array, err error) {
+// openParquet reads the columns that are wanted, and no others.
+func (j *job) openParquet(data blob) (t table, err error) {
 	defer func() {
-		if cause := recover(); cause != nil { // parquet-go panics on some damaged files
-			a, err = nil, damagedParquet(cause)
+		if cause := recover(); cause != nil { // a page that is too short for its own lengths panics
+			t, err = nil, damagedParquet(cause)
 		}
 	}()
-	file, err := openParquet(data)
+	file, err := readFooter(data)
 	if err != nil {
 		return nil, damagedParquet(err)
 	}
-	columns := file.Root().Columns()
-	if file.NumRows() < 1 || len(columns) == 0 {
+	if file.rows == 0 || len(file.columns) == 0 {
 		return nil, errEmpty
 	}
-	if file.NumRows() > int64(maxCells/len(columns)) {
+	if file.rows > maxCells {
 		return nil, errTooManyCells
 	}
-	a = &array{number: npy.Float64, rows: int(file.NumRows()), byColumn: true}
-	index := pandasIndex(file)
-	var numbers []byte
-	var positions []int
-	for position, column := range columns {
-		name := column.Name()
-		if !column.Leaf() || column.Repeated() {
-			return nil, fmt.Errorf("column %q holds lists or records; save one column of numbers for each hypothesis", excerpt(name))
+	p, err := j.planParquet(file)
+	if err != nil {
+		return nil, err
+	}
+	if file.rows > maxCells/p.m {
+		return nil, errTooManyCells
+	}
+	f := &frame{job: j, head: p.head}
+	f.place = func(row, k int) string { return fmt.Sprintf("row %d, %s", row+1, p.place(p.losses[k])) }
+	if f.rows.values, err = file.readLosses(p.losses); err != nil {
+		return nil, err
+	}
+	f.rows.labels = make([]string, file.rows*len(p.tagged))
+	for k, at := range p.tagged {
+		labels, err := file.readLabels(&file.columns[at], file.rows)
+		if err != nil {
+			return nil, err
 		}
-		if err := checkColumn(data, file, column); err != nil {
-			return nil, damagedParquet(err)
+		for i, label := range labels {
+			f.rows.labels[i*len(p.tagged)+k] = label
 		}
-		number, isText := numberReader(column), column.Type().Kind() == parquet.ByteArray
-		var values []float64
-		if number != nil {
-			if err := eachValue(column, a.rows, func(v parquet.Value) { values = append(values, number(v)) }); err != nil {
-				return nil, err
+	}
+	return f, nil
+}
+
+func (j *job) planParquet(file *parquetFile) (plan, error) {
+	s := schema{named: true}
+	for _, c := range file.columns {
+		s.columns = append(s.columns, column{name: c.name, text: c.holds == texts, nested: c.nested})
+	}
+	named, err := j.findNamed(s)
+	if err != nil {
+		return plan{}, err
+	}
+	for at, c := range file.columns {
+		asked := at == named.loss || slices.Contains(j.Columns, c.name) && !j.Transpose
+		if asked && c.holds != numbers || named.labels(at) && c.holds == lists {
+			return plan{}, fmt.Errorf("column %q %s", excerpt(c.name), c.unfit())
+		}
+	}
+	if err := j.findParquetRoles(file, s, named); err != nil {
+		return plan{}, err
+	}
+	return j.makePlan(s, named)
+}
+
+// storedIndex matches the name under which pandas stores an index that has none.
+var storedIndex = regexp.MustCompile(`^__index_level_\d+__$`)
+
+func (j *job) findParquetRoles(file *parquetFile, s schema, named namedColumns) error {
+	chosen := (j.Loss != "" || len(j.Columns) > 0) && !j.Transpose
+	leading := j.Index == Detect
+	for at := range s.columns {
+		c, stored := &s.columns[at], &file.columns[at]
+		later := file.columns[at+1:]
+		leads := leading && !c.nested && len(later) > 0
+		switch {
+		case at == named.loss:
+		case named.labels(at), stored.isIndex, storedIndex.MatchString(c.name), at == 0 && j.Index == Present && stored.holds != lists,
+			stored.holds == texts && (leads || j.weights != nil), stored.holds == others && leads:
+			c.role = label
+		case stored.holds == texts:
+			c.role = remark
+			j.warnText(s, at)
+		case !chosen && (stored.holds != numbers || c.nested):
+			return fmt.Errorf("column %q %s%s", excerpt(c.name), stored.unfit(),
+				j.advice("; to read other columns, name them with Options.Loss or Options.Columns"))
+		case stored.holds != numbers:
+			c.role, c.nested = unread, true // so that it labels nothing
+		case leads || idName.MatchString(c.name) || j.weights != nil:
+			cells, err := file.readLabels(stored, sampleLines)
+			if err != nil {
+				return err
 			}
-		}
-		isIndex := slices.Contains(index, name) || position == 0 && j.Index == Present
-		if !isIndex && j.Index == Detect && len(positions) == 0 && position < len(columns)-1 {
-			if isIndex = isText; number != nil {
-				if isIndex, err = j.numbersAreLabels(position, name, name == "", values[:min(len(values), sampleLines)]); err != nil {
-					return nil, err
+			isLabel := j.weights != nil && j.weights.areLabels(cells) &&
+				slices.ContainsFunc(later, func(c parquetColumn) bool { return c.holds == numbers && !c.isIndex })
+			if !isLabel && leads && !slices.Contains(cells, "") {
+				if isLabel, err = j.numbersAreLabels(s, at, numbersOf(cells)); err != nil {
+					return err
 				}
 			}
-		}
-		switch {
-		case isIndex && j.Transpose && a.labels == nil:
-			if err := eachValue(column, a.rows, func(v parquet.Value) { a.labels = append(a.labels, v.String()) }); err != nil {
-				return nil, err
+			if isLabel {
+				c.role = label
+			} else if idName.MatchString(c.name) {
+				j.warnID(s, at, numbersOf(cells))
 			}
-		case isIndex:
-		case isText:
-			j.warnText(position, name)
-		case number == nil:
-			return nil, fmt.Errorf("column %q has type %v; losses must be floats, integers or booleans", excerpt(name), column.Type())
-		default:
-			a.names, positions = append(a.names, name), append(positions, position)
-			numbers = appendFloats(numbers, values)
 		}
-	}
-	if a.columns = len(a.names); a.columns == 0 {
-		return nil, errEmpty
-	}
-	a.data = memory(numbers)
-	a.place = func(row, column int) string {
-		return fmt.Sprintf("row %d, column %d (%s)", row+1, positions[column]+1, excerpt(a.names[column]))
-	}
-	return a, nil
-}
-
-// pandasIndex returns the names of the columns in which pandas stored a frame's index.
-func pandasIndex(file *parquet.File) []string {
-	var metadata struct {
-		IndexColumns []string `json:"index_columns"`
-	}
-	text, _ := file.Lookup("pandas")
-	if json.Unmarshal([]byte(text), &metadata) != nil {
-		return nil // not from pandas, or a RangeIndex, which is an object here and has no column
-	}
-	return metadata.IndexColumns
-}
-
-// numberReader returns nil for a type that is no plain number, such as a date or a decimal.
-func numberReader(column *parquet.Column) func(parquet.Value) float64 {
-	number := converter(column.Type().String())
-	if number == nil {
-		return nil
-	}
-	return func(v parquet.Value) float64 {
-		if v.IsNull() {
-			return math.NaN()
-		}
-		return number(v)
-	}
-}
-
-func converter(typeName string) func(parquet.Value) float64 {
-	switch typeName {
-	case "DOUBLE":
-		return parquet.Value.Double
-	case "FLOAT":
-		return func(v parquet.Value) float64 { return float64(v.Float()) }
-	case "FLOAT16", "FIXED_LEN_BYTE_ARRAY(2)": // parquet-go shows a FLOAT16 by its physical type
-		return func(v parquet.Value) float64 { return npy.Half(binary.LittleEndian.Uint16(v.ByteArray())) }
-	case "BOOLEAN", "INT(8,false)", "INT(16,false)", "INT(32,false)":
-		return func(v parquet.Value) float64 { return float64(v.Uint32()) }
-	case "INT(64,false)":
-		return func(v parquet.Value) float64 { return float64(v.Uint64()) }
-	case "INT32", "INT(8,true)", "INT(16,true)", "INT(32,true)":
-		return func(v parquet.Value) float64 { return float64(v.Int32()) }
-	case "INT64", "INT(64,true)":
-		return func(v parquet.Value) float64 { return float64(v.Int64()) }
+		leading = leading && c.role != hypothesis
 	}
 	return nil
 }
 
-// eachValue visits a column's values, and checks that there is one for each row.
-func eachValue(column *parquet.Column, rows int, visit func(parquet.Value)) error {
-	values := parquet.NewColumnChunkValueReader(wholeColumn{column: column})
-	defer func() { _ = values.Close() }() // it was only read
-	batch := make([]parquet.Value, min(rows+1, 1024))
-	for {
-		n, err := values.ReadValues(batch)
-		for _, v := range batch[:n] {
-			visit(v)
+// tileColumns are decoded together, so that they fill whole cache lines of the table.
+const tileColumns = 8
+
+// readLosses decodes columns of numbers straight into a table by rows, on all cores. A null becomes NaN.
+func (f *parquetFile) readLosses(columns []int) ([]float64, error) {
+	type scratch struct {
+		reader chunkReader[float64]
+		tile   []float64
+	}
+	m, tiles := len(columns), (len(columns)-1)/tileColumns+1
+	values, errs := make([]float64, f.rows*m), make([]error, len(f.groups)*tiles)
+	pool := sync.Pool{New: func() any {
+		return &scratch{reader: chunkReader[float64]{data: f.data, null: math.NaN(), convert: (*pageValues).appendNumbers}}
+	}}
+	parallel.For(len(errs), func(task int) {
+		s := pool.Get().(*scratch)
+		defer pool.Put(s)
+		group, left := f.groups[task/tiles], task%tiles*tileColumns
+		width := min(tileColumns, m-left)
+		s.tile = resize(s.tile, width*group.rows)
+		for k, at := range columns[left:][:width] {
+			if errs[task] = s.reader.read(&f.columns[at], group, s.tile[k*group.rows:][:group.rows]); errs[task] != nil {
+				return
+			}
 		}
-		rows -= n
-		switch done := errors.Is(err, io.EOF); {
-		case rows < 0, done && rows > 0:
-			return damagedParquet(fmt.Sprintf("column %q has not one value for each row", excerpt(column.Name())))
-		case done:
-			return host.Interrupted()
-		case err != nil:
-			return damagedParquet(err)
+		for i := range group.rows {
+			row := values[(group.first+i)*m+left:][:width]
+			for k := range row {
+				row[k] = s.tile[k*group.rows+i]
+			}
+		}
+	})
+	return values, cmp.Or(errs...)
+}
+
+// readLabels returns a column's cells as text, for at most that many rows. A null becomes "".
+func (f *parquetFile) readLabels(c *parquetColumn, rows int) (labels []string, err error) {
+	if rows = min(rows, f.rows); c.counter != nil {
+		for i := range int64(rows) {
+			labels = append(labels, strconv.FormatInt(c.counter.Start+i*c.counter.Step, 10))
+		}
+		return labels, nil
+	}
+	reader := chunkReader[string]{data: f.data, convert: (*pageValues).appendLabels}
+	for _, group := range f.groups {
+		if group.first >= rows {
+			break
+		}
+		labels = append(labels, make([]string, group.rows)...)
+		if err := reader.read(c, group, labels[group.first:]); err != nil {
+			return nil, err
 		}
 	}
+	return labels[:rows], nil
 }
 
-// wholeColumn presents the pages of all row groups as one chunk.
-type wholeColumn struct {
-	parquet.ColumnChunk
-	column *parquet.Column
+// read fills out with a column's values in a row group.
+func (r *chunkReader[T]) read(c *parquetColumn, group rowGroup, out []T) error {
+	if err := host.Interrupted(); err != nil {
+		return err
+	}
+	if c.counter != nil {
+		return errors.New("pandas' index holds no losses")
+	}
+	if err := r.readPages(c, &group.chunks[c.leaf].MetaData, out); err != nil {
+		return damagedParquet(err)
+	}
+	return nil
 }
-
-func (c wholeColumn) Pages() parquet.Pages { return c.column.Pages() }

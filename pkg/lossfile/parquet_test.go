@@ -40,10 +40,10 @@ func TestAPageUnpacksToNoMoreThanItsSize(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, err := decompress(codec, body, int32(len(plain))); err != nil || !bytes.Equal(got, plain) {
+		if got, err := decompress(nil, codec.CompressionCodec(), body, int32(len(plain))); err != nil || !bytes.Equal(got, plain) {
 			t.Errorf("%v: an honest page gave %d bytes and %v", codec, len(got), err)
 		}
-		if got, err := decompress(codec, body, 100); err == nil {
+		if got, err := decompress(nil, codec.CompressionCodec(), body, 100); err == nil {
 			t.Errorf("%v: a page of 100 bytes gave %d", codec, len(got))
 		}
 	}

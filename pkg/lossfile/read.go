@@ -2,6 +2,7 @@ package lossfile
 
 import (
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/coinbet/coinbet/pkg/coinbet"
@@ -12,60 +13,105 @@ import (
 func Read(path string) (*coinbet.Losses, error) { return ReadWith(path, Options{}) }
 
 // ReadWith is Read with options.
-func ReadWith(path string, o Options) (*coinbet.Losses, error) {
+func ReadWith(path string, o Options) (*coinbet.Losses, error) { return readPath(path, o, nil) }
+
+// Decode reads a table from r. Messages call it by the given name.
+func Decode(r io.Reader, name string, o Options) (*coinbet.Losses, error) {
+	return readInput(input{name: name, stream: r}, o, nil)
+}
+
+// Labels say which example each row of a table is. They come from the column that Options.Group or Options.Label
+// names, or else from the columns named like an id, or else from the leading column of labels.
+type Labels struct {
+	// Column says where the labels stand, as in "column 1 (id)".
+	Column string
+	// Values holds one label for each row, and is nil if the file has none. Labels may repeat. The cells of
+	// several columns are joined by "/", and a long text is shortened to its start and a hash.
+	Values []string
+}
+
+// ReadLabelled is ReadWith that also returns the rows' labels.
+func ReadLabelled(path string, o Options) (losses *coinbet.Losses, labels Labels, err error) {
+	losses, err = readPath(path, o, &labels)
+	return losses, labels, err
+}
+
+// DecodeLabelled is Decode that also returns the rows' labels.
+func DecodeLabelled(r io.Reader, name string, o Options) (losses *coinbet.Losses, labels Labels, err error) {
+	losses, err = readInput(input{name: name, stream: r}, o, &labels)
+	return losses, labels, err
+}
+
+func readPath(path string, o Options, labels *Labels) (*coinbet.Losses, error) {
 	in, err := openInput(path)
 	if err != nil {
 		return nil, err
 	}
 	defer in.close()
-	return readInput(in, o)
+	return readInput(in, o, labels)
 }
 
-// Decode reads a table from r. Messages call it by the given name.
-func Decode(r io.Reader, name string, o Options) (*coinbet.Losses, error) {
-	return readInput(input{name: name, stream: r}, o)
-}
-
-func readInput(in input, o Options) (*coinbet.Losses, error) {
+// readInput fills labels, unless that is nil.
+func readInput(in input, o Options, labels *Labels) (*coinbet.Losses, error) {
 	j := newJob(in.name, o)
+	j.whole = true
 	t, err := j.open(in)
 	if err != nil {
-		return nil, j.named(err)
+		return nil, j.failed(err)
 	}
-	losses, err := t.losses()
-	return losses, j.named(err)
+	var losses *coinbet.Losses
+	switch a, isArray := t.(*arrayTable); {
+	case isArray && a.isStreamed():
+		losses, err = a.streamed()
+	case isArray && a.rows*a.m > maxCells:
+		err = fmt.Errorf("its %d × %d losses are wanted in memory, as for shuffling, where at most %d fit; "+
+			"shuffle the file's rows beforehand", a.rows, a.m, maxCells)
+	default:
+		losses, err = collect(j.examplesOf(t), labels)
+	}
+	return losses, j.failed(err)
 }
 
-// A table is a file whose layout is known, and whose losses are still to be read.
-type table interface {
-	// shape returns the number of columns that were picked, and their description.
-	shape() (int, coinbet.Description)
-	// next returns one or more further rows on the scale [0, 1], or io.EOF. The next call may overwrite them.
-	next() ([]float64, error)
-	// losses reads all rows. It is called in place of next.
-	losses() (*coinbet.Losses, error)
-}
-
-// collect reads all rows into memory, where room is made for the given number of cells.
-func collect(t table, cells int) (*coinbet.Losses, error) {
-	values := make([]float64, 0, cells)
-	for {
-		rows, err := t.next()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return nil, err
-		}
-		if len(values)+len(rows) > maxCells {
-			return nil, errTooManyCells
-		}
-		values = append(values, rows...)
-	}
-	m, d := t.shape()
-	losses, err := coinbet.FromMatrix(len(values)/m, m, values)
+// collect reads all rows into memory.
+func collect(t table, labels *Labels) (*coinbet.Losses, error) {
+	h := t.heading()
+	all, err := readAll(t, labels != nil)
 	if err != nil {
 		return nil, err
 	}
-	return losses.Described(d)
+	if labels != nil && h.tags != nil {
+		*labels = Labels{Column: h.tags[0].place, Values: all.labels}
+	}
+	losses, err := coinbet.FromMatrix(len(all.values)/h.m, h.m, all.values)
+	if err != nil {
+		return nil, err
+	}
+	return losses.Described(h.description)
+}
+
+// readAll joins a table's batches.
+func readAll(t table, withLabels bool) (all batch, err error) {
+	h := t.heading()
+	for {
+		b, err := t.next()
+		switch {
+		case errors.Is(err, io.EOF) && len(all.values) == 0:
+			return all, errEmpty
+		case errors.Is(err, io.EOF):
+			return all, nil
+		case err != nil:
+			return all, err
+		case len(all.values)+len(b.values) > maxCells:
+			return all, errTooManyCells
+		case b.whole:
+			all = b
+			continue
+		case all.values == nil:
+			all.values = make([]float64, 0, min(h.expectedRows, maxCells/h.m)*h.m)
+		}
+		all.values = append(all.values, b.values...)
+		if withLabels {
+			all.labels = append(all.labels, b.labels...)
+		}
+	}
 }

@@ -14,7 +14,8 @@ type Rows struct {
 	in      input
 	job     *job
 	table   table
-	pending []float64
+	pending batch
+	label   string
 	err     error
 }
 
@@ -38,20 +39,17 @@ func newRows(in input, o Options) (*Rows, error) {
 	t, err := j.open(in)
 	if err != nil {
 		in.close()
-		return nil, j.named(err)
+		return nil, j.failed(err)
 	}
-	return &Rows{in: in, job: j, table: t}, nil
+	return &Rows{in: in, job: j, table: j.examplesOf(t)}, nil
 }
 
 // M returns the number of losses in a row.
-func (r *Rows) M() int {
-	m, _ := r.table.shape()
-	return m
-}
+func (r *Rows) M() int { return r.table.heading().m }
 
 // Description returns the table's names, range and picked columns.
 func (r *Rows) Description() coinbet.Description {
-	_, d := r.table.shape()
+	d := r.table.heading().description
 	d.Names, d.Picked = slices.Clone(d.Names), slices.Clone(d.Picked)
 	return d
 }
@@ -59,19 +57,25 @@ func (r *Rows) Description() coinbet.Description {
 // Next returns the next row on the scale [0, 1], as Sequence.Add takes it, and io.EOF
 // after the last. The following call may overwrite the row.
 func (r *Rows) Next() ([]float64, error) {
-	if r.err == nil && len(r.pending) == 0 {
+	if r.err == nil && len(r.pending.values) == 0 {
 		if r.pending, r.err = r.table.next(); !errors.Is(r.err, io.EOF) {
-			r.err = r.job.named(r.err)
+			r.err = r.job.failed(r.err)
 		}
 	}
 	if r.err != nil {
 		return nil, r.err
 	}
 	m := r.M()
-	row := r.pending[:m:m]
-	r.pending = r.pending[m:]
+	row := r.pending.values[:m:m]
+	r.pending.values = r.pending.values[m:]
+	if labels := r.pending.labels; len(labels) > 0 {
+		r.label, r.pending.labels = labels[0], labels[1:]
+	}
 	return row, nil
 }
+
+// Label returns the label of the row that Next returned last, as in Labels, or "" if the file has none.
+func (r *Rows) Label() string { return r.label }
 
 // Close releases the file that OpenRows opened.
 func (r *Rows) Close() { r.in.close() }

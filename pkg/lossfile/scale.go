@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
@@ -31,11 +32,20 @@ func (s *scale) holds(x float64) bool { return x >= s.low && x <= s.high }
 
 func (s *scale) nearly(x float64) bool { return x >= s.low-s.slack && x <= s.high+s.slack }
 
+// takes reports whether toUnit would accept x.
+func (s *scale) takes(x float64) bool { return s.holds(x) || s.clip && s.nearly(x) }
+
+// large reports whether a loss could be written with a mark between its thousands.
+func (s *scale) large() bool { return max(s.high, -s.low) >= 1000 }
+
 // plain reports whether toUnit would leave every valid loss as it is.
 func (s *scale) plain() bool { return s.low == 0 && s.high == 1 && !s.clip }
 
 // toUnit maps losses in place. It stops at one that it refuses, and returns its position, or else −1.
 func (s *scale) toUnit(losses []float64) (clipped, refused int) {
+	if s.plain() {
+		return 0, slices.IndexFunc(losses, func(x float64) bool { return !(x >= 0 && x <= 1) })
+	}
 	for i, x := range losses {
 		if !s.holds(x) {
 			if !s.clip || !s.nearly(x) {
@@ -59,15 +69,16 @@ func (s *scale) refusal(x float64) error {
 	case math.IsInf(x, 0):
 		return fmt.Errorf("the value is %v; losses must be bounded", x)
 	case s.nearly(x):
-		return fmt.Errorf("%v is just outside [%v, %v], as if by rounding; --clip mends that", x, s.low, s.high)
+		return fmt.Errorf("%v is just outside [%v, %v], as if by rounding; Options.Clip mends that", x, s.low, s.high)
 	case s.clip:
-		return fmt.Errorf("%v is too far outside [%v, %v] for --clip, which mends only rounding; for losses on another scale, give --range LOW,HIGH", x, s.low, s.high)
+		return fmt.Errorf("%v is too far outside [%v, %v] for Options.Clip, which mends only rounding; "+
+			"for losses on another scale, give its two ends in Options.Range", x, s.low, s.high)
 	}
-	return fmt.Errorf("%v is outside [%v, %v]; for losses on another scale, give --range LOW,HIGH", x, s.low, s.high)
+	return fmt.Errorf("%v is outside [%v, %v]; for losses on another scale, give its two ends in Options.Range", x, s.low, s.high)
 }
 
 func (j *job) warnClipped(count int) {
 	if count > 0 {
-		j.warn("--clip moved %d of the losses onto an end of [%v, %v]", count, j.scale.low, j.scale.high)
+		j.warn("Options.Clip moved %d of the losses onto an end of [%v, %v]", count, j.scale.low, j.scale.high)
 	}
 }

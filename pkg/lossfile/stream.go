@@ -98,7 +98,7 @@ func (s *stream) scan(visit func(rows []float64) error) error {
 		free <- b
 	}
 	if s.settled {
-		return s.named(readErr)
+		return s.failed(readErr)
 	}
 	return readErr
 }

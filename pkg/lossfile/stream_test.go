@@ -98,7 +98,7 @@ func TestAStreamNamesTheBadCell(t *testing.T) {
 	path, _ := saveRandom(t, 9001, 41, false, func(x []float64) { x[8000*41+6] = 1.0000001 })
 	for _, o := range []Options{{}, {Transpose: true}, {Columns: []string{"7"}}, {Range: coinbet.Range{Low: -1, High: 1}}} {
 		_, err := ReadWith(path, o)
-		wantError(t, err, "row 8001, column 7", "--clip")
+		wantError(t, err, "row 8001, column 7", "Options.Clip")
 	}
 	var warnings []string
 	losses, err := ReadWith(path, Options{Clip: true, Warn: func(message string) { warnings = append(warnings, message) }})

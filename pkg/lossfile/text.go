@@ -6,147 +6,258 @@ import (
 	"io"
 	"slices"
 
-	"github.com/coinbet/coinbet/internal/format/npy"
 	"github.com/coinbet/coinbet/internal/host"
-	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/internal/numeric/parallel"
 )
 
-// A textTable reads delimited text, line by line.
+// A textTable reads delimited text. It takes many lines at a time, and parses them on all cores.
 type textTable struct {
 	*job
 	dialect
+	plan
 	lines *lineReader
-	queue []line // read, but not yet returned
+	queue []line // read, but not yet parsed
 
-	width       int // cells in a row
-	roles       []role
-	hypotheses  []int    // the columns that are read
-	names       []string // of all hypotheses, or nil
-	description coinbet.Description
-	unsureLine  int // a first row that may be a header after all
+	width      int  // cells in a row
+	namedAt    int  // the line that holds the name in Loss, or 0
+	unsureLine int  // a first row that may be a header after all
+	withCommas bool // the first rows have decimal commas
 
-	cells    []string
-	values   []float64
-	hollowed int // the first of the latest lines that had separators and nothing else
+	parsed   []parsedLine
+	rows     batch
+	err      error // it follows the rows that were returned last
+	hollowed int   // the first of the latest lines that had separators and nothing else
 	clipped  int
+	gaps     gaps
 }
 
-func (t *textTable) shape() (int, coinbet.Description) { return len(t.hypotheses), t.description }
-
-func (t *textTable) losses() (*coinbet.Losses, error) { return collect(t, 0) }
-
-func (t *textTable) next() ([]float64, error) {
-	if err := t.nextRow(); err != nil {
-		if errors.Is(err, io.EOF) {
-			t.warnClipped(t.clipped)
-		}
-		return nil, err
-	}
-	clipped, _ := t.scale.toUnit(t.values) // nextRow has checked them
-	if t.live && clipped > 0 && t.clipped == 0 {
-		t.warn("--clip moves losses onto an end of the range, first in line %d", t.lines.number)
-	}
-	t.clipped += clipped
-	return t.values, host.Interrupted()
+// A parsedLine is a line, and what it turned out to be.
+type parsedLine struct {
+	line
+	kind    lineKind
+	clipped int
+	skipped string // the label for which it is left out
+	err     error
 }
 
-func (t *textTable) nextLine() (line, error) {
-	if len(t.queue) == 0 {
-		return t.lines.next()
+type lineKind int
+
+const (
+	rowOfLosses lineKind = iota
+	noRow                // a comment, or white space
+	hollowRow            // separators and nothing else
+	skippedRow
+)
+
+// A batch of lines ends at one of these sizes, and is shared out in parts of about partBytes.
+const batchBytes, batchLines, partBytes = 1 << 21, 1 << 14, 1 << 16
+
+func (t *textTable) next() (batch, error) {
+	for t.err == nil {
+		size, readErr := t.readLines()
+		t.parseLines(size)
+		rows := t.keepRows()
+		if t.err == nil {
+			t.err = readErr
+		}
+		if errors.Is(t.err, io.EOF) {
+			t.finish()
+		}
+		if rows > 0 {
+			return batch{values: t.rows.values[:rows*t.m], labels: t.rows.labels[:rows*len(t.tags)]}, host.Interrupted()
+		}
 	}
-	l := t.queue[0]
-	t.queue = t.queue[1:]
-	return l, nil
+	return batch{}, t.err
 }
 
-// nextRow fills cells and values, on the file's own scale.
-func (t *textTable) nextRow() error {
-	for {
-		l, err := t.nextLine()
-		if errors.Is(err, io.EOF) && t.hollowed > 0 {
-			t.warn("from line %d on there are only separators, which are not read as examples", t.hollowed)
+// readLines fills parsed. From a pipe it takes one line, since the next may be long in coming.
+func (t *textTable) readLines() (size int, err error) {
+	t.parsed = t.parsed[:0]
+	for len(t.parsed) == 0 || !t.live && size < batchBytes && len(t.parsed) < min(batchLines, batchBytes/t.m) {
+		var l line
+		if len(t.queue) > 0 {
+			l, t.queue = t.queue[0], t.queue[1:]
+		} else if l, err = t.lines.next(); err != nil {
+			break
 		}
-		if err != nil {
-			return err
+		t.parsed, size = append(t.parsed, parsedLine{line: l}), size+len(l.text)
+	}
+	return size, err
+}
+
+// parseLines gives each line a row, whatever it holds.
+func (t *textTable) parseLines(size int) {
+	count, parts, tags := len(t.parsed), size/partBytes+1, len(t.tags)
+	t.rows.values, t.rows.labels = resize(t.rows.values, count*t.m), resize(t.rows.labels, count*tags)
+	parallel.For(parts, func(part int) {
+		var cells []string
+		for i := part * count / parts; i < (part+1)*count/parts; i++ {
+			cells = t.split(cells[:0], t.parsed[i].text)
+			t.parseLine(&t.parsed[i], cells, t.rows.values[i*t.m:][:t.m], t.rows.labels[i*tags:][:tags])
 		}
-		t.cells = t.split(t.cells[:0], l.text)
-		used := len(trimEmpty(t.cells))
+	})
+}
+
+// keepRows moves the rows of losses to the front, up to the first error, and returns their number.
+func (t *textTable) keepRows() (kept int) {
+	tags := len(t.tags)
+	for i := range t.parsed {
+		l := &t.parsed[i]
+		t.gaps.add(l)
 		switch {
-		case l.isComment() && (t.roles[0] != label || len(t.cells) != t.width || kindOf(t.cells[t.hypotheses[0]]) != number):
-		case used == 0 && l.text != `""` && len(t.cells) < max(2, t.width): // only white space
-		case used == 0 && t.width > 1: // a spreadsheet's last rows, unless more follow
+		case l.kind == noRow:
+		case l.kind == skippedRow:
+			t.skipped[l.skipped]++
+		case l.kind == hollowRow: // a spreadsheet's last rows, unless more follow
 			if t.hollowed == 0 {
 				t.hollowed = l.number
 			}
 		case t.hollowed > 0:
-			return fmt.Errorf("line %d, column %d: the whole row is empty; every cell needs a number", t.hollowed, t.hypotheses[0]+1)
+			t.err = fmt.Errorf("line %d, column %d: the whole row is empty; every cell needs a number", t.hollowed, t.losses[0]+1)
+			return kept
+		case l.err != nil:
+			t.err = l.err
+			return kept
 		default:
-			return t.parseRow(l, used)
+			if t.live && l.clipped > 0 && t.clipped == 0 {
+				t.warn("Options.Clip moves losses onto an end of the range, first in line %d", l.number)
+			}
+			if kept < i {
+				copy(t.rows.values[kept*t.m:], t.rows.values[i*t.m:][:t.m])
+				copy(t.rows.labels[kept*tags:], t.rows.labels[i*tags:][:tags])
+			}
+			kept, t.clipped = kept+1, t.clipped+l.clipped
 		}
+	}
+	return kept
+}
+
+func (t *textTable) finish() {
+	if t.hollowed > 0 && len(t.skipped) == 0 {
+		t.warn("from line %d on there are only separators, which are not read as examples", t.hollowed)
+	}
+	if g := t.gaps; t.width == 1 && g.count > 0 && g.count < g.rows-1 {
+		t.warn("line %d is blank, and is skipped; if blank lines stand for missing losses, the rest are no fair sample", g.first)
+	}
+	t.warnClipped(t.clipped)
+}
+
+// gaps counts the places where a blank line parts two rows. In a file of one column, it could be a missing loss.
+type gaps struct {
+	rows, count, first int
+	previous           int // the line of the latest row, or 0 if something else followed it
+}
+
+func (g *gaps) add(l *parsedLine) {
+	if l.kind != rowOfLosses {
+		g.previous = 0
+		return
+	}
+	if g.previous > 0 && l.number > g.previous+1 {
+		if g.count++; g.count == 1 {
+			g.first = g.previous + 1
+		}
+	}
+	g.rows, g.previous = g.rows+1, l.number
+}
+
+// parseLine fills values and labels. It changes nothing in t.
+func (t *textTable) parseLine(l *parsedLine, cells []string, values []float64, labels []string) {
+	used := len(trimEmpty(cells))
+	switch {
+	case l.isComment() && !t.fitsAsRow(cells), used == 0 && l.text != `""` && len(cells) < max(2, t.width):
+		l.kind = noRow
+		return
+	case used == 0 && t.width > 1:
+		l.kind = hollowRow
+		return
+	}
+	for k, column := range t.tagged {
+		if labels[k] = ""; column < len(cells) {
+			labels[k] = cleanLabel(cells[column])
+		}
+	}
+	if t.SkipRows != nil && !t.Transpose {
+		var skip bool
+		if l.skipped, skip = t.skips(labels...); !skip && kindOf(cells[0]) == word {
+			l.skipped, skip = t.skips(cells[0]) // a spreadsheet's "Total" may stand in a column of losses
+		}
+		if skip {
+			l.kind = skippedRow
+			return
+		}
+	}
+	if l.err = t.parseRow(l.line, cells, used, values); l.err == nil && !t.Transpose {
+		l.clipped, _ = t.scale.toUnit(values) // parseRow has checked them
 	}
 }
 
-func (t *textTable) parseRow(l line, used int) error {
-	short := len(t.cells) < t.width && slices.ContainsFunc(t.roles[len(t.cells):], func(r role) bool { return r != blank })
-	if short || used > t.width {
-		return fmt.Errorf("line %d has %d cell(s) where the table has %d; every row needs the same cells", l.number, len(t.cells), t.width)
+// fitsAsRow reports whether a line that starts with # is a row whose first cell does.
+func (t *textTable) fitsAsRow(cells []string) bool {
+	first := t.columns[0].role
+	return (first == label || first == unread) && len(cells) == t.width && kindOf(cells[t.losses[0]]) == number
+}
+
+func (t *textTable) parseRow(l line, cells []string, used int, values []float64) error {
+	filled := func(c column) bool { return c.role != blank }
+	if len(cells) < t.width && slices.ContainsFunc(t.columns[len(cells):], filled) || used > t.width {
+		return fmt.Errorf("line %d has %d cell(s) where the table has %d; every row needs the same cells%s",
+			l.number, len(cells), t.width, t.summaryHint(cells))
 	}
-	t.values = t.values[:0]
-	for _, column := range t.hypotheses {
-		x, err := t.loss(t.cells[column])
-		if err != nil {
-			return fmt.Errorf("line %d, column %d: %w%s", l.number, column+1, err, t.hint(l, column))
+	plain := !t.DecimalComma && !t.scale.large()
+	for k, column := range t.losses {
+		x, ok := shortDecimal(cells[column])
+		if !ok || !plain || !t.scale.holds(x) {
+			var err error
+			if x, err = t.loss(cells[column]); err != nil {
+				return fmt.Errorf("line %d, column %d: %w%s", l.number, column+1, err, t.hint(l, cells, column))
+			}
 		}
-		t.values = append(t.values, x)
+		values[k] = x
 	}
-	if len(t.hypotheses) == t.width {
+	if t.m == t.width {
 		return nil
 	}
-	for column, cell := range t.cells[:used] {
-		if role := t.roles[column]; role == blank && cell != "" || role == remark && kindOf(cell) == number {
-			return fmt.Errorf("line %d, column %d: %q stands in a column that has no losses in earlier lines; fill the column or remove it", l.number, column+1, excerpt(cell))
+	for column, cell := range cells[:used] {
+		if role := t.columns[column].role; role == blank && cell != "" || role == remark && isNumber(cell) {
+			return fmt.Errorf("line %d, column %d: %q stands in a column that has no losses in earlier lines; "+
+				"fill the column or remove it%s", l.number, column+1, excerpt(cell), t.lossHint())
 		}
 	}
 	return nil
 }
 
-// hint names the flag that helps if a refused cell was never meant as a loss.
-func (t *textTable) hint(l line, column int) (hint string) {
-	cell := t.cells[column]
-	if _, whole := bareInteger(cell); !whole && kindOf(cell) != word || t.scale.weights {
+// hint names the option that helps if a refused cell was never meant as a loss.
+func (t *textTable) hint(l line, cells []string, column int) (hint string) {
+	if t.weights != nil {
 		return ""
 	}
-	if l.number == t.unsureLine {
-		hint = "; if this line is a header, give --header, and if a title, start it with #"
+	if hint = t.summaryHint(cells); hint != "" {
+		return hint
 	}
-	if column == 0 && t.width > 1 && t.Index == Detect {
-		hint += "; if this column labels the rows, give --index"
+	if _, whole := bareInteger(cells[column]); whole || kindOf(cells[column]) == word {
+		if l.number == t.unsureLine {
+			hint = "; if this line is a header, give Options{Header: Present}, and if a title, start it with #"
+		}
+		if column == 0 && t.width > 1 && t.Index == Detect && t.Loss == "" {
+			hint += "; if this column labels the rows, give Options{Index: Present}"
+		}
 	}
-	return hint
+	return hint + t.lossHint()
 }
 
-// toArray reads all rows, with their labels. It has checked every value, so the array needs no places.
-func (t *textTable) toArray() (*array, error) {
-	a := &array{number: npy.Float64, columns: len(t.hypotheses), names: t.names}
-	labels := slices.Index(t.roles, label)
-	var numbers []byte
-	for {
-		err := t.nextRow()
-		if errors.Is(err, io.EOF) {
-			a.data = memory(numbers)
-			return a, nil
-		}
-		if err == nil {
-			err = host.Interrupted()
-		}
-		if err != nil {
-			return nil, err
-		}
-		if a.rows++; a.rows*a.columns > maxCells {
-			return nil, errTooManyCells
-		}
-		if numbers = appendFloats(numbers, t.values); labels >= 0 {
-			a.labels = append(a.labels, cleanName(t.cells[labels]))
+func (t *textTable) lossHint() string {
+	if !t.named || t.width == 1 || t.Loss != "" || t.Columns != nil || t.Transpose || t.m == 1 && t.losses[0] == t.width-1 {
+		return ""
+	}
+	return "; if only one column holds losses, name it with Options.Loss"
+}
+
+func (t *textTable) summaryHint(cells []string) string {
+	for _, column := range append([]int{0}, t.tagged...) {
+		if column < len(cells) && isSummary(cells[column]) && !t.Transpose {
+			return fmt.Sprintf("; if this row is a summary, leave it out with Options.SkipRows %q", cells[column])
 		}
 	}
+	return ""
 }

@@ -2,9 +2,11 @@ package lossfile
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -21,37 +23,71 @@ type Hypotheses interface {
 	Description() coinbet.Description
 }
 
+// A Role says which distribution a file of weights holds. It matters where columns were picked.
+type Role int
+
+const (
+	// AnyRole leaves it to the number of weights. If that fits both, they are a posterior.
+	AnyRole Role = iota
+	// Posterior has a weight for each picked column, in the order of picking.
+	Posterior
+	// Prior has a weight for each hypothesis of the losses' file, in that file's order.
+	Prior
+)
+
+// WeightOptions say how to read a file of weights.
+type WeightOptions struct {
+	Role Role
+	// Warn receives each warning. If it is nil, they go to standard error.
+	Warn func(message string)
+}
+
 // ReadWeights reads a posterior or a prior: one row or one column of numbers, in any format that
 // Read takes. Weights that carry the hypotheses' names or positions may come in any order.
+// Names decide over positions, and labels that can be read in two ways are an error.
 // Where columns were picked, a prior has a weight for each column of the whole file.
 func ReadWeights(path string, of Hypotheses) ([]float64, error) {
+	return ReadWeightsWith(path, of, WeightOptions{})
+}
+
+// ReadWeightsWith is ReadWeights with options.
+func ReadWeightsWith(path string, of Hypotheses, o WeightOptions) ([]float64, error) {
 	in, err := openInput(path)
 	if err != nil {
 		return nil, err
 	}
 	defer in.close()
-	return DecodeWeights(in.stream, in.name, of)
+	return DecodeWeightsWith(in.stream, in.name, of, o)
 }
 
 // DecodeWeights is ReadWeights on a stream. Messages call it by the given name.
 func DecodeWeights(r io.Reader, name string, of Hypotheses) ([]float64, error) {
-	weights, err := decodeWeights(r, of.M(), of.Description())
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return weights, nil
+	return DecodeWeightsWith(r, name, of, WeightOptions{})
 }
 
-func decodeWeights(r io.Reader, m int, d coinbet.Description) ([]float64, error) {
+// DecodeWeightsWith is DecodeWeights with options.
+func DecodeWeightsWith(r io.Reader, name string, of Hypotheses, o WeightOptions) ([]float64, error) {
+	j := newJob(name, Options{Warn: o.Warn})
+	weights, err := j.decodeWeights(r, matcher{Description: of.Description(), m: of.M()}, o.Role)
+	return weights, j.failed(err)
+}
+
+func (j *job) decodeWeights(r io.Reader, t matcher, role Role) ([]float64, error) {
 	data, err := io.ReadAll(&unpacked{r, maxUnpacked})
 	if err != nil {
 		return nil, err
 	}
-	fits := func(weights []float64) bool { return len(weights) == m || len(weights) == max(m, d.Pool) }
-	weights, names, err := decodeVector(data, false)
-	if !fits(weights) {
-		if rest, restNames, restErr := decodeVector(data, true); restErr == nil && fits(rest) {
-			weights, names, err = rest, restNames, nil
+	hints := weightHints{names: map[string]bool{}, pool: max(t.m, t.Pool)}
+	for _, name := range t.Names {
+		hints.names[looseName(name)] = true
+	}
+	fits := func(v vector) bool {
+		return len(v.weights) == t.m && role != Prior || len(v.weights) == hints.pool && role != Posterior
+	}
+	v, err := decodeVector(data, hints)
+	if hints.doubtfulIsHeader = true; !fits(v) {
+		if rest, restErr := decodeVector(data, hints); restErr == nil && fits(rest) {
+			v, err = rest, nil
 		}
 	}
 	switch {
@@ -59,121 +95,75 @@ func decodeWeights(r io.Reader, m int, d coinbet.Description) ([]float64, error)
 		return nil, errors.New("there are no weights in it")
 	case err != nil:
 		return nil, err
-	case fits(weights):
-		return inOrder(weights, names, m, d)
-	case d.Pool > m:
-		return nil, fmt.Errorf("it has %d weights; a posterior needs %d, one for each picked column, and a prior %d, one for each column of the file", len(weights), m, d.Pool)
+	case !fits(v) && t.Pool > t.m:
+		return nil, fmt.Errorf("it has %d weights; a posterior needs %d, one for each picked column, "+
+			"and a prior %d, one for each column of the file", len(v.weights), t.m, t.Pool)
+	case !fits(v):
+		return nil, fmt.Errorf("it has %d weights for %d hypotheses", len(v.weights), t.m)
 	}
-	return nil, fmt.Errorf("it has %d weights for %d hypotheses", len(weights), m)
+	for _, warning := range v.warnings {
+		j.warn("%s", warning)
+	}
+	if len(v.weights) == 1 {
+		return v.weights, nil
+	}
+	t.pooled = role == Prior || len(v.weights) > t.m
+	if role == AnyRole && !t.pooled && t.Pool == t.m && !slices.IsSorted(t.Picked) && v.labellings != nil {
+		j.warn("the weights are put in the order in which the columns were picked, as a posterior's are; " +
+			"a prior's order is the file's, so say which they are with WeightOptions.Role")
+	}
+	return t.arrange(v.weights, v.labellings, j.warn)
 }
 
-// decodeVector reads one row or one column. The number of weights tells whether a first line
-// of 0 or 0,1 is a header, so the caller says how to take it.
-func decodeVector(data []byte, doubtfulIsHeader bool) (weights []float64, names []string, err error) {
-	j := newJob("", Options{Transpose: true, Warn: func(string) {}}) // the count and the sum are checked, so a warning adds nothing
-	j.scale, j.settle = weightScale, func() bool { return doubtfulIsHeader }
-	opened, err := j.open(input{stream: bytes.NewReader(data)})
+// A vector is the content of a file of weights.
+type vector struct {
+	weights    []float64
+	labellings []labelling
+	warnings   []string
+}
+
+// decodeVector reads one row or one column.
+func decodeVector(data []byte, hints weightHints) (v vector, err error) {
+	// Transpose makes each format give all its numbers and labels as they are.
+	j := newJob("", Options{Transpose: true, Warn: func(message string) {
+		v.warnings = append(v.warnings, strings.TrimPrefix(message, ": "))
+	}})
+	j.scale, j.weights, j.whole = weightScale, &hints, true
+	t, err := j.openFormat(input{stream: bytes.NewReader(data)})
 	if err != nil {
-		return nil, nil, err
+		return vector{}, err
 	}
-	t := opened.(*arrayTable) // as every transposed file is
-	if t.rows > 1 && t.columns > 1 {
-		return nil, nil, fmt.Errorf("it has %d rows of %d numbers; weights are one row or one column", t.columns, t.rows)
-	}
-	if names = t.names; t.rows > 1 {
-		names = t.labels
-	}
-	raw := make([]byte, t.data.Size())
-	if _, err := t.data.ReadAt(raw, 0); err != nil {
-		return nil, nil, err
-	}
-	weights = make([]float64, t.rows*t.columns)
-	t.number.Convert(weights, raw)
-	for i, w := range weights {
-		if !weightScale.holds(w) {
-			return nil, nil, t.refuse(i/t.columns, i%t.columns, w)
-		}
-	}
-	return weights, names, nil
-}
-
-// inOrder puts labelled weights in the order of the hypotheses.
-func inOrder(weights []float64, labels []string, m int, d coinbet.Description) ([]float64, error) {
-	if len(weights) == 1 || labels == nil || slices.Equal(labels, d.Names) {
-		return weights, nil
-	}
-	places, err := placesByName(labels, m, d)
+	f, err := j.unscaled(t)
 	if err != nil {
-		return nil, err
+		return vector{}, err
 	}
-	if places == nil {
-		places = placesByNumber(labels)
+	v.weights = f.rows.values
+	rows, columns := len(v.weights)/f.m, f.m
+	if _, isArray := t.(*arrayTable); isArray {
+		rows, columns = columns, rows
 	}
-	if places == nil {
-		return weights, nil
+	if rows > 1 && columns > 1 {
+		return vector{}, fmt.Errorf("it has %d rows of %d numbers; weights are one row or one column", rows, columns)
 	}
-	ordered := make([]float64, len(weights))
-	for i, place := range places {
-		ordered[place] = weights[i]
+	if _, at := weightScale.toUnit(v.weights); at >= 0 {
+		return vector{}, fmt.Errorf("%s: %w", f.place(at/f.m, at%f.m), weightScale.refusal(v.weights[at]))
 	}
-	return ordered, nil
-}
-
-// placesByName returns where each label belongs, or nil if none is the name of a hypothesis.
-func placesByName(labels []string, m int, d coinbet.Description) ([]int, error) {
-	waiting := map[string][]int{}
-	for i, label := range labels {
-		waiting[strings.ToLower(label)] = append(waiting[strings.ToLower(label)], i)
-	}
-	places, taken := slices.Repeat([]int{-1}, len(labels)), make([]bool, len(labels))
-	var missing []string
-	for place, name := range d.Names {
-		if len(labels) > m {
-			place = d.Picked[place]
+	if columns == 1 {
+		for k, tag := range f.tags {
+			v.labellings = append(v.labellings, labelling{place: tag.place, labels: f.tagCells(k)})
 		}
-		key := strings.ToLower(name)
-		if len(waiting[key]) == 0 {
-			missing = append(missing, name)
-			continue
-		}
-		places[waiting[key][0]], taken[place], waiting[key] = place, true, waiting[key][1:]
+	} else if names := f.description.Names; names != nil {
+		v.labellings = append(v.labellings, labelling{place: "the header", labels: names})
 	}
-	switch {
-	case len(missing) == len(d.Names), len(missing) > 0 && placesByNumber(labels) != nil:
-		return nil, nil
-	case len(missing) > 0:
-		return nil, fmt.Errorf("its weights are named, but none is named %q; name each after its column, or none", excerpt(missing[0]))
-	}
-	free := 0 // the weights of columns that were not picked keep their order
-	for i := range places {
-		if places[i] < 0 {
-			for taken[free] {
-				free++
+	for _, title := range f.titles {
+		for _, d := range dialects {
+			cells := d.split(nil, strings.TrimLeft(title, "# "))
+			if extra := len(cells) - len(v.weights); extra == 0 || extra == 1 { // the first may stand above labels
+				v.labellings = append(v.labellings, labelling{"a line above the weights", cells[extra:], true})
 			}
-			places[i], taken[free] = free, true
 		}
 	}
-	return places, nil
-}
-
-// placesByNumber returns nil unless the labels are the positions from 0 or from 1, in some order.
-func placesByNumber(labels []string) []int {
-	numbers := make([]float64, len(labels))
-	for i, label := range labels {
-		var whole bool
-		if numbers[i], whole = bareInteger(label); !whole {
-			return nil
-		}
-	}
-	sorted := slices.Sorted(slices.Values(numbers))
-	if !counting(sorted) {
-		return nil
-	}
-	places := make([]int, len(labels))
-	for i, x := range numbers {
-		places[i] = int(x - sorted[0])
-	}
-	return places
+	return v, nil
 }
 
 // WriteWeights writes one weight to a line, at full precision, or a NumPy array if the path ends in .npy.
@@ -184,7 +174,9 @@ func WriteWeights(path string, weights []float64) error {
 			if err := npy.WriteHeader(w, len(weights)); err != nil {
 				return err
 			}
-			data = appendFloats(nil, weights)
+			for _, weight := range weights {
+				data = binary.LittleEndian.AppendUint64(data, math.Float64bits(weight))
+			}
 		} else {
 			for _, weight := range weights {
 				data = append(strconv.AppendFloat(data, weight, 'g', -1, 64), '\n')

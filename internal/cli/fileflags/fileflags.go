@@ -4,9 +4,11 @@ package fileflags
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -26,12 +28,19 @@ type Flags struct {
 	scale                            string
 	header, noHeader, index, noIndex bool
 	inputTaken                       bool
+	warning                          sync.Mutex // two files may be read at once
 }
 
 // Add gives cmd the flags.
 func Add(cmd *cobra.Command) *Flags {
 	f, flags := new(Flags), cmd.Flags()
-	flags.StringSliceVar(&f.options.Columns, "columns", nil, "read only these `columns`: names, positions from 1, or spans such as 3-7")
+	flags.StringVar(&f.options.Loss, "loss", "", "the `name` of the one column or JSON field that holds losses; dots reach inside")
+	flags.StringVar(&f.options.Group, "group", "", "average the rows that share a value in the column of this `name`: they are one example")
+	flags.StringVar(&f.options.Label, "label", "", "the `name` of the column that tells the examples apart (default: an id, or the first)")
+	flags.BoolVar(&f.options.Independent, "independent", false, "rows are separate examples even where their labels repeat")
+	flags.StringSliceVar(&f.options.SkipRows, "skip-rows", nil, "leave out the rows with these `labels`, such as mean,std")
+	flags.StringSliceVar(&f.options.Columns, "columns", nil,
+		"read only these `columns`: names, positions from 1, or spans such as 3-7")
 	flags.BoolVar(&f.options.Transpose, "transpose", false, "the file has one row per hypothesis")
 	flags.StringVar(&f.scale, "range", "", "the `low,high` of every possible loss, known in advance (default 0,1)")
 	flags.BoolVar(&f.options.Clip, "clip", false, "move losses that rounding put just outside the range onto its ends")
@@ -56,6 +65,25 @@ func (f *Flags) Read(cmd *cobra.Command, path string) (*coinbet.Losses, error) {
 	return lossfile.ReadWith(path, o)
 }
 
+// ReadInMemory is Read for a table that is to be shuffled. It refuses at once a file too large for that.
+func (f *Flags) ReadInMemory(cmd *cobra.Command, path string) (*coinbet.Losses, error) {
+	f.options.InMemory = true
+	defer func() { f.options.InMemory = false }()
+	return f.Read(cmd, path)
+}
+
+// ReadLabelled reads a whole table with its rows' labels.
+func (f *Flags) ReadLabelled(cmd *cobra.Command, path string) (*coinbet.Losses, lossfile.Labels, error) {
+	o, err := f.prepare(cmd, path)
+	switch {
+	case err != nil:
+		return nil, lossfile.Labels{}, err
+	case path == "-":
+		return lossfile.DecodeLabelled(cmd.InOrStdin(), standardInput, o)
+	}
+	return lossfile.ReadLabelled(path, o)
+}
+
 // Rows opens a table whose rows are wanted as they arrive.
 func (f *Flags) Rows(cmd *cobra.Command, path string) (*lossfile.Rows, error) {
 	o, err := f.prepare(cmd, path)
@@ -68,15 +96,50 @@ func (f *Flags) Rows(cmd *cobra.Command, path string) (*lossfile.Rows, error) {
 	return lossfile.OpenRows(path, o)
 }
 
-// Weights reads a posterior or a prior. The flags describe the losses, and do not apply to it.
+// Posterior reads a weight for each picked column. The flags describe the losses, and do not apply to it.
+func (f *Flags) Posterior(cmd *cobra.Command, path string, of lossfile.Hypotheses) ([]float64, error) {
+	return f.weights(cmd, path, of, lossfile.Posterior)
+}
+
+// Prior reads a weight for each hypothesis of the losses' file, picked or not.
+func (f *Flags) Prior(cmd *cobra.Command, path string, of lossfile.Hypotheses) ([]float64, error) {
+	return f.weights(cmd, path, of, lossfile.Prior)
+}
+
+// Weights reads a posterior or a prior.
 func (f *Flags) Weights(cmd *cobra.Command, path string, of lossfile.Hypotheses) ([]float64, error) {
+	return f.weights(cmd, path, of, lossfile.AnyRole)
+}
+
+func (f *Flags) weights(cmd *cobra.Command, path string, of lossfile.Hypotheses, role lossfile.Role) ([]float64, error) {
+	o := lossfile.WeightOptions{Role: role, Warn: f.warner(cmd)}
 	switch err := f.takeInput(path); {
 	case err != nil:
 		return nil, err
 	case path == "-":
-		return lossfile.DecodeWeights(cmd.InOrStdin(), standardInput, of)
+		return lossfile.DecodeWeightsWith(cmd.InOrStdin(), standardInput, of, o)
 	}
-	return lossfile.ReadWeights(path, of)
+	return lossfile.ReadWeightsWith(path, of, o)
+}
+
+// Choices returns the flags that say which of a file's numbers became the losses, for storing with a run.
+// The keys are loss, group and skip_rows, where those were given.
+func (f *Flags) Choices() map[string]string {
+	o := f.options
+	choices := map[string]string{"loss": o.Loss, "group": o.Group, "skip_rows": strings.Join(o.SkipRows, ",")}
+	if maps.DeleteFunc(choices, func(_, value string) bool { return value == "" }); len(choices) == 0 {
+		return nil
+	}
+	return choices
+}
+
+func (f *Flags) warner(cmd *cobra.Command) func(string) {
+	return func(message string) {
+		f.warning.Lock()
+		defer f.warning.Unlock()
+		f.Warnings = append(f.Warnings, message)
+		shell.Warn(cmd, message)
+	}
 }
 
 func (f *Flags) takeInput(path string) error {
@@ -89,10 +152,7 @@ func (f *Flags) takeInput(path string) error {
 
 func (f *Flags) prepare(cmd *cobra.Command, path string) (o lossfile.Options, err error) {
 	o = f.options
-	o.Warn = func(message string) {
-		f.Warnings = append(f.Warnings, message)
-		shell.Warn(cmd, message)
-	}
+	o.Warn = f.warner(cmd)
 	if o.Header, err = presence("header", f.header, f.noHeader); err != nil {
 		return o, err
 	}
@@ -101,6 +161,14 @@ func (f *Flags) prepare(cmd *cobra.Command, path string) (o lossfile.Options, er
 	}
 	if cmd.Flags().Changed("columns") && len(o.Columns) == 0 {
 		return o, errors.New("--columns needs at least one name or position")
+	}
+	if cmd.Flags().Changed("skip-rows") && len(o.SkipRows) == 0 {
+		return o, errors.New("--skip-rows needs at least one label")
+	}
+	for _, flag := range []string{"loss", "group", "label", "array"} { // as from a shell variable that is not set
+		if given := cmd.Flags().Lookup(flag); given.Changed && strings.TrimSpace(given.Value.String()) == "" {
+			return o, fmt.Errorf("--%s needs a name", flag)
+		}
 	}
 	if cmd.Flags().Changed("range") {
 		if o.Range, err = ParseRange(f.scale); err != nil {

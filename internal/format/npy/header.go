@@ -36,11 +36,21 @@ var (
 
 // ReadHeader reads the header of a file of the given size, and checks that the file holds exactly that array.
 func ReadHeader(r io.Reader, size int64) (Header, error) {
+	h, err := ReadStreamHeader(r)
+	if err != nil {
+		return Header{}, err
+	}
+	return h, h.CheckSize(size - h.Offset)
+}
+
+// ReadStreamHeader reads the header of a stream whose size is not yet known, and nothing beyond it.
+func ReadStreamHeader(r io.Reader) (Header, error) {
 	text, offset, err := readDictionary(r)
 	if err != nil {
 		return Header{}, err
 	}
-	descr, fortran, shape := descrField.FindStringSubmatch(text), fortranField.FindStringSubmatch(text), shapeField.FindStringSubmatch(text)
+	descr, fortran := descrField.FindStringSubmatch(text), fortranField.FindStringSubmatch(text)
+	shape := shapeField.FindStringSubmatch(text)
 	if descr == nil || fortran == nil || shape == nil {
 		return Header{}, errHeader
 	}
@@ -60,16 +70,28 @@ func ReadHeader(r io.Reader, size int64) (Header, error) {
 	if h.Rows == 0 || h.Columns == 0 {
 		return Header{}, fmt.Errorf("the array is empty: its shape is (%s)", shape[1])
 	}
-	held := size - offset
-	if int64(h.Rows) > held/int64(h.Type.Size)/int64(h.Columns) {
-		return Header{}, fmt.Errorf("the file is truncated: its header claims %d × %d numbers, but it holds %d; copy or save it again",
+	return h, nil
+}
+
+// Within reports whether the array's numbers take at most that many bytes.
+func (h Header) Within(size int64) bool {
+	return int64(h.Rows) <= size/int64(h.Type.Size)/int64(h.Columns)
+}
+
+// Bytes returns the size of the array's numbers. It overflows unless Within holds for some size.
+func (h Header) Bytes() int64 { return int64(h.Rows) * int64(h.Columns) * int64(h.Type.Size) }
+
+// CheckSize returns an error unless the array's numbers take exactly the bytes that are held after the header.
+func (h Header) CheckSize(held int64) error {
+	if !h.Within(held) {
+		return fmt.Errorf("the file is truncated: its header claims %d × %d numbers, but it holds %d; copy or save it again",
 			h.Rows, h.Columns, held/int64(h.Type.Size))
 	}
-	if extra := held - int64(h.Rows)*int64(h.Columns)*int64(h.Type.Size); extra > 0 {
-		return Header{}, fmt.Errorf("%d bytes follow the array of %d × %d numbers; if batches were saved one after another, join them with numpy.concatenate and save once",
-			extra, h.Rows, h.Columns)
+	if extra := held - h.Bytes(); extra > 0 {
+		return fmt.Errorf("%d bytes follow the array of %d × %d numbers; if batches were saved one after another, "+
+			"join them with numpy.concatenate and save once", extra, h.Rows, h.Columns)
 	}
-	return h, nil
+	return nil
 }
 
 func readDictionary(r io.Reader) (text string, offset int64, err error) {

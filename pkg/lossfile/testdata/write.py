@@ -111,5 +111,4 @@ with open("refused/appended.npy", "wb") as file:
 frame.to_pickle("refused/frame.pkl")
 pd.Series(real[:, 0]).to_csv("refused/series.csv", index=False)
 pd.DataFrame({"losses": list(real)}).to_parquet("refused/lists.parquet")
-pq.write_table(pa.table({"loss": [decimal.Decimal("0.01")]}), "refused/decimal.parquet")
 pq.write_table(pa.table({"loss": [0.5], "day": [datetime.date(1970, 1, 1)]}), "refused/date.parquet")
