@@ -20,19 +20,32 @@ var Algorithm1 = algorithm1("algorithm-1", false)
 // Algorithm1AsPrinted has δ' = δ and ln(K/(2δ))/m, as in the paper. What it proves is 6δ.
 var Algorithm1AsPrinted = algorithm1("algorithm-1-as-printed", true)
 
+var blocksOption = coinbet.Option{
+	Name: "blocks", Whole: true, Help: "the `number` of blocks of Algorithm 1 (default: from δ)",
+}
+
 func algorithm1(name string, asPrinted bool) coinbet.Method {
-	run := func(step func(blocks, context.Context, *coinbet.Result) error) func(context.Context, *coinbet.Result) error {
-		return func(ctx context.Context, r *coinbet.Result) error {
-			b, err := newBlocks(r, asPrinted)
-			if err != nil {
-				return err
-			}
-			return step(b, ctx, r)
-		}
-	}
 	return coinbet.Method{
-		Name: name, Version: 1, Guarantee: coinbet.FixedN, Needs: needsDraws, Source: paper + ", Algorithm 1", AsPrinted: asPrinted,
-		Compute: run(blocks.compute), Check: run(blocks.check),
+		Name: name, Version: 1, Guarantee: coinbet.FixedN, Needs: needsDraws,
+		Source: paper + ", Algorithm 1", AsPrinted: asPrinted, Options: []coinbet.Option{blocksOption},
+		Compute: coinbet.Proving(func(ctx context.Context, c coinbet.Claim) (coinbet.Proof, error) {
+			b, err := newBlocks(c, asPrinted)
+			if err != nil {
+				return coinbet.Proof{}, err
+			}
+			p, err := b.prove(ctx, c)
+			if b.members == nil {
+				p.Warnings = tooFewDraws(name, b.Blocks)
+			}
+			return p, err
+		}),
+		Check: coinbet.Checking(func(ctx context.Context, c coinbet.Claim, stated coinbet.Proof) (coinbet.Proof, error) {
+			b, err := newBlocks(c, asPrinted)
+			if err != nil {
+				return coinbet.Proof{}, err
+			}
+			return b.check(ctx, c, stated)
+		}),
 	}
 }
 
@@ -40,34 +53,33 @@ func algorithm1(name string, asPrinted bool) coinbet.Method {
 type blocks struct {
 	*coinbet.MonteCarlo
 	members [][]int // each block's draws; none if there are too few
+	proven  float64 // the δ that it proves, if that is more than was asked for
+	budget  float64 // B
 	epsilon float64 // C·B/n
 	radius  float64 // of the kl inversion
 }
 
-// newBlocks also sets r's proven δ and its budget.
-func newBlocks(r *coinbet.Result, asPrinted bool) (blocks, error) {
-	delta, unionOfSides, spentOnDraws := r.Request.Delta/3, 2.0, 2.0
+func newBlocks(c coinbet.Claim, asPrinted bool) (b blocks, err error) {
+	delta, unionOfSides, spentOnDraws := c.Request.Delta/3, 2.0, 2.0
 	if asPrinted {
-		delta, unionOfSides, spentOnDraws = r.Request.Delta, 0.5, 5
-		r.Delta = min(1, 6*delta)
+		delta, unionOfSides, spentOnDraws = c.Request.Delta, 0.5, 5
+		b.proven = min(1, 6*delta)
 	}
-	count := r.Request.Tuning.Blocks
+	count := c.Request.Tuning.Blocks
 	if count < 0 {
-		return blocks{}, fmt.Errorf("the number of blocks is %d; it must be at least 1", count)
+		return b, fmt.Errorf("the number of blocks is %d; it must be at least 1", count)
 	}
 	if count == 0 {
 		count = int(max(1, min(math.Ceil(-exact.Log(delta)), 1000)))
 	}
 	multiplier := min(math.MaxFloat64, exact.Up(math.Exp(logOver(1, delta)/float64(count)), 1000))
-	r.Budget = theorem.Budget(r.N, r.KL, delta)
-	size := r.M / count
-	b := blocks{
-		MonteCarlo: &coinbet.MonteCarlo{DeltaData: delta, DeltaDraws: spentOnDraws * delta, Blocks: count, Multiplier: multiplier},
-		epsilon:    exact.Up(multiplier*r.Budget/float64(r.N), 2),
-		radius:     exact.Up(logOver(unionOfSides*float64(count), delta)/float64(size), 1),
-	}
+	size := c.M / count
+	b.MonteCarlo = &coinbet.MonteCarlo{DeltaData: delta, DeltaDraws: spentOnDraws * delta, Blocks: count, Multiplier: multiplier}
+	b.budget = theorem.Budget(c.N, c.KL, delta)
+	b.epsilon = exact.Up(multiplier*b.budget/float64(c.N), 2)
+	b.radius = exact.Up(logOver(unionOfSides*float64(count), delta)/float64(size), 1)
 	// Blocks of neighbouring columns would not be independent in a sorted table.
-	order := rand.New(rand.NewPCG(r.Request.Seed, 0x626c6f636b73)).Perm(r.M)
+	order := rand.New(rand.NewPCG(c.Request.Seed, 0x626c6f636b73)).Perm(c.M)
 	for k := 0; k < count && size > 0; k++ {
 		b.members = append(b.members, order[k*size:(k+1)*size])
 	}
@@ -79,22 +91,35 @@ func (b blocks) widened(side int, value float64) float64 {
 	return dual.End(side, coinbet.KLLower(min(1, value), b.radius))
 }
 
-func (b blocks) compute(ctx context.Context, r *coinbet.Result) error {
-	r.MonteCarlo = b.MonteCarlo
-	if b.members == nil {
-		tooFewDraws(r, b.Blocks)
-		return nil
-	}
-	var outermost [2]*dual.Solution
-	shifts := [2][]float64{make([]float64, r.M), make([]float64, r.M)}
-	for _, members := range b.members {
-		table, err := tableOf(r.Losses, members)
-		if err != nil {
-			return err
+// proof follows from each side's least bound on a block's mean of y. Theorem 1 and the choice of C, at δ' each,
+// put some block's expected loss within those bounds. The rest of δ is the inversion's.
+func (b blocks) proof(c coinbet.Claim, least [2]float64) coinbet.Proof {
+	block, ends := wholeRange, wholeRange
+	for side, value := range least {
+		if value > 0 {
+			block[side], ends[side] = dual.End(side, value), b.widened(side, value)
 		}
-		solutions, err := dual.Solve(ctx, table, coinbet.Uniform(len(members)), b.epsilon, wanted(r.Request.Side))
+	}
+	return coinbet.Proof{
+		Lower: ends[lower], Upper: ends[upper], MonteCarlo: b.MonteCarlo, Budget: b.budget, Delta: b.proven,
+		Parts: []coinbet.Part{
+			part(c, "the expected loss of some block of draws", 2*b.DeltaData, block),
+			part(c, "the expected loss, given that", b.DeltaDraws-b.DeltaData, ends),
+		},
+	}
+}
+
+func (b blocks) prove(ctx context.Context, c coinbet.Claim) (coinbet.Proof, error) {
+	var outermost [2]*dual.Solution
+	shifts := [2][]float64{make([]float64, c.M), make([]float64, c.M)}
+	for _, members := range b.members {
+		table, err := tableOf(c.Losses, members)
 		if err != nil {
-			return err
+			return coinbet.Proof{}, err
+		}
+		solutions, err := dual.Solve(ctx, table, coinbet.Uniform(len(members)), b.epsilon, wanted(c.Request.Side))
+		if err != nil {
+			return coinbet.Proof{}, err
 		}
 		for side, s := range solutions {
 			if s == nil {
@@ -108,40 +133,45 @@ func (b blocks) compute(ctx context.Context, r *coinbet.Result) error {
 			}
 		}
 	}
-	for side, e := range endsOf(r) {
-		if s := outermost[side]; s != nil {
-			c := certificateOf(s, func(value float64) float64 { return b.widened(side, value) })
-			c.T = shifts[side]
-			*e.end, *e.certificate = b.widened(side, exact.Down(s.Value, inversionRoundings)), c
+	var (
+		least [2]float64
+		found [2]*coinbet.Certificate
+	)
+	for side, s := range outermost {
+		if s != nil {
+			found[side] = certificateOf(s, func(value float64) float64 { return b.widened(side, value) })
+			found[side].T, least[side] = shifts[side], exact.Down(s.Value, inversionRoundings)
 		}
 	}
-	return nil
+	p := b.proof(c, least)
+	p.LowerCertificate, p.UpperCertificate = found[lower], found[upper]
+	return p, nil
 }
 
 // inversionRoundings keeps a computed end outside the verifier's, although kl's last bits are not monotone.
 const inversionRoundings = 1024
 
-func (b blocks) check(ctx context.Context, r *coinbet.Result) error {
-	if err := sameRecord(r.MonteCarlo, b.MonteCarlo); err != nil || b.members == nil {
-		return err
+func (b blocks) check(ctx context.Context, c coinbet.Claim, stated coinbet.Proof) (coinbet.Proof, error) {
+	var least [2]float64
+	if err := sameRecord(stated.MonteCarlo, b.MonteCarlo); err != nil || b.members == nil {
+		return b.proof(c, least), err
 	}
-	for side, e := range endsOf(r) {
-		if *e.certificate == nil {
+	logs, err := logsOf(ctx, c, nil, certificatesOf(stated))
+	if err != nil {
+		return coinbet.Proof{}, err
+	}
+	for side, sums := range logs {
+		if sums == nil {
 			continue
 		}
-		logs, err := logsOf(ctx, r.Losses, side, (*e.certificate).T)
-		if err != nil {
-			return err
-		}
-		least := 1.0
+		least[side] = 1
 		for _, members := range b.members {
-			weights := make([]float64, r.M)
+			weights := make([]float64, c.M)
 			for _, j := range members {
 				weights[j] = 1
 			}
-			least = min(least, logs.Value(weights, float64(r.N), b.epsilon))
+			least[side] = min(least[side], sums.Value(weights, float64(c.N), b.epsilon))
 		}
-		*e.end = b.widened(side, least)
 	}
-	return nil
+	return b.proof(c, least), nil
 }

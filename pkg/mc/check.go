@@ -7,76 +7,94 @@ import (
 	"math"
 	"slices"
 
+	"github.com/coinbet/coinbet/internal/numeric/dual"
 	"github.com/coinbet/coinbet/internal/numeric/proof"
-	"github.com/coinbet/coinbet/internal/numeric/vec"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
-// logsOf sums the logarithms of one side's certificate over the whole table.
-func logsOf(ctx context.Context, losses *coinbet.Losses, side int, t []float64) (*proof.Logs, error) {
-	logs, err := proof.New(side == vec.Upper, t, losses.M())
-	if err != nil {
-		return nil, err
+func certificatesOf(p coinbet.Proof) [2]*coinbet.Certificate {
+	return [2]*coinbet.Certificate{lower: p.LowerCertificate, upper: p.UpperCertificate}
+}
+
+// logsOf sums the logarithms of each certificate that is not nil, over all the claim's losses.
+func logsOf(ctx context.Context, c coinbet.Claim, drawn *stream, given [2]*coinbet.Certificate) (logs [2]*proof.Logs, err error) {
+	var sums []*proof.Logs
+	for side, certificate := range given {
+		if certificate == nil {
+			continue
+		}
+		if logs[side], err = proof.New(side == upper, certificate.T, c.M); err != nil {
+			return logs, err
+		}
+		sums = append(sums, logs[side])
 	}
-	if counts := losses.Counts(); counts != nil {
-		for j := range counts {
-			for _, c := range counts[j] {
-				logs.Add(j, c.Loss, float64(c.Count))
+	if drawn != nil {
+		return logs, drawn.each(ctx, func(j int, losses []float64, _ *dual.Table) error {
+			for _, sum := range sums {
+				for _, x := range losses {
+					sum.Add(j, x, 1)
+				}
+			}
+			return nil
+		})
+	}
+	if table := c.Losses.Counts(); table != nil {
+		for _, sum := range sums {
+			for j, counts := range table {
+				for _, count := range counts {
+					sum.Add(j, count.Loss, float64(count.Count))
+				}
 			}
 		}
 		return logs, nil
 	}
-	return logs, losses.Scan(func(rows []float64) error {
-		for ; len(rows) > 0 && ctx.Err() == nil; rows = rows[len(t):] {
-			logs.AddRows(rows[:len(t)])
+	return logs, c.Losses.Scan(func(rows []float64) error {
+		for ; len(rows) > 0 && ctx.Err() == nil; rows = rows[c.M:] {
+			for _, sum := range sums {
+				sum.AddRows(rows[:c.M])
+			}
 		}
 		return ctx.Err()
 	})
 }
 
-// provenGains returns the lower bound on each draw's γ that the certificate proves.
-func provenGains(ctx context.Context, losses *coinbet.Losses, side int, c *coinbet.Certificate) ([]float64, error) {
-	logs, err := logsOf(ctx, losses, side, c.T)
+// checkDual returns the ends that the certificates prove. That η came from the pilot alone shows only in a replay.
+func checkDual(ctx context.Context, c coinbet.Claim, stated coinbet.Proof) (none coinbet.Proof, err error) {
+	p, err := newPlan(c.Request, c.N, c.M)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
-	gammas := make([]float64, losses.M())
-	for j := range gammas {
-		gammas[j] = logs.Gain(j, float64(losses.N()), c.Eta)
+	if err := sameRecord(stated.MonteCarlo, p.MonteCarlo); err != nil {
+		return none, err
 	}
-	return gammas, nil
-}
-
-// checkDual sets the ends that r's certificates prove. That η came from the pilot alone shows only when the run is repeated.
-func checkDual(r *coinbet.Result, gains func(side int, c *coinbet.Certificate) ([]float64, error)) error {
-	p, err := newPlan(r.Request, r.N, r.M)
+	given, drawn := certificatesOf(stated), streamOf(c)
+	if p.others == 0 {
+		given = [2]*coinbet.Certificate{}
+	}
+	logs, err := logsOf(ctx, c, drawn, given)
 	if err != nil {
-		return err
+		return none, err
 	}
-	if err := sameRecord(r.MonteCarlo, p.MonteCarlo); err != nil {
-		return err
-	}
-	r.Budget = p.budget
-	for side, e := range endsOf(r) {
-		c := *e.certificate
-		if c == nil || p.others == 0 {
+	var means, eta [2]float64
+	for side, certificate := range given {
+		if certificate == nil {
 			continue
 		}
-		if !(c.Eta > 0) || math.IsInf(c.Eta, 0) {
-			return fmt.Errorf("the certificate's η is %v; it must be positive and finite", c.Eta)
+		if eta[side] = certificate.Eta; !(eta[side] > 0) || math.IsInf(eta[side], 0) {
+			return none, fmt.Errorf("the certificate's η is %v; it must be positive and finite", eta[side])
 		}
-		gammas, err := gains(side, c)
-		if err != nil {
-			return err
+		gammas := make([]float64, c.M)
+		for j := range gammas {
+			gammas[j] = logs[side].Gain(j, float64(c.N), eta[side])
 		}
-		outer, err := proof.New(false, []float64{c.Outer}, 1)
+		outer, err := proof.New(false, []float64{certificate.Outer}, 1)
 		if err != nil {
-			return err
+			return none, err
 		}
 		outer.AddRows(p.withoutPilot(gammas))
-		*e.end = p.charged(side, outer.Value([]float64{1}, float64(p.others), p.outer), c.Eta)
+		means[side] = outer.Value([]float64{1}, float64(p.others), p.outer)
 	}
-	return nil
+	return drawn.observed(ctx, p.proof(c, means, eta))
 }
 
 // sameRecord compares the stated use of δ and of the draws with what the request implies.
@@ -86,7 +104,8 @@ func sameRecord(stated, implied *coinbet.MonteCarlo) error {
 	case stated == nil:
 		return errors.New("the result does not record how it split δ")
 	case !near(stated.DeltaData, implied.DeltaData) || !near(stated.DeltaDraws, implied.DeltaDraws):
-		return fmt.Errorf("δ is stated as split into %v and %v, but the request gives %v and %v", stated.DeltaData, stated.DeltaDraws, implied.DeltaData, implied.DeltaDraws)
+		return fmt.Errorf("δ is stated as split into %v and %v, but the request gives %v and %v",
+			stated.DeltaData, stated.DeltaDraws, implied.DeltaData, implied.DeltaDraws)
 	case !slices.Equal(stated.Pilot, implied.Pilot):
 		return errors.New("the stated pilot is not the one that the seed picks")
 	case stated.Blocks != implied.Blocks || !near(stated.Multiplier, implied.Multiplier):

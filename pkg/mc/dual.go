@@ -10,7 +10,6 @@ import (
 	"github.com/coinbet/coinbet/internal/numeric/dual"
 	"github.com/coinbet/coinbet/internal/numeric/exact"
 	"github.com/coinbet/coinbet/internal/numeric/theorem"
-	"github.com/coinbet/coinbet/internal/numeric/vec"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
@@ -18,13 +17,20 @@ import (
 // and g lies in [0, 1]. A pilot of the draws chooses η, and coin-betting bounds the mean of g on the
 // others. With more draws it tends to the exact interval at the examples' share of δ.
 //
-// By default a tenth of δ covers the draws, and the pilot is a sixteenth of them, at most 256, picked by the request's seed.
+// By default a tenth of δ covers the draws, and the pilot is a sixteenth of them, at most 256,
+// picked by the request's seed.
 var Dual = coinbet.Method{
-	Name: "dual-mc", Version: 1, Guarantee: coinbet.FixedN, Needs: needsDraws, Source: "this project, from " + paper + ", Theorem 1",
-	Compute: computeDual,
-	Check: func(ctx context.Context, r *coinbet.Result) error {
-		return checkDual(r, func(side int, c *coinbet.Certificate) ([]float64, error) { return provenGains(ctx, r.Losses, side, c) })
-	},
+	Name: dualName, Version: 1, Guarantee: coinbet.FixedN, Needs: needsDraws,
+	Source:  "this project, from " + paper + ", Theorem 1",
+	Accepts: []coinbet.Kind{coinbet.TableInput, modelDraws}, Options: []coinbet.Option{shareOption, pilotOption},
+	Compute: coinbet.Proving(proveDual), Check: coinbet.Checking(checkDual),
+}
+
+const dualName = "dual-mc"
+
+var pilotOption = coinbet.Option{
+	Name: "pilot", Whole: true,
+	Help: "the `number` of draws on which dual-mc chooses η (default: a sixteenth, at most 256)",
 }
 
 // A plan is what dual Monte Carlo fixes before it looks at the draws.
@@ -63,12 +69,13 @@ func newPlan(req coinbet.Request, n, draws int) (p plan, err error) {
 	return p, nil
 }
 
-// wanted is indexed by vec.Lower and vec.Upper.
-func wanted(side coinbet.Side) [2]bool { return [2]bool{side != coinbet.Upper, side != coinbet.Lower} }
-
-// chooseEta returns the η of the pilot's own interval, or 0 for a side that is not wanted.
+// chooseEta returns the η of the pilot's own interval, from the given columns, or 0 for a side that is not wanted.
 // It rounds to a power of 2^(1/16), so that every processor makes the same choice.
-func (p plan) chooseEta(ctx context.Context, pilot *dual.Table) (eta [2]float64, err error) {
+func (p plan) chooseEta(ctx context.Context, losses *coinbet.Losses, columns []int) (eta [2]float64, err error) {
+	pilot, err := tableOf(losses, columns)
+	if err != nil {
+		return eta, err
+	}
 	solutions, err := dual.Solve(ctx, pilot, coinbet.Uniform(len(p.Pilot)), p.epsilon, p.wanted)
 	for side, s := range solutions {
 		if s != nil {
@@ -92,66 +99,108 @@ func (p plan) charged(side int, mean, eta float64) float64 {
 	return dual.End(side, max(0, exact.Down(mean-exact.Up(eta*p.epsilon, 1), 1)))
 }
 
-func computeDual(ctx context.Context, r *coinbet.Result) error {
-	p, err := newPlan(r.Request, r.N, r.M)
-	if err != nil {
-		return err
+// proof follows from lower bounds on each side's mean of γ. A side whose η is 0 is left open.
+func (p plan) proof(c coinbet.Claim, means, eta [2]float64) coinbet.Proof {
+	gains, ends := wholeRange, wholeRange
+	for side := range ends {
+		if eta[side] > 0 {
+			gains[side], ends[side] = dual.End(side, means[side]), p.charged(side, means[side], eta[side])
+		}
 	}
-	pilot, err := tableOf(r.Losses, p.Pilot)
+	proof := inTwoSteps(c, p.MonteCarlo, "the means of γ and g", gains, ends)
+	proof.Budget = p.budget
+	return proof
+}
+
+func proveDual(ctx context.Context, c coinbet.Claim) (coinbet.Proof, error) {
+	p, err := newPlan(c.Request, c.N, c.M)
 	if err != nil {
-		return err
+		return coinbet.Proof{}, err
 	}
-	eta, err := p.chooseEta(ctx, pilot)
+	var (
+		eta   [2]float64
+		bets  [2]dual.Bet
+		drawn = streamOf(c)
+	)
+	if drawn != nil {
+		eta, bets, err = p.betOnStream(ctx, drawn)
+	} else {
+		eta, bets, err = p.betOnTable(ctx, c.Losses)
+	}
 	if err != nil {
-		return err
+		return coinbet.Proof{}, err
 	}
-	table, err := tableOf(r.Losses, nil)
+	proof, err := p.conclude(ctx, c, eta, bets)
 	if err != nil {
-		return err
+		return proof, err
 	}
-	bets, err := dual.SolveBets(ctx, table, eta)
+	return drawn.observed(ctx, proof)
+}
+
+// betOnTable chooses η, and finds every draw's γ.
+func (p plan) betOnTable(ctx context.Context, losses *coinbet.Losses) (eta [2]float64, bets [2]dual.Bet, err error) {
+	if eta, err = p.chooseEta(ctx, losses, p.Pilot); err != nil {
+		return eta, bets, err
+	}
+	table, err := tableOf(losses, nil)
+	if err == nil {
+		bets, err = dual.SolveBets(ctx, table, eta)
+	}
+	return eta, bets, err
+}
+
+// betOnStream is betOnTable for draws that come one at a time. Only the pilot is held.
+func (p plan) betOnStream(ctx context.Context, drawn *stream) (eta [2]float64, bets [2]dual.Bet, err error) {
+	pilot, err := drawn.table(ctx, p.Pilot)
+	if err == nil {
+		eta, err = p.chooseEta(ctx, pilot, nil)
+	}
 	if err != nil {
-		return err
+		return eta, bets, err
 	}
-	return p.conclude(ctx, r, eta, bets)
+	for side := range bets {
+		bets[side] = dual.Bet{Gamma: make([]float64, len(drawn.means)), T: make([]float64, len(drawn.means))}
+	}
+	err = drawn.each(ctx, func(j int, _ []float64, column *dual.Table) error {
+		own, err := dual.SolveBets(ctx, column, eta)
+		for side, bet := range own {
+			copy(bets[side].Gamma[j:], bet.Gamma)
+			copy(bets[side].T[j:], bet.T)
+		}
+		return err
+	})
+	return eta, bets, err
 }
 
 // conclude bounds the mean of γ from below on the draws outside the pilot.
-func (p plan) conclude(ctx context.Context, r *coinbet.Result, eta [2]float64, bets [2]dual.Bet) error {
-	r.MonteCarlo, r.Budget = p.MonteCarlo, p.budget
+func (p plan) conclude(ctx context.Context, c coinbet.Claim, eta [2]float64, bets [2]dual.Bet) (coinbet.Proof, error) {
+	var means [2]float64
 	if p.others == 0 {
-		tooFewDraws(r, 2)
-		return nil
+		proof := p.proof(c, means, [2]float64{})
+		proof.Warnings = tooFewDraws(dualName, 2)
+		return proof, nil
 	}
-	for side, e := range endsOf(r) {
-		if !p.wanted[side] {
+	var found [2]*coinbet.Certificate
+	for side, asked := range p.wanted {
+		if !asked {
 			continue
 		}
 		gammas := dual.FromMatrix(p.withoutPilot(bets[side].Gamma), 1)
-		solutions, err := dual.Solve(ctx, gammas, []float64{1}, p.outer, [2]bool{vec.Lower: true})
+		solutions, err := dual.Solve(ctx, gammas, []float64{1}, p.outer, [2]bool{lower: true})
 		if err != nil {
-			return err
+			return coinbet.Proof{}, err
 		}
-		s := solutions[vec.Lower]
-		end := func(mean float64) float64 { return p.charged(side, mean, eta[side]) }
-		c := certificateOf(s, end)
-		c.T, c.Eta, c.Outer = bets[side].T, eta[side], s.T[0]
-		for i := range c.Trace {
-			c.Trace[i].Eta = c.Eta
+		s := solutions[lower]
+		certificate := certificateOf(s, func(mean float64) float64 { return p.charged(side, mean, eta[side]) })
+		certificate.T, certificate.Eta, certificate.Outer = bets[side].T, eta[side], s.T[0]
+		for i := range certificate.Trace {
+			certificate.Trace[i].Eta = certificate.Eta
 		}
-		*e.end, *e.certificate = end(s.Value), c
+		means[side], found[side] = s.Value, certificate
 	}
-	return nil
-}
-
-// An endOf points to one side of a result.
-type endOf struct {
-	end         *float64
-	certificate **coinbet.Certificate
-}
-
-func endsOf(r *coinbet.Result) [2]endOf {
-	return [2]endOf{vec.Lower: {&r.Lower, &r.LowerCertificate}, vec.Upper: {&r.Upper, &r.UpperCertificate}}
+	proof := p.proof(c, means, eta)
+	proof.LowerCertificate, proof.UpperCertificate = found[lower], found[upper]
+	return proof, nil
 }
 
 // certificateOf records a solution's course, where end maps its values to the reported end.

@@ -1,14 +1,22 @@
 // Package mc certifies a posterior that can only be sampled, such as a Gaussian over a network's weights.
 //
-// Its methods take a table whose columns are independent draws from the posterior, with
-// coinbet.Draws as the request's posterior. A [Model] makes the draws itself. [Dual] is the
-// method to use; the others are baselines.
+// The draws come in one of these forms:
 //
-// Part of δ covers the error of drawing. It is spent anew at each call, so no method here is uniform over n.
+//   - a table whose columns are independent draws, with coinbet.Draws as the request's posterior;
+//   - [Passes], a table whose columns are passes with a fresh draw every B rows;
+//   - [BlockMeans], each draw's mean loss alone;
+//   - coinbet.DrawSummary, the mean of those means;
+//   - a [Model], which makes the draws itself.
+//
+// [Joint] takes them all, and needs the fewest passes. [Dual] is narrower on a table of many draws whose
+// mean losses differ widely. The others are baselines.
+//
+// δ also covers the error of drawing, which is new at each call, so no method here is uniform over n.
 package mc
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/coinbet/coinbet/internal/numeric/exact"
 	"github.com/coinbet/coinbet/pkg/coinbet"
@@ -20,10 +28,15 @@ var needsDraws = coinbet.Needs{Draws: true}
 
 // Methods returns this package's methods.
 func Methods() []coinbet.Method {
-	return []coinbet.Method{Dual, NestedKL, Algorithm1, Algorithm2, Algorithm1AsPrinted, Algorithm2AsPrinted}
+	return []coinbet.Method{Dual, Joint, NestedKL, Algorithm1, Algorithm2, Algorithm1AsPrinted, Algorithm2AsPrinted}
 }
 
 const defaultShare = 0.1
+
+var shareOption = coinbet.Option{
+	Name: "monte_carlo_share", Flag: "mc-share",
+	Help: "the `share` of δ that dual-mc and nested-kl spend on the draws (default 0.1)",
+}
 
 // split divides δ between the examples and the draws, before either is looked at.
 func split(req coinbet.Request) (*coinbet.MonteCarlo, error) {
@@ -51,7 +64,47 @@ func logOver(factor, delta float64) float64 {
 	return max(0, exact.Up(exact.Log(factor), 4)+exact.Up(-exact.Log(delta), 4)+4*exact.Unit)
 }
 
-// tooFewDraws leaves the interval at the whole range, and says why.
-func tooFewDraws(r *coinbet.Result, least int) {
-	r.Warnings = append(r.Warnings, fmt.Sprintf("%s says nothing with fewer than %d draws", r.Method, least))
+// The sides of an interval, as indices. The solvers number them alike.
+const (
+	lower = iota // bounds the mean of y = x from below
+	upper        // bounds the mean of y = 1 − x from below
+)
+
+// An interval holds both ends, on the scale [0, 1].
+type interval [2]float64
+
+var wholeRange = interval{0, 1}
+
+func wanted(side coinbet.Side) [2]bool { return [2]bool{side != coinbet.Upper, side != coinbet.Lower} }
+
+// part records an interval that a share of δ proves. Like a result's, its ends are on the user's scale,
+// and one that was not asked for is the end of the range.
+func part(c coinbet.Claim, name string, delta float64, ends interval) coinbet.Part {
+	for side, asked := range wanted(c.Request.Side) {
+		if !asked {
+			ends[side] = wholeRange[side]
+		}
+	}
+	low, high := c.Description.Range.Ends()
+	slack := 0.0
+	if low != 0 || high != 1 {
+		slack = 16 * exact.Unit * (math.Abs(low) + math.Abs(high))
+	}
+	return coinbet.Part{
+		Name: name, Delta: min(1, delta),
+		Lower: max(low, low+ends[lower]*(high-low)-slack), Upper: min(high, low+ends[upper]*(high-low)+slack),
+	}
+}
+
+// inTwoSteps is the proof that bounds some quantity from the draws, and from that the expected loss.
+func inTwoSteps(c coinbet.Claim, spent *coinbet.MonteCarlo, quantity string, first, second interval) coinbet.Proof {
+	return coinbet.Proof{Lower: second[lower], Upper: second[upper], MonteCarlo: spent, Parts: []coinbet.Part{
+		part(c, quantity+", from the draws", spent.DeltaDraws, first),
+		part(c, "the expected loss, given that", spent.DeltaData, second),
+	}}
+}
+
+// tooFewDraws says why the interval is the whole range.
+func tooFewDraws(method string, least int) []string {
+	return []string{fmt.Sprintf("%s says nothing with fewer than %d draws", method, least)}
 }

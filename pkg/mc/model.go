@@ -2,16 +2,13 @@ package mc
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
-	"math/rand/v2"
+	"maps"
 	"slices"
-	"sync/atomic"
+	"time"
 
 	"github.com/coinbet/coinbet/internal/host"
-	"github.com/coinbet/coinbet/internal/numeric/parallel"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
@@ -24,8 +21,11 @@ type Model struct {
 	// Data holds one slice for each example.
 	Data [][]float64
 	Loss Loss
-	// Draws is how many times to sample.
+	// Draws is how many times to sample or, with DrawEvery, how many passes to make over Data.
 	Draws int
+	// DrawEvery, if not 0, samples afresh for every so many examples, and hands Loss only those.
+	// Joint and NestedKL then need far fewer passes. The other methods do not apply.
+	DrawEvery int
 }
 
 const (
@@ -42,90 +42,114 @@ func (m Model) check() error {
 		return errors.New("a model needs at least one example in Data")
 	case m.Draws < 1 || m.Draws > maxDraws:
 		return fmt.Errorf("a model's Draws is %d; it must lie between 1 and %d", m.Draws, maxDraws)
+	case m.DrawEvery < 0 || m.DrawEvery > len(m.Data):
+		return fmt.Errorf("a model's DrawEvery is %d; it must be 0, or lie between 1 and its %d examples", m.DrawEvery, len(m.Data))
 	}
 	return nil
 }
 
-// Losses returns the table with one column for each draw.
+// Losses returns the table with one column for each draw or, with DrawEvery, for each pass.
 func (m Model) Losses(seed uint64) (*coinbet.Losses, error) {
-	ctx, cancel := host.Interruptible(context.Background())
-	defer cancel()
+	ctx, release := host.Attach(context.Background())
+	defer release()
 	if err := m.check(); err != nil {
 		return nil, err
 	}
-	return m.table(ctx, seed, everyDraw(m.Draws))
+	return m.table(ctx, seed)
 }
 
-func everyDraw(count int) []int {
-	draws := make([]int, count)
-	for j := range draws {
-		draws[j] = j
+func (m Model) table(ctx context.Context, seed uint64) (*coinbet.Losses, error) {
+	if n := len(m.Data); m.Draws > maxTableLosses/n {
+		return nil, fmt.Errorf("%d examples × %d draws are too many losses for one table: "+
+			"Model.Bound with mc.Joint or mc.Dual needs none", n, m.Draws)
 	}
-	return draws
+	return streamOf(coinbet.Claim{Input: m.streamed(seed)}).table(ctx, upTo(m.Draws))
 }
 
-func (m Model) table(ctx context.Context, seed uint64, draws []int) (*coinbet.Losses, error) {
-	n := len(m.Data)
-	if len(draws) > maxTableLosses/n {
-		return nil, fmt.Errorf("%d examples × %d draws are too many losses for one table: Model.Bound with mc.Dual needs none", n, len(draws))
+// kept returns the input that holds all losses.
+func (m Model) kept(ctx context.Context, seed uint64) (coinbet.Input, error) {
+	losses, err := m.table(ctx, seed)
+	if m.DrawEvery > 0 {
+		return Passes(losses, m.DrawEvery), err
 	}
-	values := make([]float64, n*len(draws))
-	err := m.evaluate(ctx, seed, draws, func(position int, losses []float64) error {
-		for i, x := range losses {
-			values[i*len(draws)+position] = x
-		}
-		return nil
-	})
+	return losses.Input(), err
+}
+
+// streamed returns the input that computes the losses on demand.
+func (m Model) streamed(seed uint64) coinbet.Input {
+	if m.DrawEvery > 0 {
+		return coinbet.Input{Kind: modelPasses.Name, N: len(m.Data), M: m.Draws, Columns: m.passes(seed), Settings: everyFact(m.DrawEvery)}
+	}
+	return coinbet.Input{Kind: modelDraws.Name, N: len(m.Data), M: m.Draws, Columns: m.draws(seed)}
+}
+
+// admit refuses a bad request before any draw is made, and reports whether the method can do without a table.
+func (m Model) admit(method coinbet.Method, req coinbet.Request) (streams bool, err error) {
+	if err := m.check(); err != nil {
+		return false, err
+	}
+	if err = method.AppliesTo(m.streamed(req.Seed), req); err == nil || m.DrawEvery > 0 {
+		return err == nil, err
+	}
+	return false, method.AppliesTo(coinbet.Input{M: m.Draws}, req)
+}
+
+// Bound draws with the request's seed, and returns the method's interval. The model stands for the request's posterior.
+//
+// Above about four million losses, every method but Algorithm1 takes the draws a few at a time and keeps no
+// table. The result's Losses is then nil, and Model.Verify checks it.
+func (m Model) Bound(method coinbet.Method, req coinbet.Request) (coinbet.Result, error) {
+	return m.BoundContext(context.Background(), method, req)
+}
+
+// BoundContext is Bound with a context that can end it.
+func (m Model) BoundContext(ctx context.Context, method coinbet.Method, req coinbet.Request) (coinbet.Result, error) {
+	start := time.Now()
+	ctx, release := host.Attach(ctx)
+	defer release()
+	if p := req.Posterior; p.Weights != nil || p.Prior != nil || p.Asserted && p.KL != m.KL {
+		return coinbet.Result{}, errors.New("a model is its own posterior: set the model's KL, and leave out the request's Posterior")
+	}
+	req.Posterior = coinbet.Draws(m.KL)
+	streams, err := m.admit(method, req)
 	if err != nil {
-		return nil, err
+		return coinbet.Result{}, err
 	}
-	return coinbet.FromMatrix(n, len(draws), values)
+	in := m.streamed(req.Seed)
+	if !streams || m.Draws <= maxKeptLosses/len(m.Data) {
+		if in, err = m.kept(ctx, req.Seed); err != nil {
+			return coinbet.Result{}, err
+		}
+	}
+	r, err := method.BoundInput(ctx, in, req)
+	if err != nil {
+		return r, err
+	}
+	r.Request.Seed, r.Elapsed = req.Seed, time.Since(start) // the draws used the seed, even if the method did not
+	return r, nil
 }
 
-// evaluate hands visit each draw's position in the list and its unchecked losses, in parallel.
-func (m Model) evaluate(ctx context.Context, seed uint64, draws []int, visit func(position int, losses []float64) error) error {
-	bar := host.Progress("draws", int64(len(draws)))
-	defer bar.Finish()
-	const batch = 32
-	var failed atomic.Bool
-	failures := make([]error, (len(draws)+batch-1)/batch)
-	unset := slices.Repeat([]float64{math.NaN()}, len(m.Data))
-	buffers := make(chan []float64, len(failures))
-	parallel.For(len(failures), func(b int) {
-		var losses []float64
-		select {
-		case losses = <-buffers:
-		default:
-			losses = make([]float64, len(m.Data))
-		}
-		defer func() { buffers <- losses }()
-		if failed.Load() {
-			return
-		}
-		source := new(rand.ChaCha8)
-		for position := b * batch; position < min(len(draws), (b+1)*batch); position++ {
-			if failures[b] = ctx.Err(); failures[b] == nil {
-				source.Seed(drawSeed(seed, draws[position]))
-				copy(losses, unset) // a loss that is left out must not pass for the last draw's
-				m.Loss(m.Sampler(rand.New(source)), m.Data, losses)
-				failures[b] = visit(position, losses)
-			}
-			if failures[b] != nil {
-				failed.Store(true)
-				return
-			}
-			bar.Add(1)
-		}
-	})
-	if first := slices.IndexFunc(failures, func(err error) bool { return err != nil }); first >= 0 {
-		return failures[first]
-	}
-	return nil
-}
+// Verify draws again with the result's seed, and checks the result against those losses as coinbet.Method.Verify does.
+func (m Model) Verify(r coinbet.Result) error { return m.VerifyContext(context.Background(), r) }
 
-func drawSeed(seed uint64, draw int) (key [32]byte) {
-	binary.LittleEndian.PutUint64(key[:], seed)
-	binary.LittleEndian.PutUint64(key[8:], uint64(draw))
-	copy(key[16:], "posterior draw")
-	return key
+// VerifyContext is Verify with a context that can end it.
+func (m Model) VerifyContext(ctx context.Context, r coinbet.Result) error {
+	ctx, release := host.Attach(ctx)
+	defer release()
+	found := slices.IndexFunc(Methods(), func(method coinbet.Method) bool { return method.Name == r.Method })
+	if found < 0 || r.KL != m.KL || r.M != m.Draws {
+		return fmt.Errorf("a result of %s with KL = %v and %d draws is not this model's", r.Method, r.KL, r.M)
+	}
+	method, in := Methods()[found], m.streamed(r.Request.Seed)
+	if !maps.Equal(r.Settings, in.Settings) {
+		return fmt.Errorf("the result's settings, %q, are not those of a model whose DrawEvery is %d", r.Settings, m.DrawEvery)
+	}
+	streams, err := m.admit(method, r.Request)
+	if err == nil && !streams {
+		in, err = m.kept(ctx, r.Request.Seed)
+	}
+	if err != nil {
+		return err
+	}
+	return method.VerifyInput(ctx, in, r)
 }

@@ -12,20 +12,41 @@ import (
 
 // NestedKL is the usual certificate of a stochastic network. One kl inversion, at ln(1/δ_draws)/M for
 // each end, bounds the empirical loss from the draws. Maurer's bound at δ_data is applied to that.
+//
+// R passes with a fresh draw every B rows count as M = R·n/B draws, so a short block weighs by its size.
 var NestedKL = coinbet.Method{
-	Name: "nested-kl", Version: 1, Guarantee: coinbet.FixedN, Needs: needsDraws, Source: "Langford and Caruana (2001), with Maurer (2004)",
-	Compute: func(_ context.Context, r *coinbet.Result) (err error) {
-		if r.MonteCarlo, err = split(r.Request); err != nil {
-			return err
-		}
-		n := float64(r.N)
-		inner := exact.Up(logOver(1, perEnd(r.MonteCarlo.DeltaDraws, r.Request.Side))/float64(r.M), 1)
-		outer := exact.Up((r.KL+logOver(2*math.Sqrt(n), r.MonteCarlo.DeltaData))/n, 2)
-		low, high := empiricalBounds(r)
-		r.Lower = coinbet.KLLower(coinbet.KLLower(low, inner), outer)
-		r.Upper = coinbet.KLUpper(coinbet.KLUpper(high, inner), outer)
-		return nil
-	},
+	Name: "nested-kl", Version: 1, Guarantee: coinbet.FixedN, Needs: needsDraws,
+	Source:  "Langford and Caruana (2001), with Maurer (2004)",
+	Accepts: anyDraws, Options: []coinbet.Option{shareOption}, Deterministic: true,
+	Compute: coinbet.Proving(onEmpiricalLoss(proveNested)),
+}
+
+const empiricalLoss = "the empirical loss"
+
+func proveNested(c coinbet.Claim, sampled interval) (p coinbet.Proof, err error) {
+	spent, err := split(c.Request)
+	if err != nil {
+		return p, err
+	}
+	every, err := everyOf(c.Input)
+	if err != nil {
+		return p, err
+	}
+	n, draws := float64(c.N), float64(c.M)
+	if every < c.N {
+		draws = exact.Down(draws*n/float64(every), 2)
+	}
+	inner := exact.Up(logOver(1, perEnd(spent.DeltaDraws, c.Request.Side))/draws, 1)
+	outer := exact.Up((c.KL+logOver(2*math.Sqrt(n), spent.DeltaData))/n, 2)
+	empirical := sampled.widened(inner)
+	p = inTwoSteps(c, spent, empiricalLoss, empirical, empirical.widened(outer))
+	p.Warnings = unevenPasses(c, every)
+	return p, nil
+}
+
+// widened moves each end outward by kl inversion.
+func (i interval) widened(radius float64) interval {
+	return interval{coinbet.KLLower(i[lower], radius), coinbet.KLUpper(i[upper], radius)}
 }
 
 // Algorithm2 is the paper's Algorithm 2, corrected so that it misses with probability δ. Hoeffding's
@@ -36,27 +57,38 @@ var Algorithm2 = algorithm2("algorithm-2", false)
 var Algorithm2AsPrinted = algorithm2("algorithm-2-as-printed", true)
 
 func algorithm2(name string, asPrinted bool) coinbet.Method {
+	prove := func(c coinbet.Claim, sampled interval) (coinbet.Proof, error) {
+		spent, proven := &coinbet.MonteCarlo{DeltaData: c.Delta / 2, DeltaDraws: c.Delta / 2}, 0.0
+		if asPrinted {
+			spent.DeltaDraws, proven = c.Delta, min(1, 1.5*c.Delta)
+		}
+		radius := exact.Up(math.Sqrt(logOver(2, spent.DeltaDraws)/(2*float64(c.M))), 2)
+		empirical := interval{max(0, exact.Down(sampled[lower]-radius, 1)), min(1, exact.Up(sampled[upper]+radius, 1))}
+		budget := theorem.Budget(c.N, c.KL, spent.DeltaData)
+		p := inTwoSteps(c, spent, empiricalLoss, empirical, empirical.widened(theorem.Epsilon(budget, c.N)))
+		p.Delta, p.Budget = proven, budget
+		return p, nil
+	}
 	return coinbet.Method{
-		Name: name, Version: 1, Guarantee: coinbet.FixedN, Needs: needsDraws, Source: paper + ", Algorithm 2", AsPrinted: asPrinted,
-		Compute: func(_ context.Context, r *coinbet.Result) error {
-			delta := r.Request.Delta
-			spent := &coinbet.MonteCarlo{DeltaData: delta / 2, DeltaDraws: delta / 2}
-			if asPrinted {
-				spent.DeltaDraws, r.Delta = delta, min(1, 1.5*delta)
-			}
-			r.MonteCarlo, r.Budget = spent, theorem.Budget(r.N, r.KL, spent.DeltaData)
-			radius := exact.Up(math.Sqrt(logOver(2, spent.DeltaDraws)/(2*float64(r.M))), 2)
-			epsilon := theorem.Epsilon(r.Budget, r.N)
-			low, high := empiricalBounds(r)
-			r.Lower = coinbet.KLLower(max(0, exact.Down(low-radius, 1)), epsilon)
-			r.Upper = coinbet.KLUpper(min(1, exact.Up(high+radius, 1)), epsilon)
-			return nil
-		},
+		Name: name, Version: 1, Guarantee: coinbet.FixedN, Needs: needsDraws,
+		Source: paper + ", Algorithm 2", AsPrinted: asPrinted,
+		Accepts: []coinbet.Kind{coinbet.TableInput, coinbet.DrawSummaryInput, modelDraws}, Deterministic: true,
+		Compute: coinbet.Proving(onEmpiricalLoss(prove)),
 	}
 }
 
-// empiricalBounds returns numbers on either side of the draws' mean loss.
-func empiricalBounds(r *coinbet.Result) (low, high float64) {
-	const roundings = dual.MeanRoundings + 16
-	return exact.Down(r.Empirical, roundings), min(1, exact.Up(r.Empirical, roundings))
+// onEmpiricalLoss makes a prover from one that needs only numbers on either side of the draws' mean loss.
+func onEmpiricalLoss(
+	prove func(c coinbet.Claim, sampled interval) (coinbet.Proof, error),
+) func(context.Context, coinbet.Claim) (coinbet.Proof, error) {
+	return func(ctx context.Context, c coinbet.Claim) (coinbet.Proof, error) {
+		seen, err := streamOf(c).observed(ctx, coinbet.Proof{Empirical: c.Empirical})
+		if err != nil {
+			return seen, err
+		}
+		const roundings = dual.MeanRoundings + 16
+		p, err := prove(c, interval{exact.Down(seen.Empirical, roundings), min(1, exact.Up(seen.Empirical, roundings))})
+		p.Fingerprint, p.Empirical = seen.Fingerprint, seen.Empirical
+		return p, err
+	}
 }

@@ -39,10 +39,7 @@ func TestDualBoundsTheMeanOfG(t *testing.T) {
 	near(t, "the mean of g", mean, 0.101315936, 1e-8)
 
 	p.Pilot = nil
-	var r coinbet.Result
-	if err := p.conclude(t.Context(), &r, eta, bets); err != nil {
-		t.Fatal(err)
-	}
+	r := must(p.conclude(t.Context(), coinbet.Claim{}, eta, bets))
 	near(t, "the bound on the mean of g", r.Upper-2*r.Budget/float64(losses.N()), 0.242547837, 1e-8)
 	near(t, "the upper end", r.Upper, 0.258609873, 1e-8)
 }
@@ -57,10 +54,18 @@ func TestNestedKLMeetsPublishedCertificates(t *testing.T) {
 		for j := range draws {
 			draws[j] = []coinbet.Count{{Loss: 1, Count: c.errors}, {Loss: 0, Count: 30000 - c.errors}}
 		}
-		r := must(NestedKL.Bound(must(coinbet.FromCounts(draws...)), coinbet.Request{
+		req := coinbet.Request{
 			Delta: 0.035, Side: coinbet.Upper, Posterior: coinbet.Draws(c.kl), Tuning: coinbet.Tuning{MonteCarloShare: 0.01 / 0.035},
-		}))
-		near(t, "the certificate", r.Upper, c.want, 1e-9)
+		}
+		empirical := float64(c.errors) / 30000
+		for _, in := range []coinbet.Input{
+			must(coinbet.FromCounts(draws...)).Input(),
+			coinbet.DrawSummary(empirical, 30000, 30000),
+			Passes(must(coinbet.FromCounts(draws[0])), 1),
+			BlockMeans(must(coinbet.FromCounts([]coinbet.Count{{Loss: empirical, Count: 30000}})), 30000, 0),
+		} {
+			near(t, "the certificate on "+in.Kind, verified(t, NestedKL, in, req).Upper, c.want, 1e-9)
+		}
 	}
 }
 

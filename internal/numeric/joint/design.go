@@ -81,6 +81,8 @@ func (d Design) stake(k, power, size int) float64 {
 // allowed reports whether no factor of the term can be negative.
 func (d Design) allowed(k, power int) bool { return exact.Up(d.stake(k, power, d.Every), 16) <= 1 }
 
+func (d Design) anyAllowed() bool { return d.allowed(shifts-1, powers-1) }
+
 // logWeights returns the logarithm of each term's weight in the mixture, or −Inf for a term that is not allowed.
 func (d Design) logWeights() *[powers][shifts]float64 {
 	var logs [powers][shifts]float64

@@ -39,7 +39,7 @@ const (
 
 // Solve returns the wanted ends, indexed by Lower and Upper.
 func Solve(ctx context.Context, data Data, goal Goal) (ends [2]End, err error) {
-	if math.IsInf(goal.KL, 1) || !data.allowed(shifts-1, powers-1) {
+	if math.IsInf(goal.KL, 1) || !data.anyAllowed() {
 		return ends, nil
 	}
 	s, weights := new(scores), data.logWeights()

@@ -96,7 +96,10 @@ func (w *Wealth) AddCountedMeans(means, counts []float64) {
 // addEach takes in one block for each value, from which sum gives its sum of logarithms.
 // A value that occurs often, as 0 and 1 do, is taken once with its count.
 func (w *Wealth) addEach(values []float64, sum func(b *bet, y float64) float64) {
-	const often = 16
+	const often, held = 16, 1 << 16
+	for ; len(values) > held; values = values[held:] {
+		w.addEach(values[:held], sum)
+	}
 	counts := make(map[float64]int)
 	for _, x := range values {
 		counts[x]++
