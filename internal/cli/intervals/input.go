@@ -10,6 +10,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/cli/fileflags"
 	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/mc"
 )
 
 // inputFlags say which kind of input bound is given.
@@ -85,8 +86,11 @@ func (f *inputFlags) read(path string) (in coinbet.Input, req coinbet.Request, e
 	if err != nil {
 		return in, req, err
 	}
-	if in = losses.Input(); f.drawMeans || f.drawEvery > 0 {
-		return in, req, errors.New("no method takes --draw-every or --draw-means yet")
+	switch in = losses.Input(); {
+	case f.drawMeans:
+		in = mc.BlockMeans(losses, f.n, f.drawEvery)
+	case f.drawEvery > 0:
+		in = mc.Passes(losses, f.drawEvery)
 	}
 	req, err = f.request(losses)
 	return in, req, err

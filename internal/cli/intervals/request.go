@@ -78,9 +78,12 @@ func (f *requestFlags) shuffleSeed() *uint64 {
 }
 
 func (f *requestFlags) readLosses(path string) (*coinbet.Losses, error) {
-	losses, err := f.files.Read(f.cmd, path)
-	if err != nil || f.shuffleSeed() == nil {
-		return losses, err
+	if f.shuffleSeed() == nil {
+		return f.files.Read(f.cmd, path)
+	}
+	losses, err := f.files.ReadInMemory(f.cmd, path)
+	if err != nil {
+		return nil, err
 	}
 	return losses.Shuffled(f.shuffle)
 }
@@ -90,7 +93,7 @@ func (f *requestFlags) request(of lossfile.Hypotheses) (req coinbet.Request, err
 	req, given := f.req, f.cmd.Flags().Changed
 	req.Side, req.Posterior.Asserted = coinbet.Side(f.side), given("kl")
 	if given("weights") {
-		if req.Posterior.Weights, err = readDistribution(f.cmd, f.files, f.weights, of, of.M()); err != nil {
+		if req.Posterior.Weights, err = readDistribution(f.cmd, f.files.Posterior, f.weights, of, of.M()); err != nil {
 			return req, fmt.Errorf("--weights: %w", err)
 		}
 	}
@@ -102,20 +105,21 @@ func (f *requestFlags) request(of lossfile.Hypotheses) (req coinbet.Request, err
 
 // readPrior returns a distribution over all the file's columns, picked or not.
 func readPrior(cmd *cobra.Command, files *fileflags.Flags, path string, of lossfile.Hypotheses) ([]float64, error) {
-	prior, err := readDistribution(cmd, files, path, of, max(of.M(), of.Description().Pool))
+	prior, err := readDistribution(cmd, files.Prior, path, of, max(of.M(), of.Description().Pool))
 	if err != nil {
 		return nil, fmt.Errorf("--prior: %w", err)
 	}
 	return prior, nil
 }
 
-func readDistribution(cmd *cobra.Command, files *fileflags.Flags, path string, of lossfile.Hypotheses,
-	count int) ([]float64, error) {
+type weightsReader func(cmd *cobra.Command, path string, of lossfile.Hypotheses) ([]float64, error)
+
+func readDistribution(cmd *cobra.Command, read weightsReader, path string, of lossfile.Hypotheses, count int) ([]float64, error) {
 	switch path {
 	case "":
 		return nil, errors.New("give a file, or the word " + uniform)
 	case uniform:
 		return coinbet.Uniform(count), nil
 	}
-	return files.Weights(cmd, path, of)
+	return read(cmd, path, of)
 }

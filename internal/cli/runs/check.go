@@ -49,7 +49,11 @@ func checkCommand(check func(*store.Store, audit.Options) (audit.Report, error),
 		return withSelection(cmd, selection, ids, func(db *store.Store, filter store.Filter) error {
 			options := audit.Options{Filter: filter}
 			for _, path := range *files {
-				table, err := reader.Read(cmd, path)
+				read := reader.Read
+				if cmd.Flags().Changed("shuffle") {
+					read = reader.ReadInMemory
+				}
+				table, err := read(cmd, path)
 				if err == nil && cmd.Flags().Changed("shuffle") {
 					options.Tables = append(options.Tables, table)
 					table, err = table.Shuffled(*seed)
