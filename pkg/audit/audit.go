@@ -64,8 +64,8 @@ func verifyOnTable(ctx context.Context, method coinbet.Method, r store.Run) erro
 	return method.Verify(ctx, r.Result)
 }
 
-func verifyOnModel(_ context.Context, _ coinbet.Method, r store.Run, model mc.Model) error {
-	return model.Verify(r.Result)
+func verifyOnModel(ctx context.Context, _ coinbet.Method, r store.Run, model mc.Model) error {
+	return model.VerifyContext(ctx, r.Result)
 }
 
 func replayOnTable(ctx context.Context, method coinbet.Method, r store.Run) error {

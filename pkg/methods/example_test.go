@@ -17,5 +17,5 @@ func ExampleSelect() {
 		log.Fatal(err)
 	}
 	fmt.Println(selected)
-	// Output: [dual-mc nested-kl algorithm-1 algorithm-2]
+	// Output: [dual-mc joint-mc nested-kl algorithm-1 algorithm-2]
 }

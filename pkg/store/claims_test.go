@@ -166,3 +166,14 @@ func TestALargeTableIsKeptOnceAtItsOwnSizeWhateverItsShuffles(t *testing.T) {
 		t.Error(r)
 	}
 }
+
+func TestAnotherTrueMeanIsNotDroppedInSilence(t *testing.T) {
+	withTruth := func(mean float64) store.Run {
+		r := storetest.Run()
+		r.Scenario = &store.Scenario{Name: "mine", TrueMean: &mean}
+		return r
+	}
+	db, _ := storetest.New(t, withTruth(0.1))
+	_, err := db.SaveRuns(withTruth(0.2))
+	wantError(t, err, "the true mean 0.1")
+}

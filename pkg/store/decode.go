@@ -82,7 +82,9 @@ func (rec *record) run() (Run, error) {
 	)
 	for _, row := range rec.certificates {
 		c := &coinbet.Certificate{Eta: row.Eta, Gap: row.Gap, Outer: row.OuterT, Stop: coinbet.Stop(row.Stop)}
-		err = cmp.Or(err, optional(row.T).decode(&c.T), row.Means.decode(&c.Means))
+		if err = cmp.Or(err, optional(row.T).decode(&c.T), row.Means.decode(&c.Means)); len(c.T) == 0 {
+			c.T = nil
+		}
 		for _, step := range rec.trace {
 			if step.Side == row.Side {
 				c.Trace = append(c.Trace, coinbet.Iteration{Dual: step.Dual, Primal: step.Primal, Gap: step.Gap, Eta: step.Eta})

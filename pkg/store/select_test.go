@@ -58,7 +58,7 @@ func TestFilters(t *testing.T) {
 	}
 	for _, f := range []store.Filter{{Experiment: "x' OR 1 --"}, {Experiment: "%"}, {IDs: []string{"%"}},
 		{IDs: []string{""}}, {Methods: []string{""}}} {
-		wantError(t, db.Require(f), "no run has", "experiments: asserted, classic", "methods: algorithm-1",
+		wantError(t, db.Require(f), "no run has", "experiments: asserted, block means, classic", "methods: algorithm-1",
 			"tags: paper, table 1", "1e-300")
 	}
 	_, err := db.List(store.Filter{Delta: []float64{math.NaN()}})

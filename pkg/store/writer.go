@@ -3,6 +3,7 @@ package store
 import (
 	"database/sql"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/coinbet/coinbet/pkg/coinbet"
@@ -117,6 +118,11 @@ func (w *writer) insert(rec *record, losses heldLosses) (isNew bool, conflict er
 		if err := Compare(stored.figures(), rec.figures()); err != nil {
 			return false, fmt.Errorf("the archive holds other figures for the same inputs: %w", err)
 		}
+	}
+	if old, given := stored.TrueMean, rec.TrueMean; old != nil && given != nil &&
+		!(math.Abs(*old-*given) <= Tolerance*(rec.RangeHigh-rec.RangeLow)) {
+		return false, fmt.Errorf("the archive holds the true mean %v for the same scenario, not %v: give the scenario "+
+			"another Version", *old, *given)
 	}
 	for _, tag := range rec.tags {
 		w.exec(insertTag, stored.Number, tag)

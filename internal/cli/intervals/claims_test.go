@@ -83,6 +83,7 @@ func TestLikelyMisuseIsWarnedOf(t *testing.T) {
 	inFolder(t)
 	for _, c := range []struct{ misuse, proper, warning string }{
 		{"coin.csv --kl 0.5", "coin.csv --kl 0.5 --draw-every 1", "(--draw-means) or the losses of draws (--draw-every)"},
+		{"coin.csv --experiment=", "coin.csv --experiment=a", "--experiment is empty"},
 		{"coin.csv --delta 0.95", "coin.csv --delta 0.05", "δ = 0.05"},
 		{"coin.csv --delta 0.1 --delta=0.2", "coin.csv --delta 0.1 --delta 0.1 --tag a --tag b",
 			`--delta is given as "0.1" and as "0.2"`},

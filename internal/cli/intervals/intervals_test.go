@@ -136,7 +136,7 @@ func TestAllMeansAllThatApply(t *testing.T) {
 		}
 		return strings.Join(found, " ")
 	}
-	if got := names("bound digits_brier.npy --draws --kl 1 --method all"); got != "dual-mc nested-kl algorithm-1 algorithm-2" {
+	if got := names("bound digits_brier.npy --draws --kl 1 --method all"); got != "dual-mc joint-mc nested-kl algorithm-1 algorithm-2" {
 		t.Error(got)
 	}
 	if got := names("bound digits_brier.npy --draws --kl 1"); got != "dual-mc" {
@@ -150,7 +150,7 @@ func TestAllMeansAllThatApply(t *testing.T) {
 		strings.Contains(got, "dual-mc") {
 		t.Error(got)
 	}
-	if got := names("sequence coin.csv --method all --every 1000"); got != "coinbet kl-ver relaxed-kl "+
+	if got := names("sequence coin.csv --method all --every 1000"); got != "coinbet mixture kl-ver relaxed-kl "+
 		"relaxed-bernstein relaxed-mcallester" {
 		t.Error(got)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -33,6 +34,10 @@ func addOutputFlags(cmd *cobra.Command) *output {
 	labels := shell.AddLabelFlags(cmd)
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) (err error) {
 		shell.OutliveReader(cmd)
+		if o.template.Experiment == "" { // usually an unset shell variable
+			o.template.Experiment = store.DefaultExperiment
+			shell.Warn(cmd, "--experiment is empty, so the runs go under "+strconv.Quote(store.DefaultExperiment))
+		}
 		o.template.Params, o.template.Metrics, err = labels.Labels()
 		return err
 	}

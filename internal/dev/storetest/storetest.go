@@ -130,6 +130,14 @@ func Kinds() []store.Run {
 	for _, method := range mc.Methods() {
 		add("draws", method, draws, coinbet.Request{Delta: 0.05, Posterior: coinbet.Draws(0.32), Seed: 7})
 	}
+	for _, in := range []coinbet.Input{
+		mc.Passes(draws, 5), mc.BlockMeans(Must(coinbet.FromColumns(draws.Means())), 16, 4),
+	} {
+		for _, method := range []coinbet.Method{mc.Joint, mc.NestedKL} {
+			r := Must(method.BoundInput(context.Background(), in, coinbet.Request{Delta: 0.05, Posterior: coinbet.Draws(0.32)}))
+			runs = append(runs, store.Run{Experiment: in.Kind, Result: r})
+		}
+	}
 	add("tuned", mc.Dual, draws, coinbet.Request{Delta: 0.05, Posterior: coinbet.Draws(0.32), Seed: 3,
 		Tuning: coinbet.Tuning{Pilot: 5, MonteCarloShare: 0.3}})
 	add("labelled", betting, table, Request()).Scenario = &store.Scenario{
