@@ -34,8 +34,11 @@ func keyOf(r store.Run) inputKey {
 	case regenerable(r):
 		return inputKey{name: r.Scenario.Name, parameters: r.Scenario.Parameters, seed: r.Scenario.Seed, n: r.N, m: r.M}
 	case sampled(r): // the true mean of a resampled table depends on the weights
-		view := fmt.Sprintf("%s %v %p", viewOf(r), r.Request.Posterior.Weights, r.Scenario.Source)
-		return inputKey{hash: r.Fingerprint, view: view, file: r.File, parameters: r.Scenario.Parameters, seed: r.Scenario.Seed, n: r.N, m: r.M}
+		view := fmt.Sprintf("%s %v %p", viewOf(r), r.Request.Posterior.Weights, r.Scenario.Source) + r.Kind + r.Settings.String()
+		return inputKey{
+			hash: r.Fingerprint, view: view, file: r.File,
+			parameters: r.Scenario.Parameters, seed: r.Scenario.Seed, n: r.N, m: r.M,
+		}
 	}
 	return inputKey{hash: r.Fingerprint, view: viewOf(r), file: r.File}
 }
@@ -84,7 +87,7 @@ func (s *suppliedTables) find(r store.Run) (sweep.Sample, error) {
 				return sample, nil
 			}
 		}
-		if table.Hash() == r.Fingerprint {
+		if r.Kind != "" && table.Hash() == r.Fingerprint { // such a table need not have a row for each example
 			return sweep.Sample{Losses: table}, nil
 		}
 		if table.M() != r.M {

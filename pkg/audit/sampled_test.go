@@ -56,7 +56,8 @@ func TestARunDrawnFromATableMustFitIt(t *testing.T) {
 		"UPDATE runs SET upper = upper - 1e-11, platform = 'another platform'": "the upper end",
 	} {
 		db, _ := storetest.New(t)
-		must(sweep.Run(db, sweep.Spec{Scenario: sweep.Resampled("mine", scaledTable(0), coinbet.WithPrior(nil, coinbet.Uniform(8))), N: []int{20}}))
+		must(sweep.Run(db, sweep.Spec{Scenario: sweep.Resampled("mine", scaledTable(0),
+			coinbet.WithPrior(nil, coinbet.Uniform(8))), N: []int{20}}))
 		plain := storetest.Plain(t, db.Path())
 		must(plain.Exec(edit))
 		recomputeDigests(plain)

@@ -3,6 +3,7 @@ package audit
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -38,10 +39,13 @@ func near(a, b float64) bool { return math.Abs(a-b) <= redrawn*max(1, math.Abs(b
 func fitsScenario(r store.Run, sample sweep.Sample) error {
 	stored, fresh := r.Request.Posterior, sample.Posterior
 	switch {
-	case !slices.EqualFunc(stored.Weights, fresh.Weights, near) || !slices.EqualFunc(stored.Prior, fresh.Prior, near) || stored.Draws != fresh.Draws:
+	case !slices.EqualFunc(stored.Weights, fresh.Weights, near) || !slices.EqualFunc(stored.Prior, fresh.Prior, near) ||
+		stored.Draws != fresh.Draws:
 		return errors.New("its posterior is not that of its scenario")
 	case stored.Asserted != fresh.Asserted || !near(stored.KL, fresh.KL):
 		return fmt.Errorf("its KL is stated as %v, which is not that of its scenario", r.KL)
+	case r.Kind != sample.Input.Kind || !maps.Equal(r.Settings, sample.Input.Settings):
+		return errors.New("its kind of input, or how often it drew, is not that of its scenario")
 	case r.Description.Range != coinbet.Range{} || r.Description.Pool != 0:
 		return errors.New("it has a range or picked columns, which its scenario has not")
 	}

@@ -3,8 +3,10 @@ package sweep
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"math/big"
+	"slices"
 
 	"github.com/coinbet/coinbet/internal/numeric/pinned"
 	"github.com/coinbet/coinbet/pkg/coinbet"
@@ -12,19 +14,26 @@ import (
 )
 
 // A builtIn is a scenario that archives name in place of its data. Its rows, its posterior
-// and its list of parameters must therefore never change. A run's id covers the posterior,
+// and its list of defaults must therefore never change. A run's id covers the posterior,
 // which must also have the same bits on every processor.
 type builtIn struct {
 	defaults map[string]float64
+	// optional lists the parameters that are stored only where they are not 0.
+	optional []string
 	build    func(parameters map[string]float64) (model, error)
 }
 
 var builtIns = map[string]builtIn{
-	Bernoulli.name: {map[string]float64{"p": 0.5, "prior": 0.8, "posterior": 0.9}, bernoulli},
-	Binomial.name:  {map[string]float64{"trials": 6, "prior": 0.7, "posterior": 0.8}, binomial},
-	Gaussian.name:  {map[string]float64{"mean": 0, "variance": 0.25, "prior_mean": 0, "prior_variance": 1}, gaussian},
-	Pi.name:        {map[string]float64{}, game},
+	Bernoulli.name: {build: bernoulli, defaults: map[string]float64{"p": 0.5, "prior": 0.8, "posterior": 0.9}},
+	Binomial.name:  {build: binomial, defaults: map[string]float64{"trials": 6, "prior": 0.7, "posterior": 0.8}},
+	Gaussian.name: {
+		build: gaussian, defaults: map[string]float64{"mean": 0, "variance": 0.25, "prior_mean": 0, "prior_variance": 1},
+		optional: []string{drawEvery, drawMeans},
+	},
+	Pi.name: {build: game, defaults: map[string]float64{}},
 }
+
+func (b builtIn) names() []string { return append(slices.Sorted(maps.Keys(b.defaults)), b.optional...) }
 
 func bernoulli(parameters map[string]float64) (model, error) {
 	p := parameters["p"]
@@ -64,10 +73,15 @@ func gaussian(parameters map[string]float64) (model, error) {
 	if err != nil {
 		return model{}, errors.New("the means must be finite, and the variances positive and finite")
 	}
+	every, means := parameters[drawEvery], parameters[drawMeans]
+	if !(every >= 0 && every <= maxGenerated) || every != math.Trunc(every) || means != 0 && means != 1 {
+		return model{}, fmt.Errorf("%s must be a whole number of rows, and %s 0 or 1", drawEvery, drawMeans)
+	}
 	const grain = 1 << 30 // rounding KL up to this hides the last bits of a logarithm
 	return model{
 		posterior: coinbet.Draws(math.Ceil(kl*grain) / grain), trueMean: 0.5, row: erfRow,
-		draw: func(stream *pinned.Stream) float64 { return mean + float64(math.Sqrt(variance)*stream.Normal()) },
+		layout: layout{every: int(every), means: means == 1},
+		draw:   func(stream *pinned.Stream) float64 { return mean + float64(math.Sqrt(variance)*stream.Normal()) },
 	}, nil
 }
 
@@ -99,7 +113,8 @@ func indicator(event bool) float64 {
 func binomialPosterior(trials int, parameters map[string]float64) (coinbet.Posterior, error) {
 	prior, posterior := parameters["prior"], parameters["posterior"]
 	if !(prior > 0 && prior < 1 && posterior >= 0 && posterior <= 1) {
-		return coinbet.Posterior{}, fmt.Errorf("prior is %v and posterior is %v; they are probabilities, in (0, 1) and in [0, 1]", prior, posterior)
+		return coinbet.Posterior{}, fmt.Errorf("prior is %v and posterior is %v; "+
+			"they are probabilities, in (0, 1) and in [0, 1]", prior, posterior)
 	}
 	return coinbet.WithPrior(binomialWeights(trials, posterior), binomialWeights(trials, prior)), nil
 }

@@ -60,6 +60,21 @@ func many[T any](k *keys, name, want string, convert func(any) ([]T, bool)) []T 
 	})
 }
 
+// each reads every key of a table whose keys are the user's own. It returns nil if there are none.
+func each[T any](k *keys, want string, convert func(any) (T, bool)) (values map[string]T) {
+	for _, name := range slices.Sorted(maps.Keys(k.table)) {
+		if values == nil {
+			values = map[string]T{}
+		}
+		values[name] = one(k, name, want, convert)
+	}
+	return values
+}
+
+func (k *keys) subtable(name, want string) *keys {
+	return &keys{where: " under [" + name + "]", table: one(k, name, want, as[tomlTable])}
+}
+
 func shown(value any) string {
 	if text, ok := value.(string); ok {
 		return strconv.Quote(text)
@@ -122,6 +137,17 @@ func asSeed(value any) (uint64, bool) {
 	return seed, err == nil
 }
 
+// asParameter spells a value as a user would type it after --param.
+func asParameter(value any) (string, bool) {
+	switch value := value.(type) {
+	case float64:
+		return strconv.FormatFloat(value, 'f', -1, 64), true
+	case string, int64, bool:
+		return fmt.Sprint(value), true
+	}
+	return "", false
+}
+
 // asWords takes a name, a position, or several with commas between them.
 func asWords(value any) (words []string, ok bool) {
 	switch value.(type) {
@@ -142,6 +168,15 @@ func (k *keys) number(name string) float64 {
 
 func (k *keys) sizes(name string) []int {
 	return many(k, name, `whole numbers of 1 or more, as in [100, 1000] or "2^1..2^15"`, asSizes)
+}
+
+// word reads a column's name or position.
+func (k *keys) word(name string) string {
+	return one(k, name, "a name in quotes, or a position", func(value any) (string, bool) {
+		_, isText := value.(string)
+		_, isPosition := value.(int64)
+		return fmt.Sprint(value), isText || isPosition
+	})
 }
 
 func (k *keys) words(name string) []string {

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,7 @@ type model struct {
 	// The hypotheses are thetas or, if that is nil, come from draw.
 	thetas []float64
 	draw   func(*pinned.Stream) float64
+	layout layout
 	// row draws one example, and sets each hypothesis's loss on it.
 	row func(stream *pinned.Stream, thetas, losses []float64)
 }
@@ -33,34 +35,36 @@ const (
 	maxHeld = 1 << 22
 )
 
-func openBuiltIn(s Scenario, largest size) (source, error) {
+func openBuiltIn(s Scenario, smallest, largest size) (source, error) {
 	kind, known := builtIns[s.name]
 	if !known {
-		return source{}, fmt.Errorf("there is no scenario %q; the built-in ones are %s, and a loss file is given by the key file", s.name, listKeys(builtIns))
+		return source{}, fmt.Errorf("there is no scenario %q; the built-in ones are %s, "+
+			"and a loss file is given by the key file", s.name, strings.Join(slices.Sorted(maps.Keys(builtIns)), ", "))
 	}
 	parameters := maps.Clone(kind.defaults)
 	for _, name := range slices.Sorted(maps.Keys(s.parameters)) {
-		if _, known := parameters[name]; !known {
-			return source{}, fmt.Errorf("the scenario %s has no parameter %q; it has %s", s.name, name, listKeys(kind.defaults))
+		_, always := kind.defaults[name]
+		if !always && !slices.Contains(kind.optional, name) {
+			return source{}, fmt.Errorf("the scenario %s has no parameter %q; it has %s",
+				s.name, name, cmp.Or(strings.Join(kind.names(), ", "), "none"))
 		}
-		parameters[name] = s.parameters[name] + 0 // −0 becomes 0
+		if always || s.parameters[name] != 0 {
+			parameters[name] = s.parameters[name] + 0 // −0 becomes 0
+		}
 	}
 	m, err := kind.build(parameters)
 	if err == nil {
-		err = m.check(largest)
+		err = cmp.Or(m.check(smallest), m.check(largest))
 	}
 	if err != nil {
 		return source{}, fmt.Errorf("in the scenario %s, %w", s.name, err)
 	}
-	probe := func(ctx context.Context) (Sample, error) { return m.sampler(0)(ctx, size{1, largest.draws}) }
-	return source{repetition: m.sampler, probe: probe, parameters: spell(parameters), model: &m}, nil
-}
-
-func listKeys[V any](m map[string]V) string {
-	if len(m) == 0 {
-		return "none"
+	probe := func(ctx context.Context) (Sample, error) {
+		return m.sampler(0)(ctx, size{max(1, m.layout.every), largest.draws})
 	}
-	return strings.Join(slices.Sorted(maps.Keys(m)), ", ")
+	return source{
+		repetition: m.sampler, probe: probe, facts: constantFacts(nil), parameters: spell(parameters), model: &m,
+	}, nil
 }
 
 // spell gives parameters their one canonical spelling, such as "p=0.5 posterior=0.9 prior=0.8".
@@ -82,42 +86,98 @@ func (m model) check(at size) error {
 		return fmt.Errorf("the columns are draws from the posterior: set draws, from 1 to %d", maxDraws)
 	case at.n < 1 || at.n > maxGenerated/m.columns(at):
 		return fmt.Errorf("a table of %d × %d losses is beyond the limit of 1e10: use a smaller n", at.n, m.columns(at))
+	case at.n < m.layout.every:
+		return fmt.Errorf("%s is %d, so n must be at least that, not %d", drawEvery, m.layout.every, at.n)
+	case m.layout.means && at.draws*m.layout.blocks(at.n) > maxCopied:
+		return fmt.Errorf("%d passes of %d means are beyond the limit of 2^28", at.draws, m.layout.blocks(at.n))
 	}
 	return nil
 }
 
-// sampler draws rows and hypotheses from two streams, so that a smaller table is a corner of a larger one.
+// outline returns a sample without its losses.
+func (m model) outline(at size) Sample {
+	in := coinbet.Input{N: at.n, M: m.columns(at)}
+	return Sample{Input: in, Posterior: m.posterior, TrueMean: m.trueMean, HasTrueMean: true}
+}
+
 func (m model) sampler(seed uint64) sampler {
 	return func(ctx context.Context, at size) (Sample, error) {
-		thetas, draws := slices.Clone(m.thetas), pinned.New(seed, 1)
-		for range at.draws {
-			thetas = append(thetas, m.draw(draws))
+		generate := m.table
+		if m.layout.means {
+			generate = m.blockMeans
 		}
-		losses, err := m.table(ctx, seed, at.n, thetas)
-		return Sample{Losses: losses, Posterior: m.posterior, TrueMean: m.trueMean, HasTrueMean: true}, err
+		losses, err := generate(ctx, seed, at)
+		sample := Sample{Losses: losses, Posterior: m.posterior, TrueMean: m.trueMean, HasTrueMean: true}
+		return m.layout.sample(sample, at.n), err
 	}
 }
 
-func (m model) table(ctx context.Context, seed uint64, n int, thetas []float64) (*coinbet.Losses, error) {
-	width := len(thetas)
-	fill := func(stream *pinned.Stream, block []float64) []float64 {
+// rows returns a function that fills in one row after another. Examples and hypotheses come from separate
+// streams, and so do the passes, so that a smaller table is a corner of a larger one.
+func (m model) rows(seed uint64, draws int) func(row []float64) {
+	examples, thetas := pinned.New(seed), slices.Clone(m.thetas)
+	if m.layout.every == 0 {
+		stream := pinned.New(seed, 1)
+		for range draws {
+			thetas = append(thetas, m.draw(stream))
+		}
+		return func(row []float64) { m.row(examples, thetas, row) }
+	}
+	passes, filled := make([]*pinned.Stream, draws), 0
+	for j := range passes {
+		passes[j] = pinned.New(seed, 2, uint64(j))
+	}
+	thetas = make([]float64, draws)
+	return func(row []float64) {
+		if filled%m.layout.every == 0 {
+			for j, stream := range passes {
+				thetas[j] = m.draw(stream)
+			}
+		}
+		filled++
+		m.row(examples, thetas, row)
+	}
+}
+
+func (m model) table(ctx context.Context, seed uint64, at size) (*coinbet.Losses, error) {
+	n, width := at.n, m.columns(at)
+	fill := func(next func([]float64), block []float64) []float64 {
 		for row := range slices.Chunk(block, width) {
-			m.row(stream, thetas, row)
+			next(row)
 		}
 		return block
 	}
 	if n*width <= maxHeld {
-		return coinbet.FromMatrix(n, width, fill(pinned.New(seed), make([]float64, n*width)))
+		return coinbet.FromMatrix(n, width, fill(m.rows(seed, at.draws), make([]float64, n*width)))
 	}
 	return coinbet.FromScanner(width, func(visit func([]float64) error) (err error) {
-		stream, block := pinned.New(seed), make([]float64, maxHeld/width*width)
+		next, block := m.rows(seed, at.draws), make([]float64, maxHeld/width*width)
 		for left := n * width; left > 0 && err == nil; left -= len(block) {
 			if err = ctx.Err(); err == nil {
-				err = visit(fill(stream, block[:min(left, len(block))]))
+				err = visit(fill(next, block[:min(left, len(block))]))
 			}
 		}
 		return err
 	})
+}
+
+// blockMeans returns each draw's mean loss in the table of the same seed, pass after pass.
+func (m model) blockMeans(ctx context.Context, seed uint64, at size) (*coinbet.Losses, error) {
+	every, blocks := cmp.Or(m.layout.every, at.n), m.layout.blocks(at.n)
+	next, row, means := m.rows(seed, at.draws), make([]float64, at.draws), make([]float64, at.draws*blocks)
+	for i := range at.n {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		next(row)
+		for j, loss := range row {
+			means[j*blocks+i/every] += loss
+		}
+	}
+	for k := range means {
+		means[k] /= float64(min(every, at.n-k%blocks*every))
+	}
+	return coinbet.FromMatrix(len(means), 1, means)
 }
 
 // Regenerate returns the data of a stored run of a built-in scenario, which had n rows and m columns.
@@ -134,7 +194,7 @@ func Regenerate(stored store.Scenario, n, m int) (Sample, error) {
 	if s.name == Gaussian.name {
 		at.draws = m
 	}
-	src, err := openBuiltIn(s, at)
+	src, err := openBuiltIn(s, at, at)
 	if err != nil {
 		return Sample{}, err
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -19,26 +18,6 @@ import (
 
 // A Shard is part Index, counted from 1, of a sweep that is split into Count parts. The zero value is the whole sweep.
 type Shard struct{ Index, Count int }
-
-// An Outcome says what a sweep did.
-type Outcome struct {
-	Experiment string
-	// Computed counts the runs that were added to the archive, and Reused those that it already held.
-	Computed, Reused int
-	// Warnings holds each warning of the computed runs once.
-	Warnings []string
-
-	filter store.Filter
-}
-
-// Filter selects the runs of the sweep's experiment, scenario, methods, n and δ, for a table or a figure.
-func (o Outcome) Filter() store.Filter { return o.filter }
-
-// String gives the counts, followed by the warnings.
-func (o Outcome) String() string {
-	line := fmt.Sprintf("%s: %d runs computed, %d already in the archive", o.Experiment, o.Computed, o.Reused)
-	return strings.Join(append([]string{line}, o.Warnings...), "\nwarning: ")
-}
 
 // Run computes the sweep's runs that the archive lacks, and stores them as it goes.
 // An interrupt loses only the last moment's work, and running it again resumes it.
@@ -57,50 +36,29 @@ func RunContext(ctx context.Context, archive *store.Store, spec Spec, shard Shar
 	if archive == nil {
 		return Outcome{}, errors.New("there is no archive: open one with store.Open")
 	}
-	ctx, release := host.Interruptible(ctx)
+	ctx, release := host.Attach(ctx)
 	defer release()
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-
 	p, err := newPlan(ctx, spec)
 	if err != nil {
 		return Outcome{}, err
 	}
-	r := &runner{plan: p}
-	if r.stored, err = storedRuns(ctx, archive, p.filter(), p.Tags); err != nil {
+	r := &runner{plan: p, archive: archive, shard: shard, places: p.places(shard)}
+	r.progress, r.ids = make([]progress, len(r.places)), make([]runID, len(r.places)*p.cellsPerSample())
+	if r.history, err = p.readHistory(ctx, archive); err != nil {
 		return Outcome{}, err
 	}
-	places := p.places(shard)
-	r.bar = host.Progress(p.Experiment, int64(len(places)*p.cellsPerSample()))
+	r.bar = host.Start(ctx, p.Experiment, int64(len(r.ids)))
 	defer r.bar.Finish()
-
-	r.saver = startSaver(archive, fail)
-	defer r.saver.finish() // also when a user's generator panics
-	parallel.For(len(places), func(i int) {
-		if ctx.Err() == nil {
-			if err := r.runSample(ctx, places[i]); err != nil {
-				fail(err)
-			}
-		}
-	})
-	r.saver.finish()
-	return Outcome{
-		Experiment: p.Experiment, Computed: r.saver.saved, Reused: int(r.reused.Load()), Warnings: r.saver.warnings, filter: p.filter(),
-	}, context.Cause(ctx)
-}
-
-func (p *plan) filter() store.Filter {
-	f := store.Filter{Experiment: p.Experiment, Scenario: p.Scenario.name, N: p.N, Delta: p.Delta}
-	for _, m := range p.methods {
-		f.Methods = append(f.Methods, m.Name)
+	if err := r.settleVersion(ctx); err != nil {
+		return Outcome{}, p.reworded(err)
 	}
-	return f
+	return r.run(ctx)
 }
 
 // A place is a repetition, and the position of a size in the plan.
 type place struct{ repetition, size int32 }
 
-// places lists a shard's samples. Each size's repetitions are dealt out in turn, so that the shards take about equally long.
+// places lists a shard's samples. Each size's repetitions are dealt out in turn, so that the shards take equally long.
 func (p *plan) places(shard Shard) (places []place) {
 	for repetition := range p.Repetitions {
 		for i := range p.sizes {
@@ -112,17 +70,79 @@ func (p *plan) places(shard Shard) (places []place) {
 	return places
 }
 
+// progress is what settleVersion found out about a place.
+type progress struct {
+	// done says that the archive holds all the place's runs.
+	done bool
+	// adopted is a stored run whose sample stands for the generator's, or nil.
+	adopted *runID
+}
+
 type runner struct {
 	*plan
-	stored idSet
-	saver  *saver
-	bar    host.Bar
-	reused atomic.Int64
+	archive *store.Store
+	history *history
+	shard   Shard
+	saver   *saver
+	bar     host.Bar
+	reused  atomic.Int64
+
+	places   []place
+	progress []progress // for each place
+	ids      []runID    // for each cell, place by place
+
+	// resupplied holds the hashes of the tables that were handed to an archive which lacked them.
+	resupplied sync.Map
+	// oversized is a table that the archive will not keep, or nil.
+	oversized atomic.Pointer[string]
 
 	// The sizes of a repetition follow one another, and share its sampler.
 	lock       sync.Mutex
 	latest     sampler
 	latestSeed uint64
+}
+
+func (r *runner) run(ctx context.Context) (Outcome, error) {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	r.saver = startSaver(r.archive, fail)
+	defer r.saver.finish() // also when a user's generator panics
+	err := r.eachPlace(ctx, r.runSample)
+	if err == nil {
+		err = r.relabel(ctx)
+	}
+	r.saver.finish()
+	o := Outcome{Experiment: r.Experiment, Computed: r.saver.added, Reused: int(r.reused.Load()), scenario: r.Scenario.name}
+	if err == nil {
+		err = context.Cause(ctx)
+	}
+	if err == nil {
+		o.ids = r.ids
+	}
+	warnings := slices.Concat(r.history.warnings(r.plan), r.notices(), r.saver.warnings)
+	if shape := r.oversized.Load(); shape != nil {
+		warnings = append(warnings, r.oversizedWarning(*shape))
+	}
+	o.Warnings = r.rewordedOnce(warnings)
+	return o, r.reworded(err)
+}
+
+// eachPlace works on the places in parallel, until the first error.
+func (r *runner) eachPlace(ctx context.Context, work func(ctx context.Context, i int) error) error {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	loop := parallel.For
+	if r.Scenario.generate != nil {
+		loop = parallel.ForUserCode
+	}
+	loop(len(r.places), func(i int) {
+		if ctx.Err() == nil {
+			if err := work(ctx, i); err != nil {
+				fail(err)
+			}
+		}
+	})
+	return context.Cause(ctx)
 }
 
 func (r *runner) samplerOf(seed uint64) sampler {
@@ -134,41 +154,68 @@ func (r *runner) samplerOf(seed uint64) sampler {
 	return r.latest
 }
 
-// runSample computes the missing cells of one repetition at one size.
-func (r *runner) runSample(ctx context.Context, where place) error {
-	at, seed := r.sizes[where.size], r.dataSeed(int(where.repetition))
-	draw := sync.OnceValues(func() (Sample, error) { return r.samplerOf(seed)(ctx, at) })
-	run, err := r.inputs(at, int(where.repetition), draw)
-	if err != nil {
-		return err
+// sample draws the data of place i.
+func (r *runner) sample(ctx context.Context, i int) (Sample, error) {
+	if id := r.progress[i].adopted; id != nil {
+		return r.storedSample(*id)
 	}
-	for _, m := range r.methods {
-		for _, delta := range r.Delta {
-			run.Method, run.MethodVersion, run.Request.Delta = m.Name, m.Version, delta
-			if err := r.runCell(ctx, m, run, draw); err != nil {
-				return fmt.Errorf("%s at n = %d in repetition %d: %w", m, at.n, where.repetition, err)
-			}
-			r.bar.Add(1)
+	where := r.places[i]
+	return r.samplerOf(r.dataSeed(int(where.repetition)))(ctx, r.sizes[where.size])
+}
+
+// runSample computes the missing cells of place i.
+func (r *runner) runSample(ctx context.Context, i int) error {
+	var missing []cell
+	draw := sync.OnceValues(func() (Sample, error) { return r.sample(ctx, i) })
+	if !r.progress[i].done {
+		outline, err := r.outline(i, draw)
+		if err == nil {
+			missing, err = r.missingCells(i, r.inputs(i, outline))
 		}
+		if err != nil {
+			return err
+		}
+	}
+	held := int64(r.cellsPerSample() - len(missing))
+	r.reused.Add(held)
+	r.bar.Add(held)
+	for _, c := range missing {
+		sample, err := draw()
+		if err == nil {
+			err = r.runCell(ctx, c, sample)
+		}
+		if err != nil {
+			return fmt.Errorf("%s at n = %d in repetition %d: %w", c.method, c.run.N, c.run.Scenario.Repetition, err)
+		}
+		r.bar.Add(1)
 	}
 	return nil
 }
 
-// inputs returns what a sample's runs have in common. A built-in scenario needs no data for that.
-func (r *runner) inputs(at size, repetition int, draw func() (Sample, error)) (run store.Run, err error) {
-	seed := r.dataSeed(repetition)
-	var sample Sample
-	if r.model != nil {
-		sample, run.M = Sample{Posterior: r.model.posterior, TrueMean: r.model.trueMean, HasTrueMean: true}, r.model.columns(at)
-	} else if sample, err = draw(); err != nil {
-		return run, err
-	} else {
-		run.Losses, run.M, run.Description = sample.Losses, sample.Losses.M(), sample.Losses.Description()
+// outline returns as much of a sample as its runs' ids need. A built-in table need not be drawn for that.
+func (r *runner) outline(i int, draw func() (Sample, error)) (Sample, error) {
+	if r.model != nil && r.model.layout == (layout{}) {
+		return r.model.outline(r.sizes[r.places[i].size]), nil
 	}
-	run.Experiment, run.Tags, run.HashOnly, run.N = r.Experiment, r.Tags, r.HashOnly, at.n
-	run.Request = coinbet.Request{Posterior: sample.Posterior, Side: r.Side, Tuning: r.Tuning, Seed: pinned.Derive(seed, uint64(at.n), uint64(at.draws))}
+	return draw()
+}
+
+// inputs returns what the runs of place i have in common.
+func (r *runner) inputs(i int, sample Sample) store.Run {
+	at, repetition := r.sizes[r.places[i].size], int(r.places[i].repetition)
+	seed, in := r.dataSeed(repetition), sample.input()
+	run := store.Run{Experiment: r.Experiment, Tags: r.Tags, Params: r.Params, Metrics: r.Metrics, HashOnly: r.HashOnly}
+	run.Result = coinbet.Result{
+		Kind: in.Kind, N: in.N, M: in.M, Description: in.Description, Losses: in.Losses,
+		Settings: in.Settings, Figures: in.Figures,
+		Request: coinbet.Request{
+			Posterior: sample.Posterior, Side: r.Side, Tuning: r.Tuning,
+			Seed: pinned.Derive(seed, uint64(at.n), uint64(at.draws)),
+		},
+	}
 	run.Scenario = &store.Scenario{
-		Name: r.Scenario.name, Parameters: r.parameters, Seed: seed, Repetition: repetition, Regenerable: r.model != nil, Spec: r.text,
+		Name: r.Scenario.name, Parameters: r.parameters, Version: r.version,
+		Seed: seed, Repetition: repetition, Regenerable: r.model != nil, Spec: r.text,
 	}
 	if sample.HasTrueMean {
 		run.Scenario.TrueMean = &sample.TrueMean
@@ -176,31 +223,119 @@ func (r *runner) inputs(at size, repetition int, draw func() (Sample, error)) (r
 	if r.table != nil {
 		run.Scenario.Sampled, run.Scenario.Source = true, r.table.losses
 		if r.table.file != "" {
-			run.File = filepath.Base(r.table.file)
+			run.File, run.Reading = filepath.Base(r.table.file), r.table.reading
 		}
 	}
-	return run, nil
+	return run
 }
 
-func (r *runner) runCell(ctx context.Context, m coinbet.Method, run store.Run, draw func() (Sample, error)) error {
-	if done, err := r.stored.holds(run); done || err != nil {
+// A cell is one method at one δ on one sample.
+type cell struct {
+	method coinbet.Method
+	run    store.Run // its inputs
+	// stored says that the archive holds the run, though not its losses.
+	stored bool
+}
+
+// missingCells notes the ids of the cells of place i, and returns the cells that the archive lacks in whole or in part.
+func (r *runner) missingCells(i int, inputs store.Run) (missing []cell, err error) {
+	ids := r.ids[i*r.cellsPerSample():][:0]
+	for _, m := range r.methods {
+		for _, delta := range r.Delta {
+			run := inputs
+			run.Request.Delta = delta
+			run.Method, run.MethodVersion, run.Request = m.Name, m.Version, m.Reads(run.Request)
+			text, err := store.ID(run)
+			if err != nil {
+				return nil, err
+			}
+			ids = append(ids, parseID(text))
+			lacks, stored := r.history.runs[parseID(text)]
+			if !stored || lacks.losses && keepable(r.tableOf(run)) {
+				missing = append(missing, cell{m, run, stored})
+			}
+		}
+	}
+	return missing, nil
+}
+
+// tableOf returns the losses that the archive is to keep for a run, or nil.
+func (r *runner) tableOf(run store.Run) *coinbet.Losses {
+	switch {
+	case r.HashOnly || r.model != nil:
+		return nil
+	case r.table != nil:
+		return r.table.losses
+	}
+	return run.Losses.Whole()
+}
+
+func keepable(table *coinbet.Losses) bool {
+	if table == nil || table.N() <= store.MaxKept/table.M() {
+		return table != nil
+	}
+	pairs := 0
+	for _, column := range table.Counts() {
+		pairs += len(column)
+	}
+	return pairs > 0 && pairs <= store.MaxKept
+}
+
+func (r *runner) runCell(ctx context.Context, c cell, sample Sample) (err error) {
+	run, table := c.run, r.tableOf(c.run)
+	if c.stored {
+		// Saving one run again gives the table to all that share it.
 		r.reused.Add(1)
-		return err
+		if _, given := r.resupplied.LoadOrStore(table.Hash(), true); given {
+			return nil
+		}
 	}
-	sample, err := draw()
-	if err == nil {
-		err = ctx.Err()
-	}
-	if err == nil {
-		run.Result, err = m.BoundContext(ctx, sample.Losses, run.Request)
+	if err = ctx.Err(); err == nil {
+		run.Result, err = c.method.BoundInput(ctx, sample.input(), run.Request)
 	}
 	if err != nil {
 		return err
 	}
+	if table != nil && !keepable(table) {
+		shape := fmt.Sprintf("%d × %d", table.N(), table.M())
+		r.oversized.CompareAndSwap(nil, &shape)
+	}
 	if r.model != nil {
 		run.Losses = nil // so that they are not held until the run is saved
 	}
-	run.Warnings = slices.DeleteFunc(slices.Concat(run.Warnings, r.warnings), func(w string) bool { return slices.Contains(r.granted, w) })
-	r.saver.add(run)
+	run.Warnings = slices.DeleteFunc(slices.Concat(run.Warnings, r.warnings), func(w string) bool {
+		return slices.Contains(r.granted, w)
+	})
+	r.saver.add(run, !c.stored)
 	return nil
+}
+
+func (r *runner) oversizedWarning(shape string) string {
+	needed := "the same losses in audit.Options.Tables"
+	if r.table != nil && r.table.file != "" {
+		needed = filepath.Base(r.table.file) + ", given in audit.Options.Tables"
+	}
+	return fmt.Sprintf("a table of %s losses is too large to keep (the limit is %d), so the archive has only its hash: "+
+		"to verify or replay its runs you will need %s", shape, store.MaxKept, needed)
+}
+
+// relabel gives the sweep's tags and metrics to those of its runs that were stored without them.
+func (r *runner) relabel(ctx context.Context) error {
+	var stale []runID
+	for _, id := range r.ids {
+		if r.history.runs[id].labels {
+			stale = append(stale, id)
+		}
+	}
+	if len(stale) == 0 {
+		return nil
+	}
+	return r.archive.Walk(store.Filter{IDs: spellIDs(stale)}, func(run store.Run, altered error) error {
+		if altered != nil {
+			return fmt.Errorf("run %s: %w", run.ID, altered)
+		}
+		run.Tags, run.Metrics = r.Tags, r.Metrics
+		r.saver.add(run, false)
+		return context.Cause(ctx)
+	})
 }

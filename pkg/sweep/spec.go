@@ -10,7 +10,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/coinbet/coinbet/internal/host"
 	"github.com/coinbet/coinbet/internal/numeric/pinned"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/methods"
@@ -35,6 +37,9 @@ type Spec struct {
 	Side        coinbet.Side
 	Tuning      coinbet.Tuning
 	Tags        []string
+	// Params and Metrics are given to every run, as store.Run describes.
+	Params  map[string]string
+	Metrics map[string]float64
 	// HashOnly keeps a table's or a generator's losses out of the archive.
 	HashOnly bool
 }
@@ -44,11 +49,31 @@ const MaxCells = 10_000_000
 
 // Cells checks the spec, and returns its number of runs.
 func (s Spec) Cells() (int, error) {
-	p, err := newPlan(context.Background(), s)
+	ctx, release := host.Attach(context.Background())
+	defer release()
+	p, err := newPlan(ctx, s)
 	if err != nil {
 		return 0, err
 	}
 	return p.samples() * p.cellsPerSample(), nil
+}
+
+// Warnings checks the spec, and returns what a sweep into the archive would warn of before its first run.
+// The archive may be nil.
+func (s Spec) Warnings(archive *store.Store) ([]string, error) {
+	ctx, release := host.Attach(context.Background())
+	defer release()
+	p, err := newPlan(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	h := &history{}
+	if archive != nil {
+		if h, err = p.readHistory(ctx, archive); err != nil {
+			return nil, err
+		}
+	}
+	return p.rewordedOnce(slices.Concat(h.warnings(p), p.notices())), nil
 }
 
 // filled returns the spec with its defaults, and its lists in order and without repeats.
@@ -73,35 +98,55 @@ type plan struct {
 	methods []coinbet.Method
 	sizes   []size
 	text    string
+	version string
 	// granted holds the warnings about assumptions that a built-in scenario is known to meet.
 	granted []string
 }
 
 func newPlan(ctx context.Context, spec Spec) (*plan, error) {
 	p := &plan{Spec: spec.filled()}
-	switch {
-	case len(p.N) == 0:
-		return nil, errors.New(`the sweep has no sample sizes: set n, as in n = "2^1..2^10"`)
-	case p.N[0] < 1:
-		return nil, fmt.Errorf("n holds %d; sample sizes must be 1 or more", p.N[0])
-	case len(p.Draws) > 0 && p.Draws[0] < 1:
-		return nil, fmt.Errorf("draws holds %d; numbers of draws must be 1 or more", p.Draws[0])
-	case p.Repetitions < 1:
-		return nil, fmt.Errorf("repetitions is %d; it must be 1 or more", p.Repetitions)
+	if err := cmp.Or(p.checkGrid(), store.CheckLabels(p.Params, p.Metrics)); err != nil {
+		return nil, err
 	}
+	if err := p.prepare(ctx); err != nil {
+		return nil, p.reworded(err)
+	}
+	return p, nil
+}
+
+func (p *plan) checkGrid() error {
+	switch {
+	case len(p.N) == 0 && p.Scenario.decoded:
+		return errors.New(`the sweep has no sample sizes: set n, as in n = "2^1..2^10"`)
+	case len(p.N) == 0:
+		return errors.New("the sweep has no sample sizes: set Spec.N, for example to coinbet.PowersOfTwo(1, 10)")
+	case p.N[0] < 1:
+		return fmt.Errorf("n holds %d; sample sizes must be 1 or more", p.N[0])
+	case len(p.Draws) > 0 && p.Draws[0] < 1:
+		return fmt.Errorf("draws holds %d; numbers of draws must be 1 or more", p.Draws[0])
+	case p.Repetitions < 1:
+		return fmt.Errorf("repetitions is %d; it must be 1 or more", p.Repetitions)
+	}
+	return nil
+}
+
+// prepare opens the scenario, and works out the methods, the sizes and the version.
+func (p *plan) prepare(ctx context.Context) (err error) {
 	draws := p.Draws
 	if len(draws) == 0 {
 		draws = []int{0}
 	}
-	var err error
-	if p.source, err = p.Scenario.open(size{slices.Max(p.N), slices.Max(draws)}, p.dataSeed(0)); err != nil {
-		return nil, err
+	smallest, largest := size{p.N[0], draws[0]}, size{slices.Max(p.N), slices.Max(draws)}
+	if p.source, err = p.Scenario.open(smallest, largest, p.dataSeed(0)); err != nil {
+		return err
 	}
 	if err := p.selectMethods(ctx); err != nil {
-		return nil, err
+		return err
 	}
-	if cells := float64(p.Repetitions) * float64(len(p.N)) * float64(len(draws)) * float64(p.cellsPerSample()); cells > MaxCells {
-		return nil, fmt.Errorf("the sweep has %.0f runs (%d methods × %d n × %d δ × %d repetitions × %d numbers of draws), and the limit is %d: shorten a list, or split it into several sweeps",
+	cells := float64(p.Repetitions) * float64(len(p.N)) * float64(len(draws)) * float64(p.cellsPerSample())
+	if cells > MaxCells {
+		return fmt.Errorf("the sweep has %.0f runs (%d methods × %d n × %d δ × %d repetitions × %d numbers of draws), "+
+			"and the limit is %d: shorten a list, or split it into several sweeps",
 			cells, len(p.methods), len(p.N), len(p.Delta), p.Repetitions, len(draws), MaxCells)
 	}
 	for _, n := range p.N {
@@ -110,7 +155,24 @@ func newPlan(ctx context.Context, spec Spec) (*plan, error) {
 		}
 	}
 	p.text = p.String()
-	return p, p.checkNames()
+	p.version = strings.Join(append([]string{fmt.Sprint("seed=", p.Seed)}, p.facts(ctx)...), " ")
+	return p.checkNames()
+}
+
+// notices returns the warnings that the spec earns by itself, whether or not any run is computed.
+func (p *plan) notices() []string {
+	notices := slices.Clone(p.warnings)
+	if p.exhausted && p.Repetitions > 1 {
+		notices = append(notices, "at its largest size the sweep takes the whole table, "+
+			"so the repetitions there have the same data, and their spread says nothing about new data")
+	}
+	for _, option := range methods.Options() {
+		reads := func(m coinbet.Method) bool { return slices.Contains(m.Options, option) }
+		if p.Tuning.Get(option.Name) != 0 && !slices.ContainsFunc(p.methods, reads) {
+			notices = append(notices, fmt.Sprintf("none of the sweep's methods reads the option %s", option.Name))
+		}
+	}
+	return notices
 }
 
 // checkNames asks the archive's own rules about the experiment, the scenario and the tags.
@@ -133,14 +195,18 @@ func (p *plan) selectMethods(ctx context.Context) error {
 	}
 	if p.model != nil && !sample.Posterior.Draws {
 		// A closed form warns only of what it must assume of its input.
-		r, _ := coinbet.McAllester.Bound(sample.Losses, coinbet.Request{Delta: 1, Posterior: sample.Posterior}) // Select reports any error
+		req := coinbet.Request{Delta: 0.05, Posterior: sample.Posterior}
+		r, _ := coinbet.McAllester.BoundContext(ctx, sample.Losses, req) // SelectFor reports any error
 		p.granted = r.Warnings
 	}
 	for _, delta := range p.Delta {
 		req := coinbet.Request{Delta: delta, Posterior: sample.Posterior, Side: p.Side, Tuning: p.Tuning}
-		if p.methods, err = methods.Select(p.Methods, sample.Losses, req); err != nil {
+		if p.methods, err = methods.SelectFor(p.Methods, sample.input(), req); err != nil {
 			return err
 		}
+	}
+	if p.methods[0].Needs.Draws && !sample.Posterior.Draws {
+		return errors.New("the scenario gives draws, so its Sample.Posterior must be coinbet.Draws")
 	}
 	return nil
 }
@@ -149,4 +215,4 @@ func (p *plan) selectMethods(ctx context.Context) error {
 func (p *plan) samples() int        { return p.Repetitions * len(p.sizes) }
 func (p *plan) cellsPerSample() int { return len(p.methods) * len(p.Delta) }
 
-func (p *plan) dataSeed(repetition int) uint64 { return pinned.Derive(p.Seed, uint64(repetition)) }
+func (p *plan) dataSeed(repetition int) uint64 { return pinned.Child(p.Seed, uint64(repetition)) }

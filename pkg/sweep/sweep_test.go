@@ -12,10 +12,10 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/coinbet/coinbet/internal/host"
 	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/mc"
 	"github.com/coinbet/coinbet/pkg/store"
 	"github.com/coinbet/coinbet/pkg/sweep"
 )
@@ -93,7 +93,8 @@ func TestShardsPartitionTheSweep(t *testing.T) {
 }
 
 func TestMethodsOfARepetitionSeeTheSameData(t *testing.T) {
-	_, runs := ran(t, sweep.Spec{Scenario: sweep.Binomial, Methods: []string{"all"}, N: []int{50}, Delta: []float64{0.1, 0.01}, Repetitions: 4})
+	_, runs := ran(t, sweep.Spec{Scenario: sweep.Binomial, Methods: []string{"all"}, N: []int{50},
+		Delta: []float64{0.1, 0.01}, Repetitions: 4})
 	byMean := map[float64]int{}
 	for _, r := range runs {
 		byMean[r.Empirical]++
@@ -108,7 +109,8 @@ func TestRunningAgainAddsTags(t *testing.T) {
 	tagged := small
 	tagged.Tags = []string{"final"}
 	must(sweep.Run(archive, tagged))
-	if count := must(archive.Count(store.Filter{Tags: tagged.Tags})); count != len(runs) || len(figures(archive)) != len(runs) {
+	if count := must(archive.Count(store.Filter{Tags: tagged.Tags})); count != len(runs) ||
+		len(figures(archive)) != len(runs) {
 		t.Errorf("%d of %d runs have the tag", count, len(runs))
 	}
 }
@@ -122,17 +124,18 @@ func uniform(rng *rand.Rand, n, _ int) (sweep.Sample, error) {
 	return sweep.Sample{Losses: losses, TrueMean: 0.5, HasTrueMean: true}, err
 }
 
-// after returns a sweep of 200 runs that calls act at its generator's 50th call.
+// after returns a sweep of 200 runs that calls act at its generator's 50th call for one of its sizes.
 func after(act func() error) sweep.Spec {
 	var calls atomic.Int64
-	return sweep.Spec{N: []int{10, 20}, Repetitions: 100, Scenario: sweep.Func("uniform", func(rng *rand.Rand, n, draws int) (sweep.Sample, error) {
-		if calls.Add(1) == 50 {
-			if err := act(); err != nil {
-				return sweep.Sample{}, err
+	return sweep.Spec{N: []int{10, 20}, Repetitions: 100,
+		Scenario: sweep.Func("uniform", func(rng *rand.Rand, n, draws int) (sweep.Sample, error) {
+			if n <= 20 && calls.Add(1) == 50 {
+				if err := act(); err != nil {
+					return sweep.Sample{}, err
+				}
 			}
-		}
-		return uniform(rng, n, draws)
-	})}
+			return uniform(rng, n, draws)
+		})}
 }
 
 func TestFinishedRunsSurviveAnErrorAnInterruptAndAPanic(t *testing.T) {
@@ -140,39 +143,46 @@ func TestFinishedRunsSurviveAnErrorAnInterruptAndAPanic(t *testing.T) {
 	undisturbed := after(func() error { return nil })
 	whole, _ := ran(t, undisturbed)
 	interrupt, stop := context.WithCancel(t.Context())
-	var archive *store.Store
-	interruptOnceSaved := func() error {
-		for must(archive.Count(store.Filter{})) < 48 { // a batch that is not full is saved by the clock
-			time.Sleep(time.Millisecond)
-		}
+	interruptNow := func() error {
 		stop()
-		time.Sleep(50 * time.Millisecond) // frees the one thread, for the goroutine that passes the interrupt on
 		return nil
 	}
 	for cause, act := range map[string]func() error{
 		"out of coffee":    func() error { return errors.New("out of coffee") },
-		"context canceled": interruptOnceSaved,
+		"context canceled": interruptNow,
 		"in the generator": func() error { panic("in the generator") },
 	} {
-		archive = newArchive(t)
+		archive := newArchive(t)
 		err := func() (err error) {
 			defer func() {
 				if cause := recover(); cause != nil {
 					err = fmt.Errorf("%v", cause)
 				}
 			}()
+			ctx := t.Context()
 			if cause == "context canceled" {
-				defer host.Set(host.Host{Interrupt: interrupt})()
+				ctx = interrupt
 			}
-			_, err = sweep.Run(archive, after(act))
+			_, err = sweep.RunContext(ctx, archive, after(act), sweep.Shard{})
 			return err
 		}()
 		if err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %q", err, cause)
 		}
-		if o := must(sweep.Run(archive, undisturbed)); o.Reused < 48 || o.Computed == 0 || !slices.Equal(figures(archive), figures(whole)) {
+		if o := must(sweep.Run(archive, undisturbed)); o.Reused < 48 || o.Computed == 0 ||
+			!slices.Equal(figures(archive), figures(whole)) {
 			t.Errorf("after %q, resuming gave %v", cause, o)
 		}
+	}
+}
+
+func TestTheProcessesInterruptEndsRun(t *testing.T) {
+	interrupt, stop := context.WithCancel(t.Context())
+	stop()
+	archive := newArchive(t)
+	defer host.Set(host.Host{Interrupt: interrupt})()
+	if o, err := sweep.Run(archive, small); !errors.Is(err, context.Canceled) || o.Computed != 0 {
+		t.Errorf("got %v and %v", o, err)
 	}
 }
 
@@ -190,26 +200,33 @@ func TestFaultySpecsNameTheirCause(t *testing.T) {
 	}
 	ten := must(coinbet.FromColumns(make([]float64, 10)))
 	for want, spec := range map[string]sweep.Spec{
-		"no sample sizes":             {Scenario: sweep.Pi},
-		"no scenario":                 {N: n},
-		"one line of UTF-8":           {Scenario: sweep.Pi, N: n, Tags: []string{"a\nb"}},
-		"n holds 0":                   {Scenario: sweep.Pi, N: []int{5, 0}},
-		"repetitions is -1":           {Scenario: sweep.Pi, N: n, Repetitions: -1},
-		"the limit is 10000000":       {Scenario: sweep.Pi, N: []int{1, 2}, Repetitions: math.MaxInt},
-		"limit of 1e10":               {Scenario: sweep.Binomial, N: []int{math.MaxInt}},
-		"δ (delta) is 95":             {Scenario: sweep.Pi, N: n, Delta: []float64{0.05, 95}},
-		"δ (delta) is NaN":            {Scenario: sweep.Pi, N: n, Delta: []float64{math.NaN()}},
-		`no method "mauer"`:           {Scenario: sweep.Pi, N: n, Methods: []string{"mauer"}},
-		"hoeffding ignores KL":        {Scenario: sweep.Bernoulli, N: n, Methods: []string{"hoeffding"}},
-		"not valid on draws":          {Scenario: sweep.Gaussian, N: n, Draws: n, Methods: []string{"coinbet"}},
-		"set draws":                   {Scenario: sweep.Gaussian, N: n},
-		"leave draws out":             {Scenario: sweep.Binomial, N: n, Draws: n},
-		`no parameter "q"`:            {Scenario: sweep.Bernoulli.With("q", 1), N: n},
-		"p is NaN":                    {Scenario: sweep.Bernoulli.With("p", math.NaN()), N: n},
-		"prior is 1":                  {Scenario: sweep.Bernoulli.With("prior", 1), N: n},
-		"trials is 2.5":               {Scenario: sweep.Binomial.With("trials", 2.5), N: n},
-		"variances positive":          {Scenario: sweep.Gaussian.With("variance", 0), N: n, Draws: n},
-		"name of a built-in":          {Scenario: sweep.Func("pi", uniform), N: n},
+		"no sample sizes":         {Scenario: sweep.Pi},
+		"no scenario":             {N: n},
+		"one line of UTF-8":       {Scenario: sweep.Pi, N: n, Tags: []string{"a\nb"}},
+		"n holds 0":               {Scenario: sweep.Pi, N: []int{5, 0}},
+		"repetitions is -1":       {Scenario: sweep.Pi, N: n, Repetitions: -1},
+		"the limit is 10000000":   {Scenario: sweep.Pi, N: []int{1, 2}, Repetitions: math.MaxInt},
+		"limit of 1e10":           {Scenario: sweep.Binomial, N: []int{math.MaxInt}},
+		"δ (delta) is 95":         {Scenario: sweep.Pi, N: n, Delta: []float64{0.05, 95}},
+		"δ (delta) is NaN":        {Scenario: sweep.Pi, N: n, Delta: []float64{math.NaN()}},
+		`no method "mauer"`:       {Scenario: sweep.Pi, N: n, Methods: []string{"mauer"}},
+		"hoeffding ignores KL":    {Scenario: sweep.Bernoulli, N: n, Methods: []string{"hoeffding"}},
+		"not valid on draws":      {Scenario: sweep.Gaussian, N: n, Draws: n, Methods: []string{"coinbet"}},
+		"set draws":               {Scenario: sweep.Gaussian, N: n},
+		"leave draws out":         {Scenario: sweep.Binomial, N: n, Draws: n},
+		`no parameter "q"`:        {Scenario: sweep.Bernoulli.With("q", 1), N: n},
+		"p is NaN":                {Scenario: sweep.Bernoulli.With("p", math.NaN()), N: n},
+		"prior is 1":              {Scenario: sweep.Bernoulli.With("prior", 1), N: n},
+		"trials is 2.5":           {Scenario: sweep.Binomial.With("trials", 2.5), N: n},
+		"variances positive":      {Scenario: sweep.Gaussian.With("variance", 0), N: n, Draws: n},
+		"name of a built-in":      {Scenario: sweep.Func("pi", uniform), N: n},
+		"takes one word":          {Scenario: sweep.Func("mine", uniform).Versioned("a b"), N: n},
+		"which is for sweep.Func": {Scenario: sweep.Pi.Versioned("a"), N: n},
+		"built-in name in tables": {Scenario: sweep.Pi, N: n, Params: map[string]string{"n": "3"}},
+		"not from mc.Passes":      {Scenario: sweep.Passes("mine", ten.Input(), 0), N: n},
+		"both Losses and Input":   {Scenario: giving(sweep.Sample{Losses: ten, Input: mc.Passes(ten, 1)}), N: n},
+		"must be coinbet.Draws": {Scenario: giving(sweep.Sample{Input: mc.Passes(ten, 1),
+			Posterior: coinbet.WithKL(nil, 1)}), N: n},
 		"generator is nil":            {Scenario: sweep.Func("mine", nil), N: n},
 		"gave no losses":              {Scenario: giving(sweep.Sample{}), N: n},
 		"for n = 11":                  {Scenario: giving(sweep.Sample{Losses: ten}), N: []int{11}},

@@ -19,9 +19,14 @@ type table struct {
 	losses    *coinbet.Losses
 	posterior coinbet.Posterior
 	resample  bool
-	// These are set where a spec named a file: its path, the keys under [scenario], and the reader's warnings.
+	// These are set for passes and block means. examples is 0 where the sweep's n gives it.
+	layout   layout
+	examples int
+	fault    error
+	// These are set where a spec named a file: its path, the keys under [scenario], and how it was read.
 	file     string
 	keys     tomlTable
+	reading  coinbet.Facts
 	warnings []string
 }
 
@@ -44,7 +49,7 @@ const (
 	randomColumns = " columns=random"
 )
 
-// Redraw returns the data of a stored run of Shuffled or Resampled, given the table that they were drawn from.
+// Redraw returns the data of a stored run of Shuffled, Resampled or Passes, given the table that they were drawn from.
 func Redraw(run store.Run, from *coinbet.Losses) (Sample, error) {
 	if run.Scenario == nil || !run.Scenario.Sampled || from == nil {
 		return Sample{}, errors.New("redrawing needs a run whose scenario drew from a table, and that table")
@@ -58,7 +63,10 @@ func Redraw(run store.Run, from *coinbet.Losses) (Sample, error) {
 		at.draws = run.M
 	}
 	t := &table{losses: losses, posterior: run.Request.Posterior, resample: strings.Contains(stored, resampledRows)}
-	src, err := t.open(at)
+	if run.Kind != "" {
+		t.layout, t.fault = layoutOf(run.Input())
+	}
+	src, err := t.open(at, at)
 	if err != nil {
 		return Sample{}, err
 	}
@@ -79,25 +87,45 @@ func Redraw(run store.Run, from *coinbet.Losses) (Sample, error) {
 // maxCopied is the most losses of a repetition's table, which is held in memory.
 const maxCopied = 1 << 28
 
-func (t *table) open(largest size) (source, error) {
+func (t *table) open(smallest, largest size) (source, error) {
 	if t.losses == nil || t.losses.N() == 0 {
 		return source{}, errors.New("the scenario has no losses")
 	}
+	if t.fault != nil {
+		return source{}, t.fault
+	}
+	// The hash keeps the runs on an edited file apart from the older ones.
+	src := source{parameters: fmt.Sprintf("table=%.8s", t.losses.Hash()), table: t, warnings: t.warnings}
+	if t.resample {
+		src.parameters += resampledRows
+	}
+	if largest.draws > 0 {
+		src.parameters += randomColumns
+	}
+	if t.layout != (layout{}) {
+		return t.openPasses(src, smallest, largest)
+	}
+	return t.openRows(src, largest)
+}
+
+func (t *table) openRows(src source, largest size) (source, error) {
 	rows, m := t.losses.N(), t.losses.M()
 	switch {
 	case !t.resample && largest.n > rows:
 		return source{}, fmt.Errorf("the sweep reaches n = %d, but the table has only %d rows", largest.n, rows)
 	case max(rows, largest.n) > maxCopied/m:
-		return source{}, fmt.Errorf("a sweep holds each repetition's table in memory, and %d × %d losses are beyond the limit of 2^28", max(rows, largest.n), m)
+		return source{}, fmt.Errorf("a sweep holds each repetition's table in memory, "+
+			"and %d × %d losses are beyond the limit of 2^28", max(rows, largest.n), m)
 	case largest.draws > 0 && !t.posterior.Draws:
-		return source{}, errors.New("the sweep sets draws, but the table's columns are not said to be draws: set draws = true and kl under [scenario] (coinbet.Draws)")
+		return source{}, errors.New("the sweep sets draws, but the table's columns are not said to be draws: " +
+			"say so with coinbet.Draws")
 	case largest.draws > m:
 		return source{}, fmt.Errorf("the sweep reaches %d draws, but the table has only %d columns", largest.draws, m)
 	}
 	whole := Sample{Losses: t.losses, Posterior: t.posterior}
-	// The hash keeps the runs on an edited file apart from the older ones.
-	src := source{parameters: fmt.Sprintf("table=%.8s", t.losses.Hash()), table: t, warnings: t.warnings}
 	src.probe = func(context.Context) (Sample, error) { return whole, nil }
+	src.facts = constantFacts(describe(everyBit, whole)) // without the true mean, which follows from the rest
+	src.exhausted = !t.resample && largest.n == rows && (largest.draws == 0 || largest.draws == m)
 	order := t.losses.Shuffled
 	if t.resample {
 		values, err := valuesOf(t.losses)
@@ -109,11 +137,8 @@ func (t *table) open(largest size) (source, error) {
 			return source{}, err
 		}
 		order = func(seed uint64) (*coinbet.Losses, error) { return t.resampled(values, largest.n, seed) }
-		src.parameters += resampledRows
-		src.warnings = append(slices.Clip(t.warnings), "the rows were resampled from a table, so this interval is for that table's own mean, and no certificate for new data")
-	}
-	if largest.draws > 0 {
-		src.parameters += randomColumns
+		src.warnings = append(slices.Clip(t.warnings), "the rows were resampled from a table, "+
+			"so this interval is for that table's own mean, and no certificate for new data")
 	}
 	src.repetition = func(seed uint64) sampler {
 		ordered := sync.OnceValues(func() (*coinbet.Losses, error) { return order(seed) })
@@ -171,7 +196,8 @@ func someDraws(losses *coinbet.Losses, draws int, seed uint64) (*coinbet.Losses,
 	if err != nil {
 		return nil, err
 	}
-	return described(values, draws, coinbet.Description{Range: losses.Description().Range})
+	d := losses.Description()
+	return described(values, draws, coinbet.Description{Range: d.Range, Target: d.Target})
 }
 
 func described(values []float64, m int, d coinbet.Description) (*coinbet.Losses, error) {

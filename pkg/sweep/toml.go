@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/methods"
 )
 
 // Load reads a spec from a TOML file. The files that it names are found from its own folder.
@@ -49,17 +50,15 @@ func Decode(r io.Reader, folder string) (Spec, error) {
 	if err := toml.Unmarshal(text, &top.table); err != nil {
 		return Spec{}, syntaxError(err, string(text))
 	}
-	spec, scenario, tuning := readTop(top)
-	spec.Tuning = coinbet.Tuning{
-		Blocks: tuning.count("blocks"), Pilot: tuning.count("pilot"),
-		MonteCarloShare: tuning.number("monte_carlo_share"), Resamples: tuning.count("resamples"),
-	}
-	if err := cmp.Or(top.done(), tuning.done()); err != nil {
+	spec, tables := readTop(top)
+	spec.Tuning, spec.Params, spec.Metrics = readTuning(tables.tuning), readParams(tables.params), readMetrics(tables.metrics)
+	if err := cmp.Or(top.done(), tables.tuning.done(), tables.params.err, tables.metrics.err); err != nil {
 		return Spec{}, err
 	}
-	if spec.Scenario, err = readScenario(scenario, folder); err != nil {
-		return Spec{}, err
+	if spec.Scenario, err = readScenario(tables.scenario, folder); err != nil {
+		return Spec{}, specError{err}
 	}
+	spec.Scenario.decoded = true
 	return spec, nil
 }
 
@@ -72,11 +71,15 @@ func syntaxError(err error, text string) error {
 	row, _ := cause.Position()
 	lines := strings.Split(text, "\n")
 	line := strings.TrimSpace(lines[min(max(row, 1), len(lines))-1])
-	return fmt.Errorf(`line %d, %.60q, is not valid TOML (%s); write key = value, with text, ranges and paths in plain quotes, as in n = "2^1..2^15" or file = 'C:\losses.csv'`, row, line, problem)
+	return fmt.Errorf(`line %d, %.60q, is not valid TOML (%s); write key = value, with text, ranges and paths `+
+		`in plain quotes, as in n = "2^1..2^15" or file = 'C:\losses.csv'`, row, line, problem)
 }
 
-func readTop(k *keys) (spec Spec, scenario, tuning *keys) {
-	spec = Spec{
+// subtables holds the tables under a spec's headings.
+type subtables struct{ scenario, tuning, params, metrics *keys }
+
+func readTop(k *keys) (Spec, subtables) {
+	spec := Spec{
 		Experiment:  k.text("experiment"),
 		Methods:     k.words("methods"),
 		N:           k.sizes("n"),
@@ -88,14 +91,37 @@ func readTop(k *keys) (spec Spec, scenario, tuning *keys) {
 		Tags:        k.words("tags"),
 		HashOnly:    k.flag("hash_only"),
 	}
-	scenario = &keys{where: " under [scenario]", table: one(k, "scenario", "a name in quotes, or one [scenario] table", func(value any) (tomlTable, bool) {
-		if name, ok := value.(string); ok {
-			return tomlTable{"name": name}, true
-		}
-		return as[tomlTable](value)
-	})}
-	return spec, scenario, &keys{where: " under [tuning]", table: one(k, "tuning", "one [tuning] table", as[tomlTable])}
+	if name, ok := k.table["scenario"].(string); ok {
+		k.table["scenario"] = tomlTable{"name": name}
+	}
+	return spec, subtables{
+		scenario: k.subtable("scenario", "a name in quotes, or one [scenario] table"),
+		tuning:   k.subtable("tuning", "one [tuning] table"),
+		params:   k.subtable("params", "one [params] table"),
+		metrics:  k.subtable("metrics", "one [metrics] table"),
+	}
 }
+
+func readTuning(k *keys) (tuning coinbet.Tuning) {
+	for _, option := range methods.Options() {
+		if option.Whole {
+			tuning = tuning.With(option.Name, float64(k.count(option.Name)))
+			continue
+		}
+		value := k.number(option.Name)
+		if k.has(option.Name) && value == 0 { // a method would take it for its default
+			k.fail("%s%s is 0; leave it out for the default", option.Name, k.where)
+		}
+		tuning = tuning.With(option.Name, value)
+	}
+	return tuning
+}
+
+func readParams(k *keys) map[string]string {
+	return each(k, "text, a number, or true or false", asParameter)
+}
+
+func readMetrics(k *keys) map[string]float64 { return each(k, "a number", asNumber) }
 
 func topKeys() []string {
 	k := &keys{}
@@ -117,33 +143,47 @@ func readScenario(k *keys, folder string) (Scenario, error) {
 			s = s.With(name, value)
 		}
 	}
+	if slices.Contains(kind.optional, drawEvery) {
+		l := readLayout(k)
+		s = s.With(drawEvery, float64(l.every)).With(drawMeans, indicator(l.means))
+	}
 	return s, k.done()
 }
 
 // document is a spec as String writes it.
 type document struct {
-	Experiment  string       `toml:"experiment"`
-	Methods     []string     `toml:"methods,omitempty"`
-	N           []int        `toml:"n"`
-	Delta       []float64    `toml:"delta"`
-	Draws       []int        `toml:"draws,omitempty"`
-	Repetitions int          `toml:"repetitions"`
-	Seed        any          `toml:"seed"`
-	Side        coinbet.Side `toml:"side"`
-	Tags        []string     `toml:"tags,omitempty"`
-	HashOnly    bool         `toml:"hash_only,omitempty"`
-	Scenario    tomlTable    `toml:"scenario"`
-	Tuning      tomlTable    `toml:"tuning,omitempty"`
+	Experiment  string             `toml:"experiment"`
+	Methods     []string           `toml:"methods,omitempty"`
+	N           []int              `toml:"n"`
+	Delta       []float64          `toml:"delta"`
+	Draws       []int              `toml:"draws,omitempty"`
+	Repetitions int                `toml:"repetitions"`
+	Seed        any                `toml:"seed"`
+	Side        coinbet.Side       `toml:"side"`
+	Tags        []string           `toml:"tags,omitempty"`
+	HashOnly    bool               `toml:"hash_only,omitempty"`
+	Scenario    tomlTable          `toml:"scenario"`
+	Tuning      tomlTable          `toml:"tuning,omitempty"`
+	Params      map[string]string  `toml:"params,omitempty"`
+	Metrics     map[string]float64 `toml:"metrics,omitempty"`
 }
 
 // String returns the spec as TOML, with its defaults filled in. The archive keeps this text.
 // Decode reads it back, unless the scenario was made in Go, of which it holds only the name.
 func (s Spec) String() string {
 	s = s.filled()
-	d := document{s.Experiment, s.Methods, s.N, s.Delta, s.Draws, s.Repetitions, s.Seed, s.Side, s.Tags, s.HashOnly, tomlTable{"name": s.Scenario.name}, tomlTable{
-		"blocks": s.Tuning.Blocks, "pilot": s.Tuning.Pilot, "monte_carlo_share": s.Tuning.MonteCarloShare, "resamples": s.Tuning.Resamples,
-	}}
-	maps.DeleteFunc(d.Tuning, func(_ string, value any) bool { return value == 0 || value == 0.0 })
+	d := document{
+		Experiment: s.Experiment, Methods: s.Methods, N: s.N, Delta: s.Delta, Draws: s.Draws, Repetitions: s.Repetitions,
+		Seed: s.Seed, Side: s.Side, Tags: s.Tags, HashOnly: s.HashOnly, Params: s.Params, Metrics: s.Metrics,
+		Scenario: tomlTable{"name": s.Scenario.name}, Tuning: tomlTable{},
+	}
+	for _, option := range methods.Options() {
+		if value := s.Tuning.Get(option.Name); value != 0 && option.Whole {
+			d.Tuning[option.Name] = int64(value)
+		} else if value != 0 {
+			d.Tuning[option.Name] = value
+		}
+	}
 	if s.Seed > math.MaxInt64 {
 		d.Seed = strconv.FormatUint(s.Seed, 10)
 	}
@@ -151,6 +191,14 @@ func (s Spec) String() string {
 		for name, value := range parameters {
 			d.Scenario[name] = value
 		}
+	}
+	delete(d.Scenario, drawEvery)
+	delete(d.Scenario, drawMeans)
+	if every := s.Scenario.parameters[drawEvery]; every != 0 {
+		d.Scenario[drawEvery] = int64(every)
+	}
+	if s.Scenario.parameters[drawMeans] != 0 {
+		d.Scenario[drawMeans] = true
 	}
 	if s.Scenario.table != nil {
 		maps.Copy(d.Scenario, s.Scenario.table.keys)

@@ -32,8 +32,10 @@ func TestSpecsAsUsersSaveThem(t *testing.T) {
 		"Notepad":          "\ufeff" + windows,
 		"PowerShell":       must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)),
 		"no final newline": strings.TrimSpace(clean),
-		"loosely typed":    "\texperiment='δ study' # note\nmethods='coinbet, maurer'\nn=[1e3,'2^1..2^3',\n4,]\ndelta=5e-2\nrepetitions=1e2\nscenario='bernoulli'",
-		"inline table":     "experiment='δ study'\nmethods=['coinbet','maurer']\nn='2^1..2^3 1000'\nrepetitions=100\nscenario={name='bernoulli'}\ntags=[]",
+		"loosely typed": "\texperiment='δ study' # note\nmethods='coinbet, " +
+			"maurer'\nn=[1e3,'2^1..2^3',\n4,]\ndelta=5e-2\nrepetitions=1e2\nscenario='bernoulli'",
+		"inline table": "experiment='δ study'\nmethods=['coinbet','maurer']\nn='2^1..2^3 " +
+			"1000'\nrepetitions=100\nscenario={name='bernoulli'}\ntags=[]",
 	} {
 		if spec, err := decode(text); err != nil || spec.String() != want {
 			t.Errorf("%s gave %v and\n%v", name, err, spec)
@@ -43,8 +45,10 @@ func TestSpecsAsUsersSaveThem(t *testing.T) {
 
 func TestStringIsReadBack(t *testing.T) {
 	spec := sweep.Spec{
-		Experiment: "it's \"odd\" \\", Scenario: sweep.Gaussian.With("variance", 1e-7), N: []int{3}, Draws: []int{9}, Seed: math.MaxUint64,
-		Side: coinbet.Upper, Tuning: coinbet.Tuning{Blocks: 2, Pilot: 3, MonteCarloShare: 0.3, Resamples: 5}, Tags: []string{"a b"}, HashOnly: true,
+		Experiment: "it's \"odd\" \\", Scenario: sweep.Gaussian.With("variance",
+			1e-7), N: []int{3}, Draws: []int{9}, Seed: math.MaxUint64,
+		Side: coinbet.Upper, Tuning: coinbet.Tuning{Blocks: 2, Pilot: 3, MonteCarloShare: 0.3,
+			Resamples: 5}, Tags: []string{"a b"}, HashOnly: true,
 	}
 	_, direct := ran(t, spec)
 	archive, read := ran(t, must(decode(spec.String())))
@@ -70,6 +74,9 @@ func TestFaultyTOMLNamesItsCause(t *testing.T) {
 		pi + "n = '10,000'":                              `n is "10,000"`,
 		pi + "n = 5\ndelta = '5%'":                       `delta is "5%"`,
 		pi + "n = 5\nrepetitions = 0":                    "repetitions is 0",
+		clean + "[params]\nlr = [1]":                     "lr under [params] is [1]",
+		clean + "[metrics]\nerror = '5%'":                `error under [metrics] is "5%"`,
+		clean + "[tuning]\nmonte_carlo_share = 0":        "leave it out for the default",
 		pi + "n = 5\nseed = -1":                          "seed is -1",
 		pi + "n = 5\nside = 'top'":                       `the side is "top"`,
 		"n = 5\nscenario = 'coin'":                       "the built-in ones are bernoulli, binomial, gaussian, pi",

@@ -56,7 +56,8 @@ func startSlurm(t *testing.T) {
 	host, _, _ := strings.Cut(must(os.Hostname()), ".")
 	conf := strings.NewReplacer("HOST", host, "DIR", dir).Replace(slurmConf)
 	first, second := must(net.Listen("tcp", "127.0.0.1:0")), must(net.Listen("tcp", "127.0.0.1:0"))
-	write(t, dir+"/slurm.conf", fmt.Sprintf("SlurmctldPort=%d\nSlurmdPort=%d\n%s", first.Addr().(*net.TCPAddr).Port, second.Addr().(*net.TCPAddr).Port, conf))
+	write(t, dir+"/slurm.conf", fmt.Sprintf("SlurmctldPort=%d\nSlurmdPort=%d\n%s", first.Addr().(*net.TCPAddr).Port,
+		second.Addr().(*net.TCPAddr).Port, conf))
 	check(t, first.Close())
 	check(t, second.Close())
 	t.Setenv("SLURM_CONF", dir+"/slurm.conf")
@@ -74,7 +75,8 @@ func startSlurm(t *testing.T) {
 			}
 		})
 	}
-	daemon("munged", "-F", "--key-file="+dir+"/key", "--socket="+dir+"/munge.sock", "--pid-file="+dir+"/munge.pid", "--seed-file="+dir+"/seed")
+	daemon("munged", "-F", "--key-file="+dir+"/key", "--socket="+dir+"/munge.sock", "--pid-file="+dir+"/munge.pid",
+		"--seed-file="+dir+"/seed")
 	await(t, "munged", func() bool { return exec.Command("munge", "-n", "-S", dir+"/munge.sock").Run() == nil })
 	daemon("slurmctld", "-D", "-i")
 	daemon("slurmd", "-D")
@@ -101,7 +103,8 @@ func TestAJobArrayExportsWhatALocalSweepDoes(t *testing.T) {
 	finish := func() { await(t, "the jobs", func() bool { return prints("", "squeue", "-h") }) }
 	folder := filepath.Join(t.TempDir(), "it's 100%j $(touch x) `y` δ")
 	write(t, folder+"/specs/losses.csv", "a,b\n"+strings.Repeat("0.1,0.7\n0.9,0.3\n0.2,0.25\n", 30))
-	text := "experiment = \"END'; $(touch x) `y`\"\nn = [10, 90]\nrepetitions = 5\n[scenario]\nfile = 'losses.csv'\nprior = 'uniform'"
+	text := "experiment = \"END'; $(touch x) `y`\"\nn = [10, " +
+		"90]\nrepetitions = 5\n[scenario]\nfile = 'losses.csv'\nprior = 'uniform'"
 	write(t, folder+"/specs/s.toml", text)
 	t.Chdir(folder)
 	coinbet(t, "sweep", "specs/s.toml", "--db", "local.db")
@@ -114,7 +117,8 @@ func TestAJobArrayExportsWhatALocalSweepDoes(t *testing.T) {
 	check(t, script.Run())
 	finish()
 	logs := must(filepath.Glob("results.db.shards/*/task-*.log"))
-	if _, err := os.Stat("results.db"); err == nil || len(logs) != 3 || !strings.Contains(string(must(os.ReadFile(logs[0]))), "losses.csv") {
+	if _, err := os.Stat("results.db"); err == nil || len(logs) != 3 ||
+		!strings.Contains(string(must(os.ReadFile(logs[0]))), "losses.csv") {
 		t.Fatalf("failed tasks left the logs %q, and results.db: %v", logs, err)
 	}
 
@@ -127,7 +131,8 @@ func TestAJobArrayExportsWhatALocalSweepDoes(t *testing.T) {
 	}
 
 	write(t, "specs/s.toml", text)
-	if _, stderr, status := try(t, append(submit, "--sbatch=--partition=none")...); status == 0 || !strings.Contains(stderr, "nvalid partition") {
+	if _, stderr, status := try(t, append(submit, "--sbatch=--partition=none")...); status == 0 ||
+		!strings.Contains(stderr, "nvalid partition") {
 		t.Errorf("a refused submission printed %q", stderr)
 	}
 	if _, stderr, _ := try(t, "sweep", "specs/s.toml", "--slurm", "5"); !strings.Contains(stderr, "MaxArraySize") {

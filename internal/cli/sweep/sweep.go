@@ -4,7 +4,10 @@ package sweep
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,6 +23,7 @@ type options struct {
 	tasks  int
 	sbatch []string
 	print  bool
+	labels *shell.LabelFlags
 }
 
 // Command returns the command.
@@ -51,6 +55,7 @@ standard input, and coinbet init writes some examples. A short one:
 		ValidArgsFunction: cobra.FixedCompletions([]string{"toml"}, cobra.ShellCompDirectiveFilterFileExt),
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
 	}
+	o.labels = shell.AddLabelFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&o.shard, "shard", "", "run only part `I/N`, from 1/N to N/N; without --db, into results-I-of-N.db")
 	flags.IntVar(&o.tasks, "slurm", 0, "submit a Slurm array of `N` shards, and a job that then merges them into --db")
@@ -84,14 +89,51 @@ func (o options) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
+	params, metrics, err := o.labels.Labels()
+	if err != nil {
+		return err
+	}
+	spec.Params, spec.Metrics = overridden(cmd, "param", spec.Params, params), overridden(cmd, "metric", spec.Metrics, metrics)
 	cells, err := spec.Cells() // before a faulty spec can leave an empty archive behind
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	if given("slurm") {
+		if err := warnBeforeSubmitting(cmd, spec, archive); err != nil {
+			return err
+		}
 		return o.slurm(cmd, spec, filepath.Dir(path), cells)
 	}
 	return runHere(cmd, spec, shard, archive)
+}
+
+// overridden returns a spec's labels with those of a flag, which win.
+func overridden[Value comparable](cmd *cobra.Command, flag string, inSpec, given map[string]Value) map[string]Value {
+	all := map[string]Value{}
+	maps.Copy(all, inSpec)
+	for _, key := range slices.Sorted(maps.Keys(given)) {
+		if old, has := all[key]; has && old != given[key] {
+			shell.Warn(cmd, fmt.Sprintf("--%s %s=%v replaces the spec's value, %v", flag, key, given[key], old))
+		}
+		all[key] = given[key]
+	}
+	return all
+}
+
+// warnBeforeSubmitting says now what the tasks would say only in their logs, or not at all: they never read the archive.
+func warnBeforeSubmitting(cmd *cobra.Command, spec sweep.Spec, path string) error {
+	var archive *store.Store
+	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
+		if archive, err = store.OpenReadOnly(path); err != nil {
+			return err
+		}
+		defer func() { _ = archive.Close() }() // it was only read
+	}
+	warnings, err := spec.Warnings(archive)
+	for _, warning := range warnings {
+		shell.Warn(cmd, warning)
+	}
+	return err
 }
 
 func load(cmd *cobra.Command, path string) (sweep.Spec, error) {
@@ -114,7 +156,12 @@ func parseShard(text string) (sweep.Shard, error) {
 func runHere(cmd *cobra.Command, spec sweep.Spec, shard sweep.Shard, path string) error {
 	ctx, stop := shell.UntilSignal(cmd)
 	defer stop()
-	archive, err := store.Open(path)
+	shell.OutliveReader(cmd)
+	open := store.Open
+	if shard != (sweep.Shard{}) {
+		open = store.OpenShard
+	}
+	archive, err := open(path)
 	if err != nil {
 		return err
 	}
@@ -123,11 +170,13 @@ func runHere(cmd *cobra.Command, spec sweep.Spec, shard sweep.Shard, path string
 		shell.Warn(cmd, warning)
 	}
 	if err != nil && ctx.Err() != nil {
-		err = fmt.Errorf("interrupted, with %d new runs saved in %s; the same command resumes the sweep", outcome.Computed, path)
+		err = fmt.Errorf("interrupted, with %d new runs saved in %s; the same command resumes the sweep",
+			outcome.Computed, path)
 	}
 	if err := errors.Join(err, archive.Close()); err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "%s: %d runs computed, %d already in %s\n", outcome.Experiment, outcome.Computed, outcome.Reused, path)
+	fmt.Fprintf(cmd.OutOrStdout(), "%s: %d runs computed, %d already in %s\n",
+		outcome.Experiment, outcome.Computed, outcome.Reused, path)
 	return nil
 }

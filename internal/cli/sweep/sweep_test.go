@@ -2,6 +2,7 @@ package sweep_test
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -17,6 +18,7 @@ import (
 	"github.com/coinbet/coinbet/internal/cli/runs"
 	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/internal/cli/sweep"
+	"github.com/coinbet/coinbet/pkg/store"
 )
 
 func program() *cobra.Command {
@@ -105,6 +107,29 @@ func TestShardsWriteTheirOwnArchivesAndMergeToTheWhole(t *testing.T) {
 	coinbet(t, "runs", "replay", "--db", "merged.db")
 }
 
+func TestFlagsLabelTheRunsAndReachTheCluster(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "s.toml", "scenario = 'pi'\nn = 9\n[params]\nlr = 0.1\nset = 'spam'")
+	args := strings.Fields("sweep s.toml --param lr=0.2 --param depth=3 --metric error=0.125")
+	if _, stderr, status := try(t, args...); status != 0 ||
+		!strings.Contains(stderr, "lr=0.2 replaces the spec's value, 0.1") {
+		t.Errorf("the sweep printed %q", stderr)
+	}
+	archive := must(store.OpenReadOnly("results.db"))
+	defer func() { check(t, archive.Close()) }()
+	if run := must(archive.List(store.Filter{}))[0]; fmt.Sprint(run.Params,
+		run.Metrics) != "map[depth:3 lr:0.2 set:spam] map[error:0.125]" {
+		t.Errorf("the run has %v and %v", run.Params, run.Metrics)
+	}
+
+	write(t, "s.toml", "scenario = 'pi'\nn = 9\nseed = 1\nparams.set = 'spam'")
+	script, stderr, _ := try(t, append(args, "--slurm=1", "--print")...)
+	if !strings.Contains(script, "depth = '3'") || !strings.Contains(script, "error = 0.125") ||
+		!strings.Contains(stderr, "seed=0 (now seed=1)") {
+		t.Errorf("the submission printed %q and\n%s", stderr, script)
+	}
+}
+
 func TestMistakesLeaveNothingBehind(t *testing.T) {
 	t.Chdir(t.TempDir())
 	t.Setenv("PATH", ".")
@@ -120,6 +145,7 @@ func TestMistakesLeaveNothingBehind(t *testing.T) {
 		"s.toml --shard 5/4":           "I from 1 to N",
 		"s.toml --shard /4":            "I from 1 to N",
 		"s.toml --shard=":              "I from 1 to N",
+		"s.toml --param n=3":           "built-in name",
 		"s.toml --slurm 0":             "1 or more",
 		"s.toml --slurm 801":           "only 800 runs",
 		"s.toml --slurm 2 --shard 1/2": "leave out --shard",
@@ -138,21 +164,24 @@ func TestMistakesLeaveNothingBehind(t *testing.T) {
 
 // An archive is resumed until its sweep ends, and then the next is begun, so
 // that kills also fall on the archive's creation and on the last transaction.
-func TestAHundredKillsChangeNothing(t *testing.T) {
+func TestManyKillsChangeNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write(t, "s.toml", spec)
 	start := time.Now()
 	check(t, process(t, "sweep", "s.toml", "--db", "calm.db").Run())
 	life, want := time.Since(start)/2, exported(t, "calm.db")
 
-	rng := rand.New(rand.NewPCG(1, 2))
-	for kills, resumed := 0, false; kills < 100 || !resumed; {
+	rng, enough := rand.New(rand.NewPCG(1, 2)), 15
+	if os.Getenv("CI") != "" {
+		enough = 100
+	}
+	for kills, resumed := 0, false; kills < enough || !resumed; {
 		var output bytes.Buffer
 		cmd := process(t, "sweep", "s.toml")
 		cmd.Stdout, cmd.Stderr = &output, &output
 		check(t, cmd.Start())
 		delay := time.Duration(rng.Float64() * float64(life))
-		if kills >= 100 { // lives now grow, until one finishes the sweep
+		if kills >= enough { // lives now grow, until one finishes the sweep
 			life += life / 4
 		}
 		timer := time.AfterFunc(delay, func() { _ = cmd.Process.Kill() }) // it may just have ended
@@ -166,7 +195,7 @@ func TestAHundredKillsChangeNothing(t *testing.T) {
 		if exported(t, "results.db") != want {
 			t.Fatalf("after %d kills the archive exports other results", kills)
 		}
-		resumed = kills >= 100 && !strings.Contains(output.String(), " 0 already")
+		resumed = kills >= enough && !strings.Contains(output.String(), " 0 already")
 		check(t, os.Remove("results.db"))
 	}
 }

@@ -16,7 +16,8 @@ func Parse(text string) ([]int, error) {
 	for _, item := range strings.Fields(strings.ReplaceAll(text, ",", " ")) {
 		more, ok := parseItem(item)
 		if !ok {
-			return nil, fmt.Errorf("%q is no sample size: write positive whole numbers such as 100,1000 or powers such as 2^1..2^15", item)
+			return nil, fmt.Errorf("%q is no sample size: write positive whole numbers such as 100,1000 or powers such as "+
+				"2^1..2^15", item)
 		}
 		sizes = append(sizes, more...)
 	}
