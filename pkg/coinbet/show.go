@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/coinbet/coinbet/internal/format/texttable"
-	"github.com/coinbet/coinbet/internal/numeric/rounding"
 )
 
 const shownDecimals = 6
@@ -27,9 +26,10 @@ func (r Result) cells() []string {
 	if r.Description.Target != (Target{}) {
 		guarantee += ", for " + r.Description.Target.String()
 	}
+	lower, upper := texttable.Ends(r.Lower, r.Upper, shownDecimals, r.Guarantee == Unchecked)
 	return []string{
 		r.Method, texttable.Count(r.N), strconv.Itoa(r.M), fmt.Sprintf("%.12g", r.Delta), texttable.Figure(r.KL),
-		texttable.Figure(r.Empirical), rounding.Down(r.Lower, shownDecimals), rounding.Up(r.Upper, shownDecimals), guarantee,
+		texttable.Figure(r.Empirical), lower, upper, guarantee,
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/coinbet/coinbet/internal/format/texttable"
-	"github.com/coinbet/coinbet/internal/numeric/rounding"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
@@ -20,9 +19,10 @@ func (list Summaries) table() texttable.Table {
 	t := texttable.Table{Header: []string{"id", "experiment", "method", "n", "m", "δ", "KL", "empirical", "lower",
 		"upper", "notes"}}
 	for _, s := range list {
+		lower, upper := texttable.Ends(s.Lower, s.Upper, 6, s.Guarantee == coinbet.Unchecked)
 		t.Add(s.ID[:min(len(s.ID), shortID)], s.Experiment, s.Method, texttable.Count(s.N), strconv.Itoa(s.M),
 			fmt.Sprintf("%.12g", s.Delta),
-			texttable.Figure(s.KL), texttable.Figure(s.Empirical), rounding.Down(s.Lower, 6), rounding.Up(s.Upper, 6), s.notes())
+			texttable.Figure(s.KL), texttable.Figure(s.Empirical), lower, upper, s.notes())
 	}
 	return t
 }

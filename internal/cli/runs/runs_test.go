@@ -195,7 +195,7 @@ func TestRecordAndSet(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "results.db")
 	record := []string{"record", "--method", "rival", "--source", "their Table 1", "--param", "dataset=spam, eggs", "--upper"}
 	run(path, "", append(record, "13.4")...).want(t, 1, "write 13.4% as 0.134")
-	run(path, "", append(record, "0.134")...).want(t, 0, "rival", "unchecked")
+	run(path, "", append(record, "0.134")...).want(t, 0, "rival", " 0.134 ", "unchecked")
 	run(path, "", "set", "--metric", "error=0.1").want(t, 1, "needs ids or a filter")
 	run(path, "", "set", "--param", "dataset=spam, eggs", "--metric", "error=0.1").want(t, 0, "1 run")
 	run(path, "", "list", "--json").want(t, 0, `"metrics":{"error":0.1}`, `"kl":"NaN"`, `"source":"their Table 1"`)

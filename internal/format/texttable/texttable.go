@@ -9,6 +9,8 @@ import (
 	"strings"
 	"text/tabwriter"
 	"unicode"
+
+	"github.com/coinbet/coinbet/internal/numeric/rounding"
 )
 
 // A Table is rows of text. Header may be nil.
@@ -97,4 +99,13 @@ func Inert(text string) string {
 		return "'" + text
 	}
 	return text
+}
+
+// Ends spells an interval's ends, rounded outward. Those of a record were typed, and stand as they were:
+// the float nearest to 0.13 lies above it, and would round up to 0.130001.
+func Ends(lower, upper float64, decimals int, record bool) (string, string) {
+	if record {
+		return fmt.Sprint(lower), fmt.Sprint(upper)
+	}
+	return rounding.Down(lower, decimals), rounding.Up(upper, decimals)
 }
