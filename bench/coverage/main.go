@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -13,12 +14,12 @@ import (
 )
 
 func main() {
-	repetitions := flag.Int("repetitions", 10000, "repetitions of each setting")
+	repetitions := flag.Int("repetitions", 0, "repetitions of each setting; 0 gives each its own number")
 	seed := flag.Uint64("seed", 1, "the seed of all data")
 	flag.Parse()
 	log.SetFlags(0)
-	if *repetitions < 1 {
-		log.Fatal("-repetitions must be 1 or more")
+	if *repetitions < 0 {
+		log.Fatal("-repetitions must be 0 or more")
 	}
 	var (
 		group  []coverage.Outcome
@@ -27,7 +28,7 @@ func main() {
 	settings := coverage.Settings()
 	for i, setting := range settings {
 		start := time.Now()
-		outcome, err := setting.Run(*repetitions, *seed)
+		outcome, err := setting.Run(cmp.Or(*repetitions, setting.Repetitions), *seed)
 		if err != nil {
 			log.Fatal(err)
 		}

@@ -9,14 +9,30 @@ import (
 	"github.com/coinbet/coinbet/pkg/mc"
 )
 
-// withoutKL is coin-betting that pays nothing for a fitted posterior.
-var withoutKL = coinbet.Method{
-	Name: "invalid: coinbet without KL", Guarantee: coinbet.Anytime,
-	Compute: func(ctx context.Context, r *coinbet.Result) error {
-		r.KL = 0
-		return coinbet.CoinBetting.Compute(ctx, r)
-	},
+// misused returns a valid method in a use that its guarantee does not cover.
+func misused(m coinbet.Method, how string, misstate func(look) look) Entrant {
+	m.Name = "invalid: " + m.Name + " " + how
+	return Entrant{Method: m, misstate: misstate}
 }
+
+// withoutKL pays nothing for a fitted posterior.
+func withoutKL(m coinbet.Method) Entrant {
+	return misused(m, "without KL", func(l look) look {
+		l.posterior = coinbet.Posterior{Weights: l.posterior.Weights, Asserted: true, Draws: l.posterior.Draws}
+		return l
+	})
+}
+
+// passedOff claims a fresh draw for each example, where one draw scored a whole pass or block.
+func passedOff(m coinbet.Method) Entrant {
+	return misused(m, "told of a draw per example", func(l look) look {
+		l.input = mc.Passes(l.input.Losses, 1)
+		return l
+	})
+}
+
+// atEveryN looks at an interval for a fixed n again and again.
+func atEveryN(m coinbet.Method) Entrant { return misused(m, "at every n", nil) }
 
 // withoutStep3 is dual Monte Carlo that takes the draws' mean of g for its expectation.
 var withoutStep3 = coinbet.Method{

@@ -1,202 +1,130 @@
 package coverage
 
 import (
-	"math"
 	"slices"
 
-	"github.com/coinbet/coinbet/internal/numeric/pinned"
+	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/mc"
-	"github.com/coinbet/coinbet/pkg/methods"
 )
 
-// Settings returns the study. Its methods come from the registry, so a new method joins by itself.
+// Settings returns the study.
 func Settings() []Setting {
-	const one, fitted, draws, everyN = "One hypothesis", "Fitted posteriors", "Draws from a posterior", "Every n"
-	anyLoss := where(func(m coinbet.Method) bool { return finiteSample(m) && !m.Needs.Draws && !m.Needs.Binary })
-	binary := where(func(m coinbet.Method) bool { return finiteSample(m) && !m.Needs.Draws })
-	pacBayes := where(func(m coinbet.Method) bool { return finiteSample(m) && m.Needs == coinbet.Needs{} })
-	monteCarlo := where(func(m coinbet.Method) bool { return finiteSample(m) && m.Needs.Draws })
-	anytime := where(func(m coinbet.Method) bool { return m.Guarantee == coinbet.Anytime })
-	bootstraps := where(func(m coinbet.Method) bool { return m.Guarantee == coinbet.Asymptotic })
-	beliefs := where(func(m coinbet.Method) bool { return !finiteSample(m) && !m.Special })
+	return slices.Concat(
+		group("One hypothesis", oneHypothesis()), group("Close to δ", closeToDelta()),
+		group("Fitted posteriors", fittedPosteriors()), group("Draws from a posterior", wholePasses()),
+		group("Blocks, skewed posterior", skewedBlocks()), group("Blocks, fitted posterior", fittedBlocks()),
+		group("Every n", everyN()),
+	)
+}
 
+func group(name string, settings []Setting) []Setting {
+	for i := range settings {
+		settings[i].Group = name
+	}
+	return settings
+}
+
+func oneHypothesis() []Setting {
+	const repetitions = 5000
+	return []Setting{
+		{Name: "coin", Repetitions: repetitions, Contrast: true, draw: single(coin(0.5), 100, false)},
+		{Name: "rare", Repetitions: repetitions, Contrast: true, draw: single(coin(0.01), 250, false)},
+		{Name: "skewed", Repetitions: repetitions, Contrast: true, draw: single(power(8), 30, false)},
+		{Name: "spike", Repetitions: repetitions, Contrast: true, draw: single(spike, 100, false)},
+	}
+}
+
+// closeToDelta is for the methods that spend nearly all of δ, of which only many repetitions can show an excess.
+func closeToDelta() []Setting {
+	only := func(m coinbet.Method) bool { return m.Name == classic.Gaffke.Name }
+	// No spike shows in (1 − 0.0296)¹⁰⁰ = 4.96% of the samples, and then the upper end just misses.
+	rareSpike := step(0.1, 1, 0.0296)
+	return []Setting{
+		{Name: "0 or 1", Repetitions: 100_000, only: only, draw: single(coin(0.3), 50, false)},
+		{Name: "0.2 or 1", Repetitions: 100_000, only: only, draw: single(step(0.2, 1, 0.5), 40, false)},
+		{Name: "0.05 or 0.95, large n", Repetitions: 20_000, only: only, draw: single(step(0.05, 0.95, 0.5), 2000, false)},
+		{Name: "rare spike", Repetitions: 100_000, only: only, draw: single(rareSpike, 100, false)},
+		{Name: "continuous", Repetitions: 50_000, only: only, draw: single(power(4), 50, false)},
+	}
+}
+
+func fittedPosteriors() []Setting {
+	const repetitions = 3000
 	var gibbsLaws, rareLaws []law
 	for j := range 30 {
 		gibbsLaws, rareLaws = append(gibbsLaws, power(4+float64(j)/15)), append(rareLaws, coin(0.02+float64(j)/1000))
 	}
+	coins := slices.Repeat([]law{coin(0.5)}, 1000)
 	return []Setting{
-		{Group: one, Name: "coin", Valid: binary, Unpromising: beliefs, draw: single(coin(0.5), 100, false)},
-		{Group: one, Name: "rare", Valid: binary, Unpromising: beliefs, draw: single(coin(0.01), 250, false)},
-		{Group: one, Name: "skewed", Valid: anyLoss, Unpromising: bootstraps, draw: single(power(8), 30, false)},
-		{Group: one, Name: "spike", Valid: anyLoss, Unpromising: bootstraps, draw: single(spike, 100, false)},
-
-		{Group: fitted, Name: "best of 1,000", Valid: pacBayes, Invalid: []coinbet.Method{withoutKL}, draw: fit(slices.Repeat([]law{coin(0.5)}, 1000), 32, best)},
-		{Group: fitted, Name: "Gibbs, skewed", Valid: pacBayes, draw: fit(gibbsLaws, 50, gibbs)},
-		{Group: fitted, Name: "optimal, rare", Valid: pacBayes, draw: fit(rareLaws, 200, optimal)},
-
-		{Group: draws, Name: "16 skewed draws", Valid: monteCarlo, Invalid: []coinbet.Method{withoutStep3}, draw: mostlyGood(16, 0.1, 1000)},
-		{Group: draws, Name: "64 draws, rare bad ones", Valid: monteCarlo, Invalid: []coinbet.Method{withoutStep3}, draw: mostlyGood(64, 0.02, 20000)},
-		{Group: draws, Name: "fitted Gaussian", Valid: monteCarlo, draw: fittedGaussian},
-
-		{Group: everyN, Name: "running coin", Valid: anytime, draw: single(coin(0.5), 256, true)},
-		{Group: everyN, Name: "running spike", Valid: anytime, draw: single(spike, 256, true)},
-		{Group: everyN, Name: "refitted, skewed", Valid: anytime, Invalid: []coinbet.Method{withoutKL}, draw: refit(slices.Repeat([]law{power(2)}, 100), 40)},
+		{
+			Name: "best of 1,000", Repetitions: repetitions, draw: fit(coins, 32, best),
+			Invalid: []Entrant{withoutKL(coinbet.CoinBetting), withoutKL(coinbet.Mixture)},
+		},
+		{Name: "Gibbs, skewed", Repetitions: repetitions, draw: fit(gibbsLaws, 50, gibbs)},
+		{Name: "optimal, rare", Repetitions: repetitions, draw: fit(rareLaws, 200, optimal(coinbet.CoinBetting))},
+		{Name: "optimal for mixture", Repetitions: repetitions, draw: fit(rareLaws, 200, optimal(coinbet.Mixture))},
+		{Name: "three numbers", Repetitions: repetitions, draw: fit(coins[:100], 32, summarized(gibbs))},
 	}
 }
 
-func finiteSample(m coinbet.Method) bool {
-	return m.Guarantee == coinbet.Anytime || m.Guarantee == coinbet.FixedN
-}
+// fitted is a Gibbs posterior on hypotheses that are all equally good, so that all its gain is overfitting.
+func fitted() source { return fit(slices.Repeat([]law{coin(0.5)}, 2000), 32, gibbs) }
 
-func where(keep func(coinbet.Method) bool) []coinbet.Method {
-	return slices.DeleteFunc(methods.All(), func(m coinbet.Method) bool { return !keep(m) })
-}
+// skewed is a posterior that mostly gives a good hypothesis, and one time in ten a very bad one.
+func skewed() source { return fit([]law{power(30), step(0.5, 1, 0.9)}, 250, fixed(0.9, 0.1)) }
 
-// A law is the distribution of one hypothesis's loss, as a function of a uniform number.
-type law struct {
-	loss func(u float64) float64
-	mean float64
-}
-
-// step is high with probability p, and otherwise low.
-func step(low, high, p float64) law {
-	return law{func(u float64) float64 {
-		if u < p {
-			return high
-		}
-		return low
-	}, low + p*(high-low)}
-}
-
-func coin(p float64) law  { return step(0, 1, p) }
-func power(k float64) law { return law{func(u float64) float64 { return math.Pow(u, k) }, 1 / (k + 1)} }
-
-// spike often shows no variance at all, which tempts a bound that estimates it.
-var spike = step(0.1, 1, 0.02)
-
-// table draws n rows. The columns are independent, which gives a fitted posterior the most to overfit.
-func table(stream *pinned.Stream, laws []law, n int) (*coinbet.Losses, error) {
-	values := make([]float64, 0, n*len(laws))
-	for range n {
-		for _, l := range laws {
-			values = append(values, l.loss(stream.Uniform()))
-		}
-	}
-	return coinbet.FromMatrix(n, len(laws), values)
-}
-
-func single(l law, n int, running bool) func(*pinned.Stream) ([]look, error) {
-	return func(stream *pinned.Stream) ([]look, error) {
-		losses, err := table(stream, []law{l}, n)
-		return []look{{losses: losses, running: running, truth: l.mean}}, err
+func wholePasses() []Setting {
+	const repetitions = 3000
+	invalid := []Entrant{{Method: withoutStep3}, passedOff(mc.Joint), passedOff(mc.NestedKL)}
+	return []Setting{
+		{Name: "16 skewed draws", Repetitions: repetitions, Invalid: invalid, draw: mostlyGood(16, 0.1, 1000)},
+		{Name: "64 draws, rare bad ones", Repetitions: repetitions, Invalid: invalid, draw: mostlyGood(64, 0.02, 20000)},
+		{Name: "fitted Gaussian", Repetitions: repetitions, draw: fittedGaussian},
+		{
+			Name: "fitted Gibbs", Repetitions: repetitions, draw: drawn(fitted(), 64, 32, asTable),
+			Invalid: []Entrant{withoutKL(mc.Joint)},
+		},
 	}
 }
 
-// A learner fits a posterior to the losses, under a uniform prior. It may narrow the table to the columns that it uses.
-type learner func(losses *coinbet.Losses, laws []law) (look, error)
-
-func best(losses *coinbet.Losses, laws []law) (look, error) {
-	means := losses.Means()
-	j := slices.Index(means, slices.Min(means))
-	picked, err := losses.Select(j)
-	return look{losses: picked, posterior: coinbet.WithPrior(nil, coinbet.Uniform(len(laws))), truth: laws[j].mean}, err
-}
-
-// gibbs weighs by exp(−2n·mean).
-func gibbs(losses *coinbet.Losses, laws []law) (look, error) {
-	weights, total := losses.Means(), 0.0
-	for j, mean := range weights {
-		weights[j] = math.Exp(-2 * float64(losses.N()) * mean)
-		total += weights[j]
-	}
-	for j := range weights {
-		weights[j] /= total
-	}
-	return weighted(losses, laws, weights), nil
-}
-
-func optimal(losses *coinbet.Losses, laws []law) (look, error) {
-	r, err := coinbet.Optimize(losses, coinbet.Uniform(len(laws)), 0.05)
-	return weighted(losses, laws, r.Weights()), err
-}
-
-func weighted(losses *coinbet.Losses, laws []law, weights []float64) look {
-	l := look{losses: losses, posterior: coinbet.WithPrior(weights, coinbet.Uniform(len(laws)))}
-	for j, w := range weights {
-		l.truth += w * laws[j].mean
-	}
-	return l
-}
-
-func fit(laws []law, n int, learn learner) func(*pinned.Stream) ([]look, error) {
-	return func(stream *pinned.Stream) ([]look, error) {
-		losses, err := table(stream, laws, n)
-		if err != nil {
-			return nil, err
-		}
-		l, err := learn(losses, laws)
-		return []look{l}, err
+func skewedBlocks() []Setting {
+	const repetitions = 3000
+	return []Setting{
+		{Name: "a draw per example", Repetitions: repetitions, draw: drawn(skewed(), 1, 1, asPasses)},
+		{
+			Name: "blocks", Repetitions: repetitions, draw: drawn(skewed(), 4, 100, asPasses),
+			Invalid: []Entrant{passedOff(mc.Joint)},
+		},
+		{Name: "means of blocks", Repetitions: repetitions, draw: drawn(skewed(), 4, 100, asMeans)},
+		{Name: "means of passes", Repetitions: repetitions, draw: drawn(skewed(), 32, 250, asMeans)},
 	}
 }
 
-// refit picks the best hypothesis anew after each of n rows.
-func refit(laws []law, n int) func(*pinned.Stream) ([]look, error) {
-	return func(stream *pinned.Stream) ([]look, error) {
-		losses, err := table(stream, laws, n)
-		looks := make([]look, n)
-		for i := 0; i < n && err == nil; i++ {
-			var head *coinbet.Losses
-			if head, err = losses.Head(i + 1); err == nil {
-				looks[i], err = best(head, laws)
-			}
-		}
-		return looks, err
+func fittedBlocks() []Setting {
+	const repetitions = 3000
+	invalid := []Entrant{withoutKL(mc.Joint)}
+	return []Setting{
+		{Name: "a draw per example", Repetitions: repetitions, Invalid: invalid, draw: drawn(fitted(), 8, 1, asPasses)},
+		{Name: "blocks", Repetitions: repetitions, Invalid: invalid, draw: drawn(fitted(), 32, 10, asPasses)},
+		{Name: "means of blocks", Repetitions: repetitions, Invalid: invalid, draw: drawn(fitted(), 32, 10, asMeans)},
+		{Name: "means of passes", Repetitions: repetitions, Invalid: invalid, draw: drawn(fitted(), 128, 32, asMeans)},
 	}
 }
 
-// mostlyGood draws from a posterior, equal to its prior, whose classifiers err on 2% of the
-// examples, except for a share that errs on 95%. A few draws often include none of those.
-func mostlyGood(draws int, badShare float64, n int) func(*pinned.Stream) ([]look, error) {
-	const goodRate, badRate = 0.02, 0.95
-	return func(stream *pinned.Stream) ([]look, error) {
-		var goodErrors, badErrors int
-		for range n {
-			u := stream.Uniform()
-			if u < goodRate {
-				goodErrors++
-			}
-			if u < badRate {
-				badErrors++
-			}
-		}
-		columns := make([][]coinbet.Count, draws)
-		for j := range columns {
-			wrong := goodErrors
-			if stream.Uniform() < badShare {
-				wrong = badErrors
-			}
-			columns[j] = []coinbet.Count{{Loss: 0, Count: n - wrong}, {Loss: 1, Count: wrong}}
-		}
-		losses, err := coinbet.FromCounts(columns...)
-		return []look{{losses: losses, posterior: coinbet.Draws(0), truth: step(goodRate, badRate, badShare).mean}}, err
+func everyN() []Setting {
+	const repetitions = 2000
+	anytime := func(m coinbet.Method) bool { return m.Guarantee == coinbet.Anytime }
+	return []Setting{
+		{Name: "running coin", Repetitions: repetitions, only: anytime, draw: single(coin(0.5), 256, true)},
+		{Name: "running spike", Repetitions: repetitions, only: anytime, draw: single(spike, 256, true)},
+		{
+			Name: "stopped at the first miss", Repetitions: repetitions, only: anytime, draw: refit([]law{coin(0.3)}, 80),
+			Invalid: []Entrant{atEveryN(classic.Gaffke)},
+		},
+		{
+			Name: "refitted, skewed", Repetitions: repetitions, only: anytime, draw: refit(slices.Repeat([]law{power(2)}, 100), 40),
+			Invalid: []Entrant{withoutKL(coinbet.CoinBetting), withoutKL(coinbet.Mixture)},
+		},
 	}
-}
-
-// fittedGaussian is the paper's Appendix B, with the posterior's mean moved to where the
-// empirical loss is low. By symmetry every θ has a true loss of ½.
-func fittedGaussian(stream *pinned.Stream) ([]look, error) {
-	const n, draws, variance = 32, 64, 0.25
-	data, sum := make([][]float64, n), 0.0
-	for i := range data {
-		data[i] = []float64{stream.Normal()}
-		sum += data[i][0]
-	}
-	centre := -sum / math.Sqrt(n)
-	kl, err := mc.GaussianKL(centre, variance, 0, 1)
-	if err != nil {
-		return nil, err
-	}
-	losses, err := mc.Model{Sampler: mc.Normal(centre, variance), KL: kl, Data: data, Loss: mc.Erf, Draws: draws}.Losses(stream.Uint64())
-	return []look{{losses: losses, posterior: coinbet.Draws(kl), truth: 0.5}}, err
 }

@@ -2,32 +2,71 @@
 package coverage
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/coinbet/coinbet/internal/numeric/parallel"
 	"github.com/coinbet/coinbet/internal/numeric/pinned"
 	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/methods"
 )
 
-// A Setting is a source of data with a known true mean, and the methods that it tries.
+// A Setting is a source of data with a known true mean. It tries every method that accepts those data.
 type Setting struct {
 	Group, Name string
-	// Valid methods promise coverage here. Invalid ones must be caught, and Unpromising ones are only shown.
-	Valid, Invalid, Unpromising []coinbet.Method
-	// draw makes one repetition. A method misses it if it misses any of its looks.
-	draw func(*pinned.Stream) ([]look, error)
+	// Repetitions is the number that the full study makes.
+	Repetitions int
+	// Invalid lists bounds that the setting must catch.
+	Invalid []Entrant
+	// Contrast adds the Bayesian and asymptotic methods, which promise no coverage and are only shown.
+	Contrast bool
+
+	// only, if not nil, narrows the methods.
+	only func(coinbet.Method) bool
+	draw source
 }
+
+// A source makes one repetition. A method misses it if it misses any of its looks.
+type source func(*pinned.Stream) ([]look, error)
 
 // A look is one occasion on which an interval is computed.
 type look struct {
-	losses    *coinbet.Losses
+	input     coinbet.Input
 	posterior coinbet.Posterior
 	running   bool
 	truth     float64
+}
+
+// An Entrant is a method as a setting uses it.
+type Entrant struct {
+	coinbet.Method
+	// misstate, if not nil, changes what the method is told.
+	misstate func(look) look
+}
+
+func finiteSample(m coinbet.Method) bool {
+	return m.Guarantee == coinbet.Anytime || m.Guarantee == coinbet.FixedN
+}
+
+// tallies returns an empty tally for each method of the registry that accepts a sample, and for each invalid bound.
+func (s Setting) tallies(repetitions int) (tallies []Tally, err error) {
+	looks, err := s.draw(pinned.New(0))
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range methods.All() {
+		wanted := (finiteSample(m) || s.Contrast) && !m.Special && (s.only == nil || s.only(m))
+		if wanted && m.AppliesTo(looks[0].input, coinbet.Request{Delta: 0.05, Posterior: looks[0].posterior}) == nil {
+			tallies = append(tallies, Tally{Entrant: Entrant{Method: m}, Repetitions: repetitions})
+		}
+	}
+	for _, e := range s.Invalid {
+		tallies = append(tallies, Tally{Entrant: e, Invalid: true, Repetitions: repetitions})
+	}
+	return tallies, nil
 }
 
 // requests are made on each repetition. Most bounds almost never miss at 0.05, so the large δ is the sharper test.
@@ -35,7 +74,8 @@ var requests = [...]coinbet.Request{{Delta: 0.05}, {Delta: 0.05, Side: coinbet.U
 
 // A Tally counts one method's misses in one setting, for each of the requests.
 type Tally struct {
-	Method      coinbet.Method
+	Entrant
+	Invalid     bool
 	Repetitions int
 	Misses      [len(requests)]int
 	// Delta is the probability that the method states.
@@ -59,14 +99,13 @@ type Outcome struct {
 
 // Run repeats the setting. The outcome does not depend on the number of threads.
 func (s Setting) Run(repetitions int, seed uint64) (Outcome, error) {
-	o := Outcome{Setting: s}
-	for _, m := range slices.Concat(s.Valid, s.Unpromising, s.Invalid) {
-		o.Tallies = append(o.Tallies, Tally{Method: m, Repetitions: repetitions})
+	tallies, failure := s.tallies(repetitions)
+	if failure != nil {
+		return Outcome{}, failure
 	}
-	var (
-		lock    sync.Mutex
-		failure error
-	)
+	o := Outcome{Setting: s, Tallies: tallies}
+	o.Repetitions = repetitions
+	var lock sync.Mutex
 	parallel.For(repetitions, func(repetition int) {
 		stream := pinned.New(pinned.Child(seed, uint64(repetition)))
 		looks, err := s.draw(stream)
@@ -85,7 +124,7 @@ func (s Setting) Run(repetitions int, seed uint64) (Outcome, error) {
 func (t *Tally) add(looks []look, seed uint64, lock *sync.Mutex) error {
 	for i, req := range requests {
 		req.Seed, req.Tuning.Resamples = seed, 999
-		missed, delta, err := misses(t.Method, looks, req)
+		missed, delta, err := t.misses(looks, req)
 		if err != nil {
 			return err
 		}
@@ -98,10 +137,13 @@ func (t *Tally) add(looks []look, seed uint64, lock *sync.Mutex) error {
 	return nil
 }
 
-func misses(m coinbet.Method, looks []look, req coinbet.Request) (missed bool, delta float64, err error) {
+func (e Entrant) misses(looks []look, req coinbet.Request) (missed bool, delta float64, err error) {
 	for _, l := range looks {
+		if e.misstate != nil {
+			l = e.misstate(l)
+		}
 		req.Posterior, req.Running = l.posterior, l.running
-		r, err := m.Bound(l.losses, req)
+		r, err := e.BoundInput(context.Background(), l.input, req)
 		if errors.Is(err, coinbet.ErrEmptyIntersection) {
 			return true, req.Delta, nil
 		}
@@ -115,16 +157,16 @@ func misses(m coinbet.Method, looks []look, req coinbet.Request) (missed bool, d
 // Check returns an error if a valid method missed significantly too often, or an invalid one did not at δ = 0.05.
 func (o Outcome) Check() error {
 	var faults []error
-	for _, t := range o.Tallies[:len(o.Valid)] {
-		for i := range requests {
-			if t.exceeds(i) {
-				faults = append(faults, fmt.Errorf("%s: %s missed %d of %d times at δ = %g", o.Name, t.Method, t.Misses[i], t.Repetitions, t.Delta[i]))
-			}
+	for _, t := range o.Tallies {
+		if t.Invalid && !t.exceeds(0) {
+			faults = append(faults, fmt.Errorf("%s, %s: %s went uncaught, with %d misses of %d",
+				o.Group, o.Name, t.Name, t.Misses[0], t.Repetitions))
 		}
-	}
-	for _, t := range o.Tallies[len(o.Tallies)-len(o.Invalid):] {
-		if !t.exceeds(0) {
-			faults = append(faults, fmt.Errorf("%s: %s went uncaught, with %d misses of %d", o.Name, t.Method, t.Misses[0], t.Repetitions))
+		for i := range requests {
+			if !t.Invalid && finiteSample(t.Method) && t.exceeds(i) {
+				faults = append(faults, fmt.Errorf("%s, %s: %s missed %d of %d times at δ = %g",
+					o.Group, o.Name, t.Name, t.Misses[i], t.Repetitions, t.Delta[i]))
+			}
 		}
 	}
 	return errors.Join(faults...)

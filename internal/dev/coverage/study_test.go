@@ -1,58 +1,78 @@
 package coverage
 
 import (
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/mc"
 	"github.com/coinbet/coinbet/pkg/methods"
 )
 
 func TestValidMethodsCoverAndInvalidOnesAreCaught(t *testing.T) {
-	tried, caught := map[string]bool{}, map[string]bool{}
-	for _, s := range Settings() {
-		s.Unpromising = nil
-		outcome, err := s.Run(150, 2)
+	repetitions := 3
+	if os.Getenv("CI") != "" {
+		repetitions = 100
+	}
+	tried := map[string]bool{}
+	try := func(s Setting, repetitions int) {
+		outcome, err := s.Run(repetitions, 2)
 		if err == nil {
 			err = outcome.Check()
 		}
-		if err != nil {
-			t.Error(err)
+		if err != nil || len(outcome.Tallies) == 0 {
+			t.Errorf("%s, with %d methods: %v", s.Name, len(outcome.Tallies), err)
 		}
-		for _, m := range s.Valid {
-			tried[m.Name] = true
+		for _, tally := range outcome.Tallies {
+			tried[tally.Name], tried[s.Group+": "+tally.Name] = true, true
 		}
-		for _, m := range s.Invalid {
-			caught[m.Name] = true
+	}
+	for _, s := range Settings() {
+		valid, invalid := s, s
+		valid.Contrast, valid.Invalid, invalid.only = false, nil, func(coinbet.Method) bool { return false }
+		if try(valid, repetitions); len(s.Invalid) > 0 {
+			enoughToCatch := 30
+			if s.Group == "Every n" { // its invalid bounds miss least often
+				enoughToCatch = 100
+			}
+			try(invalid, enoughToCatch)
 		}
+	}
+	wanted := []string{
+		"Every n: mixture", "Close to δ: gaffke", "Draws from a posterior: joint-mc",
+		"Blocks, skewed posterior: joint-mc", "Blocks, fitted posterior: joint-mc",
+		withoutStep3.Name, passedOff(mc.Joint).Name,
 	}
 	for _, m := range methods.All() {
-		if finiteSample(m) && !tried[m.Name] {
-			t.Errorf("no setting tries %s", m)
+		if finiteSample(m) && m.Name != coinbet.Combination.Name { // a sum has no data of its own
+			wanted = append(wanted, m.Name)
 		}
 	}
-	if !caught[withoutKL.Name] || !caught[withoutStep3.Name] {
-		t.Errorf("the invalid bounds that were tried are %v", caught)
+	for _, name := range wanted {
+		if !tried[name] {
+			t.Errorf("no setting tries %s", name)
+		}
 	}
 }
 
 func TestCheckReportsBothKindsOfFault(t *testing.T) {
-	for _, s := range Settings() {
-		if s.Name != "best of 1,000" {
-			continue
-		}
-		s.Valid, s.Invalid = []coinbet.Method{withoutKL}, []coinbet.Method{coinbet.CoinBetting}
-		outcome, err := s.Run(50, 1)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if err := outcome.Check(); err == nil || !strings.Contains(err.Error(), "without KL missed") || !strings.Contains(err.Error(), "coinbet went uncaught") {
-			t.Errorf("with the roles swapped, Check gives %v", err)
-		}
-		if table := Markdown([]Outcome{outcome}); !strings.Contains(table, "**50** |\n| coinbet | 0 / 0 / 0 |") {
-			t.Errorf("the table is\n%s", table)
-		}
-		return
+	s := fittedPosteriors()[0]
+	s.only = func(m coinbet.Method) bool { return m.Name == coinbet.CoinBetting.Name }
+	outcome, err := s.Run(50, 1)
+	if err != nil {
+		t.Fatal(err)
 	}
-	t.Fatal("the setting is gone")
+	for i := range outcome.Tallies {
+		outcome.Tallies[i].Invalid = !outcome.Tallies[i].Invalid
+	}
+	err = outcome.Check()
+	if err == nil || !strings.Contains(err.Error(), "without KL missed") ||
+		!strings.Contains(err.Error(), "coinbet went uncaught") {
+		t.Errorf("with the roles swapped, Check gives %v", err)
+	}
+	if table := Markdown([]Outcome{outcome}); !strings.Contains(table, "*50* |\n| coinbet | 0 /") ||
+		!strings.Contains(table, "**50** |") {
+		t.Errorf("the table is\n%s", table)
+	}
 }

@@ -11,9 +11,9 @@ import (
 // A cell lists the misses of each request, in bold where they are significantly above δ.
 func Markdown(outcomes []Outcome) string {
 	var names []string
-	header, cells := "| Method |", map[string][]string{}
+	header, counts, cells := "| Method |", "| *Repetitions* |", map[string][]string{}
 	for column, o := range outcomes {
-		header += " " + o.Name + " |"
+		header, counts = header+" "+o.Name+" |", counts+fmt.Sprintf(" *%d* |", o.Repetitions)
 		for _, t := range o.Tallies {
 			name := t.Method.Name
 			if !finiteSample(t.Method) {
@@ -25,7 +25,7 @@ func Markdown(outcomes []Outcome) string {
 			cells[name][column] = t.cell()
 		}
 	}
-	lines := []string{header, "|---|" + strings.Repeat("--:|", len(outcomes))}
+	lines := []string{header, "|---|" + strings.Repeat("--:|", len(outcomes)), counts}
 	for _, name := range names {
 		lines = append(lines, fmt.Sprintf("| %s | %s |", name, strings.Join(cells[name], " | ")))
 	}
