@@ -69,7 +69,7 @@ func scanColumn(ctx context.Context, losses *coinbet.Losses, j int) dirichlet.Sc
 			return nil
 		}
 	}
-	const rowsAtOnce = 1 << 14
+	const rowsAtOnce = 1 << 18
 	m := losses.M()
 	var column []float64
 	return func(visit func([]float64, float64) error) error {

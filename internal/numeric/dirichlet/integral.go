@@ -41,8 +41,6 @@ const (
 	// precision is the error allowed for a panel and for the rest of the path, relative to the integral.
 	precision = 0x1p-47
 	maxPanels = 300
-	// Up to this |z e|, eight factors of f do not overflow.
-	maxFactor = 0x1p80
 )
 
 // tail needs v ≥ tiny.
@@ -84,8 +82,10 @@ func (c *integral) moveToSaddle(end float64) {
 			high = t
 		}
 		z := -slope / at.squares // Newton's step
-		if t = (t - z*v) / (1 + z); high > 16*low && math.Abs(slope) > math.Sqrt(at.squares)/2 && at.largest*at.largest > at.squares/4 {
-			t = 0 // beside a pole it creeps, so bisect
+		t = (t - z*v) / (1 + z)
+		// Beside a pole that step only doubles the distance, so leave a wide bracket to bisection.
+		if besidePole := min(math.Abs(slope), at.largest) > math.Sqrt(at.squares)/2; besidePole && high > 16*low {
+			t = 0
 		}
 	}
 }
@@ -106,7 +106,7 @@ func (f *integrand) integrate() (p path) {
 		way    = 1i
 		rest   = math.Inf(1)
 	)
-	width, largest := 1/math.Sqrt(around.squares), around.largest
+	width := 1 / math.Sqrt(around.squares)
 	for range maxPanels {
 		allowed := precision * max(width/4, p.value.Value())
 		if rest <= allowed {
@@ -117,7 +117,7 @@ func (f *integrand) integrate() (p path) {
 		length := min(0.9/around.largest, 2*room/(steepness+math.Sqrt(steepness*steepness+4*room*around.squares)))
 		next, ruleError := f.fit(z, way, length, allowed)
 		there := f.log(next)
-		if !(cmplx.Abs(next)*largest <= maxFactor && there.err <= 1 && p.add(f, z, next, ruleError)) {
+		if !(there.err <= 1 && p.add(f, z, next, ruleError)) {
 			break
 		}
 		z, here, around = next, there, f.shape(next)

@@ -3,6 +3,7 @@ package dirichlet
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 
 	"github.com/coinbet/coinbet/internal/numeric/exact"
 )
@@ -128,19 +129,19 @@ func (f *integrand) logs(points []complex128, into []logValue) {
 	for k := range points {
 		products[k] = 1
 	}
-	for i, e := range f.singles {
+	for some := range slices.Chunk(f.singles, 8) {
+		var e [8]float64 // an e of 0 gives a factor of exactly 1
+		copy(e[:], some)
 		for k, z := range points {
-			products[k] *= complex(1-real(z)*e, -imag(z)*e)
-		}
-		if i%8 != 7 {
-			continue
-		}
-		for k, p := range products[:len(points)] {
-			if size := math.Abs(real(p)) + math.Abs(imag(p)); size > big {
-				products[k], exponents[k] = p*(1/big), exponents[k]+1
-			} else if size < 1/big {
-				products[k], exponents[k] = p*big, exponents[k]-1
+			x, y := real(z), -imag(z)
+			pair := func(a, b float64) complex128 { return complex(1-x*a, y*a) * complex(1-x*b, y*b) }
+			p := products[k] * ((pair(e[0], e[1]) * pair(e[2], e[3])) * (pair(e[4], e[5]) * pair(e[6], e[7])))
+			if square := real(p)*real(p) + imag(p)*imag(p); square > big*big {
+				p, exponents[k] = p*(1/big), exponents[k]+1
+			} else if square < 1/(big*big) {
+				p, exponents[k] = p*big, exponents[k]-1
 			}
+			products[k] = p
 		}
 	}
 	for k, z := range points {
@@ -153,6 +154,9 @@ func (f *integrand) logs(points []complex128, into []logValue) {
 			angle.Add(r.count * math.Atan2(b, 1+a))
 		}
 		err := unit * (64*cmplx.Abs(z)*f.size + 4*float64(len(f.singles)) + 1024*math.Abs(exponents[k]) + 64)
+		if cmplx.IsInf(products[k]) || cmplx.IsNaN(products[k]) {
+			err = math.Inf(1)
+		}
 		if f.kappa != 0 {
 			w := f.w(z)
 			series, _ := f.core.series(w)
