@@ -5,5 +5,7 @@ import "github.com/spf13/cobra"
 
 // Commands returns this package's commands.
 func Commands() []*cobra.Command {
-	return []*cobra.Command{boundCommand(), optimizeCommand(), sequenceCommand(), combineCommand(), methodsCommand()}
+	return []*cobra.Command{
+		boundCommand(), optimizeCommand(), sequenceCommand(), compareCommand(), combineCommand(), methodsCommand(),
+	}
 }

@@ -1,0 +1,205 @@
+package intervals
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/methods"
+	"github.com/coinbet/coinbet/pkg/store"
+)
+
+// The values of --stop.
+const (
+	stopAtFirst = "first"
+	stopAtAll   = "all"
+)
+
+type compareFlags struct {
+	*requestFlags
+	out        *output
+	comparer   coinbet.Comparer
+	stop       string
+	byPosition bool
+}
+
+func compareCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "compare FILE [FILE...]",
+		Short: "Say whether one model is better than another, on the same examples",
+		Long: `Compute the interval for the second model's expected loss minus the first's, and give a verdict:
+better, worse, or not yet told apart. A lower loss is better.
+
+Give one file with a column for each model, or a file for each model. Rows of several files are paired by
+their labels where they have them, and otherwise by position. With more than two models every pair is
+compared, and δ is shared among the pairs. Each pair is stored as a run.`,
+		Example: `  coinbet compare errors.csv
+  coinbet compare errors.csv --columns old,new --planned
+  coinbet compare old.jsonl new.jsonl --loss correct --higher-is-better
+  python evaluate.py | coinbet compare - --stop`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return fmt.Errorf("compare takes a file with a column for each model, or a file for each; see %s --help",
+					cmd.CommandPath())
+			}
+			return nil
+		},
+	}
+	f := &compareFlags{requestFlags: addSampleFlags(cmd, "one `name` from coinbet methods (default mixture)")}
+	f.out = addOutputFlags(cmd)
+	flags := cmd.Flags()
+	flags.BoolVar(&f.comparer.Planned, "planned", false, "--columns was chosen before the rows were seen, so the others get no δ")
+	flags.BoolVar(&f.comparer.HigherIsBetter, "higher-is-better", false, "the numbers are scores, such as accuracies")
+	flags.BoolVar(&f.byPosition, "by-position", false, "pair the files' rows by position, whatever their labels are")
+	flags.StringVar(&f.stop, "stop", "", "read rows only until the first verdict or, with --stop=all, until every `pair` has one")
+	flags.Lookup("stop").NoOptDefVal = stopAtFirst
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if err := f.check(paths); err != nil {
+			return err
+		}
+		compare := f.atOnce
+		if f.stop != "" {
+			compare = f.untilVerdict
+		}
+		comparisons, err := compare(cmd.Context(), paths)
+		if err != nil {
+			return err
+		}
+		return f.report(comparisons, paths)
+	}
+	return cmd
+}
+
+// check completes the request from the flags.
+func (f *compareFlags) check(paths []string) (err error) {
+	f.req.Side = coinbet.Side(f.side)
+	switch {
+	case f.cmd.Flags().Changed("stop") && f.stop != stopAtFirst && f.stop != stopAtAll:
+		return fmt.Errorf("--stop is %q; give --stop alone, or --stop=all", f.stop)
+	case f.stop == stopAtFirst && slices.Contains(paths, stopAtAll) && !isRegular(stopAtAll):
+		return errors.New("write --stop=all with the equals sign")
+	case len(f.methods) > 1 || len(f.methods) == 1 && strings.EqualFold(f.methods[0], "all"):
+		return errors.New("compare takes one method, chosen in advance: the first of several to give a verdict errs more often than δ")
+	case len(f.methods) == 1:
+		f.comparer.Method, err = methods.Lookup(f.methods[0])
+	}
+	if m := f.comparer.Method; m.Name != "" && f.stop != "" && m.Guarantee != coinbet.Anytime {
+		return fmt.Errorf("--stop looks after every row, so it needs a method that is uniform over n, such as mixture; %s is not", m)
+	}
+	if m := f.comparer.Method; m.Needs.Binary {
+		return fmt.Errorf("%s needs losses that are all 0 or 1, which differences are not: at a fixed n, use gaffke", m)
+	}
+	return err
+}
+
+func (f *compareFlags) atOnce(ctx context.Context, paths []string) (coinbet.Comparisons, error) {
+	losses, err := f.readModels(paths)
+	if err != nil {
+		return nil, err
+	}
+	return f.comparer.Compare(ctx, losses, f.req)
+}
+
+// untilVerdict also ends, with the rows so far, at their end and on a signal.
+func (f *compareFlags) untilVerdict(ctx context.Context, paths []string) (coinbet.Comparisons, error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	rows, err := f.openModels(ctx, paths)
+	if err != nil {
+		return nil, err
+	}
+	s, err := f.comparer.Sequence(rows.M(), rows.Description(), f.req)
+	if err != nil {
+		return nil, err
+	}
+	interrupted, release := shell.UntilSignal(f.cmd)
+	defer release()
+	keep := !f.out.noSave && !f.out.template.HashOnly
+	var kept []float64
+	for s.Undecided() > 0 && (f.stop == stopAtAll || s.Decided() == 0) {
+		row, err := rows.next(interrupted)
+		if err == nil && row == nil {
+			break
+		}
+		if err == nil {
+			err = s.Add(row...)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if keep && s.N() > store.MaxKept {
+			keep, kept = false, nil
+			f.warn(fmt.Sprintf("the archive keeps at most %d losses of a table, so of these rows it will have only the hash",
+				store.MaxKept))
+		} else if keep {
+			kept = append(kept, row...)
+		}
+	}
+	if f.shuffleSeed() == nil && !slices.ContainsFunc(paths, isStream) {
+		f.warn("--stop takes the rows in the file's order; if they are sorted or grouped, the verdict may be wrong: use --shuffle")
+	}
+	if kept == nil {
+		return s.Comparisons()
+	}
+	losses, err := tableOf(kept, rows)
+	if err != nil {
+		return nil, err
+	}
+	return s.WithRows(losses)
+}
+
+// warn prints a warning about the files, and keeps it for the runs.
+func (f *compareFlags) warn(message string) {
+	f.files.Warnings = append(f.files.Warnings, message)
+	shell.Warn(f.cmd, message)
+}
+
+// A comparisonRecord is a comparison as --json prints it.
+type comparisonRecord struct {
+	record
+	First      string          `json:"first"`
+	Second     string          `json:"second"`
+	Verdict    coinbet.Verdict `json:"verdict"`
+	DecidedAt  int             `json:"decided_at,omitempty"`
+	Pairs      int             `json:"pairs"`
+	TotalDelta float64         `json:"total_delta"`
+}
+
+// report prints the comparisons, and then stores them.
+func (f *compareFlags) report(comparisons coinbet.Comparisons, paths []string) (err error) {
+	f.out.template.Shuffle = f.shuffleSeed()
+	runs := f.out.runsOf(comparisons.Results(), paths[0], f.files.Warnings)
+	if len(paths) > 1 {
+		for i, c := range comparisons {
+			runs[i].File = filepath.Base(paths[c.Columns[0]]) + " and " + filepath.Base(paths[c.Columns[1]])
+		}
+	}
+	if f.out.json {
+		err = f.printJSON(comparisons, runs)
+	} else {
+		_, err = fmt.Fprintln(f.cmd.OutOrStdout(), comparisons.Text())
+	}
+	return errors.Join(err, f.out.save(runs))
+}
+
+func (f *compareFlags) printJSON(comparisons coinbet.Comparisons, runs []store.Run) error {
+	encoder := json.NewEncoder(f.cmd.OutOrStdout())
+	for i, c := range comparisons {
+		line, err := f.out.storedRecord(runs[i])
+		if err == nil {
+			err = encoder.Encode(comparisonRecord{line, c.First, c.Second, c.Verdict, c.DecidedAt, c.Pairs, c.TotalDelta})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

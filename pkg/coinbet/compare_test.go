@@ -1,0 +1,218 @@
+package coinbet_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/coinbet/coinbet/pkg/classic"
+	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/datasets"
+)
+
+func ExampleCompare() {
+	comparisons, err := coinbet.Compare(datasets.FashionTestErrors(), coinbet.Request{Delta: 0.05})
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(comparisons[0].Sentence())
+	// Output: network is better than logistic
+}
+
+var atFivePercent = coinbet.Request{Delta: 0.05}
+
+func warns(r coinbet.Result, text string) bool {
+	return slices.ContainsFunc(r.Warnings, func(w string) bool { return strings.Contains(w, text) })
+}
+
+// The expected ends are from NumPy code outside this program.
+func TestComparisonMeetsTheReference(t *testing.T) {
+	picked := must(datasets.FashionTestErrors().Select(0, 1))
+	c := must(coinbet.Comparer{Method: classic.Gaffke, Planned: true}.Compare(t.Context(), picked, atFivePercent))[0]
+	if math.Abs(c.Lower+0.05367059501188787) > 1e-10 || math.Abs(c.Upper+0.04118360125711029) > 1e-10 ||
+		c.Verdict != coinbet.Better || c.Description.Target != (coinbet.Target{Name: "difference", Words: "network − logistic"}) {
+		t.Errorf("got %v for %+v", c, c.Description.Target)
+	}
+}
+
+func TestComparisonIsTheBoundOfTheDifferences(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	rows := make([][]float64, 300)
+	for i := range rows {
+		hard := 2 + 5*rng.Float64()
+		rows[i] = []float64{hard + rng.Float64(), hard + 2*rng.Float64(), hard + rng.Float64()}
+	}
+	comparisons := must(coinbet.Compare(must(coinbet.FromScaled(rows, 2, 10)), atFivePercent))
+	verdicts := []coinbet.Verdict{coinbet.Worse, coinbet.Undecided, coinbet.Better}
+	for k, pair := range [][2]int{{0, 1}, {0, 2}, {1, 2}} {
+		var differences [][]float64
+		for _, row := range rows {
+			differences = append(differences, []float64{row[pair[1]] - row[pair[0]]})
+		}
+		c := comparisons[k]
+		want := must(coinbet.Mixture.Bound(must(coinbet.FromScaled(differences, -8, 8)), coinbet.Request{Delta: 0.05 / 3}))
+		if c.Columns != pair || c.Verdict != verdicts[k] || math.Abs(c.Lower-want.Lower)+math.Abs(c.Upper-want.Upper) > 1e-8 {
+			t.Errorf("got %v, want %v and %s", c, want, verdicts[k])
+		}
+		if err := coinbet.Verify(c.Result); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestHigherIsBetterTurnsOnlyTheVerdict(t *testing.T) {
+	losses := must(coinbet.Compare(datasets.FashionTestErrors(), atFivePercent))[0]
+	scores := must(coinbet.Comparer{HigherIsBetter: true}.Compare(t.Context(), datasets.FashionTestErrors(), atFivePercent))[0]
+	if scores.Verdict != coinbet.Worse || scores.Upper != losses.Upper || !strings.Contains(scores.String(), "Higher is better") {
+		t.Errorf("got %v", scores)
+	}
+}
+
+func TestPairsShareDelta(t *testing.T) {
+	for _, c := range []struct {
+		columns []int
+		planned bool
+		pairs   int64
+	}{{[]int{3, 1}, true, 1}, {[]int{3, 1}, false, 190}, {[]int{0, 1, 2}, true, 3}, {[]int{0, 1, 2, 3, 4}, true, 10}} {
+		picked := must(datasets.BreastCancerErrors().Select(c.columns...))
+		for _, got := range must(coinbet.Comparer{Planned: c.planned}.Compare(t.Context(), picked, atFivePercent)) {
+			spent := new(big.Rat).Mul(new(big.Rat).SetFloat64(got.Delta), big.NewRat(c.pairs, 1))
+			if spent.Cmp(new(big.Rat).SetFloat64(0.05)) > 0 || got.Delta*float64(c.pairs) < 0.05-1e-15 ||
+				warns(got.Result, "Comparer.Planned") == c.planned {
+				t.Errorf("%+v: δ is %v, with the warnings %q", c, got.Delta, got.Warnings)
+			}
+		}
+	}
+}
+
+// With ends at the mean itself, only the rounding of the differences and of the range can put the true mean outside.
+func TestDifferencesAreRoundedOutward(t *testing.T) {
+	point := coinbet.Method{Name: "point", Compute: func(_ context.Context, r *coinbet.Result) error {
+		r.Lower, r.Upper = r.Empirical, r.Empirical
+		return nil
+	}}
+	rng := rand.New(rand.NewPCG(7, 8))
+	for range 2000 {
+		low := rng.NormFloat64() * math.Pow(1e6, rng.Float64())
+		high := low + math.Pow(1e6, 2*rng.Float64()-1)
+		a, b := low+(high-low)*rng.Float64(), low+(high-low)*rng.Float64()
+		losses := must(coinbet.FromScaled([][]float64{{a, b}}, low, high))
+		c := must(coinbet.Comparer{Method: point}.Compare(t.Context(), losses, atFivePercent))[0]
+		want := new(big.Rat).Sub(new(big.Rat).SetFloat64(b), new(big.Rat).SetFloat64(a))
+		if want.Cmp(new(big.Rat).SetFloat64(c.Lower)) < 0 || want.Cmp(new(big.Rat).SetFloat64(c.Upper)) > 0 {
+			t.Fatalf("%v − %v on [%v, %v] is outside [%v, %v]", b, a, low, high, c.Lower, c.Upper)
+		}
+	}
+}
+
+func TestOnlyTheLossesOwnRangeCanBeTakenFromTheData(t *testing.T) {
+	const warning = "taken from the data"
+	for high, want := range map[float64]bool{1: false, 7.3: true} {
+		losses := must(coinbet.FromScaled([][]float64{{0, high}, {high, 0}}, 0, high))
+		for _, running := range []bool{false, true} {
+			c := must(coinbet.Compare(losses, coinbet.Request{Delta: 0.05, Running: running}))[0]
+			if warns(c.Result, warning) != want {
+				t.Errorf("on [0, %v] the warnings are %q", high, c.Warnings)
+			}
+		}
+	}
+}
+
+func TestRunningComparisonKnowsWhenItWasDecided(t *testing.T) {
+	losses := must(datasets.FashionTestErrors().Head(3000))
+	c := must(coinbet.Compare(losses, coinbet.Request{Delta: 0.05, Running: true}))[0]
+	if err := coinbet.Verify(c.Result); err != nil || c.Verdict != coinbet.Better {
+		t.Fatal(c, err)
+	}
+	for n, want := range map[int]coinbet.Verdict{c.DecidedAt - 1: coinbet.Undecided, c.DecidedAt: coinbet.Better} {
+		if got := must(coinbet.Compare(must(losses.Head(n)), atFivePercent))[0]; got.Verdict != want {
+			t.Errorf("decided at %d, but %d rows give %v", c.DecidedAt, n, got)
+		}
+	}
+}
+
+// Each setting has models of one expected loss, so every verdict is wrong. The large δ makes a breach easy to see.
+func TestStoppingOnEqualModelsErrsAtMostDelta(t *testing.T) {
+	const delta = 0.3
+	trials, rows := 60, 150
+	if os.Getenv("CI") != "" {
+		trials, rows = 400, 1000
+	}
+	coin := func(rng *rand.Rand, chance float64) float64 { return math.Floor(rng.Float64() + chance) }
+	for name, draw := range map[string]func(*rand.Rand) []float64{
+		"two coins":               func(r *rand.Rand) []float64 { return []float64{coin(r, 0.5), coin(r, 0.5)} },
+		"steady against spiky":    func(r *rand.Rand) []float64 { return []float64{0.03, coin(r, 0.03)} },
+		"three of unequal spread": func(r *rand.Rand) []float64 { return []float64{0.5, r.Float64(), coin(r, 0.5)} },
+	} {
+		rng, wrong := rand.New(rand.NewPCG(9, 10)), 0
+		for range trials {
+			s := must(coinbet.Comparer{}.Sequence(len(draw(rng)), coinbet.Description{}, coinbet.Request{Delta: delta}))
+			for s.N() < rows && s.Decided() == 0 {
+				if err := s.Add(draw(rng)...); err != nil {
+					t.Fatal(err)
+				}
+			}
+			wrong += min(1, s.Decided())
+		}
+		if t.Logf("%s: %d verdicts in %d trials", name, wrong, trials); float64(wrong) > delta*float64(trials) {
+			t.Errorf("%s: that is more than δ = %v of them", name, delta)
+		}
+	}
+}
+
+func TestComparisonRefuses(t *testing.T) {
+	two := must(coinbet.FromColumns([]float64{0, 1}, []float64{1, 1}))
+	counts := []coinbet.Count{{Loss: 1, Count: 3}}
+	for want, c := range map[string]struct {
+		losses *coinbet.Losses
+		req    coinbet.Request
+	}{
+		"no losses":           {nil, atFivePercent},
+		"at least two models": {must(two.Select(0)), atFivePercent},
+		"belong to one":       {must(coinbet.FromCounts(counts, counts)), atFivePercent},
+		"at most 200":         {must(coinbet.FromRows([][]float64{make([]float64, 201)})), atFivePercent},
+		"takes no weights":    {two, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 1)}},
+		"δ":                   {datasets.FashionTestErrors(), coinbet.Request{Delta: 2}},
+	} {
+		if _, err := coinbet.Compare(c.losses, c.req); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	if _, err := (coinbet.Comparer{Method: classic.Gaffke}).Sequence(2, coinbet.Description{}, atFivePercent); err == nil {
+		t.Error("a sequence takes a method for a fixed n")
+	}
+	s := must(coinbet.Comparer{}.Sequence(2, coinbet.Description{}, atFivePercent))
+	if s.Add(1.2, 1.1) == nil || s.Add(0.5) == nil || s.N() != 0 {
+		t.Error("a sequence takes a bad row")
+	}
+	if _, err := s.WithRows(two); errors.Join(s.Add(0, 0), s.Add(1, 1)) != nil || err == nil {
+		t.Error("a sequence without rows gives comparisons")
+	}
+	if _, err := s.WithRows(two); err == nil {
+		t.Error("a sequence takes other rows for its own")
+	}
+}
+
+func TestSortedRowsEmptyARunningComparison(t *testing.T) {
+	rows := slices.Concat(slices.Repeat([][]float64{{0, 1}}, 100), slices.Repeat([][]float64{{1, 0}}, 300))
+	_, err := coinbet.Compare(must(coinbet.FromRows(rows)), coinbet.Request{Delta: 0.05, Running: true})
+	if !errors.Is(err, coinbet.ErrEmptyIntersection) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestComparisonsShowNamesAsText(t *testing.T) {
+	losses := must(coinbet.FromRows([][]float64{{0, 1, 0}}))
+	losses = must(losses.Described(coinbet.Description{Names: []string{"<b>", "<b>", ""}}))
+	page := must(coinbet.Compare(losses, atFivePercent)).HTML()
+	if strings.Contains(page, "<b>") || !strings.Contains(page, "column 3 − &lt;b&gt; (column 2)") {
+		t.Error(page)
+	}
+}
