@@ -31,7 +31,8 @@ func ForCommandLine(message string) string {
 	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
 	var pairs []string
 	for _, name := range slices.SortedFunc(maps.Keys(flags), longestFirst) {
-		pairs = append(pairs, name, flags[name])
+		// Warnings stored in format 1 name both.
+		pairs = append(pairs, flags[name]+" ("+name+")", flags[name], name, flags[name])
 	}
 	return strings.NewReplacer(pairs...).Replace(message)
 }

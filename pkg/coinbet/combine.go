@@ -107,6 +107,9 @@ func proveSum(_ context.Context, c Claim) (Proof, error) {
 		if r.Guarantee != Anytime {
 			p.Guarantee = FixedN
 		}
+		if r.Request.Posterior.Asserted || len(r.Settings)+len(r.Figures) > 0 {
+			p.Warnings = append(p.Warnings, "the sum rests on figures that were asserted, such as a KL, and cannot be checked")
+		}
 		p.Warnings = append(p.Warnings, r.Warnings...)
 	}
 	slices.Sort(p.Warnings)

@@ -113,7 +113,8 @@ func TestCombine(t *testing.T) {
 	b := records(t, "bound --empirical 0.1 --n 500 --kl 3 --delta 0.02 --method maurer")[0]
 	sum := records(t, "combine "+a.ID[:8]+":0.5 "+b.ID+":-1 --param seed=1 --metric test=0.25")[0]
 	if math.Abs(sum.Upper-(a.Upper/2-b.Lower)) > 1e-12 || math.Abs(sum.Lower-(a.Lower/2-b.Upper)) > 1e-12 ||
-		sum.Delta != 0.03 || sum.Guarantee != "fixed n" || sum.Target != "weighted sum (0.5, -1)" || sum.Params["seed"] != "1" {
+		sum.Delta != 0.03 || sum.Guarantee != "fixed n" || sum.Target != "weighted sum (0.5, -1)" || sum.Params["seed"] != "1" ||
+		!strings.Contains(strings.Join(sum.Warnings, ""), "figures that were asserted") {
 		t.Errorf("%+v", sum)
 	}
 	if !slices.ContainsFunc(checked(t), func(s store.Summary) bool { return s.ID == sum.ID && s.Metrics["test"] == 0.25 }) {
