@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/coinbet/coinbet/internal/cli/run"
 	"github.com/coinbet/coinbet/internal/kernel/engine"
 	"github.com/coinbet/coinbet/internal/kernel/jupyter"
 )
@@ -20,16 +21,23 @@ func Command() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(installCommand(), &cobra.Command{
+	run.HideDatabaseFlag(cmd)
+	cmd.AddCommand(installCommand(), serveCommand())
+	return cmd
+}
+
+func serveCommand() *cobra.Command {
+	cmd := &cobra.Command{
 		Use:     "serve CONNECTION_FILE",
 		Short:   "Be the kernel; Jupyter runs this",
 		Example: "  coinbet kernel serve kernel-1234.json",
 		Hidden:  true,
-		Args:    cobra.ExactArgs(1),
+		Args:    cobra.MinimumNArgs(1), // jupyter run adds its own arguments
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return jupyter.Serve(cmd.Context(), args[0], cmd.ErrOrStderr())
 		},
-	})
+	}
+	cmd.Flags().SetInterspersed(false)
 	return cmd
 }
 
@@ -52,7 +60,8 @@ the registration: install again after you change it.`,
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&prefix, "prefix", "", "register it for all users of the Python environment in this `folder`")
+	cmd.Flags().StringVar(&prefix, "prefix", "",
+		"register it for all users of the Python environment in this `folder`")
 	return cmd
 }
 

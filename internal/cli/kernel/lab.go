@@ -7,14 +7,18 @@ import (
 	"os/exec"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/coinbet/coinbet/internal/cli/run"
 )
 
 // Lab returns coinbet lab.
 func Lab() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "lab [JUPYTERLAB ARGUMENTS]",
 		Short: "Register the kernel and start JupyterLab",
 		Long: `Register the kernel and start JupyterLab in the current folder. All arguments go to JupyterLab.
@@ -25,9 +29,13 @@ Its defaults stay: it listens on this machine only, and asks for a token.`,
 			if slices.Contains(args, "--help") || slices.Contains(args, "-h") {
 				return cmd.Help()
 			}
+			if slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg+"=", "--db=") }) {
+				return run.ErrDatabaseFlag
+			}
 			program, err := exec.LookPath("jupyter-lab")
 			if err != nil {
-				return errors.New("JupyterLab is not on the PATH; install it with\n\n    python3 -m pip install jupyterlab\n\nor use coinbet run NOTEBOOK, which needs no Jupyter")
+				return errors.New("JupyterLab is not on the PATH; install it with\n\n" +
+					"    python3 -m pip install jupyterlab\n\nor use coinbet run NOTEBOOK, which needs no Jupyter")
 			}
 			if _, err := install(""); err != nil {
 				return err
@@ -40,10 +48,12 @@ Its defaults stay: it listens on this machine only, and asks for a token.`,
 			return nil
 		},
 	}
+	run.HideDatabaseFlag(cmd)
+	return cmd
 }
 
-// supervise runs a program until it ends. The terminal sends it Ctrl-C itself,
-// and JupyterLab then asks before it quits; SIGTERM must be passed on.
+// supervise runs JupyterLab until it ends. A terminal sends it Ctrl-C itself, and it then asks before
+// it quits. Without one, as under docker run, only this process gets the signal, and must stop it.
 func supervise(program *exec.Cmd) error {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
@@ -54,8 +64,8 @@ func supervise(program *exec.Cmd) error {
 	}
 	go func() {
 		for received := range signals {
-			if received == syscall.SIGTERM {
-				_ = program.Process.Signal(received) // it may have just ended
+			if received == syscall.SIGTERM || !term.IsTerminal(int(os.Stdin.Fd())) {
+				_ = program.Process.Signal(syscall.SIGTERM) // it may have just ended
 			}
 		}
 	}()

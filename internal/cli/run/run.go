@@ -16,33 +16,54 @@ import (
 	"github.com/coinbet/coinbet/internal/kernel/notebook"
 )
 
+// ErrDatabaseFlag refuses --db on the commands that run notebooks.
+var ErrDatabaseFlag = errors.New(
+	"--db does not apply to a notebook: its cells open their own archive, so change the path there")
+
+// HideDatabaseFlag takes the program's --db out of the help of a command and its subcommands.
+func HideDatabaseFlag(cmd *cobra.Command) {
+	cmd.PersistentFlags().String("db", "", "")
+	cmd.PersistentFlags().Lookup("db").Hidden = true
+}
+
+type options struct {
+	out         string
+	allowErrors bool
+	parameters  []string
+}
+
 // Command returns coinbet run.
 func Command() *cobra.Command {
-	var out string
-	var allowErrors bool
+	var o options
 	cmd := &cobra.Command{
 		Use:   "run NOTEBOOK",
 		Short: "Execute a notebook, with no Jupyter installed",
 		Long: `Execute a notebook's cells in order, in the current folder, and print their output as text.
 
 A failing cell stops the run. --out is written even then, with the error under its cell.
-A cell tagged raises-exception may fail, and one tagged skip-execution is left as it is.`,
-		Example:           "  coinbet run notebooks/quickstart.ipynb\n  coinbet run study.ipynb --out study-done.ipynb",
+A cell tagged raises-exception may fail, and one tagged skip-execution is left as it is.
+
+-p gives a new value to a variable or constant of the cell tagged parameters, in a cell
+that is added after it. The value of a string is its text; any other is a Go expression.`,
+		Example: "  coinbet run notebooks/quickstart.ipynb\n" +
+			"  coinbet run study.ipynb -p delta=0.01 -p file=losses.csv --out study-done.ipynb",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.FixedCompletions([]string{"ipynb"}, cobra.ShellCompDirectiveFilterFileExt),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("db") {
-				return errors.New("--db does not apply to a notebook: its cells open their own archive, so change the path there")
+				return ErrDatabaseFlag
 			}
-			return runFile(cmd, args[0], out, allowErrors)
+			return runFile(cmd, args[0], o)
 		},
 	}
-	cmd.Flags().StringVar(&out, "out", "", "write the executed notebook to this `file`")
-	cmd.Flags().BoolVar(&allowErrors, "allow-errors", false, "go on after a cell fails")
+	cmd.Flags().StringVar(&o.out, "out", "", "write the executed notebook to this `file`")
+	cmd.Flags().BoolVar(&o.allowErrors, "allow-errors", false, "go on after a cell fails")
+	cmd.Flags().StringArrayVarP(&o.parameters, "parameter", "p", nil, "set `NAME=VALUE` after the parameters cell")
+	HideDatabaseFlag(cmd)
 	return cmd
 }
 
-func runFile(cmd *cobra.Command, path, out string, allowErrors bool) error {
+func runFile(cmd *cobra.Command, path string, o options) error {
 	book, err := notebook.Read(path)
 	if err != nil {
 		return err
@@ -50,6 +71,11 @@ func runFile(cmd *cobra.Command, path, out string, allowErrors bool) error {
 	if language := book.Language(); language != "" && language != engine.Language {
 		return fmt.Errorf("%s is a %s notebook, and coinbet runs Go", path, language)
 	}
+	injection, err := inject(book, o.parameters)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	out := o.out
 	if out != "" {
 		if out, err = destination(out); err != nil {
 			return err
@@ -57,7 +83,7 @@ func runFile(cmd *cobra.Command, path, out string, allowErrors bool) error {
 	}
 	ctx, stop := shell.UntilSignal(cmd)
 	defer stop()
-	r := &runner{stdout: cmd.OutOrStdout(), stderr: cmd.ErrOrStderr(), allowErrors: allowErrors}
+	r := &runner{stdout: cmd.OutOrStdout(), stderr: cmd.ErrOrStderr(), allowErrors: o.allowErrors, injection: injection}
 	if err = r.run(ctx, book); err != nil {
 		err = fmt.Errorf("%s: %w", path, err)
 	}
@@ -76,7 +102,9 @@ func destination(path string) (string, error) {
 }
 
 func write(book *notebook.Notebook, path string) error {
-	book.SetMetadata("kernelspec", map[string]string{"name": engine.KernelName, "display_name": engine.DisplayName, "language": engine.Language})
+	book.SetMetadata("kernelspec", map[string]string{
+		"name": engine.KernelName, "display_name": engine.DisplayName, "language": engine.Language,
+	})
 	book.SetMetadata("language_info", engine.LanguageInfo())
 	data, err := book.Encode()
 	if err != nil {

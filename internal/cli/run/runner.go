@@ -20,6 +20,7 @@ import (
 type runner struct {
 	stdout, stderr io.Writer
 	allowErrors    bool
+	injection      injection
 
 	mutex   sync.Mutex
 	current *notebook.Cell
@@ -30,7 +31,7 @@ func (r *runner) run(ctx context.Context, book *notebook.Notebook) error {
 	for i, c := range book.Cells {
 		if c.Type == "code" && !c.HasTag("skip-execution") {
 			c.Clear()
-			if strings.TrimSpace(string(c.Source)) != "" {
+			if strings.TrimSpace(string(c.Source)) != "" || c == r.injection.cell {
 				cells = append(cells, i)
 			}
 		}
@@ -43,12 +44,17 @@ func (r *runner) run(ctx context.Context, book *notebook.Notebook) error {
 	defer e.Close()
 	for count, i := range cells {
 		c := book.Cells[i]
+		if c == r.injection.cell {
+			if err := r.injection.write(e.Session); err != nil {
+				return err
+			}
+		}
 		c.Count = []byte(strconv.Itoa(count + 1))
 		r.record(func() { r.current = c })
 		value, failure := e.Execute(ctx, fmt.Sprintf("In [%d]", count+1), string(c.Source))
 		if value != nil {
 			r.record(func() {
-				c.AddResult(value)
+				c.AddResult(value.Split())
 				r.print(value)
 			})
 		}
@@ -56,7 +62,9 @@ func (r *runner) run(ctx context.Context, book *notebook.Notebook) error {
 			continue
 		}
 		r.record(func() { c.AddError(failure.Kind, failure.Message, failure.Lines()) })
-		if errors.Is(failure, cell.ErrInterrupted) || !r.allowErrors && !c.HasTag("raises-exception") {
+		// No cell may run with a parameter that was not set.
+		mayFail := (r.allowErrors || c.HasTag("raises-exception")) && c != r.injection.cell
+		if errors.Is(failure, cell.ErrInterrupted) || !mayFail {
 			return failure
 		}
 		r.record(func() { fmt.Fprintln(r.stderr, failure) })
@@ -85,9 +93,11 @@ func (r *runner) Stream(name, text string) {
 	})
 }
 
+func (r *runner) Warn(message string) { r.Stream("stderr", message+"\n") }
+
 func (r *runner) Display(bundle mime.Bundle) {
 	r.record(func() {
-		r.current.AddDisplay(bundle)
+		r.current.AddDisplay(bundle.Split())
 		r.print(bundle)
 	})
 }

@@ -31,13 +31,14 @@ func register(path string, load func() *ixgo.Package) {
 func Paths() []string {
 	paths := slices.Concat(catalog.Standard, generated)
 	paths[slices.Index(paths, catalog.Display)] = "display"
+	paths = slices.DeleteFunc(paths, func(path string) bool { return path == catalog.Gophernotes })
 	slices.Sort(paths)
 	return paths
 }
 
 // Resolve returns the package that an import path means, if cells can import it.
 func Resolve(path string) (string, bool) {
-	if path == "display" {
+	if path == "display" || path == catalog.ReleasedDisplay {
 		return catalog.Display, true
 	}
 	return path, slices.Contains(catalog.Standard, path) || slices.Contains(generated, path)

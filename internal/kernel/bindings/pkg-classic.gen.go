@@ -44,6 +44,7 @@ func init() {
 			},
 			Vars: map[string]reflect.Value{
 				"Archimedes":       reflect.ValueOf(&q.Archimedes),
+				"Gaffke":           reflect.ValueOf(&q.Gaffke),
 				"UniformPi":        reflect.ValueOf(&q.UniformPi),
 				"UniformPiSquared": reflect.ValueOf(&q.UniformPiSquared),
 				"UniformRootPi":    reflect.ValueOf(&q.UniformRootPi),

@@ -19,6 +19,7 @@ func init() {
 				"BreastCancerBrier":  reflect.ValueOf(q.BreastCancerBrier),
 				"BreastCancerErrors": reflect.ValueOf(q.BreastCancerErrors),
 				"DigitsBrier":        reflect.ValueOf(q.DigitsBrier),
+				"FashionTestErrors":  reflect.ValueOf(q.FashionTestErrors),
 				"Files":              reflect.ValueOf(q.Files),
 			},
 		}

@@ -17,6 +17,7 @@ func init() {
 			Path: "github.com/coinbet/coinbet/pkg/mc",
 			Funcs: map[string]reflect.Value{
 				"BinomialKL":         reflect.ValueOf(q.BinomialKL),
+				"BlockMeans":         reflect.ValueOf(q.BlockMeans),
 				"Brier":              reflect.ValueOf(q.Brier),
 				"DiagonalGaussianKL": reflect.ValueOf(q.DiagonalGaussianKL),
 				"DiagonalNormal":     reflect.ValueOf(q.DiagonalNormal),
@@ -26,6 +27,7 @@ func init() {
 				"GaussianKL":         reflect.ValueOf(q.GaussianKL),
 				"Methods":            reflect.ValueOf(q.Methods),
 				"Normal":             reflect.ValueOf(q.Normal),
+				"Passes":             reflect.ValueOf(q.Passes),
 				"ZeroOne":            reflect.ValueOf(q.ZeroOne),
 			},
 			NamedTypes: map[string]reflect.Type{
@@ -38,8 +40,11 @@ func init() {
 				"Algorithm1AsPrinted": reflect.ValueOf(&q.Algorithm1AsPrinted),
 				"Algorithm2":          reflect.ValueOf(&q.Algorithm2),
 				"Algorithm2AsPrinted": reflect.ValueOf(&q.Algorithm2AsPrinted),
+				"BlockMeansInput":     reflect.ValueOf(&q.BlockMeansInput),
 				"Dual":                reflect.ValueOf(&q.Dual),
+				"Joint":               reflect.ValueOf(&q.Joint),
 				"NestedKL":            reflect.ValueOf(&q.NestedKL),
+				"PassesInput":         reflect.ValueOf(&q.PassesInput),
 			},
 		}
 	})

@@ -16,10 +16,12 @@ func init() {
 			Name: "methods",
 			Path: "github.com/coinbet/coinbet/pkg/methods",
 			Funcs: map[string]reflect.Value{
-				"All":    reflect.ValueOf(q.All),
-				"Lookup": reflect.ValueOf(q.Lookup),
-				"Select": reflect.ValueOf(q.Select),
-				"Verify": reflect.ValueOf(q.Verify),
+				"All":       reflect.ValueOf(q.All),
+				"Lookup":    reflect.ValueOf(q.Lookup),
+				"Options":   reflect.ValueOf(q.Options),
+				"Select":    reflect.ValueOf(q.Select),
+				"SelectFor": reflect.ValueOf(q.SelectFor),
+				"Verify":    reflect.ValueOf(q.Verify),
 			},
 		}
 	})

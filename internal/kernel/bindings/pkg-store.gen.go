@@ -17,14 +17,17 @@ func init() {
 			Name: "store",
 			Path: "github.com/coinbet/coinbet/pkg/store",
 			Funcs: map[string]reflect.Value{
+				"CheckLabels":  reflect.ValueOf(q.CheckLabels),
 				"Compare":      reflect.ValueOf(q.Compare),
 				"ID":           reflect.ValueOf(q.ID),
 				"Open":         reflect.ValueOf(q.Open),
 				"OpenReadOnly": reflect.ValueOf(q.OpenReadOnly),
+				"OpenShard":    reflect.ValueOf(q.OpenShard),
 				"Summarize":    reflect.ValueOf(q.Summarize),
 			},
 			NamedTypes: map[string]reflect.Type{
 				"Filter":    reflect.TypeFor[q.Filter](),
+				"Inventory": reflect.TypeFor[q.Inventory](),
 				"Merged":    reflect.TypeFor[q.Merged](),
 				"Refusal":   reflect.TypeFor[q.Refusal](),
 				"Rows":      reflect.TypeFor[q.Rows](),
@@ -41,6 +44,7 @@ func init() {
 			},
 			Vars: map[string]reflect.Value{
 				"ErrAltered": reflect.ValueOf(&q.ErrAltered),
+				"ErrNoLocks": reflect.ValueOf(&q.ErrNoLocks),
 				"ErrRefused": reflect.ValueOf(&q.ErrRefused),
 			},
 		}

@@ -28,7 +28,7 @@ func (s *Session) Complete(code string, cursor int) (start int, words []Completi
 		return cursor - len(typed[1]), words
 	}
 	start, _ = wordAt(code, cursor)
-	if p := s.probe(code[:start]); p != nil {
+	if p := s.cursorScope(code[:start]); p != nil {
 		for _, c := range p.candidates() {
 			if strings.HasPrefix(c.Name(), code[start:cursor]) {
 				words = append(words, Completion{c.Name(), kindOf(c)})
@@ -52,7 +52,7 @@ func (s *Session) Inspect(code string, cursor int) string {
 		if !token.IsIdentifier(code[start:end]) {
 			continue
 		}
-		if p := s.probe(code[:start]); p != nil {
+		if p := s.cursorScope(code[:start]); p != nil {
 			all := p.candidates()
 			if i := slices.IndexFunc(all, func(c candidate) bool { return c.Name() == code[start:end] }); i >= 0 {
 				return strings.TrimSpace(p.describe(all[i]))
@@ -63,16 +63,11 @@ func (s *Session) Inspect(code string, cursor int) string {
 }
 
 // describe returns a declaration and its doc comment.
-func (p *probe) describe(c candidate) string {
+func (p *cursorScope) describe(c candidate) string {
 	if imported, ok := c.Object.(*types.PkgName); ok {
 		return bindings.Doc(imported.Imported().Path())
 	}
-	declaration := tidy(types.ObjectString(c.Object, func(pkg *types.Package) string {
-		if pkg == p.pkg {
-			return ""
-		}
-		return pkg.Name()
-	}))
+	declaration := hideInternalNames(types.ObjectString(c.Object, p.qualifier))
 	if constant, ok := c.Object.(*types.Const); ok {
 		declaration += " = " + constant.Val().String()
 	}
@@ -98,7 +93,7 @@ func (p *probe) describe(c candidate) string {
 }
 
 // declOf returns the declaration of an earlier cell that c is, or nil.
-func (p *probe) declOf(c candidate) *decl {
+func (p *cursorScope) declOf(c candidate) *decl {
 	if named, ok := c.owner.(*types.Named); ok && named.Obj().Pkg() == p.pkg {
 		if owner := p.decls[p.ids[named.Obj().Name()]]; owner != nil {
 			return p.decls[owner.methods[c.Name()]]

@@ -8,7 +8,7 @@ import (
 )
 
 func preparedSession(t *testing.T) *cell.Session {
-	session := cell.NewSession()
+	session := cell.NewSession(func(string) {})
 	_, err := session.Run(t.Context(), "In [1]", `
 import ("math"; "time"; "github.com/coinbet/coinbet/pkg/coinbet")
 type base struct{ size int }
@@ -93,10 +93,13 @@ func TestInspect(t *testing.T) {
 
 // FuzzAssist holds that no half-typed cell makes the editor's helpers panic.
 func FuzzAssist(f *testing.F) {
-	for _, code := range []string{"", "func (", "x := []int{1,\n", "import (\"fmt\"; x", "}{)(", "type T[", "func (t T) M() { t.", "a.b.(c).", "/*", "`"} {
+	for _, code := range []string{
+		"", "func (", "x := []int{1,\n", "import (\"fmt\"; x", "}{)(", "type T[", "func (t T) M() { t.", "a.b.(c).",
+		"/*", "`",
+	} {
 		f.Add(code)
 	}
-	session := cell.NewSession()
+	session := cell.NewSession(func(string) {})
 	f.Fuzz(func(_ *testing.T, code string) {
 		session.Complete(code, len(code))
 		session.Inspect(code, len(code))

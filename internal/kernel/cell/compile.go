@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -22,9 +21,15 @@ type compilation struct {
 	importer types.Importer
 
 	functions []id // the cell's functions and methods
-	changed   []id // the constants, types and generic functions replaced in place
+	changed   []id // the constants, types and generic functions that are declared again and keep their ids
 	steps     []step
 	result    result
+	linked    *checkedProgram
+
+	errorSites  []errorSite
+	unread      []token.Position // the errors that functions declare and never use
+	sharedWrite token.Position   // in the statements' closures; see findSharedWrite
+	trackCode   func()           // records what the statements store in variables; it needs the functions' bodies
 }
 
 func (c *compilation) run() error {
@@ -33,17 +38,18 @@ func (c *compilation) run() error {
 			return err
 		}
 	}
+	c.trackCode()
 	return nil
 }
 
-// check type-checks p with all that the cell may refer to.
-func (c *compilation) check(p *program) (*checked, error) {
-	p.mention(c.cell.mentions)
-	done, err := p.parse(token.NewFileSet())
+// check adds to p every declaration whose name occurs in the cell, and runs the type checker.
+func (c *compilation) check(p *program) (*checkedProgram, error) {
+	p.includeNamed(c.cell.identifiers)
+	checked, err := p.parse(token.NewFileSet())
 	if err == nil {
-		done.check(c.importer)
+		checked.check(c.importer)
 	}
-	return done, err
+	return checked, err
 }
 
 // newDecl starts a declaration of the cell, with the comment above its position.
@@ -66,6 +72,9 @@ func (c *compilation) addImports() error {
 		if !available {
 			return c.cell.errorAt(spec.Path.Pos(), "%s", unavailable(written))
 		}
+		if resolved == catalog.Display {
+			resolved = c.display
+		}
 		pkg, err := c.importer.Import(resolved)
 		if err != nil {
 			return c.cell.errorAt(spec.Path.Pos(), "importing %s: %v", written, err)
@@ -73,10 +82,12 @@ func (c *compilation) addImports() error {
 		name := pkg.Name()
 		if spec.Name != nil {
 			name = spec.Name.Name
+		} else if resolved == c.display {
+			name = "display"
 		}
 		switch old := c.named(name); {
-		case name == "." && !slices.Contains(c.dotted, resolved):
-			c.dotted = append(c.dotted, resolved)
+		case name == "." && !slices.Contains(c.dotImports, resolved):
+			c.dotImports = append(c.dotImports, resolved)
 		case name != "." && name != "_" && (old == nil || old.path != resolved):
 			c.bind(&decl{kind: importKind, name: name, path: resolved})
 		}
@@ -84,7 +95,7 @@ func (c *compilation) addImports() error {
 	return nil
 }
 
-// unavailable says what can be imported in place of a package that cannot.
+// unavailable returns the message for a package that cannot be imported. It lists those that can.
 func unavailable(wanted string) string {
 	message := "package " + strconv.Quote(wanted) + " is not compiled into coinbet"
 	if meant := importsNamed(packageName(wanted)); meant != "" {
@@ -109,7 +120,7 @@ func unavailable(wanted string) string {
 
 func packageName(importPath string) string { return path.Base(strings.TrimSuffix(importPath, "/v2")) }
 
-// importsNamed spells the available imports that have a name, or returns "".
+// importsNamed returns the import statements for the available packages of a name, or "".
 func importsNamed(name string) string {
 	var found []string
 	for _, available := range bindings.Paths() {
@@ -133,7 +144,8 @@ func declaredNames(decl *ast.GenDecl) (names []*ast.Ident) {
 	return slices.DeleteFunc(names, func(name *ast.Ident) bool { return name.Name == "_" })
 }
 
-// addBodies resolves the bodies of the cell's functions, now that its variables are known.
+// addBodies checks the bodies of the cell's functions, and replaces the names in them by ids. It comes
+// last, since a body may use the cell's variables.
 func (c *compilation) addBodies() error {
 	if len(c.functions) == 0 {
 		return nil
@@ -143,13 +155,22 @@ func (c *compilation) addBodies() error {
 		p.bodies[i] = true
 		p.identifier(i)
 	}
-	done, err := c.check(p)
+	checked, err := c.check(p)
 	if err != nil {
 		return err
 	}
-	for i := range maps.Keys(p.bodies) {
-		from, to := done.bodyOf(i)
-		c.decls[i].body = done.cut(from, to, false)
+	if err := checked.err(); err != nil {
+		return err
 	}
-	return done.err()
+	for i := range p.bodies {
+		from, to := checked.bodyOf(i)
+		c.decls[i].body = checked.extract(from, to, false)
+		for _, written := range checked.declarations() {
+			if written.Pos() <= from && from < written.End() {
+				c.decls[i].code = &heldCode{sharedWrite: checked.findSharedWrite(written)}
+			}
+		}
+	}
+	c.unread = append(c.unread, checked.unreadInFunctions()...)
+	return nil
 }

@@ -37,16 +37,16 @@ const mostPlaces = 5
 func (s *Session) compileError(err error) error {
 	var list scanner.ErrorList
 	if !errors.As(err, &list) {
-		return &Error{Kind: "compile error", Message: tidy(err.Error())}
+		return &Error{Kind: "compile error", Message: hideInternalNames(err.Error())}
 	}
-	e := &Error{Kind: "compile error", Message: withHint(tidy(list[0].Msg)), Trace: s.quote(list[0].Pos)}
-	// After a syntax error the rest are its echoes.
+	e := &Error{Kind: "compile error", Message: withHint(hideInternalNames(list[0].Msg)), Trace: s.quote(list[0].Pos)}
+	// The errors after a syntax error only follow from it.
 	if strings.Contains(list[0].Msg, "expected") {
 		return e
 	}
 	for i, next := range list[1:min(len(list), mostPlaces)] {
 		if next.Pos.Line != list[i].Pos.Line {
-			e.Trace = slices.Concat(e.Trace, []string{withHint(tidy(next.Msg))}, s.quote(next.Pos))
+			e.Trace = slices.Concat(e.Trace, []string{withHint(hideInternalNames(next.Msg))}, s.quote(next.Pos))
 		}
 	}
 	return e
@@ -57,10 +57,14 @@ var (
 	numberedName      = regexp.MustCompile(mark + `[0-9]+`)
 )
 
-// tidy takes our own identifiers out of a message.
-func tidy(message string) string {
+// hideInternalNames takes our own identifiers out of a message.
+func hideInternalNames(message string) string {
 	message = numberedName.ReplaceAllString(message, " (as declared earlier)")
-	return strings.TrimSpace(strings.NewReplacer(exportedPrefix, "", " in argument to "+showName, "", " in argument to drop"+mark, "").Replace(message))
+	const argument = " in argument to "
+	for _, ours := range []string{exportedPrefix, latestSuffix, argument + showName, argument + dropName} {
+		message = strings.ReplaceAll(message, ours, "")
+	}
+	return strings.TrimSpace(message)
 }
 
 func withHint(message string) string {
@@ -70,18 +74,21 @@ func withHint(message string) string {
 	return message
 }
 
-// explainMagic replaces the syntax error of a line meant for another kernel.
-func explainMagic(name, code string, err error) error {
+// explainMagicCommand replaces the syntax error of a line meant for another kernel.
+func explainMagicCommand(name, code string, err error) error {
 	if first := strings.TrimSpace(code); strings.HasPrefix(first, "%") || strings.HasPrefix(first, "$") {
 		at := positionIn(name, code, strings.Index(code, first))
-		return scanner.ErrorList{{Pos: at, Msg: "cells hold only Go: there are no % or $ commands; os/exec runs a program"}}
+		const message = "cells hold only Go: there are no % or $ commands; os/exec runs a program"
+		return scanner.ErrorList{{Pos: at, Msg: message}}
 	}
 	return err
 }
 
 // quote returns a place in a cell and its line, with a caret if the column is known.
 func (s *Session) quote(at token.Position) []string {
+	s.cellsMutex.Lock()
 	cell, ok := s.cells[at.Filename]
+	s.cellsMutex.Unlock()
 	if !ok || at.Line < 1 {
 		return nil
 	}
@@ -96,6 +103,12 @@ func (s *Session) quote(at token.Position) []string {
 		quoted = append(quoted, strings.Repeat(" ", 4+utf8.RuneCountInString(line[indent:at.Column-1]))+"^")
 	}
 	return quoted
+}
+
+// warnAt shows a message with the line that it is about.
+func (s *Session) warnAt(at token.Position, message string) {
+	at.Column = 0
+	s.warn(strings.Join(append([]string{message}, s.quote(at)...), "\n"))
 }
 
 // A panicSite is where the interpreter last raised a panic. The stack of the
@@ -123,10 +136,17 @@ func causeOf(failure any) any {
 	return failure
 }
 
+func positionsOf(frames []runtime.Frame) (places []token.Position) {
+	for _, frame := range frames {
+		places = append(places, token.Position{Filename: frame.File, Line: frame.Line})
+	}
+	return places
+}
+
 var stackLine = regexp.MustCompile(`\t(cell[0-9]+):([0-9]+)`)
 
 // explain turns the failure of a running cell into an *Error.
-func (e *execution) explain(failure error) error {
+func (e *execution) explain(failure error, inCallbacks []token.Position) error {
 	if failure == nil {
 		return nil
 	}
@@ -134,10 +154,9 @@ func (e *execution) explain(failure error) error {
 	report := &Error{Kind: "panic", Message: fmt.Sprint(cause)}
 	var places []token.Position
 	if site := e.session.lastPanic.Swap(nil); site != nil && site.message == report.Message {
-		for _, frame := range site.frames {
-			places = append(places, token.Position{Filename: frame.File, Line: frame.Line})
-		}
+		places = positionsOf(site.frames)
 	}
+	places = append(places, inCallbacks...)
 	if stack, ok := failure.(interface{ Stack() []byte }); ok {
 		for _, match := range stackLine.FindAllStringSubmatch(string(stack.Stack()), -1) {
 			line, _ := strconv.Atoi(match[2])
@@ -160,8 +179,10 @@ func (e *execution) explain(failure error) error {
 	if _, returned := cause.(returnedError); returned {
 		report.Kind = "error"
 	} else if cause == any(ErrInterrupted) {
-		report.Kind, report.Message = ErrInterrupted.Error(), "the cell was stopped; its finished statements and all earlier cells keep their values"
+		report.Kind = ErrInterrupted.Error()
+		report.Message = "the cell was stopped; its finished statements and all earlier cells keep their values"
 	}
-	report.Message = strings.ReplaceAll(tidy(report.Message), "runtime error: runtime error: ", "runtime error: ")
+	const prefix = "runtime error: " // the interpreter may add a second
+	report.Message = strings.ReplaceAll(hideInternalNames(report.Message), prefix+prefix, prefix)
 	return report
 }

@@ -1,23 +1,24 @@
 package cell
 
 import (
-	"cmp"
 	"context"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/goplus/ixgo"
 
 	"github.com/coinbet/coinbet/internal/kernel/mime"
+	"github.com/coinbet/coinbet/internal/numeric/parallel"
 )
 
 const (
-	// patience is how long an interrupted cell has to unwind. One that is blocked
+	// unwindTimeout is how long an interrupted cell has to unwind. One that is blocked
 	// on a channel, a lock or compiled code is then left behind, and stops when it wakes.
-	patience = 400 * time.Millisecond
-	// settling is how long a cell's other goroutines have to see an interrupt.
-	settling = 50 * time.Millisecond
+	unwindTimeout = 400 * time.Millisecond
+	// goroutineTimeout is how long a cell's other goroutines have to see an interrupt.
+	goroutineTimeout = 50 * time.Millisecond
 )
 
 // An execution is one run of a cell's program.
@@ -25,6 +26,7 @@ type execution struct {
 	session  *Session
 	compiled *compilation
 	reached  atomic.Int64 // the number of steps finished
+	parallel atomic.Bool  // the current step has run a parallel loop over a user's function
 	failed   chan error   // the first panic of another goroutine
 
 	// The goroutine that runs the program owns these until it ends.
@@ -33,13 +35,22 @@ type execution struct {
 }
 
 func (e *execution) run(ctx context.Context, interp *ixgo.Interp) (mime.Bundle, error) {
-	s, g := e.session, e.session.guard
+	s, g := e.session, e.session.interrupter
 	setHook(interp, pollName, g.poll)
 	setHook(interp, showName, e.show)
 	setHook(interp, stepName, func(step int) {
 		g.poll()
 		e.reached.Store(int64(step))
+		e.parallel.Store(false)
+		s.callbacks.reset()
 	})
+	log := newErrorLog(ctx, e.compiled.errorSites, s.warnAt)
+	defer log.finish()
+	setHook(interp, droppedName, log.dropped)
+	setHook(interp, assignedName, log.assigned)
+	setHook(interp, readName, log.read)
+	setHook(interp, watchName, log.deferred)
+	defer parallel.SetOneAtATime(e.oneAtATime())()
 	reportGoroutines(interp, s.goroutineFailures)
 	g.reset()
 	s.running.Store(e)
@@ -63,7 +74,7 @@ func (e *execution) run(ctx context.Context, interp *ixgo.Interp) (mime.Bundle, 
 	select {
 	case <-ended:
 		if ctx.Err() == nil || e.err == nil {
-			return e.value, e.explain(cmp.Or(e.lateFailure(interp), e.err))
+			return e.value, e.explainEnd(interp, <-started)
 		}
 		cause = ErrInterrupted // a library saw it first, and returned an error
 	case <-ctx.Done():
@@ -71,10 +82,10 @@ func (e *execution) run(ctx context.Context, interp *ixgo.Interp) (mime.Bundle, 
 	case cause = <-e.failed:
 	}
 	g.interrupt()
-	time.Sleep(settling)
+	time.Sleep(goroutineTimeout)
 	select {
 	case <-ended:
-	case <-time.After(patience):
+	case <-time.After(unwindTimeout):
 	}
 	g.update(func() {
 		select {
@@ -83,7 +94,32 @@ func (e *execution) run(ctx context.Context, interp *ixgo.Interp) (mime.Bundle, 
 			g.abandoned[<-started] = true
 		}
 	})
-	return nil, e.explain(cause)
+	return nil, e.explain(cause, nil)
+}
+
+// oneAtATime returns the answer to parallel.ForUserCode, which tells the user why if it is yes.
+func (e *execution) oneAtATime() func() bool {
+	at := e.compiled.reachableSharedWrite()
+	explain := sync.OnceFunc(func() {
+		e.session.warnAt(at,
+			"note: losses and scenarios run on one thread here, since this line may write to shared memory")
+	})
+	return func() bool {
+		if at.IsValid() {
+			explain()
+		} else {
+			e.parallel.Store(true)
+		}
+		return at.IsValid()
+	}
+}
+
+// explainEnd returns the failure, if any, of a program whose goroutine has ended by itself.
+func (e *execution) explainEnd(interp *ixgo.Interp, goroutine uint64) error {
+	if failure := e.goroutineFailure(interp); failure != nil || e.err == nil {
+		return e.explain(failure, nil)
+	}
+	return e.explain(e.err, e.session.callbacks.places(goroutine, e.parallel.Load()))
 }
 
 func (e *execution) fail(err error) {
@@ -93,12 +129,14 @@ func (e *execution) fail(err error) {
 	}
 }
 
-// lateFailure returns the panic of a goroutine whose deferred calls let the cell end.
-func (e *execution) lateFailure(interp *ixgo.Interp) error {
-	for deadline := time.Now().Add(settling); hasGoroutines(interp) && time.Now().Before(deadline); {
+// goroutineFailure returns the panic of a goroutine that the cell waited for. With defer group.Done(),
+// the cell ends a moment before that panic is reported.
+func (e *execution) goroutineFailure(interp *ixgo.Interp) error {
+	for deadline := time.Now().Add(goroutineTimeout); hasGoroutines(interp) && time.Now().Before(deadline); {
 		time.Sleep(time.Millisecond)
 	}
-	e.session.goroutineFailures <- ixgo.PanicError{Value: ErrInterrupted} // waits for the watcher to pass on what it holds
+	// watchGoroutines ignores this value, but can receive it only after passing on any earlier failure.
+	e.session.goroutineFailures <- ixgo.PanicError{Value: ErrInterrupted}
 	select {
 	case err := <-e.failed:
 		return err

@@ -6,7 +6,7 @@ import (
 	"reflect"
 )
 
-// writeHeads writes the cell's functions without their bodies, and returns what
+// writeHeads writes the heads of the cell's functions, which is all but their bodies, and returns what
 // each replaces: an earlier declaration of its name, or nil.
 func (c *compilation) writeHeads(p *program) ([]*decl, error) {
 	replaced := make([]*decl, len(c.cell.funcs))
@@ -18,14 +18,14 @@ func (c *compilation) writeHeads(p *program) ([]*decl, error) {
 			return nil, c.cell.errorAt(f.Name.Pos(), "a cell has no init function; write its statements in the cell")
 		}
 		if f.Recv == nil {
-			replaced[i] = c.take(f.Name.Name)
+			replaced[i] = c.unbind(f.Name.Name)
 		} else if owner := c.receiverOf(f); owner != nil {
 			c.setMethod(owner.id, f.Name.Name, 0)
 		}
 		if old := replaced[i]; old != nil && old.cell == c.cell.name {
 			return nil, c.cell.errorAt(f.Name.Pos(), "%s is declared twice in this cell", old.name)
 		}
-		p.writef("%s{ for {} }\n", c.cell.located(f.Pos(), f.Body.Pos()))
+		p.writef("%s{ for {} }\n", c.cell.withPosition(f.Pos(), f.Body.Pos()))
 	}
 	for _, old := range replaced {
 		if old != nil {
@@ -52,37 +52,45 @@ func (c *compilation) receiverOf(method *ast.FuncDecl) (owner *decl) {
 }
 
 // addFunctions declares the functions that writeHeads wrote. Their bodies are still plain text.
-func (c *compilation) addFunctions(done *checked, replaced []*decl) {
+func (c *compilation) addFunctions(checked *checkedProgram, replaced []*decl) {
 	added := make([]*decl, len(c.cell.funcs))
 	for i, f := range c.cell.funcs {
 		d := c.newDecl(funcKind, f.Name.Name, c.cell.fset.Position(f.Pos()), c.cell.between(f.Pos(), f.End()))
-		d.id, d.body = c.newID(), plain(c.cell.located(f.Body.Pos(), f.Body.End()))
+		d.id, d.body = c.newID(), plain(c.cell.withPosition(f.Body.Pos(), f.Body.End()))
 		added[i] = d
-		signature := done.info.Defs[done.written()[i].(*ast.FuncDecl).Name].Type()
+		for node := range ast.Preorder(f.Body) {
+			switch node := node.(type) {
+			case *ast.FuncLit:
+				d.hasClosure = true
+			case *ast.SelectorExpr:
+				d.selects = append(d.selects, node.Sel.Name)
+			}
+		}
+		signature := checked.info.Defs[checked.declarations()[i].(*ast.FuncDecl).Name].Type()
 		switch old := replaced[i]; {
 		case f.Recv != nil:
 			d.kind = methodKind
 			continue
 		case f.Type.TypeParams != nil:
 			d.kind = genericKind
-			if old != nil && old.kind == genericKind && types.Identical(done.typeOf(old.id), signature) {
+			if old != nil && old.kind == genericKind && types.Identical(checked.typeOf(old.id), signature) {
 				d.id = old.id
 				c.changed = append(c.changed, d.id)
 			}
-		case old != nil && old.inMemory() && types.Identical(done.typeOf(old.id), signature):
-			d.id, d.memory, d.typ = old.id, old.memory, done.typeSource(signature)
+		case old != nil && old.inMemory() && types.Identical(checked.typeOf(old.id), signature):
+			d.id, d.memory, d.typ = old.id, old.memory, checked.typeSource(signature)
 		default:
-			d.memory, d.typ = new(reflect.Value), done.typeSource(signature)
+			d.memory, d.typ = new(reflect.Value), checked.typeSource(signature)
 		}
-		done.ids[d.name] = d.id
+		checked.ids[d.name] = d.id
 	}
 	for i, d := range added {
-		f := done.written()[i].(*ast.FuncDecl)
+		f := checked.declarations()[i].(*ast.FuncDecl)
 		from := f.Pos()
 		if d.kind == funcKind {
 			from = f.Type.Params.Pos()
 		}
-		d.head = done.cut(from, f.Body.Pos(), true)
+		d.head = checked.extract(from, f.Body.Pos(), true)
 		if d.name == "_" {
 			continue
 		}

@@ -16,8 +16,17 @@ const (
 	runName  = "run" + mark
 	stepName = "step" + mark
 	showName = "show" + mark
+	dropName = "drop" + mark // takes the values of an expression that is not the last
 	pollName = "poll" + mark
 	stopName = "stop" + mark
+
+	droppedName  = "dropped" + mark
+	assignedName = "assigned" + mark
+	readName     = "read" + mark
+	deferredName = "deferred" + mark
+	watchName    = "watch" + mark
+
+	latestSuffix = mark + "latest" // ends the name of a function's value; see piece.latest
 )
 
 const hooks = `
@@ -25,42 +34,47 @@ var ` + stepName + ` func(int)
 var ` + showName + ` func(...interface{})
 var ` + pollName + ` func()
 var ` + stopName + ` uint32
-func drop` + mark + `(...interface{}) {}
+var ` + droppedName + ` func(int) func(...interface{})
+var ` + assignedName + ` func(int, error` + mark + `) bool
+var ` + readName + ` func(int, error` + mark + `) error` + mark + `
+var ` + watchName + ` func(int, interface{}) interface{}
+func ` + deferredName + `[F interface{}](site int, f F) F { return ` + watchName + `(site, f).(F) }
+func ` + dropName + `(...interface{}) {}
 `
 
-// link returns the cell's program, and why any earlier bodies no longer compile.
-func (c *compilation) link(fset *token.FileSet) (*checked, map[id]string, error) {
+// link returns the cell's program.
+func (c *compilation) link(fset *token.FileSet) (*checkedProgram, error) {
 	broken := map[id]string{}
 	for {
-		done, err := c.write(broken).parse(fset)
+		checked, err := c.write(broken).parse(fset)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		addPolls(done.file)
-		done.check(c.importer)
-		if len(done.errors) == 0 && done.exportMethods() {
-			done.check(c.importer)
+		addPolls(checked.file)
+		checked.check(c.importer)
+		if len(checked.errors) == 0 && checked.exportMethods() {
+			checked.check(c.importer)
 		}
-		if len(done.errors) == 0 {
-			return done, broken, nil
+		if len(checked.errors) == 0 {
+			return checked, nil
 		}
-		for i, e := range done.errors {
-			done.errors[i].Msg = numberedName.ReplaceAllString(pointerToVariable.ReplaceAllString(e.Msg, "$1"), "")
+		for i, e := range checked.errors {
+			checked.errors[i].Msg = numberedName.ReplaceAllString(pointerToVariable.ReplaceAllString(e.Msg, "$1"), "")
 		}
-		if !c.blameEarlierBody(done, broken) {
-			return nil, nil, done.err()
+		if !c.markBrokenBody(checked, broken) {
+			return nil, checked.err()
 		}
 	}
 }
 
-// blameEarlierBody marks the earlier function that holds the first error, if one
-// does. Failing the cell instead could leave no order in which to mend two cells.
-func (c *compilation) blameEarlierBody(done *checked, broken map[id]string) bool {
-	first := done.errors[0]
-	for i := range done.spans {
-		from, to := done.bodyOf(i)
+// markBrokenBody reports whether the first error is in a function of an earlier cell, and then has that
+// function's body replaced by a panic. Failing the cell instead could leave no order in which to mend two cells.
+func (c *compilation) markBrokenBody(checked *checkedProgram, broken map[id]string) bool {
+	first := checked.errors[0]
+	for i := range checked.spans {
+		from, to := checked.bodyOf(i)
 		if d := c.decls[i]; from <= first.Pos && first.Pos < to && d.cell != c.cell.name && broken[i] == "" {
-			broken[i] = fmt.Sprintf("%s no longer compiles: %s", d.name, tidy(first.Msg))
+			broken[i] = fmt.Sprintf("%s no longer compiles: %s", d.name, hideInternalNames(first.Msg))
 			return true
 		}
 	}
@@ -71,20 +85,20 @@ func (c *compilation) write(broken map[id]string) *program {
 	p := newProgram(c.namespace)
 	p.linked, p.broken = true, broken
 	p.writef("%sfunc %s() {\n", hooks, runName)
-	for _, i := range slices.Concat(c.functions, c.affected()) {
+	for _, i := range slices.Concat(c.functions, c.toRecompile()) {
 		if name := p.identifier(i); c.decls[i].kind == funcKind && !p.bodies[i] {
 			p.bodies[i] = true
 			p.writef("*%s = %[1]s%scode\n", name, mark)
 		}
 	}
 	for i, s := range c.steps {
-		p.writef("%s%s%s\n", directive(s.at), stepCall(i), p.spell(s.code))
+		p.writef("%s%s%s\n", lineDirective(s.at), stepCall(i), p.sourceText(s.code))
 	}
 	p.writef("%s}\n", stepCall(len(c.steps)))
 
-	// The interpreter compiles the methods only of types that enter an interface.
+	// The interpreter compiles the methods only of types that are converted to an interface.
 	p.writef("func types%s() []interface{} { return []interface{}{", mark)
-	for _, i := range slices.Sorted(maps.Keys(c.reach(p.included, p.needs))) {
+	for _, i := range slices.Sorted(maps.Keys(c.reachable(p.included, p.needs))) {
 		if d := c.decls[i]; len(d.methods) > 0 && !d.generic {
 			p.writef("(*%s)(nil),", p.identifier(i))
 		}
@@ -93,7 +107,8 @@ func (c *compilation) write(broken map[id]string) *program {
 	return p
 }
 
-// needs returns what d brings into this program.
+// needs returns what this program must declare for d. A function that is only called through its
+// pointer needs just its type.
 func (p *program) needs(d *decl) []id {
 	if d.inMemory() && !p.bodies[d.id] {
 		return refs(d.typ)
@@ -101,16 +116,16 @@ func (p *program) needs(d *decl) []id {
 	return d.needs()
 }
 
-// affected returns the earlier functions and types that were compiled with
+// toRecompile returns the earlier functions and types that were compiled with
 // something that the cell replaces.
-func (c *compilation) affected() (ids []id) {
+func (c *compilation) toRecompile() (ids []id) {
 	if len(c.changed) == 0 {
 		return nil
 	}
 	compiledIn := newProgram(c.namespace).needs
 	for i, d := range c.decls {
 		if d.kind == funcKind || d.kind == typeKind {
-			reached := c.reach(d.needs(), compiledIn)
+			reached := c.reachable(d.needs(), compiledIn)
 			if slices.ContainsFunc(c.changed, func(changed id) bool { return changed == i || reached[changed] }) {
 				ids = append(ids, i)
 			}
@@ -124,9 +139,10 @@ func (c *compilation) affected() (ids []id) {
 func addPolls(file *ast.File) {
 	poll := func(at token.Pos) ast.Stmt {
 		name := func(text string) *ast.Ident { return &ast.Ident{NamePos: at, Name: text} }
+		zero := &ast.BasicLit{ValuePos: at, Kind: token.INT, Value: "0"}
 		return &ast.IfStmt{
 			If:   at,
-			Cond: &ast.BinaryExpr{X: name(stopName), Op: token.NEQ, Y: &ast.BasicLit{ValuePos: at, Kind: token.INT, Value: "0"}},
+			Cond: &ast.BinaryExpr{X: name(stopName), Op: token.NEQ, Y: zero},
 			Body: &ast.BlockStmt{List: []ast.Stmt{&ast.ExprStmt{X: &ast.CallExpr{Fun: name(pollName), Lparen: at}}}},
 		}
 	}
@@ -138,7 +154,8 @@ func addPolls(file *ast.File) {
 			node.Body.List = slices.Insert(node.Body.List, 0, poll(node.Pos()))
 		case *ast.BranchStmt:
 			if node.Tok == token.GOTO {
-				cursor.Replace(&ast.BlockStmt{Lbrace: node.Pos(), List: []ast.Stmt{poll(node.Pos()), node}, Rbrace: node.End()})
+				both := []ast.Stmt{poll(node.Pos()), node}
+				cursor.Replace(&ast.BlockStmt{Lbrace: node.Pos(), List: both, Rbrace: node.End()})
 			}
 		}
 		return true
@@ -150,7 +167,7 @@ const exportedPrefix = "X" + mark
 
 // exportMethods renames the cells' unexported methods, and reports whether there
 // were any. Calls between programs go by reflection, which sees only exported ones.
-func (c *checked) exportMethods() (renamed bool) {
+func (c *checkedProgram) exportMethods() (renamed bool) {
 	for _, objects := range []map[*ast.Ident]types.Object{c.info.Defs, c.info.Uses} {
 		for name, object := range objects {
 			if f, ok := object.(*types.Func); ok && f.Pkg() == c.pkg && f.Signature().Recv() != nil && !f.Exported() {

@@ -13,7 +13,7 @@ import (
 )
 
 // load hands a linked program to the interpreter, and points it at the variables' memory.
-func (s *Session) load(done *checked) (interp *ixgo.Interp, err error) {
+func (s *Session) load(checked *checkedProgram) (interp *ixgo.Interp, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the interpreter cannot compile this cell: %v", cause)
@@ -22,39 +22,55 @@ func (s *Session) load(done *checked) (interp *ixgo.Interp, err error) {
 	if _, _, free := ixgo.IcallStat(); free < methodReserve {
 		return nil, errors.New("this session has declared too many methods; restart the kernel")
 	}
-	done.importUsedPackages()
+	checked.importUsedPackages()
 	defer s.context.Builder.Reset()
-	main, err := s.context.Builder.BuildMain(&ixgo.SourcePackage{Context: s.context, Package: done.pkg, Info: done.info, Files: []*ast.File{done.file}})
+	main, err := s.context.Builder.BuildMain(&ixgo.SourcePackage{
+		Context: s.context, Package: checked.pkg, Info: checked.info, Files: []*ast.File{checked.file},
+	})
 	if err != nil {
 		return nil, err
 	}
-	s.types.begin(done, main.Prog)
+	s.types.begin(checked, main.Prog)
 	if interp, err = s.context.NewInterp(main); err != nil {
 		return nil, fmt.Errorf("the interpreter cannot compile this cell: %w", err)
 	}
 	s.types.bindMethods(interp)
-	s.dispatcher.add(interp)
-	for name, i := range done.ids {
-		if d := done.decls[i]; d.inMemory() {
+	s.typeRegistry.add(interp)
+	for name, i := range checked.ids {
+		if d := checked.decls[i]; d.inMemory() {
 			address, _ := interp.GetVarAddr(name)
 			pointer := reflect.ValueOf(address)
 			t := pointer.Type().Elem().Elem()
 			if !d.memory.IsValid() {
 				*d.memory = reflect.New(t).Elem()
 			}
-			// An id keeps its type, so every program's view has the same layout.
-			pointer.Elem().Set(view(*d.memory, t).Addr())
+			// Programs may have different reflect types for one id, but the layout in memory is the same.
+			memory := reinterpret(*d.memory, t)
+			pointer.Elem().Set(memory.Addr())
+			if checked.asValues[i] {
+				address, _ := interp.GetVarAddr(name + latestSuffix)
+				callLatest := func(arguments []reflect.Value) []reflect.Value { return callWith(memory, arguments) }
+				reflect.ValueOf(address).Elem().Set(reflect.MakeFunc(t, callLatest))
+			}
 		}
 	}
 	if successors := s.types.successors(); len(successors) > 0 {
 		r := retagger{successors, map[visit]bool{}}
-		for _, d := range done.decls {
+		for _, d := range checked.decls {
 			if d.kind == varKind && d.memory.IsValid() {
 				r.walk(*d.memory)
 			}
 		}
 	}
 	return interp, nil
+}
+
+// callWith calls a function with arguments as reflect.MakeFunc passes them.
+func callWith(function reflect.Value, arguments []reflect.Value) []reflect.Value {
+	if function.Type().IsVariadic() {
+		return function.CallSlice(arguments)
+	}
+	return function.Call(arguments)
 }
 
 func setHook[F any](interp *ixgo.Interp, name string, hook F) {
@@ -64,7 +80,7 @@ func setHook[F any](interp *ixgo.Interp, name string, hook F) {
 
 // importUsedPackages adds the packages whose methods the program may call without
 // importing them, as on a time.Duration from a result. The interpreter finds code only in imports.
-func (c *checked) importUsedPackages() {
+func (c *checkedProgram) importUsedPackages() {
 	used := map[*types.Package]bool{}
 	use := func(pkg *types.Package, _ string) { used[pkg] = true }
 	for _, pkg := range c.pkg.Imports() {

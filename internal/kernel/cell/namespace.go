@@ -18,19 +18,22 @@ const (
 	importKind kind = iota
 	constKind
 	typeKind
-	foreignKind // a type made of compiled types, which source may be unable to name
+	compiledKind // an alias for a type of the compiled packages, which may be unexported
 	varKind
 	funcKind
 	genericKind // a generic function
 	methodKind
 )
 
-// A piece of source is text, or the name of a declaration.
+// A piece is text, or else a reference to a declaration.
 type piece struct {
 	text string
 	ref  id
+	// latest marks a function that is used as a value. The value calls whichever body is the latest.
+	latest bool
 }
 
+// A source is Go code in which other declarations are referred to by id.
 type source []piece
 
 func plain(text string) source { return source{{text: text}} }
@@ -44,7 +47,8 @@ func refs(sources ...source) (ids []id) {
 	return ids
 }
 
-// A decl never changes once its cell has compiled.
+// A decl is one declaration. Copies of a namespace share it, so it never changes once its cell has
+// compiled. A field whose comment starts with kinds is set only for those.
 type decl struct {
 	id   id
 	kind kind
@@ -53,18 +57,21 @@ type decl struct {
 	text string // as typed, to tell an edit from a second run
 	doc  string // the comment above it
 
-	path    string         // import
-	value   constant.Value // constant
-	untyped types.Type     // constant: the untyped kind of value
-	foreign types.Type     // foreign type
-	typ     source         // variable, function or typed constant: its type
-	head    source         // type, function or method: all but the body
-	body    source         // function or method
-	methods map[string]id  // type
-	generic bool           // type
-	shape   string         // type or constant: equal shapes are interchangeable
-	memory  *reflect.Value // variable or function: allocated when first linked
-	closes  []id           // variable: what the closures in its value refer to
+	path     string         // import
+	value    constant.Value // constant
+	untyped  types.Type     // constant: the untyped kind of value
+	compiled types.Type     // compiledKind: the type
+	typ      source         // variable, function or typed constant: its type
+	head     source         // type, function or method: all but the body
+	body     source         // function or method
+	methods  map[string]id  // type
+	generic  bool           // type
+	shape    string         // type or constant: see shapeOfObject
+	memory   *reflect.Value // variable or function: allocated when first linked
+	code     *heldCode      // variable, function or method: what is known of the code in it, or nil
+
+	hasClosure bool     // function or method: its body has a function literal
+	selects    []string // function or method: the fields and methods that its body names
 }
 
 // needs returns what must be declared for d to compile.
@@ -72,18 +79,31 @@ func (d *decl) needs() []id {
 	return slices.AppendSeq(refs(d.typ, d.head, d.body), maps.Values(d.methods))
 }
 
+// keepsAlive returns what d needs, and what the code in its value was built from.
+func (d *decl) keepsAlive() []id {
+	ids := d.needs()
+	if d.code != nil {
+		for u := range d.code.uses {
+			ids = append(ids, u.id)
+		}
+	}
+	return ids
+}
+
 func (d *decl) inMemory() bool { return d.kind == varKind || d.kind == funcKind }
 
 // A namespace is all that the cells so far have declared.
 type namespace struct {
-	decls  map[id]*decl
-	names  map[string]id
-	dotted []string // the packages imported with a dot
-	last   id
+	decls      map[id]*decl
+	names      map[string]id
+	dotImports []string // the packages imported with a dot
+	last       id
+	// display is the package that the import path "display" stands for: ours, or the one like gophernotes'.
+	display string
 }
 
 func (n *namespace) clone() *namespace {
-	return &namespace{maps.Clone(n.decls), maps.Clone(n.names), slices.Clone(n.dotted), n.last}
+	return &namespace{maps.Clone(n.decls), maps.Clone(n.names), slices.Clone(n.dotImports), n.last, n.display}
 }
 
 func (n *namespace) newID() id {
@@ -94,8 +114,8 @@ func (n *namespace) newID() id {
 // named returns the declaration that has a name now, or nil.
 func (n *namespace) named(name string) *decl { return n.decls[n.names[name]] }
 
-// take frees a name, and returns the declaration that had it, or nil.
-func (n *namespace) take(name string) *decl {
+// unbind frees a name, and returns the declaration that had it, or nil.
+func (n *namespace) unbind(name string) *decl {
 	d := n.named(name)
 	delete(n.names, name)
 	return d
@@ -123,8 +143,8 @@ func (n *namespace) setMethod(owner id, name string, method id) {
 	n.decls[owner] = &changed
 }
 
-// reach returns the roots and all that next leads to from them.
-func (n *namespace) reach(roots []id, next func(*decl) []id) map[id]bool {
+// reachable returns the roots and all that next leads to from them.
+func (n *namespace) reachable(roots []id, next func(*decl) []id) map[id]bool {
 	reached := map[id]bool{}
 	for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
 		if !reached[queue[0]] {
@@ -137,6 +157,6 @@ func (n *namespace) reach(roots []id, next func(*decl) []id) map[id]bool {
 
 // prune forgets what no name leads to, so that its memory can be freed.
 func (n *namespace) prune() {
-	live := n.reach(slices.Collect(maps.Values(n.names)), (*decl).needs)
+	live := n.reachable(slices.Collect(maps.Values(n.names)), (*decl).keepsAlive)
 	maps.DeleteFunc(n.decls, func(i id, _ *decl) bool { return !live[i] })
 }

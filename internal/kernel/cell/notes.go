@@ -9,45 +9,50 @@ import (
 
 // outOfDate names the declarations of earlier cells that go on using what a cell has replaced.
 func outOfDate(before, after *namespace) (notes []string) {
-	users := map[string][]string{}
-	for name, i := range before.names {
-		old, now := before.decls[i], after.named(name)
-		if old == now || now == nil || old.kind == importKind {
-			continue
-		}
-		replaced := now.id != i
-		// Functions and methods are compiled again; a closure cannot be.
-		edited := !old.inMemory() && (old.text != now.text || methodsDiffer(before, after, old, now))
-		if !replaced && !edited {
-			continue
-		}
-		for user, j := range after.names {
-			d := after.decls[j]
-			if d.cell != before.cellOf(j) || j == i {
-				continue
-			}
-			if slices.Contains(d.closes, i) || replaced && slices.Contains(after.usedBy(d), i) {
-				users[name] = append(users[name], user)
-			}
+	users := map[string][]string{} // by the name that was declared again
+	for user, i := range after.names {
+		for _, name := range staleUses(before, after, after.decls[i]) {
+			users[name] = append(users[name], user)
 		}
 	}
-	for name, list := range users {
-		slices.Sort(list)
-		notes = append(notes, fmt.Sprintf("the earlier %s is still used by %s; declare these again to use the new one", name, strings.Join(list, ", ")))
+	for _, name := range slices.Sorted(maps.Keys(users)) {
+		list := strings.Join(slices.Compact(slices.Sorted(slices.Values(users[name]))), ", ")
+		notes = append(notes,
+			fmt.Sprintf("the earlier %s is still used by %s; declare these again to use the new one", name, list))
 	}
-	slices.Sort(notes)
 	return notes
 }
 
-func methodsDiffer(before, after *namespace, old, now *decl) bool {
-	return !maps.EqualFunc(old.methods, now.methods, func(a, b id) bool { return before.decls[a].text == after.decls[b].text })
-}
-
-func (n *namespace) cellOf(i id) string {
-	if d := n.decls[i]; d != nil {
-		return d.cell
+// staleUses names what d uses in a form that was current before a cell, and is not after it.
+func staleUses(before, after *namespace, d *decl) (names []string) {
+	// stillNamed returns the name that a declaration had, and whether the cell has left it that name.
+	stillNamed := func(i id) (name string, kept bool) {
+		old := before.decls[i]
+		if old == nil || old.kind == importKind || before.names[old.name] != i || after.names[old.name] == 0 {
+			return "", false
+		}
+		return old.name, after.names[old.name] == i
 	}
-	return ""
+	if earlier := before.decls[d.id]; earlier != nil && earlier.cell == d.cell {
+		for _, i := range after.usedBy(d) {
+			if name, kept := stillNamed(i); name != "" && !kept {
+				names = append(names, name)
+			}
+		}
+	}
+	if d.code == nil {
+		return names
+	}
+	for u, held := range d.code.uses {
+		switch name, kept := stillNamed(u.id); {
+		case name == "":
+		case !kept:
+			names = append(names, name)
+		case held != byReference && after.version(u) != held && after.version(u) != before.version(u):
+			names = append(names, strings.TrimSuffix(name+"."+u.method, "."))
+		}
+	}
+	return names
 }
 
 // usedBy returns what a declaration and its methods refer to.

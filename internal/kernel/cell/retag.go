@@ -5,8 +5,9 @@ import (
 	"unsafe"
 )
 
-// A retagger gives values that are already inside interfaces the reflect type
-// that their type got with a new method. Old and new have the same layout.
+// An interface value holds a pointer to its dynamic type, its tag. When a cell adds a method to a type,
+// the type gets a new reflect type with the same layout. A retagger puts the new tag on the values that
+// are already inside interfaces, so that type assertions still match them.
 type retagger struct {
 	successors map[reflect.Type]reflect.Type
 	visited    map[visit]bool
@@ -37,13 +38,13 @@ func (r retagger) walk(v reflect.Value) {
 	if t.Kind() != reflect.Interface && t.PkgPath() != "" && t.PkgPath() != "main" {
 		return
 	}
-	v = view(v, t) // lifts the ban on unexported fields
+	v = reinterpret(v, t) // lifts the ban on unexported fields
 	switch t.Kind() {
 	case reflect.Interface:
 		if !v.IsNil() {
 			inside := r.walkedCopy(v.Elem())
 			if renewed := r.successor(inside.Type()); renewed.AssignableTo(t) {
-				v.Set(view(inside, renewed))
+				v.Set(reinterpret(inside, renewed))
 			}
 		}
 	case reflect.Pointer:
@@ -87,7 +88,8 @@ func (r retagger) firstVisit(v reflect.Value, length int) bool {
 	return first
 }
 
-func view(v reflect.Value, as reflect.Type) reflect.Value {
+// reinterpret returns the memory of v as a value of another type with the same layout.
+func reinterpret(v reflect.Value, as reflect.Type) reflect.Value {
 	return reflect.NewAt(as, v.Addr().UnsafePointer()).Elem()
 }
 

@@ -4,74 +4,90 @@ import (
 	"context"
 	"fmt"
 	"go/types"
+	"maps"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/goplus/ixgo"
 
 	"github.com/coinbet/coinbet/internal/kernel/bindings/catalog"
+	"github.com/coinbet/coinbet/internal/kernel/display/gophernotes"
 	"github.com/coinbet/coinbet/internal/kernel/mime"
 )
 
 // A Session runs one notebook's cells, one at a time.
 type Session struct {
-	names      *namespace
-	cells      map[string]listing // by file name
-	context    *ixgo.Context
-	types      *typeTable
-	guard      *guard
-	dispatcher dispatcher
+	names        *namespace
+	warn         func(message string)
+	context      *ixgo.Context
+	types        *typeTable
+	interrupter  *interrupter
+	typeRegistry typeRegistry
 
+	cellsMutex sync.Mutex          // a goroutine of an earlier cell may ask for a line
+	cells      map[string]cellText // by file name
+
+	callbacks         callbackLog
 	goroutineFailures chan ixgo.PanicError
 	running           atomic.Pointer[execution]
 	lastPanic         atomic.Pointer[panicSite]
 }
 
-// A listing is a cell as its user knows it.
-type listing struct {
+// A cellText is a cell as its user knows it.
+type cellText struct {
 	label string
 	lines []string
 }
 
-// NewSession returns a session in which only the package display is declared.
-func NewSession() *Session {
+// NewSession returns a session in which only display and Display are declared. It passes warn
+// its notes and the errors that cells leave unchecked, from any goroutine.
+func NewSession(warn func(message string)) *Session {
 	s := &Session{
-		names:             &namespace{decls: map[id]*decl{}, names: map[string]id{}},
-		cells:             map[string]listing{},
+		warn:              warn,
+		names:             &namespace{decls: map[id]*decl{}, names: map[string]id{}, display: catalog.Display},
+		cells:             map[string]cellText{},
 		context:           ixgo.NewContext(ixgo.SupportMultipleInterp | ixgo.EnablePrintAny | ixgo.DisableCustomBuiltin),
-		guard:             &guard{abandoned: map[uint64]bool{}},
+		interrupter:       &interrupter{abandoned: map[uint64]bool{}},
 		goroutineFailures: make(chan ixgo.PanicError),
 	}
 	s.names.bind(&decl{kind: importKind, name: "display", path: catalog.Display})
+	show := reflect.ValueOf(new(gophernotes.Display)).Elem()
+	s.names.bind(&decl{kind: varKind, name: "Display", typ: plain("func(interface{}) error"), memory: &show})
 	s.types = newTypeTable(s.context)
 	s.context.Loader = s.types
 	s.context.RunContext = context.Background() // makes goroutines recover
 	s.context.SetPanic(s.notePanic)
-	s.guard.install(s.context, s.goroutineFailures)
+	s.context.SetFuncHook(func(f *ixgo.FuncInfo) {
+		s.callbacks.enter(f.Frame)
+		s.interrupter.enterFunction()
+	}, nil)
+	replaceFlag(s.context)
+	s.interrupter.install(s.context, s.goroutineFailures)
 	go s.watchGoroutines()
 	return s
 }
 
-// An Outcome is what a cell gives besides its printed output.
-type Outcome struct {
-	Value mime.Bundle // the last expression, or nil
-	Notes []string    // about earlier code that the cell has left out of date
-}
-
-// Run runs a cell until it ends or ctx does. The label names it in messages.
-// Every error is an *Error.
-func (s *Session) Run(ctx context.Context, label, code string) (Outcome, error) {
+// Run runs a cell until it ends or ctx does, and returns its last expression or nil. The label
+// names the cell in messages. Every error is an *Error.
+func (s *Session) Run(ctx context.Context, label, code string) (mime.Bundle, error) {
+	s.cellsMutex.Lock()
 	name := fmt.Sprintf("cell%d", len(s.cells)+1)
-	s.cells[name] = listing{label, strings.Split(code, "\n")}
-	c, linked, notes, err := s.compile(name, code)
+	s.cells[name] = cellText{label, strings.Split(code, "\n")}
+	s.cellsMutex.Unlock()
+	c, err := s.compile(name, code)
 	if err != nil {
-		return Outcome{}, s.compileError(err)
+		return nil, s.compileError(err)
 	}
-	interp, err := s.load(linked)
+	interp, err := s.load(c.linked)
 	if err != nil {
-		return Outcome{}, s.compileError(err)
+		return nil, s.compileError(err)
+	}
+	for _, at := range c.unread {
+		s.warnAt(at, "note: this function never reads the error, so a failure would go unseen")
 	}
 	e := &execution{session: s, compiled: c, failed: make(chan error, 1)}
 	value, err := e.run(ctx, interp)
@@ -82,32 +98,55 @@ func (s *Session) Run(ctx context.Context, label, code string) (Outcome, error) 
 			}
 		}
 	}
-	notes = append(notes, outOfDate(s.names, c.namespace)...)
+	notes := slices.Concat(slices.Sorted(maps.Values(c.linked.broken)), outOfDate(s.names, c.namespace))
+	if c.cell.neverCallsMain() {
+		notes = append(notes, "a cell declares main but does not run it; add the line main() to run it")
+	}
+	for _, note := range notes {
+		s.warn("note: " + note)
+	}
 	s.names = c.namespace
 	s.names.prune()
-	return Outcome{value, notes}, err
+	return value, err
 }
 
-func (s *Session) compile(name, code string) (c *compilation, linked *checked, notes []string, err error) {
+// compile checks and links a cell. Our package display and gophernotes' differ in the type Data, so a
+// cell that compiles only with the other of the two makes that one the session's.
+func (s *Session) compile(name, code string) (*compilation, error) {
+	cell, err := parse(name, code)
+	if err != nil {
+		return nil, explainMagicCommand(name, code, err)
+	}
+	c, err := s.compileIn(s.names.clone(), cell)
+	if err == nil || !slices.Contains(cell.identifiers, "display") {
+		return c, err
+	}
+	other := s.names.clone()
+	if other.display = catalog.Gophernotes; s.names.display == catalog.Gophernotes {
+		other.display = catalog.Display
+	}
+	if d := other.named("display"); d != nil && d.path == s.names.display {
+		other.bind(&decl{kind: importKind, name: "display", path: other.display})
+	}
+	c, otherErr := s.compileIn(other, cell)
+	if otherErr == nil || other.display == catalog.Gophernotes && slices.Contains(cell.identifiers, "MIMEMap") {
+		return c, otherErr
+	}
+	return nil, err
+}
+
+func (s *Session) compileIn(names *namespace, cell *parsed) (c *compilation, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the interpreter cannot compile this cell: %v", cause)
 		}
 	}()
-	cell, err := parse(name, code)
-	if err != nil {
-		return nil, nil, nil, explainMagic(name, code, err)
-	}
-	c = &compilation{namespace: s.names.clone(), cell: cell, lines: s.cells[name].lines, importer: s.importer()}
+	c = &compilation{namespace: names, cell: cell, lines: strings.Split(cell.code, "\n"), importer: s.importer()}
 	if err := c.run(); err != nil {
-		return nil, nil, nil, err
+		return nil, err
 	}
-	linked, broken, err := c.link(s.context.FileSet)
-	for _, reason := range broken {
-		notes = append(notes, reason)
-	}
-	slices.Sort(notes)
-	return c, linked, notes, err
+	c.linked, err = c.link(s.context.FileSet)
+	return c, err
 }
 
 func (s *Session) importer() types.Importer { return s.context.Importer }

@@ -6,20 +6,22 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/token"
+	"slices"
 	"strings"
 )
 
-// A parsed cell is sorted into the parts that Go keeps apart.
+// A parsed cell is sorted into what Go allows at the top of a file, and the statements.
 type parsed struct {
-	name       string // the file name in positions
-	fset       *token.FileSet
-	texts      map[*token.File]string
-	imports    []*ast.ImportSpec
-	decls      []*ast.GenDecl // types and constants
-	funcs      []*ast.FuncDecl
-	statements []ast.Stmt
-	mentions   []string // every identifier
-	quiet      bool     // it ends in a semicolon, which hides its value
+	name            string // the file name in positions
+	code            string
+	fset            *token.FileSet
+	texts           map[*token.File]string
+	imports         []*ast.ImportSpec
+	decls           []*ast.GenDecl // types and constants
+	funcs           []*ast.FuncDecl
+	statements      []ast.Stmt
+	identifiers     []string
+	endsInSemicolon bool // which hides its value
 }
 
 type lexeme struct {
@@ -58,13 +60,13 @@ func (l lexeme) nesting() int {
 
 // parse returns what it could read of a cell, even with an error.
 func parse(name, code string) (*parsed, error) {
-	c := &parsed{name: name, fset: token.NewFileSet(), texts: map[*token.File]string{}}
+	c := &parsed{name: name, code: code, fset: token.NewFileSet(), texts: map[*token.File]string{}}
 	lexemes, _ := scan(code) // the parser reports the same errors
 	for _, l := range lexemes {
 		if l.token == token.IDENT {
-			c.mentions = append(c.mentions, l.text)
+			c.identifiers = append(c.identifiers, l.text)
 		}
-		c.quiet = l.text == ";"
+		c.endsInSemicolon = l.text == ";"
 	}
 	var firstError error
 	read := func(before, text, after string) []ast.Decl {
@@ -84,10 +86,10 @@ func parse(name, code string) (*parsed, error) {
 			}
 		}
 		if span.keyword != token.PACKAGE {
-			c.addFileLevel(read(directive(positionIn(name, code, span.from)), code[span.from:span.to], "\n"))
+			c.addFileLevel(read(lineDirective(positionIn(name, code, span.from)), code[span.from:span.to], "\n"))
 		}
 	}
-	decls := read("func _() {"+directive(positionIn(name, code, 0)), string(body), "\n}")
+	decls := read("func _() {"+lineDirective(positionIn(name, code, 0)), string(body), "\n}")
 	if len(decls) == 0 { // the parser gave up
 		return c, firstError
 	}
@@ -125,6 +127,17 @@ func (c *parsed) addStatements(list []ast.Stmt) {
 	}
 }
 
+// neverCallsMain reports whether the cell declares func main, and its statements do not mention it.
+func (c *parsed) neverCallsMain() bool {
+	isMain := func(f *ast.FuncDecl) bool { return f.Recv == nil && f.Name.Name == "main" }
+	for node := range ast.Preorder(&ast.BlockStmt{List: c.statements}) {
+		if name, ok := node.(*ast.Ident); ok && name.Name == "main" {
+			return false
+		}
+	}
+	return slices.ContainsFunc(c.funcs, isMain)
+}
+
 func declarationIn(statement ast.Stmt) *ast.GenDecl {
 	if statement, ok := statement.(*ast.DeclStmt); ok {
 		decl, _ := statement.Decl.(*ast.GenDecl)
@@ -143,10 +156,11 @@ type span struct {
 func fileLevelSpans(lexemes []lexeme, end int) (spans []span) {
 	for len(lexemes) > 0 {
 		length, to := len(lexemes), end
-		if last := until(lexemes, token.SEMICOLON); last < length {
+		if last := indexOutsideBrackets(lexemes, token.SEMICOLON); last < length {
 			length, to = last+1, lexemes[last].offset
 		}
-		if first := lexemes[0]; first.token == token.PACKAGE || first.token == token.IMPORT || declaresFunc(lexemes[:length]) {
+		first := lexemes[0]
+		if first.token == token.PACKAGE || first.token == token.IMPORT || declaresFunc(lexemes[:length]) {
 			spans = append(spans, span{first.offset, to, first.token})
 		}
 		lexemes = lexemes[length:]
@@ -154,8 +168,8 @@ func fileLevelSpans(lexemes []lexeme, end int) (spans []span) {
 	return spans
 }
 
-// until returns the index of the first tok outside brackets, or len(lexemes).
-func until(lexemes []lexeme, tok token.Token) int {
+// indexOutsideBrackets returns the index of the first tok outside brackets, or len(lexemes).
+func indexOutsideBrackets(lexemes []lexeme, tok token.Token) int {
 	depth := 0
 	for i, l := range lexemes {
 		if depth += l.nesting(); depth <= 0 && l.token == tok {
@@ -170,7 +184,7 @@ func declaresFunc(lexemes []lexeme) bool {
 	if len(lexemes) < 2 || lexemes[0].token != token.FUNC {
 		return false
 	}
-	name := until(lexemes, token.RPAREN) + 1
+	name := indexOutsideBrackets(lexemes, token.RPAREN) + 1
 	return lexemes[1].token == token.IDENT ||
 		name+1 < len(lexemes) && lexemes[name].token == token.IDENT && lexemes[name+1].token == token.LPAREN
 }
@@ -181,9 +195,9 @@ func (c *parsed) between(from, to token.Pos) string {
 	return c.texts[file][file.Offset(from):file.Offset(to)]
 }
 
-// located returns the cell's text from one position to another, marked with where it stood.
-func (c *parsed) located(from, to token.Pos) string {
-	return directive(c.fset.Position(from)) + c.between(from, to)
+// withPosition returns the cell's text from one position to another, marked with where it stood.
+func (c *parsed) withPosition(from, to token.Pos) string {
+	return lineDirective(c.fset.Position(from)) + c.between(from, to)
 }
 
 func (c *parsed) errorAt(pos token.Pos, format string, args ...any) error {
@@ -192,10 +206,11 @@ func (c *parsed) errorAt(pos token.Pos, format string, args ...any) error {
 
 func positionIn(name, code string, offset int) token.Position {
 	before := code[:offset]
-	return token.Position{Filename: name, Line: 1 + strings.Count(before, "\n"), Column: offset - strings.LastIndexByte(before, '\n')}
+	line, column := 1+strings.Count(before, "\n"), offset-strings.LastIndexByte(before, '\n')
+	return token.Position{Filename: name, Line: line, Column: column}
 }
 
-// directive returns the comment that gives the text after it a position.
-func directive(at token.Position) string {
+// lineDirective returns the comment that gives the text after it a position.
+func lineDirective(at token.Position) string {
 	return fmt.Sprintf("/*line %s:%d:%d*/", at.Filename, at.Line, max(at.Column, 1))
 }

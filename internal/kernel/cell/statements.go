@@ -14,7 +14,7 @@ import (
 type step struct {
 	at       token.Position
 	code     source
-	shadowed map[string]id // what had each name that the step takes, or 0
+	shadowed map[string]id // for each name that it declares, the id that had the name before, or 0
 }
 
 // A result says what to do with the values of a cell's last expression.
@@ -32,31 +32,39 @@ func (c *compilation) addStatements() error {
 		return err
 	}
 	opens := c.writeStatements(p)
-	done, err := c.check(p)
+	checked, err := c.check(p)
 	if err != nil {
 		return err
 	}
-	statements := flatten(done.written()[len(c.cell.funcs)].(*ast.FuncDecl).Body.List, opens)
-	done.forgive(func(e types.Error) bool {
+	statements := flatten(checked.declarations()[len(c.cell.funcs)].(*ast.FuncDecl).Body.List, opens)
+	checked.ignoreErrors(func(e types.Error) bool {
 		return strings.HasSuffix(e.Msg, " is not used") && slices.ContainsFunc(statements, func(s ast.Stmt) bool {
 			_, bare := s.(*ast.ExprStmt)
 			return bare && s.Pos() <= e.Pos && e.Pos < s.End()
 		})
 	})
-	if err := done.err(); err != nil {
+	if err := checked.err(); err != nil {
 		return err
 	}
-	c.addFunctions(done, replaced)
+	c.addFunctions(checked, replaced)
 
-	w := stepWriter{c, done, map[id]types.Type{}}
+	c.unread = checked.unreadInFunctions()
+	c.errorSites = checked.watchErrors(statements)
+	w := stepWriter{c, checked, map[id]types.Type{}}
 	for i, statement := range statements {
 		w.add(statement, i == len(statements)-1)
+	}
+	c.sharedWrite = checked.findSharedWrite(&ast.BlockStmt{List: statements})
+	c.trackCode = func() {
+		for _, statement := range statements {
+			w.storeCode(statement, checked.codeIn(statement))
+		}
 	}
 	return nil
 }
 
 // writeStatements writes the cell's statements, opening a block wherever Go
-// would refuse to declare a name again. It returns where it did.
+// would refuse to declare a name again. It returns, for each statement, whether it opened one.
 func (c *compilation) writeStatements(p *program) (opens []bool) {
 	p.writef("func _() {\n")
 	depth, declared := 1, map[string]bool{}
@@ -76,7 +84,7 @@ func (c *compilation) writeStatements(p *program) (opens []bool) {
 		for _, name := range names {
 			declared[name.Name] = true
 		}
-		p.writef("%s\n", c.cell.located(statement.Pos(), statement.End()))
+		p.writef("%s\n", c.cell.withPosition(statement.Pos(), statement.End()))
 	}
 	p.writef("%s\n", strings.Repeat("}", depth))
 	return opens
@@ -108,18 +116,19 @@ func flatten(list []ast.Stmt, opens []bool) (statements []ast.Stmt) {
 }
 
 type stepWriter struct {
-	c     *compilation
-	done  *checked
-	types map[id]types.Type // of the variables declared so far
+	c       *compilation
+	checked *checkedProgram
+	types   map[id]types.Type // of the variables declared so far
 }
 
 func (w stepWriter) add(statement ast.Stmt, last bool) {
-	at := w.done.fset.Position(statement.Pos())
+	at := w.checked.fset.Position(statement.Pos())
 	if group := declarationIn(statement); group != nil {
 		for _, spec := range group.Specs {
 			spec := spec.(*ast.ValueSpec)
-			w.declare(w.done.fset.Position(spec.Pos()), spec.Names, spec.Values)
+			w.declare(w.checked.fset.Position(spec.Pos()), spec.Names, spec.Values)
 		}
+		w.reportAssigned(statement)
 		return
 	}
 	if assign, ok := statement.(*ast.AssignStmt); ok && assign.Tok == token.DEFINE {
@@ -128,17 +137,31 @@ func (w stepWriter) add(statement ast.Stmt, last bool) {
 			names = append(names, left.(*ast.Ident))
 		}
 		w.declare(at, names, assign.Rhs)
+		w.reportAssigned(statement)
 		return
 	}
-	code := w.done.cutNode(statement)
-	if bare, ok := statement.(*ast.ExprStmt); ok && !w.done.info.Types[bare.X].IsVoid() {
-		function := "drop"
+	code := w.checked.extractNode(statement)
+	if bare, ok := statement.(*ast.ExprStmt); ok && w.hasLooseValues(bare) {
+		function := dropName
 		if last {
-			function, w.c.result = "show", w.resultOf(bare.X)
+			function, w.c.result = showName, w.resultOf(bare.X)
 		}
-		code = slices.Concat(plain(function+mark+"("), code, plain(")"))
+		code = slices.Concat(plain(function+"("), code, plain(")"))
 	}
 	w.c.steps = append(w.c.steps, step{at: at, code: code})
+}
+
+// hasLooseValues reports whether a statement has values that no insertion has taken yet.
+func (w stepWriter) hasLooseValues(bare *ast.ExprStmt) bool {
+	return !w.checked.info.Types[bare.X].IsVoid() && !strings.HasPrefix(w.checked.insertions[bare.X].before, droppedName)
+}
+
+// reportAssigned ends the last step by reporting the errors that a declaration has assigned.
+func (w stepWriter) reportAssigned(declaration ast.Stmt) {
+	if calls := w.checked.reportAssigned(declaration, ";"); calls != nil {
+		last := &w.c.steps[len(w.c.steps)-1]
+		last.code = slices.Concat(last.code, plain(";"), calls)
+	}
 }
 
 // declare turns a declaration of variables into an assignment. The values wait
@@ -146,27 +169,27 @@ func (w stepWriter) add(statement ast.Stmt, last bool) {
 func (w stepWriter) declare(at token.Position, names []*ast.Ident, values []ast.Expr) {
 	var right source
 	if len(values) > 0 {
-		right = w.done.cut(values[0].Pos(), values[len(values)-1].End(), false)
+		right = w.checked.extract(values[0].Pos(), values[len(values)-1].End(), false)
 	}
 	s := step{at: at, code: plain("{"), shadowed: map[string]id{}}
 	var temporaries []string
 	var stores source
 	for i, name := range names {
-		object := w.done.info.ObjectOf(name)
+		object := w.checked.info.ObjectOf(name)
 		temporaries = append(temporaries, fmt.Sprintf("t%s%d", mark, i))
 		if object == nil {
 			temporaries[i] = "_"
 			continue
 		}
-		s.code = slices.Concat(s.code, plain("var "+temporaries[i]+" "), w.done.typeSource(object.Type()), plain(";"))
+		s.code = slices.Concat(s.code, plain("var "+temporaries[i]+" "), w.checked.typeSource(object.Type()), plain(";"))
 		if name.Name == "_" {
 			continue
 		}
-		if w.done.locals[object] == 0 {
+		if w.checked.locals[object] == 0 {
 			s.shadowed[name.Name] = w.c.names[name.Name]
-			w.done.locals[object] = w.variable(object, at, values)
+			w.checked.locals[object] = w.variable(object, at)
 		}
-		stores = append(stores, piece{ref: w.done.locals[object]}, piece{text: " = " + temporaries[i] + ";"})
+		stores = append(stores, piece{ref: w.checked.locals[object]}, piece{text: " = " + temporaries[i] + ";"})
 	}
 	if right != nil {
 		s.code = slices.Concat(s.code, plain(strings.Join(temporaries, ", ")+" = "), right, plain(";"))
@@ -178,16 +201,16 @@ func (w stepWriter) declare(at token.Position, names []*ast.Ident, values []ast.
 func stepCall(index int) string { return fmt.Sprintf("step%s(%d);", mark, index) }
 
 // variable binds a name to a new variable, or to the one that has the name and the same type.
-func (w stepWriter) variable(object types.Object, at token.Position, values []ast.Expr) id {
+func (w stepWriter) variable(object types.Object, at token.Position) id {
 	d := w.c.newDecl(varKind, object.Name(), at, "")
-	d.typ, d.memory, d.closes = w.done.typeSource(object.Type()), new(reflect.Value), w.closedOver(values)
-	// A function of this cell keeps its id: its body is yet to be compiled.
+	d.typ, d.memory = w.checked.typeSource(object.Type()), new(reflect.Value)
+	// The id of a function of this same cell is not reused: its body is yet to be compiled.
 	if old := w.c.named(d.name); old != nil && old.inMemory() && !slices.Contains(w.c.functions, old.id) {
 		if w.types[old.id] == nil {
-			w.types[old.id] = w.done.pkg.Scope().Lookup(d.name).Type()
+			w.types[old.id] = w.checked.pkg.Scope().Lookup(d.name).Type()
 		}
 		if types.Identical(w.types[old.id], object.Type()) {
-			d.id, d.memory = old.id, old.memory
+			d.id, d.memory, d.code, d.text = old.id, old.memory, old.code, old.text
 		}
 	}
 	w.c.bind(d)
@@ -195,33 +218,22 @@ func (w stepWriter) variable(object types.Object, at token.Position, values []as
 	return d.id
 }
 
-func (w stepWriter) closedOver(values []ast.Expr) (ids []id) {
-	for _, value := range values {
-		for node := range ast.Preorder(value) {
-			if literal, ok := node.(*ast.FuncLit); ok {
-				ids = append(ids, refs(w.done.cutNode(literal))...)
-			}
-		}
-	}
-	return ids
-}
-
 func (w stepWriter) resultOf(expr ast.Expr) result {
-	r := result{hidden: w.c.cell.quiet}
+	r := result{hidden: w.c.cell.endsInSemicolon}
 	call, isCall := ast.Unparen(expr).(*ast.CallExpr)
 	if !isCall {
 		return r
 	}
-	last := w.done.info.TypeOf(call)
+	last := w.checked.info.TypeOf(call)
 	if tuple, ok := last.(*types.Tuple); ok {
 		last = tuple.At(tuple.Len() - 1).Type()
 	}
-	r.endsInError = last == types.Universe.Lookup("error").Type()
+	r.endsInError = last == errorType
 	if selector, ok := call.Fun.(*ast.SelectorExpr); ok {
-		switch callee := w.done.info.Uses[selector.Sel]; {
+		switch callee := w.checked.info.Uses[selector.Sel]; {
 		case callee == nil || callee.Pkg() == nil:
 		case callee.Pkg().Path() == "fmt" && strings.Contains(strings.ToLower(callee.Name()), "print") && r.endsInError:
-			r.hidden = true // nobody wants the count of bytes
+			r.hidden = true // the value of fmt.Println is only a count of bytes
 		}
 	}
 	return r

@@ -3,84 +3,119 @@ package cell_test
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
-	"path/filepath"
+	"runtime"
 	"strings"
+	"sync"
 	"testing"
-	"time"
 
 	"golang.org/x/tools/txtar"
 
 	"github.com/coinbet/coinbet/internal/kernel/cell"
+	"github.com/coinbet/coinbet/internal/kernel/mime"
 )
 
 // TestTranscripts runs each section of testdata/*.txtar in a new session.
 //
-// A section is cells, separated by blank lines. Under a cell stands what it must
-// give: "=> value", "!! part of its error" or "~~ part of a note", each as often as
-// needed. With none, it must give nothing. "^C" interrupts it once it has started.
+// A section is cells, separated by blank lines. Under a cell stands what it must give, each as
+// often as needed: "=> value", "!! part of its error", "~~ part of a note or warning", and
+// "!~ what no note may hold". With none, it must give nothing. A cell that calls interrupt()
+// is interrupted from then on.
 func TestTranscripts(t *testing.T) {
-	files, _ := filepath.Glob("testdata/*.txtar")
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4)) // so that parallel loops are parallel
+	files, err := fs.Glob(os.DirFS("."), "testdata/*.txtar")
+	if len(files) == 0 {
+		t.Fatalf("there are no transcripts: %v", err)
+	}
 	for _, file := range files {
 		archive, err := txtar.ParseFile(file)
-		if err != nil {
-			t.Fatal(err)
+		if err != nil || len(archive.Files) == 0 {
+			t.Fatalf("%s has no sections: %v", file, err)
 		}
 		for _, section := range archive.Files {
 			t.Run(section.Name, func(t *testing.T) {
 				t.Chdir(t.TempDir())
-				session := cell.NewSession()
+				r := newReader(t)
 				text := strings.ReplaceAll(string(section.Data), "\r\n", "\n")
 				for i, block := range strings.Split(strings.TrimSpace(text), "\n\n") {
-					runBlock(t, session, fmt.Sprintf("In [%d]", i+1), block)
+					r.runBlock(fmt.Sprintf("In [%d]", i+1), block)
 				}
 			})
 		}
 	}
 }
 
-func runBlock(t *testing.T, session *cell.Session, label, block string) {
+// A reader runs the cells of one section.
+type reader struct {
+	*testing.T
+	session *cell.Session
+
+	mutex     sync.Mutex
+	notes     []string
+	interrupt context.CancelFunc
+}
+
+func newReader(t *testing.T) *reader {
+	r := &reader{T: t}
+	r.session = cell.NewSession(func(message string) {
+		r.mutex.Lock()
+		defer r.mutex.Unlock()
+		r.notes = append(r.notes, message)
+	})
+	mime.SetPublisher(func(shown mime.Bundle) {
+		r.mutex.Lock()
+		defer r.mutex.Unlock()
+		if shown.Text() == "^C" {
+			r.interrupt()
+		} else {
+			r.notes = append(r.notes, fmt.Sprint("shown ", map[string]any(shown)))
+		}
+	})
+	r.runBlock("setup", `func interrupt() { display.Show("^C") }`)
+	return r
+}
+
+func (r *reader) runBlock(label, block string) {
 	want := map[string][]string{}
 	var lines []string
 	for line := range strings.SplitSeq(block, "\n") {
-		if kind, rest, _ := strings.Cut(line, " "); kind == "=>" || kind == "!!" || kind == "~~" || kind == "^C" {
+		if kind, rest, _ := strings.Cut(line, " "); kind == "=>" || kind == "!!" || kind == "~~" || kind == "!~" {
 			want[kind] = append(want[kind], rest)
 		} else {
 			lines = append(lines, line)
 		}
 	}
 	code := strings.Join(lines, "\n")
-	ctx, interrupt := context.WithCancel(t.Context())
+	ctx, interrupt := context.WithCancel(r.Context())
 	defer interrupt()
-	if want["^C"] != nil {
-		go interruptOnceStarted(ctx, interrupt)
-		code = `import started "os"; started.WriteFile("started", nil, 0o600); ` + code
-	}
-	outcome, err := session.Run(ctx, label, code)
+	r.mutex.Lock()
+	r.notes, r.interrupt = nil, interrupt
+	r.mutex.Unlock()
+	value, err := r.session.Run(ctx, label, code)
 
-	failure := ""
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	failure, notes := "", strings.Join(r.notes, "\n")
 	if err != nil {
 		failure = err.Error()
 	}
-	for kind, got := range map[string]string{"!!": failure, "~~": strings.Join(outcome.Notes, "\n")} {
+	for kind, got := range map[string]string{"!!": failure, "~~": notes} {
 		if want[kind] == nil && got != "" {
-			t.Fatalf("%s:\n%s\nunexpected %s %s", label, code, kind, got)
+			r.Fatalf("%s:\n%s\nunexpected %s %s", label, code, kind, got)
 		}
 		for _, part := range want[kind] {
 			if !strings.Contains(got, part) {
-				t.Fatalf("%s:\n%s\ngot %s %s\nwant %s", label, code, kind, got, part)
+				r.Fatalf("%s:\n%s\ngot %s %s\nwant %s", label, code, kind, got, part)
 			}
 		}
 	}
-	if got, want := outcome.Value.Text(), strings.Join(want["=>"], "\n"); got != want {
-		t.Fatalf("%s:\n%s\ngot  %q\nwant %q", label, code, got, want)
+	for _, part := range want["!~"] {
+		if strings.Contains(notes, part) {
+			r.Fatalf("%s:\n%s\ngot %s\nwant no %s", label, code, notes, part)
+		}
 	}
-}
-
-func interruptOnceStarted(ctx context.Context, interrupt func()) {
-	for ctx.Err() == nil && os.Remove("started") != nil {
-		time.Sleep(time.Millisecond)
+	if got, want := value.Text(), strings.Join(want["=>"], "\n"); got != want {
+		r.Fatalf("%s:\n%s\ngot  %q\nwant %q", label, code, got, want)
 	}
-	time.Sleep(100 * time.Millisecond)
-	interrupt()
 }

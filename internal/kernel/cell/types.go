@@ -8,9 +8,8 @@ import (
 	"strings"
 )
 
-// addTypesAndConstants declares the cell's types and constants. One of the same
-// shape as its namesake replaces it in place, so that running a cell again does
-// not strand the values and functions of its types.
+// addTypesAndConstants declares the cell's types and constants. One with the name and the shape
+// of an earlier one keeps that id, so that existing values and functions still fit it after its cell runs again.
 func (c *compilation) addTypesAndConstants() error {
 	if len(c.cell.decls) == 0 {
 		return nil
@@ -19,30 +18,30 @@ func (c *compilation) addTypesAndConstants() error {
 	p := newProgram(c.namespace)
 	for _, group := range c.cell.decls {
 		for _, name := range declaredNames(group) {
-			earlier[name.Name] = c.take(name.Name)
+			earlier[name.Name] = c.unbind(name.Name)
 		}
-		p.writef("%s\n", c.cell.located(group.Pos(), group.End()))
+		p.writef("%s\n", c.cell.withPosition(group.Pos(), group.End()))
 	}
-	done, err := c.check(p)
+	checked, err := c.check(p)
 	if err != nil {
 		return err
 	}
 	// The cell's methods are not declared yet. The next check has them.
-	done.forgive(func(e types.Error) bool { return strings.Contains(e.Msg, "does not satisfy") })
-	if err := done.err(); err != nil {
+	checked.ignoreErrors(func(e types.Error) bool { return strings.Contains(e.Msg, "does not satisfy") })
+	if err := checked.err(); err != nil {
 		return err
 	}
-	c.chooseIDs(done, earlier)
+	c.chooseIDs(checked, earlier)
 
-	for _, group := range done.written()[:len(c.cell.decls)] {
+	for _, group := range checked.declarations()[:len(c.cell.decls)] {
 		for _, name := range declaredNames(group.(*ast.GenDecl)) {
-			d := c.newDecl(typeKind, name.Name, done.fset.Position(name.Pos()), "")
-			d.id, d.shape = done.ids[name.Name], done.shapeOfObject(done.info.Defs[name])
-			if object, isConst := done.info.Defs[name].(*types.Const); isConst {
-				done.describeConstant(d, object)
+			d := c.newDecl(typeKind, name.Name, checked.fset.Position(name.Pos()), "")
+			d.id, d.shape = checked.ids[name.Name], checked.shapeOfObject(checked.info.Defs[name])
+			if object, isConst := checked.info.Defs[name].(*types.Const); isConst {
+				checked.describeConstant(d, object)
 			} else {
 				spec := specOf(group.(*ast.GenDecl), name)
-				d.head, d.generic = done.cut(spec.Pos(), spec.End(), true), spec.TypeParams != nil
+				d.head, d.generic = checked.extract(spec.Pos(), spec.End(), true), spec.TypeParams != nil
 			}
 			if old := earlier[name.Name]; old != nil && old.id == d.id {
 				d.methods = c.methodsFromOtherCells(old)
@@ -56,20 +55,20 @@ func (c *compilation) addTypesAndConstants() error {
 
 // chooseIDs keeps as many earlier ids as it can. Types refer to one another, so
 // it starts by keeping all, and drops those whose shapes differ until none does.
-func (c *compilation) chooseIDs(done *checked, earlier map[string]*decl) {
+func (c *compilation) chooseIDs(checked *checkedProgram, earlier map[string]*decl) {
 	kept := map[string]*decl{}
 	for name, old := range earlier {
 		if old == nil {
-			done.ids[name] = c.newID()
+			checked.ids[name] = c.newID()
 		} else {
-			done.ids[name], kept[name] = old.id, old
+			checked.ids[name], kept[name] = old.id, old
 		}
 	}
 	for settled := false; !settled; {
 		settled = true
 		for name, old := range kept {
-			if done.shapeOfObject(done.pkg.Scope().Lookup(name)) != old.shape {
-				done.ids[name], settled = c.newID(), false
+			if checked.shapeOfObject(checked.pkg.Scope().Lookup(name)) != old.shape {
+				checked.ids[name], settled = c.newID(), false
 				delete(kept, name)
 			}
 		}
@@ -93,9 +92,11 @@ func specOf(group *ast.GenDecl, name *ast.Ident) *ast.TypeSpec {
 	return nil
 }
 
-func (c *checked) shapeOfObject(object types.Object) string {
+// shapeOfObject returns a text that is equal for two types, or two constants, if one can stand for the other.
+func (c *checkedProgram) shapeOfObject(object types.Object) string {
 	if _, isConst := object.(*types.Const); isConst {
-		if basic, ok := object.Type().(*types.Basic); ok && basic.Info()&types.IsUntyped != 0 && basic.Info()&types.IsNumeric != 0 {
+		basic, ok := object.Type().(*types.Basic)
+		if ok && basic.Info()&types.IsUntyped != 0 && basic.Info()&types.IsNumeric != 0 {
 			return "const number"
 		}
 		shape, _ := c.shapeOf(object.Type())
@@ -115,8 +116,9 @@ var untypedKinds = map[constant.Kind]types.BasicKind{
 	constant.Int: types.UntypedInt, constant.Float: types.UntypedFloat, constant.Complex: types.UntypedComplex,
 }
 
-// describeConstant keeps a constant by its value, as a variable is kept.
-func (c *checked) describeConstant(d *decl, object *types.Const) {
+// describeConstant stores the value of a constant, not its expression: like a variable, it does not follow
+// later changes to what it was computed from.
+func (c *checkedProgram) describeConstant(d *decl, object *types.Const) {
 	d.kind, d.value, d.text, d.untyped = constKind, object.Val(), object.Val().ExactString(), object.Type()
 	if basic, ok := object.Type().(*types.Basic); !ok || basic.Info()&types.IsUntyped == 0 {
 		d.typ, d.untyped = c.typeSource(object.Type()), types.Typ[untypedKinds[d.value.Kind()]]

@@ -34,6 +34,8 @@ func LanguageInfo() map[string]string {
 type Front interface {
 	Stream(name, text string)
 	Display(mime.Bundle)
+	// Warn shows lines from the kernel itself, such as a note or an unchecked error.
+	Warn(message string)
 }
 
 // An Engine owns the process's standard output and error until it is closed.
@@ -52,7 +54,11 @@ func Start(front Front, newBar func(label string, total int64) host.Bar) (*Engin
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{Session: cell.NewSession(), front: front, newBar: newBar, output: output, restore: host.Set(host.Host{})}
+	e := &Engine{front: front, newBar: newBar, output: output, restore: host.Set(host.Host{})}
+	e.Session = cell.NewSession(func(message string) {
+		e.Flush()
+		front.Warn(message)
+	})
 	mime.SetPublisher(func(bundle mime.Bundle) {
 		e.Flush()
 		front.Display(bundle)
@@ -71,13 +77,10 @@ func (e *Engine) Flush() {
 func (e *Engine) Execute(ctx context.Context, label, code string) (mime.Bundle, *cell.Error) {
 	// The host outlasts the cell, so that work left behind by an interrupt still sees it.
 	host.Set(host.Host{Interrupt: ctx, NewBar: e.newBar})
-	outcome, err := e.Run(ctx, label, code)
+	value, err := e.Run(ctx, label, code)
 	e.Flush()
-	for _, note := range outcome.Notes {
-		e.front.Stream("stderr", "note: "+note+"\n")
-	}
 	failure, _ := errors.AsType[*cell.Error](err)
-	return outcome.Value, failure
+	return value, failure
 }
 
 // Close gives back what Start took.

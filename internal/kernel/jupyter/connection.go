@@ -36,17 +36,20 @@ func readConnection(path string) (connection, error) {
 		return c, fmt.Errorf("%s is not a Jupyter connection file: %w", path, err)
 	case c.IP == "":
 		return c, fmt.Errorf("%s is not a Jupyter connection file: it names no ip", path)
+	case c.Transport != "tcp" && c.Transport != "ipc":
+		return c, fmt.Errorf("%s asks for the transport %s; the kernel has tcp and ipc", path, c.Transport)
 	case c.Key != "" && c.Scheme != "hmac-sha256":
-		return c, fmt.Errorf("%s asks for %s signatures; set Jupyter's signature_scheme back to hmac-sha256", path, c.Scheme)
+		return c, fmt.Errorf("%s asks for %s signatures; set Jupyter's signature_scheme back to hmac-sha256",
+			path, c.Scheme)
 	}
 	return c, nil
 }
 
 func (c connection) endpoint(port int) string {
 	if c.Transport == "ipc" {
-		return fmt.Sprintf("ipc://%s-%d", c.IP, port)
+		return fmt.Sprintf("%sipc://%s-%d", transportPrefix, c.IP, port)
 	}
-	return c.Transport + "://" + net.JoinHostPort(c.IP, strconv.Itoa(port))
+	return transportPrefix + c.Transport + "://" + net.JoinHostPort(c.IP, strconv.Itoa(port))
 }
 
 type sockets struct{ shell, control, stdin, heartbeat, iopub zmq4.Socket }

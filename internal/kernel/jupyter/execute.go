@@ -15,12 +15,18 @@ type run struct {
 	request *request
 	cancel  context.CancelFunc
 	ended   chan struct{}
+	limiter *limiter
+}
+
+func (k *kernel) newRun(r *request, cancel context.CancelFunc) *run {
+	stream := func(name, text string) { k.output(r, "stream", object{"name": name, "text": text}) }
+	return &run{r, cancel, make(chan struct{}), &limiter{stream: stream}}
 }
 
 func (k *kernel) execute(ctx context.Context, r *request) object {
 	// Only an interrupt cancels it: work that a cell leaves running goes on watching it.
 	ctx, cancel := context.WithCancel(ctx)
-	current := &run{r, cancel, make(chan struct{})}
+	current := k.newRun(r, cancel)
 	k.running.Store(current)
 	defer close(current.ended)
 
@@ -30,7 +36,12 @@ func (k *kernel) execute(ctx context.Context, r *request) object {
 		label = fmt.Sprintf("In [%d]", k.count)
 	}
 	k.output(r, "execute_input", object{"code": r.content.Code, "execution_count": k.count})
+	if stored && k.crash != "" {
+		k.Warn(k.crash)
+		k.crash = ""
+	}
 	value, failure := k.engine.Execute(ctx, label, r.content.Code)
+	current.limiter.release()
 	if stored {
 		k.history = append(k.history, historyEntry{k.count, r.content.Code, value.Text()})
 	}
@@ -44,9 +55,11 @@ func (k *kernel) execute(ctx context.Context, r *request) object {
 		return reply
 	}
 	if value != nil {
-		k.output(r, "execute_result", object{"execution_count": k.count, "data": value, "metadata": object{}})
+		data, metadata := value.Split()
+		k.output(r, "execute_result", object{"execution_count": k.count, "data": data, "metadata": metadata})
 	}
-	return object{"execution_count": k.count, "payload": []object{}, "user_expressions": k.evaluate(ctx, r.content.UserExpressions)}
+	expressions := k.evaluate(ctx, r.content.UserExpressions)
+	return object{"execution_count": k.count, "payload": []object{}, "user_expressions": expressions}
 }
 
 func (k *kernel) evaluate(ctx context.Context, expressions map[string]string) object {
@@ -58,7 +71,7 @@ func (k *kernel) evaluate(ctx context.Context, expressions map[string]string) ob
 			result = describe(failure)
 			result["status"] = "error"
 		} else if value != nil {
-			result["data"] = value
+			result["data"], result["metadata"] = value.Split()
 		}
 		results[name] = result
 	}
@@ -90,11 +103,20 @@ func (k *kernel) output(r *request, kind string, content object) {
 }
 
 // Stream shows printed text.
-func (k *kernel) Stream(name, text string) {
-	k.output(k.running.Load().request, "stream", object{"name": name, "text": text})
-}
+func (k *kernel) Stream(name, text string) { k.running.Load().limiter.print(name, text) }
 
 // Display shows a bundle.
-func (k *kernel) Display(data mime.Bundle) {
-	k.output(k.running.Load().request, "display_data", object{"data": data, "metadata": object{}, "transient": object{}})
+func (k *kernel) Display(bundle mime.Bundle) {
+	current := k.running.Load()
+	data, metadata := bundle.Split()
+	current.limiter.display(func() {
+		k.output(current.request, "display_data", object{"data": data, "metadata": metadata, "transient": object{}})
+	})
+}
+
+// Warn shows a message, however much the cell has printed.
+func (k *kernel) Warn(message string) {
+	current := k.running.Load()
+	current.limiter.release()
+	current.limiter.stream("stderr", message+"\n")
 }

@@ -26,11 +26,14 @@ type historyQuery struct {
 }
 
 func (q historyQuery) recall(history []historyEntry) [][]any {
-	glob := regexp.MustCompile("(?s)^" + strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(q.Pattern)) + "$")
+	pattern := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(q.Pattern))
+	glob := regexp.MustCompile("(?s)^" + pattern + "$")
 	rows, seen := [][]any{}, map[string]bool{}
 	for _, entry := range slices.Backward(history) {
-		inRange := (q.Session == 0 || q.Session == historySession) && q.Start <= entry.count && (q.Stop == 0 || entry.count < q.Stop)
-		if q.Access == "range" && !inRange || q.Pattern != "" && !glob.MatchString(entry.code) || q.Unique && seen[entry.code] {
+		inSession := q.Session == 0 || q.Session == historySession
+		inRange := inSession && q.Start <= entry.count && (q.Stop == 0 || entry.count < q.Stop)
+		matches := q.Pattern == "" || glob.MatchString(entry.code)
+		if q.Access == "range" && !inRange || !matches || q.Unique && seen[entry.code] {
 			continue
 		}
 		seen[entry.code] = true

@@ -30,7 +30,8 @@ func DataFolder() (string, error) {
 	case "darwin":
 		return filepath.Join(home, "Library", "Jupyter"), nil
 	case "windows":
-		return filepath.Join(cmp.Or(os.Getenv("APPDATA"), filepath.Join(home, "AppData", "Roaming")), "jupyter"), nil
+		roaming := cmp.Or(os.Getenv("APPDATA"), filepath.Join(home, "AppData", "Roaming"))
+		return filepath.Join(roaming, "jupyter"), nil
 	}
 	return filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share")), "jupyter"), nil
 }

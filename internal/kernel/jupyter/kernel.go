@@ -36,6 +36,7 @@ type kernel struct {
 	backlog []*request // arrived before a failure was reported
 	count   int
 	history []historyEntry
+	crash   string // what to tell the user of the previous kernel's end
 }
 
 // Serve runs a kernel on the sockets of a connection file, until it is told to
@@ -47,8 +48,18 @@ func Serve(ctx context.Context, connectionFile string, logs io.Writer) error {
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	k := &kernel{codec: codec{key: []byte(c.Key), session: rand.Text()}, log: log.New(logs, "coinbet kernel: ", 0), stop: stop, queue: make(chan *request, 1024)}
-	k.running.Store(&run{cancel: func() {}})
+	k := &kernel{
+		codec: codec{key: []byte(c.Key), session: rand.Text()},
+		log:   log.New(logs, "coinbet kernel: ", 0),
+		stop:  stop,
+		queue: make(chan *request, 1024),
+	}
+	k.running.Store(k.newRun(nil, func() {}))
+	crash, stopRecording, err := recordCrashes(connectionFile)
+	if k.crash = crash; err != nil {
+		k.log.Printf("a crash would not be reported in the notebook: %v", err)
+	}
+	defer stopRecording()
 	if k.engine, err = engine.Start(k, k.newBar); err != nil {
 		return err
 	}
@@ -72,8 +83,9 @@ func (k *kernel) watch(ctx context.Context) {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt)
 	defer signal.Stop(signals)
-	parent, attached := os.Getppid(), os.Getenv("JPY_PARENT_PID") != ""
-	for ticks := time.Tick(time.Second); ctx.Err() == nil && (!attached || os.Getppid() == parent); {
+	parent := os.Getenv("JPY_PARENT_PID")
+	orphaned := parentEnded(parent)
+	for ticks := time.Tick(time.Second); ctx.Err() == nil && (parent == "" || !orphaned()); {
 		select {
 		case <-signals:
 			k.running.Load().cancel()
@@ -153,7 +165,8 @@ func (k *kernel) answerControl(r *request) object {
 	switch r.kind {
 	case "kernel_info_request":
 		return object{
-			"protocol_version": protocolVersion, "implementation": engine.KernelName, "implementation_version": version.Program(),
+			"protocol_version": protocolVersion,
+			"implementation":   engine.KernelName, "implementation_version": version.Program(),
 			"language_info": engine.LanguageInfo(), "debugger": false, "help_links": []object{},
 			"banner": "Go with coinbet and gonum compiled in. Tab completes a name, and Shift-Tab describes it.",
 		}

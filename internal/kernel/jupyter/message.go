@@ -88,7 +88,8 @@ func (c *codec) decode(frames [][]byte) (*request, error) {
 	if err := json.Unmarshal(parts[0], &h); err != nil {
 		return nil, fmt.Errorf("its header cannot be read: %w", err)
 	}
-	r := &request{route: frames[:at], header: parts[0], kind: h.Type, content: requestContent{StoreHistory: true, StopOnError: true}}
+	r := &request{route: frames[:at], header: parts[0], kind: h.Type}
+	r.content = requestContent{StoreHistory: true, StopOnError: true} // the protocol's defaults
 	r.invalid = json.Unmarshal(parts[3], &r.content)
 	return r, nil
 }
@@ -100,7 +101,8 @@ func (c *codec) encode(route [][]byte, parent *request, kind string, content obj
 		parts[1] = parent.header
 	}
 	var headerErr, contentErr error
-	parts[0], headerErr = json.Marshal(header{rand.Text(), c.session, "coinbet", time.Now().UTC().Format("2006-01-02T15:04:05.000000Z"), kind, protocolVersion})
+	now := time.Now().UTC().Format("2006-01-02T15:04:05.000000Z")
+	parts[0], headerErr = json.Marshal(header{rand.Text(), c.session, "coinbet", now, kind, protocolVersion})
 	parts[3], contentErr = json.Marshal(content)
 	return slices.Concat(route, [][]byte{delimiter, c.sign(parts)}, parts), errors.Join(headerErr, contentErr)
 }

@@ -15,7 +15,7 @@ import (
 // barPace is the time between a bar's updates. A job that ends sooner shows no bar.
 const barPace = 250 * time.Millisecond
 
-// A bar is one output of a cell, which is updated in place.
+// A bar is one output of a cell, which is updated in place and emptied when its job ends.
 type bar struct {
 	kernel  *kernel
 	run     *run
@@ -41,7 +41,7 @@ func (b *bar) Finish() {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	if b.id != "" && !b.finished {
-		b.show()
+		b.publish(mime.Bundle{mime.Plain: ""})
 	}
 	b.finished = true
 }
@@ -60,16 +60,21 @@ func (b *bar) tick() {
 }
 
 func (b *bar) show() {
-	kind := "update_display_data"
-	if b.id == "" {
-		kind, b.id = "display_data", rand.Text()
-	}
 	done, elapsed := b.done.Load(), time.Since(b.started)
 	text := fmt.Sprintf("%s: %d of %d, %v", b.label, done, b.total, elapsed.Round(100*time.Millisecond))
 	if 0 < done && done < b.total {
 		left := time.Duration(float64(elapsed) * float64(b.total-done) / float64(done))
 		text += fmt.Sprintf(", about %v left", left.Round(time.Second))
 	}
-	data := mime.Bundle{mime.Plain: text, mime.HTML: fmt.Sprintf(`<progress value="%d" max="%d"></progress> %s`, done, b.total, html.EscapeString(text))}
-	b.kernel.output(b.run.request, kind, object{"data": data, "metadata": object{}, "transient": object{"display_id": b.id}})
+	markup := fmt.Sprintf(`<progress value="%d" max="%d"></progress> %s`, done, b.total, html.EscapeString(text))
+	b.publish(mime.Bundle{mime.Plain: text, mime.HTML: markup})
+}
+
+func (b *bar) publish(data mime.Bundle) {
+	kind := "update_display_data"
+	if b.id == "" {
+		kind, b.id = "display_data", rand.Text()
+	}
+	content := object{"data": data, "metadata": object{}, "transient": object{"display_id": b.id}}
+	b.kernel.output(b.run.request, kind, content)
 }

@@ -66,7 +66,8 @@ func (k *kernel) complete(code string, cursor int) object {
 		matches = append(matches, word.Text)
 		kinds = append(kinds, object{"start": start, "end": end, "text": word.Text, "type": word.Kind})
 	}
-	return object{"matches": matches, "cursor_start": start, "cursor_end": end, "metadata": object{"_jupyter_types_experimental": kinds}}
+	metadata := object{"_jupyter_types_experimental": kinds}
+	return object{"matches": matches, "cursor_start": start, "cursor_end": end, "metadata": metadata}
 }
 
 // byteOffset converts a cursor's position, which the protocol counts in characters.

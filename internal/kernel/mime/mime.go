@@ -3,6 +3,7 @@ package mime
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"strings"
 	"sync/atomic"
@@ -31,6 +32,32 @@ func (b Bundle) Text() string {
 	return text
 }
 
+// metadataKey is no MIME type. A bundle keeps its metadata under it, such as the width of an image.
+const metadataKey = "metadata"
+
+// Split returns the bundle's content and its metadata, which Jupyter keeps apart.
+func (b Bundle) Split() (data Bundle, metadata map[string]any) {
+	data, metadata = Bundle{}, map[string]any{}
+	maps.Copy(data, b)
+	if given, ok := b[metadataKey].(map[string]any); ok {
+		delete(data, metadataKey)
+		maps.Copy(metadata, given)
+	}
+	return data, metadata
+}
+
+// A Message is what gophernotes shows. It is a struct without a name, so that any package can return one.
+type Message = struct{ Data, Metadata, Transient map[string]any }
+
+func fromMessage(m Message) Bundle {
+	bundle := Bundle{}
+	maps.Copy(bundle, m.Data)
+	if len(m.Metadata) > 0 {
+		bundle[metadataKey] = m.Metadata
+	}
+	return bundle
+}
+
 var publisher atomic.Pointer[func(Bundle)]
 
 // SetPublisher says where Publish sends bundles.
@@ -51,6 +78,12 @@ func Render(value any) Bundle {
 	switch value := value.(type) {
 	case Bundle:
 		return value
+	case Message:
+		return fromMessage(value)
+	case interface{ Render() Message }:
+		return fromMessage(value.Render())
+	case interface{ SimpleRender() map[string]any }:
+		return fromMessage(Message{Data: value.SimpleRender()})
 	case *plot.Plot:
 		return renderPlot(value)
 	}

@@ -82,6 +82,12 @@ func (n *Notebook) SetMetadata(key string, value map[string]string) {
 	n.Metadata[key], _ = json.Marshal(value) // strings cannot fail
 }
 
+// NewCodeCell returns an empty code cell with one tag.
+func NewCodeCell(tag string) *Cell {
+	tags, _ := json.Marshal([]string{tag}) // strings cannot fail
+	return &Cell{Type: "code", Metadata: map[string]json.RawMessage{"tags": tags}}
+}
+
 // HasTag reports whether the cell carries a tag.
 func (c *Cell) HasTag(tag string) bool {
 	var tags []string
@@ -143,21 +149,21 @@ type stream struct{ strings.Builder }
 func (s *stream) MarshalJSON() ([]byte, error) { return Text(s.String()).MarshalJSON() }
 
 // AddDisplay appends something shown while the cell ran.
-func (c *Cell) AddDisplay(data map[string]any) { c.addData("display_data", data) }
+func (c *Cell) AddDisplay(data, metadata map[string]any) { c.addData("display_data", data, metadata) }
 
 // AddResult appends the cell's value.
-func (c *Cell) AddResult(data map[string]any) {
-	c.addData("execute_result", data)["execution_count"] = c.Count
+func (c *Cell) AddResult(data, metadata map[string]any) {
+	c.addData("execute_result", data, metadata)["execution_count"] = c.Count
 }
 
-func (c *Cell) addData(outputType string, data map[string]any) Output {
+func (c *Cell) addData(outputType string, data, metadata map[string]any) Output {
 	data = maps.Clone(data)
 	for mimeType, content := range data {
 		if text, ok := content.(string); ok && !strings.HasSuffix(mimeType, "json") {
 			data[mimeType] = Text(text)
 		}
 	}
-	output := Output{"output_type": outputType, "data": data, "metadata": struct{}{}}
+	output := Output{"output_type": outputType, "data": data, "metadata": metadata}
 	c.Outputs = append(c.Outputs, output)
 	return output
 }

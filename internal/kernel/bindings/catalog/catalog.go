@@ -8,12 +8,18 @@ const Module = "github.com/coinbet/coinbet"
 // Display is the package that cells know as "display".
 const Display = Module + "/internal/kernel/display"
 
+// ReleasedDisplay is where Display once was. Notebooks may still import it by that path.
+const ReleasedDisplay = Module + "/internal/display"
+
+// Gophernotes stands in for Display in cells that were written for gophernotes.
+const Gophernotes = Display + "/gophernotes"
+
 // Standard lists the packages for which the interpreter ships bindings.
 var Standard = []string{
 	"bufio", "bytes", "cmp", "compress/gzip", "container/heap", "container/list", "context",
 	"crypto/sha256", "database/sql", "encoding/base64", "encoding/binary", "encoding/csv",
-	"encoding/hex", "encoding/json", "errors", "fmt", "html", "image", "image/color", "image/png",
-	"io", "io/fs", "iter", "maps", "math", "math/big", "math/bits", "math/cmplx", "math/rand",
+	"encoding/hex", "encoding/json", "errors", "flag", "fmt", "html", "image", "image/color", "image/png",
+	"io", "io/fs", "io/ioutil", "iter", "maps", "math", "math/big", "math/bits", "math/cmplx", "math/rand",
 	"math/rand/v2", "os", "os/exec", "path", "path/filepath", "reflect", "regexp", "runtime",
 	"slices", "sort", "strconv", "strings", "sync", "sync/atomic", "text/tabwriter", "time",
 	"unicode", "unicode/utf8",

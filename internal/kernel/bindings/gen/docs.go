@@ -49,7 +49,8 @@ func (all index) add(pkg *packages.Package) error {
 		}
 		for _, field := range members(t.Decl.Specs[0].(*ast.TypeSpec)) {
 			for _, name := range field.Names {
-				put("."+t.Name+"."+name.Name, name.Name+" "+types.ExprString(field.Type), field.Doc.Text()+field.Comment.Text())
+				declaration := name.Name + " " + types.ExprString(field.Type)
+				put("."+t.Name+"."+name.Name, declaration, field.Doc.Text()+field.Comment.Text())
 			}
 		}
 	}

@@ -46,7 +46,8 @@ func write() error {
 
 // generate returns, by name, the files that depend only on this module and its requirements.
 func generate() (map[string][]byte, error) {
-	bound, err := load(packages.NeedTypes, append([]string{catalog.Module + "/pkg/...", catalog.Display}, catalog.Libraries...))
+	patterns := []string{catalog.Module + "/pkg/...", catalog.Display, catalog.Gophernotes}
+	bound, err := load(packages.NeedTypes, append(patterns, catalog.Libraries...))
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +57,9 @@ func generate() (map[string][]byte, error) {
 			return nil, err
 		}
 	}
-	ours := slices.DeleteFunc(bound, func(pkg *packages.Package) bool { return !strings.HasPrefix(pkg.PkgPath, catalog.Module) })
+	ours := slices.DeleteFunc(bound, func(pkg *packages.Package) bool {
+		return !strings.HasPrefix(pkg.PkgPath, catalog.Module)
+	})
 	files["docs/project.json"], err = docsJSON(ours)
 	return files, err
 }
@@ -94,7 +97,8 @@ func load(mode packages.LoadMode, patterns []string) ([]*packages.Package, error
 		err = errors.New("the packages to bind do not compile")
 	}
 	return slices.DeleteFunc(pkgs, func(pkg *packages.Package) bool {
-		return pkg.Name == "main" || len(pkg.GoFiles) == 0 || strings.Contains(pkg.PkgPath, "/internal/") && pkg.PkgPath != catalog.Display
+		private := strings.Contains(pkg.PkgPath, "/internal/") && !strings.HasPrefix(pkg.PkgPath, catalog.Display)
+		return pkg.Name == "main" || len(pkg.GoFiles) == 0 || private
 	}), err
 }
 

@@ -16,8 +16,8 @@ import (
 var ErrInterrupted = errors.New("interrupted")
 
 const (
-	// Recursion needs no loop, so calls look for an interrupt too; rarely, so
-	// that the deferred calls of an interrupted function still run.
+	// To poll is to look for an interrupt. Loops poll on every turn. Calls poll too, since recursion
+	// needs no loop, but rarely, so that the deferred calls of an interrupted function still run.
 	callsPerPoll = 1 << 10
 	// Go cannot recover from a stack overflow. The limit counts the
 	// interpreter's frames, at least three to a call.
@@ -25,10 +25,10 @@ const (
 	deepestStack       = 400_000
 )
 
-// A guard stops interpreted code by a panic, which runs its deferred calls and
+// An interrupter stops interpreted code by a panic, which runs its deferred calls and
 // leaves every variable and closure usable.
-type guard struct {
-	stop  uint32 // nonzero while loops must call poll; programs read it directly
+type interrupter struct {
+	stop  uint32 // if it is not zero, loops call poll; programs read it directly
 	calls atomic.Uint32
 
 	mutex       sync.Mutex
@@ -36,64 +36,64 @@ type guard struct {
 	abandoned   map[uint64]bool // goroutines that were blocked when interrupted
 }
 
-// update changes the guard's state under its lock.
-func (g *guard) update(change func()) {
-	g.mutex.Lock()
-	defer g.mutex.Unlock()
+// update changes the interrupter's state under its lock.
+func (in *interrupter) update(change func()) {
+	in.mutex.Lock()
+	defer in.mutex.Unlock()
 	change()
 	var stop uint32
-	if g.isInterrupted() || len(g.abandoned) > 0 {
+	if in.isInterrupted() || len(in.abandoned) > 0 {
 		stop = 1
 	}
-	atomic.StoreUint32(&g.stop, stop)
+	atomic.StoreUint32(&in.stop, stop)
 }
 
-func (g *guard) isInterrupted() bool {
+func (in *interrupter) isInterrupted() bool {
 	select {
-	case <-g.interrupted:
+	case <-in.interrupted:
 		return true
 	default:
 		return false
 	}
 }
 
-func (g *guard) reset() {
-	g.update(func() {
-		if g.interrupted == nil || g.isInterrupted() {
-			g.interrupted = make(chan struct{})
+func (in *interrupter) reset() {
+	in.update(func() {
+		if in.interrupted == nil || in.isInterrupted() {
+			in.interrupted = make(chan struct{})
 		}
 	})
 }
 
-func (g *guard) interrupt() { g.update(func() { close(g.interrupted) }) }
+func (in *interrupter) interrupt() { in.update(func() { close(in.interrupted) }) }
 
-func (g *guard) poll() {
-	if atomic.LoadUint32(&g.stop) == 0 {
+func (in *interrupter) poll() {
+	if atomic.LoadUint32(&in.stop) == 0 {
 		return
 	}
-	g.mutex.Lock()
-	defer g.mutex.Unlock()
-	if g.isInterrupted() || g.abandoned[ixgo.GoroutineID()] {
-		g.calls.Store(0)
+	in.mutex.Lock()
+	defer in.mutex.Unlock()
+	if in.isInterrupted() || in.abandoned[ixgo.GoroutineID()] {
+		in.calls.Store(0)
 		panic(ErrInterrupted)
 	}
 }
 
-func (g *guard) enterFunction(*ixgo.FuncInfo) {
-	calls := g.calls.Add(1)
+func (in *interrupter) enterFunction() {
+	calls := in.calls.Add(1)
 	if calls%callsPerPoll != 0 {
 		return
 	}
-	g.poll()
+	in.poll()
 	if calls%callsPerDepthCheck == 0 && runtime.Callers(deepestStack, make([]uintptr, 1)) > 0 {
 		panic("stack overflow: the recursion is too deep, or has no end")
 	}
 }
 
-func (g *guard) sleep(duration time.Duration) {
-	g.mutex.Lock()
-	interrupted := g.interrupted
-	g.mutex.Unlock()
+func (in *interrupter) sleep(duration time.Duration) {
+	in.mutex.Lock()
+	interrupted := in.interrupted
+	in.mutex.Unlock()
 	select {
 	case <-time.After(duration):
 	case <-interrupted:
@@ -102,8 +102,7 @@ func (g *guard) sleep(duration time.Duration) {
 }
 
 // install replaces the library calls that would block an interrupt or end the process.
-func (g *guard) install(context *ixgo.Context, failures chan<- ixgo.PanicError) {
-	context.SetFuncHook(g.enterFunction, nil)
+func (in *interrupter) install(context *ixgo.Context, failures chan<- ixgo.PanicError) {
 	recovering := func(f func()) func() {
 		return func() {
 			defer func() {
@@ -116,8 +115,8 @@ func (g *guard) install(context *ixgo.Context, failures chan<- ixgo.PanicError) 
 	}
 	fatal := func(message string) { panic(fmt.Errorf("log.Fatal: %s", message)) }
 	for name, replacement := range map[string]any{
-		"main." + stopName:      &g.stop,
-		"time.Sleep":            g.sleep,
+		"main." + stopName:      &in.stop,
+		"time.Sleep":            in.sleep,
 		"time.AfterFunc":        func(d time.Duration, f func()) *time.Timer { return time.AfterFunc(d, recovering(f)) },
 		"(*sync.WaitGroup).Go":  func(group *sync.WaitGroup, f func()) { group.Go(recovering(f)) },
 		"os.Exit":               func(status int) { panic(fmt.Errorf("os.Exit(%d) was called", status)) },
@@ -127,7 +126,7 @@ func (g *guard) install(context *ixgo.Context, failures chan<- ixgo.PanicError) 
 		"log.Fatalf":            func(format string, values ...any) { fatal(fmt.Sprintf(format, values...)) },
 		"(*log.Logger).Fatal":   func(_ *log.Logger, values ...any) { fatal(fmt.Sprint(values...)) },
 		"(*log.Logger).Fatalln": func(_ *log.Logger, values ...any) { fatal(fmt.Sprintln(values...)) },
-		"(*log.Logger).Fatalf":  func(_ *log.Logger, format string, values ...any) { fatal(fmt.Sprintf(format, values...)) },
+		"(*log.Logger).Fatalf":  func(_ *log.Logger, f string, values ...any) { fatal(fmt.Sprintf(f, values...)) },
 	} {
 		context.RegisterExternal(name, replacement)
 	}

@@ -13,9 +13,10 @@ import (
 // cursorName stands for the word under the cursor while a cell is checked.
 const cursorName = "cursor" + mark
 
-// A probe is an unfinished cell, checked as well as it can be up to a word.
-type probe struct {
-	*checked
+// A cursorScope knows what can be named at the cursor. It is the cell up to there, with its open
+// brackets closed, after a type check that may have found errors.
+type cursorScope struct {
+	*checkedProgram
 	around []ast.Node // the nodes that hold the word, innermost first
 }
 
@@ -23,7 +24,8 @@ func isWordCharacter(r rune) bool { return r == '_' || unicode.IsLetter(r) || un
 
 // wordAt returns the ends of the identifier that touches an offset.
 func wordAt(code string, offset int) (start, end int) {
-	return len(strings.TrimRightFunc(code[:offset], isWordCharacter)), len(code) - len(strings.TrimLeftFunc(code[offset:], isWordCharacter))
+	start = len(strings.TrimRightFunc(code[:offset], isWordCharacter))
+	return start, len(code) - len(strings.TrimLeftFunc(code[offset:], isWordCharacter))
 }
 
 // unclosed returns the brackets that are open at the end of some code, outermost first.
@@ -40,9 +42,9 @@ func unclosed(lexemes []lexeme) (open []lexeme) {
 
 var closers = map[token.Token]string{token.LPAREN: ")", token.LBRACK: "]", token.LBRACE: "}"}
 
-// probe checks the code before a word. It returns nil if the word is in a
+// cursorScope checks the code before a word. It returns nil if the word is in a
 // comment or a string, or the code makes no sense.
-func (s *Session) probe(before string) *probe {
+func (s *Session) cursorScope(before string) *cursorScope {
 	lexemes, _ := scan(before + cursorName)
 	open := unclosed(lexemes)
 	// The word may be in the head of an if or a for, which then needs a block.
@@ -62,37 +64,37 @@ func (s *Session) probe(before string) *probe {
 	}
 	// An earlier line is unfinished too: try without the first.
 	if _, rest, found := strings.Cut(before, "\n"); found {
-		return s.probe(rest)
+		return s.cursorScope(rest)
 	}
 	return nil
 }
 
-func (s *Session) check(cell *parsed) *probe {
+func (s *Session) check(cell *parsed) *cursorScope {
 	c := &compilation{namespace: s.names.clone(), cell: cell, importer: s.importer()}
 	_ = c.addImports() // the rest may not need the one that failed
 	p := newProgram(c.namespace)
 	for _, group := range cell.decls {
 		for _, name := range declaredNames(group) {
-			c.take(name.Name)
+			c.unbind(name.Name)
 		}
-		p.writef("%s\n", cell.located(group.Pos(), group.End()))
+		p.writef("%s\n", cell.withPosition(group.Pos(), group.End()))
 	}
 	for _, f := range cell.funcs {
 		if f.Recv == nil {
-			c.take(f.Name.Name)
+			c.unbind(f.Name.Name)
 		}
-		p.writef("%s\n", cell.located(f.Pos(), f.End()))
+		p.writef("%s\n", cell.withPosition(f.Pos(), f.End()))
 	}
 	c.writeStatements(p)
-	p.mention(slices.Collect(maps.Keys(c.names)))
-	done, err := c.check(p)
+	p.includeNamed(slices.Collect(maps.Keys(c.names)))
+	checked, err := c.check(p)
 	if err != nil {
 		return nil
 	}
-	var found *probe
-	ast.PreorderStack(done.file, nil, func(node ast.Node, stack []ast.Node) bool {
+	var found *cursorScope
+	ast.PreorderStack(checked.file, nil, func(node ast.Node, stack []ast.Node) bool {
 		if word, ok := node.(*ast.Ident); ok && word.Name == cursorName {
-			found = &probe{done, append(slices.Clone(stack), word)}
+			found = &cursorScope{checked, append(slices.Clone(stack), word)}
 			slices.Reverse(found.around)
 		}
 		return found == nil
@@ -106,8 +108,8 @@ type candidate struct {
 	owner types.Type // of a field or method
 }
 
-// candidates returns what the word could name. Of two namesakes, the first hides the second.
-func (p *probe) candidates() (found []candidate) {
+// candidates returns what the word could name. Of two with one name, the first hides the second.
+func (p *cursorScope) candidates() (found []candidate) {
 	word := p.around[0]
 	switch parent := p.around[1].(type) {
 	case *ast.SelectorExpr:
@@ -115,7 +117,8 @@ func (p *probe) candidates() (found []candidate) {
 			return p.membersOf(parent.X)
 		}
 	case *ast.CompositeLit:
-		found = slices.DeleteFunc(p.membersOfType(p.info.TypeOf(parent)), func(c candidate) bool { return kindOf(c) != "property" })
+		members := p.membersOfType(p.info.TypeOf(parent))
+		found = slices.DeleteFunc(members, func(c candidate) bool { return kindOf(c) != "property" })
 	}
 	for _, node := range p.around {
 		switch f := node.(type) {
@@ -140,7 +143,7 @@ func inScope(scope *types.Scope) (found []candidate) {
 	return found
 }
 
-func (p *probe) membersOf(operand ast.Expr) []candidate {
+func (p *cursorScope) membersOf(operand ast.Expr) []candidate {
 	if name, ok := operand.(*ast.Ident); ok {
 		if imported, ok := p.info.Uses[name].(*types.PkgName); ok {
 			return slices.DeleteFunc(inScope(imported.Imported().Scope()), func(c candidate) bool {
@@ -152,7 +155,7 @@ func (p *probe) membersOf(operand ast.Expr) []candidate {
 }
 
 // membersOfType returns a type's fields and methods, then those of its embedded fields.
-func (p *probe) membersOfType(root types.Type) (found []candidate) {
+func (p *cursorScope) membersOfType(root types.Type) (found []candidate) {
 	seen := map[types.Type]bool{nil: true}
 	for queue := []types.Type{root}; len(queue) > 0; queue = queue[1:] {
 		t := types.Unalias(queue[0])

@@ -35,7 +35,7 @@ type typeTable struct {
 	versions map[string][]reflect.Type
 
 	// These belong to the program being loaded.
-	program *checked
+	program *checkedProgram
 	ssa     *ssa.Program
 	record  *ixgo.TypesRecord
 	keys    map[*types.Named]string
@@ -49,14 +49,14 @@ func newTypeTable(context *ixgo.Context) *typeTable {
 	}
 }
 
-func (t *typeTable) begin(program *checked, code *ssa.Program) {
+func (t *typeTable) begin(program *checkedProgram, code *ssa.Program) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	t.program, t.ssa, t.keys = program, code, map[*types.Named]string{}
 	t.record = ixgo.NewTypesRecord(t.context, reflectx.NewContext(), code, knownTypes{t}, t, nil)
 }
 
-// LookupReflect answers the interpreter.
+// LookupReflect implements ixgo.Loader. It returns the session's reflect type for a type, and makes it if need be.
 func (t *typeTable) LookupReflect(typ types.Type) (reflect.Type, bool) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
@@ -71,7 +71,8 @@ func (t *typeTable) LookupReflect(typ types.Type) (reflect.Type, bool) {
 	return rtype, true
 }
 
-// knownTypes answers the table's own record, and notes which types it must then make.
+// knownTypes is the loader for typeTable.record, which builds reflect types. It finds those that exist,
+// and lists in made those that the record will now build.
 type knownTypes struct{ *typeTable }
 
 func (t knownTypes) LookupReflect(typ types.Type) (reflect.Type, bool) {
@@ -89,8 +90,8 @@ func (t knownTypes) LookupReflect(typ types.Type) (reflect.Type, bool) {
 	return rtype, known
 }
 
-// key spells a type with the methods of every type in it, since a reflect type
-// cannot gain a method. It is "" for a type that lives in one program only.
+// key identifies a reflect type: it is the shape, and the methods of every type in it, since a reflect
+// type cannot gain a method. It is "" for a type that lives in one program only.
 func (t *typeTable) key(named *types.Named) string {
 	if key, ok := t.keys[named]; ok || !t.outlivesProgram(named) {
 		return key
@@ -107,6 +108,7 @@ func (t *typeTable) key(named *types.Named) string {
 	return t.keys[named]
 }
 
+// describe returns a type's name and method signatures as text, and the cells' types that it mentions.
 func (t *typeTable) describe(typ types.Type) (string, []id) {
 	name, _ := t.program.shapeOf(typ)
 	_, mentioned := t.program.shapeOf(typ.Underlying())
@@ -127,7 +129,8 @@ func (t *typeTable) describe(typ types.Type) (string, []id) {
 // outlivesProgram reports whether a type is made only of types declared outside functions.
 func (t *typeTable) outlivesProgram(named *types.Named) bool {
 	object := named.Obj()
-	if object.Pkg() == nil || object.Parent() != object.Pkg().Scope() || named.TypeParams().Len() != named.TypeArgs().Len() {
+	uninstantiated := named.TypeParams().Len() != named.TypeArgs().Len()
+	if object.Pkg() == nil || object.Parent() != object.Pkg().Scope() || uninstantiated {
 		return false
 	}
 	outlives := true
@@ -137,7 +140,7 @@ func (t *typeTable) outlivesProgram(named *types.Named) bool {
 	return outlives
 }
 
-func (t *typeTable) slot(method *types.Func) *atomic.Pointer[methodCode] {
+func (t *typeTable) methodSlot(method *types.Func) *atomic.Pointer[methodCode] {
 	receiver := types.Unalias(method.Signature().Recv().Type())
 	if pointer, ok := receiver.(*types.Pointer); ok {
 		receiver = types.Unalias(pointer.Elem())
@@ -149,11 +152,11 @@ func (t *typeTable) slot(method *types.Func) *atomic.Pointer[methodCode] {
 	return t.methods[key]
 }
 
-// FindMethod answers the table's record.
+// FindMethod gives typeTable.record the code of a method: a stub that calls the body loaded last.
 func (t *typeTable) FindMethod(_ reflect.Type, method *types.Func) methodCode {
-	slot, name := t.slot(method), method.Name()
+	methodSlot, name := t.methodSlot(method), method.Name()
 	return func(arguments []reflect.Value) []reflect.Value {
-		code := slot.Load()
+		code := methodSlot.Load()
 		if code == nil {
 			panic("the interpreter has no code for the method " + name)
 		}
@@ -173,7 +176,7 @@ func (t *typeTable) bindMethods(interp *ixgo.Interp) {
 		for method := range named.Methods() {
 			signature, _ := t.record.ToType(method.Type())
 			code := interp.FindMethod(signature, method)
-			t.slot(method).Store(&code)
+			t.methodSlot(method).Store(&code)
 		}
 	}
 	t.made = nil

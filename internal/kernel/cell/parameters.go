@@ -1,0 +1,58 @@
+package cell
+
+import (
+	"fmt"
+	"go/token"
+	"go/types"
+	"slices"
+	"strconv"
+)
+
+// Declared returns the variables and constants that a cell declares, as far as it can be parsed.
+func Declared(code string) (names []string) {
+	c, _ := parse("input", code) // running the cell reports the error
+	for _, group := range c.decls {
+		for _, name := range declaredNames(group) {
+			if group.Tok == token.CONST {
+				names = append(names, name.Name)
+			}
+		}
+	}
+	for _, statement := range c.statements {
+		declared, _ := namesDeclaredBy(statement)
+		for _, name := range declared {
+			names = append(names, name.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Assignment returns the Go that gives a variable or a constant a new value, and keeps its type.
+// For a string, value is the text itself; otherwise it is a Go expression.
+func (s *Session) Assignment(name, value string) (string, error) {
+	d := s.names.named(name)
+	if d == nil {
+		return "", fmt.Errorf("%s is not declared", name)
+	}
+	p := newProgram(s.names)
+	p.identifier(d.id)
+	checked, err := p.parse(token.NewFileSet())
+	if err != nil {
+		return "", err
+	}
+	checked.check(s.importer())
+	t := checked.typeOf(d.id)
+	if basic, ok := t.Underlying().(*types.Basic); ok && basic.Info()&types.IsString != 0 {
+		value = strconv.Quote(value)
+	} else if _, err := strconv.Atoi(value); err == nil && t == types.Typ[types.UntypedFloat] {
+		value += ".0" // or a division by it would be one of integers
+	}
+	switch {
+	case d.kind != constKind:
+		return name + " = " + value, nil
+	case d.typ == nil:
+		return "const " + name + " = " + value, nil
+	}
+	return "const " + name + " " + types.TypeString(t, checked.qualifier) + " = " + value, nil
+}
