@@ -8,14 +8,18 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/coinbet/coinbet/internal/dev/testenv"
 )
 
 func TestJupyterKernelTest(t *testing.T) {
+	onlyInCI(t)
 	t.Parallel()
 	t.Log(withKernel(t).python("jupyter_kernel_test", "conformance.py", "-v"))
 }
 
 func TestProtocolWithRealClient(t *testing.T) {
+	onlyInCI(t)
 	t.Parallel()
 	t.Log(withKernel(t).python("jupyter_client", "protocol.py", "-v"))
 }
@@ -83,9 +87,37 @@ func TestLabWithoutJupyterSaysHowToInstallIt(t *testing.T) {
 	}
 }
 
-func TestLabKeepsTokenAndLoopback(t *testing.T) {
+func TestLabRefusesAndHidesTheDatabaseFlag(t *testing.T) {
+	u := newUser(t)
+	u.env = append(u.env, "PATH="+t.TempDir())
+	for _, arguments := range []string{"lab --db other.db", "lab --db=other.db", "--db other.db lab"} {
+		output, err := u.command(self(t), strings.Fields(arguments)...).CombinedOutput()
+		if err == nil || !strings.Contains(string(output), "cells open their own archive") {
+			t.Errorf("%s: got %v: %s", arguments, err, output)
+		}
+	}
+	for _, command := range []string{"lab", "run", "kernel install"} {
+		if help := u.run(self(t), strings.Fields(command+" --help")...); strings.Contains(help, "--db") {
+			t.Errorf("%s lists --db:\n%s", command, help)
+		}
+	}
+}
+
+func TestJupyterRunGivesTheKernelAFile(t *testing.T) {
+	onlyInCI(t)
+	t.Parallel()
+	u := withKernel(t)
+	u.write("cell.go", "println(6 * 7)")
+	printed := u.run(testenv.Program(t, "jupyter-run"), "--kernel=coinbet", "cell.go")
+	if !strings.Contains(printed, "42") {
+		t.Errorf("got %s", printed)
+	}
+}
+
+func TestLabKeepsTokenAndLoopbackAndStopsOnSIGINT(t *testing.T) {
+	onlyInCI(t)
 	if runtime.GOOS == "windows" {
-		t.Skip("the test stops JupyterLab with SIGTERM")
+		t.Skip("the test stops JupyterLab with a signal")
 	}
 	t.Parallel()
 	newUser(t).python("jupyterlab", "lab.py", self(t))

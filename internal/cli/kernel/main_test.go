@@ -14,7 +14,7 @@ import (
 
 // TestMain lets this binary stand in for coinbet, which spares the tests a second link.
 func TestMain(m *testing.M) {
-	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
+	if len(os.Args) > 1 && (!strings.HasPrefix(os.Args[1], "-") || os.Args[1] == "--db") {
 		shell.Main(cli.Command())
 	}
 	os.Exit(m.Run())
@@ -68,11 +68,34 @@ func (u *user) run(program string, args ...string) string {
 
 func (u *user) read(name string) string {
 	u.Helper()
-	text, err := os.ReadFile(filepath.Join(u.home, name))
+	return readFile(u, filepath.Join(u.home, name))
+}
+
+func readFile(t testing.TB, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
 	if err != nil {
-		u.Fatal(err)
+		t.Fatal(err)
 	}
 	return string(text)
+}
+
+// glob returns the absolute paths that match a pattern. There must be some.
+func glob(t testing.TB, pattern string) []string {
+	paths, err := filepath.Glob(pattern)
+	if len(paths) == 0 {
+		t.Fatalf("nothing matches %s: %v", pattern, err)
+	}
+	for i, path := range paths {
+		paths[i] = absolute(t, path)
+	}
+	return paths
+}
+
+func onlyInCI(t *testing.T) {
+	if os.Getenv("CI") == "" {
+		t.Skip("this test is slow, and runs when CI is set")
+	}
 }
 
 func (u *user) write(name, text string) {

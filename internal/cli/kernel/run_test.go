@@ -1,13 +1,12 @@
 package kernel_test
 
 import (
+	"bufio"
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
-	"time"
 )
 
 // writeNotebook writes study.ipynb. A cell that starts with "// tag" gets that tag.
@@ -18,7 +17,8 @@ func (u *user) writeNotebook(sources ...string) {
 		if comment, tagged := strings.CutPrefix(source, "// "); tagged {
 			tags = strings.Fields(comment)[:1]
 		}
-		cells = append(cells, map[string]any{"cell_type": "code", "source": source, "metadata": map[string]any{"tags": tags}})
+		metadata := map[string]any{"tags": tags}
+		cells = append(cells, map[string]any{"cell_type": "code", "source": source, "metadata": metadata})
 	}
 	text, err := json.Marshal(map[string]any{"cells": cells, "nbformat": 4, "nbformat_minor": 5})
 	if err != nil {
@@ -52,15 +52,15 @@ func (u *user) outputs() string {
 
 func TestRunAndFailingCells(t *testing.T) {
 	const first, failing = "println(6)\ndisplay.Show(7)\nx := 8\nx", "x++\npanic(x)"
-	const before = "stream display_data execute_result|"
+	const before, strict = "stream display_data execute_result|", "--allow-errors=false"
 	for name, c := range map[string]struct {
 		second, flag, want string
 		fails              bool
 	}{
-		"stops":            {failing, "--allow-errors=false", before + "error|", true},
+		"stops":            {failing, strict, before + "error|", true},
 		"allow-errors":     {failing, "--allow-errors", before + "error|execute_result", false},
-		"raises-exception": {"// raises-exception\n" + failing, "--allow-errors=false", before + "error|execute_result", false},
-		"skip-execution":   {"// skip-execution\n" + failing, "--allow-errors=false", before + "|execute_result", false},
+		"raises-exception": {"// raises-exception\n" + failing, strict, before + "error|execute_result", false},
+		"skip-execution":   {"// skip-execution\n" + failing, strict, before + "|execute_result", false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			u := newUser(t)
@@ -78,6 +78,8 @@ func TestRunAndFailingCells(t *testing.T) {
 
 func TestRunRefusesBeforeAnyCellRuns(t *testing.T) {
 	u := newUser(t)
+	u.writeNotebook(`println("a cell ran")`, "// parameters\nn := 1")
+	u.write("set.ipynb", u.read("study.ipynb"))
 	u.writeNotebook(`println("a cell ran")`)
 	u.write("losses.csv", "0.1,0.2\n")
 	u.write("old.ipynb", `{"nbformat": 3, "worksheets": []}`)
@@ -89,6 +91,10 @@ func TestRunRefusesBeforeAnyCellRuns(t *testing.T) {
 		"python.ipynb":                     "is a python notebook",
 		"study.ipynb --out nowhere/a.json": "needs a folder that exists",
 		"study.ipynb --db other.db":        "cells open their own archive",
+		"study.ipynb -p n=1":               "one code cell with the tag parameters",
+		"set.ipynb -p m=1":                 "declares no m, only [n]",
+		"set.ipynb -p n":                   "write -p NAME=VALUE",
+		"set.ipynb -p n=1 -p n=2":          "sets n twice",
 	} {
 		printed, err := u.command(self(t), strings.Fields("run "+arguments)...).CombinedOutput()
 		if err == nil || !strings.Contains(string(printed), want) || strings.Contains(string(printed), "a cell ran") {
@@ -97,25 +103,48 @@ func TestRunRefusesBeforeAnyCellRuns(t *testing.T) {
 	}
 }
 
+func TestRunSetsParameters(t *testing.T) {
+	u := newUser(t)
+	u.writeNotebook("// parameters\nconst scale = 0.5\nconst small int8 = 1\nfile, sizes, delta := `a`, []int{1}, 0.05",
+		"import `fmt`\nfmt.Sprintf(`%v %T %q %v %v`, 1/scale, small, file, sizes, delta)")
+	printed := u.run(self(t), "run", "study.ipynb", "--out", "done.ipynb",
+		"-p", "scale=2", "-p", "small=3", "-p", `file=b "c",d=e`, "-p", "sizes=[]int{2, 3}", "-p", "delta=1")
+	if want := `0.5 int8 "b \"c\",d=e" [2 3] 1` + "\n"; printed != want {
+		t.Errorf("got %s, want %s", printed, want)
+	}
+	printed = u.run(self(t), "run", "done.ipynb", "--out", "done.ipynb", "-p", "delta=0.1")
+	if printed != `2 int8 "a" [1] 0.1`+"\n" || u.outputs() != "||execute_result" {
+		t.Errorf("a second run gave %s and the outputs %s", printed, u.outputs())
+	}
+	failed, err := u.command(self(t), "run", "study.ipynb", "-p", "delta=x", "--allow-errors").CombinedOutput()
+	if err == nil || !strings.Contains(string(failed), "delta = x") {
+		t.Errorf("a bad value gave %v: %s", err, failed)
+	}
+}
+
 func TestInterruptedRunKeepsItsOutputs(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows cannot send an interrupt")
 	}
 	u := newUser(t)
-	u.writeNotebook("1", "import \"os\"\nos.Mkdir(\"started\", 0o755)\nfor {}", "2")
+	u.writeNotebook("1", "println(`started`)\nfor {}", "2")
 	run := u.command(self(t), "run", "study.ipynb", "--out", "done.ipynb", "--allow-errors")
-	if err := run.Start(); err != nil {
+	printed, err := run.StdoutPipe()
+	if err == nil {
+		err = run.Start()
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
-	for deadline := time.Now().Add(time.Minute); os.Remove(filepath.Join(u.home, "started")) != nil; time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	for lines := bufio.NewScanner(printed); lines.Text() != "started"; {
+		if !lines.Scan() {
 			t.Fatal("the loop did not start")
 		}
 	}
 	if err := run.Process.Signal(os.Interrupt); err != nil {
 		t.Fatal(err)
 	}
-	if err := run.Wait(); err == nil || u.outputs() != "execute_result|error|" {
+	if err := run.Wait(); err == nil || u.outputs() != "execute_result|stream error|" {
 		t.Errorf("got %v and the outputs %s", err, u.outputs())
 	}
 }

@@ -1,8 +1,9 @@
-"""Starts coinbet lab, and checks who may use it and that it has the kernel."""
+"""Checks who may use coinbet lab, that it has the kernel, and that SIGINT stops it without a terminal."""
 
 import glob
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -10,7 +11,7 @@ import urllib.error
 import urllib.request
 
 command = [sys.argv[1], "lab", "--no-browser", "--port=0"] + ["--allow-root"] * (os.geteuid() == 0)
-lab = subprocess.Popen(command)
+lab = subprocess.Popen(command, stdin=subprocess.DEVNULL)
 try:
     while not (files := glob.glob(os.environ["JUPYTER_RUNTIME_DIR"] + "/jpserver-*-open.html")):
         assert lab.poll() is None, "coinbet lab ended"
@@ -27,6 +28,7 @@ try:
         sys.exit("JupyterLab answered without its token")
     except urllib.error.HTTPError as refusal:
         assert refusal.code == 403
+    lab.send_signal(signal.SIGINT)
+    assert lab.wait(60) == 0
 finally:
     lab.terminate()
-assert lab.wait() == 0

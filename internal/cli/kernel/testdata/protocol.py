@@ -78,7 +78,7 @@ class Protocol(unittest.TestCase):
 
     def test_sweep_shows_one_bar_and_stops(self):
         self.value(f'import ("{PKG}store"; "{PKG}sweep")\ndb, err := store.Open("sweep.db")')
-        spec = 'sweep.Spec{Experiment: "e", Scenario: sweep.Binomial, Methods: []string{"coinbet"}, N: []int{4096}, Repetitions: %d}'
+        spec = 'sweep.Spec{Scenario: sweep.Binomial, Methods: []string{"coinbet"}, N: []int{4096}, Repetitions: %d}'
         outputs = self.interrupt(f"sweep.Run(db, {spec % 500000})", after=2)
         kinds = [kind for kind, _ in outputs]
         self.assertEqual(kinds.count("display_data"), 1, kinds)
@@ -91,7 +91,8 @@ class Protocol(unittest.TestCase):
         self.value(f'import ("{PKG}mc"; "fmt")\nstuck := true')
         self.value(
             "loss := func(theta, x []float64) float64 { if stuck { fmt.Println() }; for stuck {}; return x[0] }\n"
-            "model := mc.Model{Sampler: mc.Normal(0, 1), Data: [][]float64{{0.25}}, Loss: mc.EachExample(loss), Draws: 5000}"
+            "model := mc.Model{Sampler: mc.Normal(0, 1), Data: [][]float64{{0.25}}, Draws: 5000}\n"
+            "model.Loss = mc.EachExample(loss)"
         )
         self.interrupt("model.Losses(1)")
         self.assertEqual(self.value("stuck = false\n_, err := model.Losses(1)\nerr == nil"), "true")
@@ -102,14 +103,18 @@ class Protocol(unittest.TestCase):
         self.assertEqual(shown, [("stream", "δ"), ("display_data", "1"), ("stream", "b"), ("execute_result", "2")])
 
     def test_failure_aborts_the_cells_behind_it(self):
-        self.value("ran := false")
-        requests = [self.client.execute(code) for code in ['import "time"\ntime.Sleep(time.Second / 2)\npanic(1)', "ran = true"]]
+        self.value('import "os"\nran := false')
+        wait_then_fail = 'for os.Remove("sent") != nil {}\npanic(1)'
+        requests = [self.client.execute(code) for code in [wait_then_fail, "ran = true"]]
+        open("sent", "w").close()
         self.assertEqual([self.reply(request)["status"] for request in requests], ["error", "aborted"])
         self.assertEqual(self.value("ran"), "false")
 
     def test_silent_cell_and_user_expressions(self):
         before = self.reply(self.client.execute("1"))["execution_count"]
-        request = self.client.execute("quiet := 6\nprintln(quiet)\nquiet", silent=True, user_expressions={"a": "quiet * 7", "b": "nope"})
+        request = self.client.execute(
+            "quiet := 6\nprintln(quiet)\nquiet", silent=True, user_expressions={"a": "quiet * 7", "b": "nope"}
+        )
         self.assertEqual(list(self.outputs(request)), [])
         reply = self.reply(request)
         self.assertEqual(reply["execution_count"], before)
@@ -131,7 +136,15 @@ class Protocol(unittest.TestCase):
 
         once = frames(signer, "runs += 1")
         altered = frames(signer, "0")[:-1] + [b'{"code": "runs += 1000"}']
-        for message in [frames(Session(key=b"wrong"), "runs += 10"), frames(Session(key=b""), "runs += 100"), altered, [b"short"], once, once, frames(signer, "0")]:
+        for message in [
+            frames(Session(key=b"wrong"), "runs += 10"),
+            frames(Session(key=b""), "runs += 100"),
+            altered,
+            [b"short"],
+            once,
+            once,
+            frames(signer, "0"),
+        ]:
             shell.send_multipart(message)
         for _ in range(2):
             shell.recv_multipart()
@@ -148,6 +161,16 @@ class Protocol(unittest.TestCase):
             self.manager.interrupt_kernel()
 
         self.interrupt('println("started")\nfor {}', ask_then_interrupt)
+
+    def test_fatal_error_is_explained_after_the_restart(self):
+        process = self.manager.provisioner.process
+        self.client.execute(
+            "m := map[int]int{}\nfor range 4 { go func() { for i := 0; ; i++ { m[i%999]++ } }() }\nselect {}"
+        )
+        self.assertNotEqual(process.wait(TIMEOUT), 0)
+        self.manager.restart_kernel(now=True)
+        self.client.wait_for_ready(TIMEOUT)
+        self.assertIn("wrote to a map", dict(self.outputs(self.client.execute("1")))["stream"]["text"])
 
     def test_restart_forgets_and_shutdown_ends_a_busy_kernel(self):
         self.value("remembered := 1")
