@@ -78,7 +78,7 @@ func (t table) reduce(ctx context.Context, r reduction) (roundings float64, err 
 	err = each(ctx, t.scan, t.N*t.Passes, func(values []float64) {
 		for start := 0; start+t.columns <= len(values) && ctx.Err() == nil; {
 			for batch = batch[:0]; start+t.columns <= len(values) && len(batch)*t.columns < batchBlocks; {
-				s := t.segmentAt(row, start, (len(values)-start)/t.columns)
+				s := t.segmentAt(row, start, min(maxSegment, (len(values)-start)/t.columns))
 				batch, start, row = append(batch, s), start+s.rows*t.columns, (row+s.rows)%t.N
 			}
 			sums = t.sumSegments(r, values, batch, sums)
@@ -106,7 +106,7 @@ func (t table) segmentAt(row, start, available int) segment {
 	if end > t.N {
 		end, s.class = t.N, shortBlock
 	}
-	s.rows = min(end-row, maxSegment, available)
+	s.rows = min(end-row, available)
 	s.last = row+s.rows == end
 	return s
 }

@@ -10,6 +10,8 @@ import (
 // Data is what is known of the blocks' losses, all of which lie in [0, 1].
 type Data struct {
 	Design
+	// entries counts the blocks or, where equal ones come with a count, the counts. Each costs the verifier some roundings.
+	entries int
 	// score fills in the histograms.
 	score func(ctx context.Context, s *scores) error
 	// rescore makes some shifts' scores exact. It is nil if score leaves no shortfall.
@@ -19,8 +21,6 @@ type Data struct {
 // scores holds the blocks' scores at every shift.
 type scores struct {
 	sides [2]*[shifts]shiftScores // nil for a side that is not wanted
-	// entries is the number of values or atoms that make up the blocks' list, each of which costs some roundings.
-	entries float64
 	// roundoff bounds the relative error of the histograms' sums.
 	roundoff float64
 }
@@ -97,20 +97,16 @@ func (s *scores) addMeans(means *[2]pool) {
 // follow below. binary promises that every loss is 0 or 1, which saves time.
 func FromTable(d Design, columns int, binary bool, scan Scanner) Data {
 	t := table{d, columns, scan}
-	blocks := d.Passes * ((d.N + d.Every - 1) / d.Every)
-	data := Data{Design: d, score: func(ctx context.Context, s *scores) error {
-		s.entries = float64(blocks)
-		switch {
-		case d.Every == 1:
-			return t.scoreRows(ctx, s)
-		case binary:
-			return t.scoreMeans(ctx, s)
-		}
-		s.count(blocks)
-		return t.approximate(ctx, s)
-	}}
-	if d.Every > 1 && !binary {
-		data.rescore = t.rescore
+	data := Data{Design: d, entries: d.blocks()}
+	switch {
+	case d.Every == 1:
+		data.score = t.scoreRows
+	case binary:
+		data.score = t.scoreMeans
+	case d.Every >= longBlock && columns <= maxLongColumns:
+		data.score = t.scoreLongBlocks
+	default:
+		data.score, data.rescore = t.approximate, t.rescore
 	}
 	return data
 }
@@ -146,17 +142,19 @@ func (t table) scoreMeans(ctx context.Context, s *scores) error {
 
 // FromCounts takes each pass's losses in no order, so B must be 1 or n.
 func FromCounts(d Design, passes [][]Atom) Data {
-	return Data{Design: d, score: func(ctx context.Context, s *scores) error {
+	entries := 0
+	for _, atoms := range passes {
+		entries += len(atoms)
+	}
+	return Data{Design: d, entries: entries, score: func(ctx context.Context, s *scores) error {
 		if d.Every == 1 {
 			var losses pool
 			for _, atoms := range passes {
 				losses.addAtoms(atoms)
-				s.entries += float64(len(atoms))
 			}
 			s.addPool(&losses, fullBlock, shift.score)
 			return ctx.Err()
 		}
-		s.entries = float64(len(passes))
 		s.count(len(passes))
 		s.eachShift(func(side, k int, at *shiftScores) {
 			for j := 0; j < len(passes) && ctx.Err() == nil; j++ {
@@ -173,11 +171,11 @@ func FromCounts(d Design, passes [][]Atom) Data {
 
 // FromMeans takes one column with each block's mean loss, pass after pass.
 func FromMeans(d Design, scan Scanner) Data {
-	perPass := (d.N + d.Every - 1) / d.Every
-	return Data{Design: d, score: func(ctx context.Context, s *scores) error {
+	perPass := d.blocks() / d.Passes
+	return Data{Design: d, entries: d.blocks(), score: func(ctx context.Context, s *scores) error {
 		var means [2]pool
 		seen := 0
-		err := each(ctx, scan, perPass*d.Passes, func(values []float64) {
+		err := each(ctx, scan, d.blocks(), func(values []float64) {
 			if d.N%d.Every == 0 {
 				means[fullBlock].addAll(values)
 				return
@@ -190,7 +188,6 @@ func FromMeans(d Design, scan Scanner) Data {
 				}
 			}
 		})
-		s.entries = float64(perPass * d.Passes)
 		s.addMeans(&means)
 		return err
 	}}
@@ -198,10 +195,9 @@ func FromMeans(d Design, scan Scanner) Data {
 
 // FromCountedMeans takes the blocks' mean losses in no order, so B must divide n.
 func FromCountedMeans(d Design, atoms []Atom) Data {
-	return Data{Design: d, score: func(ctx context.Context, s *scores) error {
+	return Data{Design: d, entries: len(atoms), score: func(ctx context.Context, s *scores) error {
 		var means [2]pool
 		means[fullBlock].addAtoms(atoms)
-		s.entries = float64(len(atoms))
 		s.addMeans(&means)
 		return ctx.Err()
 	}}

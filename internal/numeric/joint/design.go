@@ -57,6 +57,9 @@ const (
 // sizes is indexed by fullBlock and shortBlock. The second is 0 if B divides n.
 func (d Design) sizes() [2]int { return [2]int{d.Every, d.N % d.Every} }
 
+// blocks counts those of all passes.
+func (d Design) blocks() int { return d.Passes * ((d.N-1)/d.Every + 1) }
+
 // A shift holds t, ln t and L = ln(1 + 1/t), which is the range of ln(t + y).
 type shift struct{ t, log, span float64 }
 

@@ -38,14 +38,36 @@ func newHistogram(stake float64) histogram {
 	return histogram{bins: bins, offset: offset}
 }
 
-// add takes in count blocks with the score a, which is clipped to [0, 1].
-func (h *histogram) add(a, count float64) {
-	if !(a > 0) {
-		a = 0
-	} else if a > 1 {
-		a = 1
+// clip keeps a score within [0, 1].
+func clip(a float64) float64 {
+	if a > 1 {
+		return 1
 	}
-	b := &h.bins[(math.Float64bits(h.offset+a)-math.Float64bits(h.offset))>>binShift]
+	if a > 0 {
+		return a
+	}
+	return 0
+}
+
+// add takes in count blocks with the score a.
+func (h *histogram) add(a, count float64) {
+	a = clip(a)
+	h.bins[(math.Float64bits(h.offset+a)-math.Float64bits(h.offset))>>binShift].add(a, count)
+}
+
+// addEach takes in one block for each score. A nil histogram ignores them.
+func (h *histogram) addEach(scores []float64) {
+	if h == nil {
+		return
+	}
+	bins, offset, first := h.bins, h.offset, math.Float64bits(h.offset)
+	for _, a := range scores {
+		a = clip(a)
+		bins[(math.Float64bits(offset+a)-first)>>binShift].add(a, 1)
+	}
+}
+
+func (b *bin) add(a, count float64) {
 	d := a - b.edge
 	s1, d2 := count*d, d*d
 	b.count += count

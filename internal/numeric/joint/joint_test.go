@@ -177,7 +177,7 @@ func network(count int) []float64 {
 func TestLargeTablesGiveTheRootAndTheSameBitsAtAnyThreadCount(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	values := network(5000 * 14)
-	for _, every := range []int{1, 16, 5000} {
+	for _, every := range []int{1, 16, 1200, 5000} {
 		d := Design{N: 5000, Passes: 14, Every: every}
 		data, goal := FromTable(d, 14, false, inChunks(values, 14, 5000)), Goal{KL: 300, LogWealth: 3, Wanted: [2]bool{true, true}}
 		runtime.GOMAXPROCS(1)

@@ -47,37 +47,26 @@ var polynomials = func() (all [shifts]polynomial) {
 	return all
 }()
 
-// sumPowers sums s, s², …, s¹² with s = 2x − 1.
+// sumPowers sums s, s², …, s¹² with s = 2x − 1. One loop for all twelve would run out of registers.
 func sumPowers(into, column []float64, stride int) {
-	var p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12 float64
+	into = into[:degree]
+	var p1, p2, p3, p4, p5, p6 float64
 	for i := 0; i < len(column); i += stride {
 		s := column[i] - 0.5
-		p1 += s
-		power := s * s
-		p2 += power
-		power *= s
-		p3 += power
-		power *= s
-		p4 += power
-		power *= s
-		p5 += power
-		power *= s
-		p6 += power
-		power *= s
-		p7 += power
-		power *= s
-		p8 += power
-		power *= s
-		p9 += power
-		power *= s
-		p10 += power
-		power *= s
-		p11 += power
-		p12 += power * s
+		s2 := s * s
+		s3 := s2 * s
+		p1, p2, p3, p4, p5, p6 = p1+s, p2+s2, p3+s3, p4+s2*s2, p5+s2*s3, p6+s3*s3
 	}
-	*(*[degree]float64)(into) = [degree]float64{
-		p1 * 2, p2 * 4, p3 * 8, p4 * 16, p5 * 32, p6 * 64, p7 * 128, p8 * 256, p9 * 512, p10 * 1024, p11 * 2048, p12 * 4096,
+	into[0], into[1], into[2], into[3], into[4], into[5] = 2*p1, 4*p2, 8*p3, 16*p4, 32*p5, 64*p6
+	var p7, p8, p9, p10, p11, p12 float64
+	for i := 0; i < len(column); i += stride {
+		s := column[i] - 0.5
+		s2 := s * s
+		s4 := s2 * s2
+		s7, s8 := s2*s*s4, s4*s4
+		p7, p8, p9, p10, p11, p12 = p7+s7, p8+s8, p9+s8*s, p10+s8*s2, p11+s7*s4, p12+s8*s4
 	}
+	into[6], into[7], into[8], into[9], into[10], into[11] = 128*p7, 256*p8, 512*p9, 1024*p10, 2048*p11, 4096*p12
 }
 
 // scoreBlocks adds each block's score, less the truncation error, to the histograms of the sides that are not nil.
@@ -87,16 +76,18 @@ func (p *polynomial) scoreBlocks(sums []float64, size int, lower, upper *histogr
 		c[j] /= float64(size)
 	}
 	c[0] -= p.truncation
-	for ; len(sums) >= degree; sums = sums[degree:] {
-		s := (*[degree]float64)(sums)
-		odd := c[1]*s[0] + c[3]*s[2] + c[5]*s[4] + (c[7]*s[6] + c[9]*s[8] + c[11]*s[10])
-		even := c[2]*s[1] + c[4]*s[3] + c[6]*s[5] + (c[8]*s[7] + c[10]*s[9] + c[12]*s[11]) + c[0]
-		if lower != nil {
-			lower.add(even+odd, 1)
+	var scores [2][256]float64
+	for len(sums) > 0 {
+		count := min(len(scores[Lower]), len(sums)/degree)
+		for i := range count {
+			s := (*[degree]float64)(sums[i*degree:])
+			odd := c[1]*s[0] + c[3]*s[2] + c[5]*s[4] + (c[7]*s[6] + c[9]*s[8] + c[11]*s[10])
+			even := c[2]*s[1] + c[4]*s[3] + c[6]*s[5] + (c[8]*s[7] + c[10]*s[9] + c[12]*s[11]) + c[0]
+			scores[Lower][i], scores[Upper][i] = even+odd, even-odd
 		}
-		if upper != nil {
-			upper.add(even-odd, 1)
-		}
+		lower.addEach(scores[Lower][:count])
+		upper.addEach(scores[Upper][:count])
+		sums = sums[count*degree:]
 	}
 }
 
@@ -107,6 +98,7 @@ func (t table) approximate(ctx context.Context, s *scores) error {
 			polynomials[k].scoreBlocks(sums, t.sizes()[class], s.histogram(Lower, k, class), s.histogram(Upper, k, class))
 		})
 	}})
+	s.count(t.blocks())
 	s.eachShift(func(_, k int, at *shiftScores) {
 		p := &polynomials[k]
 		at.shortfall, at.slack = 2*p.truncation, (roundings+256)*unit*p.size
@@ -127,9 +119,14 @@ type group struct {
 func (g group) sumLogs(into, column []float64, stride int) {
 	t0, t1, t2, t3 := grid[g.k[0]].t, grid[g.k[1]].t, grid[g.k[2]].t, grid[g.k[3]].t
 	p0, p1, p2, p3, rows := 1.0, 1.0, 1.0, 1.0, 0
-	for i := 0; i < len(column); i, rows = i+stride, rows+1 {
+	i := 0
+	for ; i+stride < len(column); i, rows = i+2*stride, rows+2 { // two rows at a time halve the wait for the products
+		y, z := mirror(g.side, column[i]), mirror(g.side, column[i+stride])
+		p0, p1, p2, p3 = p0*((t0+y)*(t0+z)), p1*((t1+y)*(t1+z)), p2*((t2+y)*(t2+z)), p3*((t3+y)*(t3+z))
+	}
+	if i < len(column) {
 		y := mirror(g.side, column[i])
-		p0, p1, p2, p3 = p0*(t0+y), p1*(t1+y), p2*(t2+y), p3*(t3+y)
+		p0, p1, p2, p3, rows = p0*(t0+y), p1*(t1+y), p2*(t2+y), p3*(t3+y), rows+1
 	}
 	for i, product := range [groupShifts]float64{p0, p1, p2, p3} {
 		into[i] = math.Log(product) - float64(rows)*grid[g.k[i]].log

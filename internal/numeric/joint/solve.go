@@ -47,7 +47,7 @@ func Solve(ctx context.Context, data Data, goal Goal) (ends [2]End, err error) {
 	for side, wanted := range goal.Wanted {
 		if wanted {
 			s.sides[side] = new([shifts]shiftScores)
-			mixtures = append(mixtures, &mixture{Design: data.Design, Goal: goal, scores: s, side: side, weights: weights})
+			mixtures = append(mixtures, &mixture{Data: data, Goal: goal, scores: s, side: side, weights: weights})
 		}
 	}
 	s.eachShift(func(_, k int, at *shiftScores) { *at = data.emptyScores(k) })
@@ -76,7 +76,7 @@ func Solve(ctx context.Context, data Data, goal Goal) (ends [2]End, err error) {
 
 // A mixture is one side's wealth as a function of v.
 type mixture struct {
-	Design
+	Data
 	Goal
 	scores  *scores
 	side    int
@@ -96,7 +96,7 @@ func (m *mixture) logTerm(k, power int, b float64) (value, fall float64) {
 		sum.addFactors(&m.scores.sides[m.side][k].classes[class], m.stake(k, power, size), b)
 	}
 	cost := alpha(power) * m.KL
-	rounding := (m.scores.roundoff+2048*unit)*sum.size + 16*unit*(m.scores.entries+cost+m.LogWealth+256)
+	rounding := (m.scores.roundoff+2048*unit)*sum.size + 16*unit*(float64(m.entries)+cost+m.LogWealth+256)
 	return sum.value - cost - rounding, sum.fall
 }
 
