@@ -33,8 +33,8 @@ func each(ctx context.Context, scan Scanner, values int, visit func(rows []float
 }
 
 const (
-	// maxSegment is the most rows that a reduction sums at once. A product of so many terms t + y cannot underflow.
-	maxSegment = 125
+	// maxSegment is the most rows that a reduction sums at once. A product of so many factors of rescore is finite.
+	maxSegment = 250
 	// batchBlocks is about how many blocks' sums are held at once.
 	batchBlocks = 4096
 	// taskLosses is about how many losses a thread takes at a time.

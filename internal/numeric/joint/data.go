@@ -15,7 +15,7 @@ type Data struct {
 	// score fills in the histograms.
 	score func(ctx context.Context, s *scores) error
 	// rescore makes some shifts' scores exact. It is nil if score leaves no shortfall.
-	rescore func(ctx context.Context, s *scores, groups []group) error
+	rescore func(ctx context.Context, s *scores, targets []target) error
 }
 
 // scores holds the blocks' scores at every shift.

@@ -55,14 +55,14 @@ func (h *histogram) add(a, count float64) {
 	h.bins[(math.Float64bits(h.offset+a)-math.Float64bits(h.offset))>>binShift].add(a, count)
 }
 
-// addEach takes in one block for each score. A nil histogram ignores them.
-func (h *histogram) addEach(scores []float64) {
+// addEach takes in one block for each score of that side. A nil histogram ignores them.
+func (h *histogram) addEach(scores [][2]float64, side int) {
 	if h == nil {
 		return
 	}
 	bins, offset, first := h.bins, h.offset, math.Float64bits(h.offset)
-	for _, a := range scores {
-		a = clip(a)
+	for i := range scores {
+		a := clip(scores[i][side&1])
 		bins[(math.Float64bits(offset+a)-first)>>binShift].add(a, 1)
 	}
 }

@@ -116,8 +116,10 @@ func rounds(short int) int {
 }
 
 func TestTablesGiveTheRootOfTheFormula(t *testing.T) {
+	defer func() { active = fastestKernels() }()
 	rng := rand.New(rand.NewPCG(1, 1))
-	for range rounds(120) {
+	for round := range rounds(120) {
+		active = []kernels{plain, fastestKernels()}[round%2]
 		d := randomDesign(rng)
 		values, binary := randomLosses(rng, d.N*d.Passes)
 		columns := []int{1, d.Passes}[rng.IntN(2)]

@@ -3,11 +3,12 @@ package joint
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/coinbet/coinbet/internal/numeric/parallel"
 )
 
-// degree is that of the polynomials that stand in for the scores. sumPowers and scoreBlocks spell it out.
+// degree is that of the polynomials that stand in for the scores. The kernels spell it out.
 const degree = 12
 
 // A polynomial in s = 2y − 1 approximates one shift's score of y. So twelve sums over a block give its
@@ -47,53 +48,26 @@ var polynomials = func() (all [shifts]polynomial) {
 	return all
 }()
 
-// sumPowers sums s, s², …, s¹² with s = 2x − 1. One loop for all twelve would run out of registers.
-func sumPowers(into, column []float64, stride int) {
-	into = into[:degree]
-	var p1, p2, p3, p4, p5, p6 float64
-	for i := 0; i < len(column); i += stride {
-		s := column[i] - 0.5
-		s2 := s * s
-		s3 := s2 * s
-		p1, p2, p3, p4, p5, p6 = p1+s, p2+s2, p3+s3, p4+s2*s2, p5+s2*s3, p6+s3*s3
-	}
-	into[0], into[1], into[2], into[3], into[4], into[5] = 2*p1, 4*p2, 8*p3, 16*p4, 32*p5, 64*p6
-	var p7, p8, p9, p10, p11, p12 float64
-	for i := 0; i < len(column); i += stride {
-		s := column[i] - 0.5
-		s2 := s * s
-		s4 := s2 * s2
-		s7, s8 := s2*s*s4, s4*s4
-		p7, p8, p9, p10, p11, p12 = p7+s7, p8+s8, p9+s8*s, p10+s8*s2, p11+s7*s4, p12+s8*s4
-	}
-	into[6], into[7], into[8], into[9], into[10], into[11] = 128*p7, 256*p8, 512*p9, 1024*p10, 2048*p11, 4096*p12
-}
-
 // scoreBlocks adds each block's score, less the truncation error, to the histograms of the sides that are not nil.
+// The sums are those of the powers of s/2.
 func (p *polynomial) scoreBlocks(sums []float64, size int, lower, upper *histogram) {
 	c := p.coefficients
 	for j := 1; j <= degree; j++ {
-		c[j] /= float64(size)
+		c[j] *= float64(int(1)<<j) / float64(size)
 	}
 	c[0] -= p.truncation
-	var scores [2][256]float64
-	for len(sums) > 0 {
-		count := min(len(scores[Lower]), len(sums)/degree)
-		for i := range count {
-			s := (*[degree]float64)(sums[i*degree:])
-			odd := c[1]*s[0] + c[3]*s[2] + c[5]*s[4] + (c[7]*s[6] + c[9]*s[8] + c[11]*s[10])
-			even := c[2]*s[1] + c[4]*s[3] + c[6]*s[5] + (c[8]*s[7] + c[10]*s[9] + c[12]*s[11]) + c[0]
-			scores[Lower][i], scores[Upper][i] = even+odd, even-odd
-		}
-		lower.addEach(scores[Lower][:count])
-		upper.addEach(scores[Upper][:count])
-		sums = sums[count*degree:]
+	buffer := make([][2]float64, min(128, len(sums)/degree))
+	for some := range slices.Chunk(sums, len(buffer)*degree) {
+		scores := buffer[:len(some)/degree]
+		active.evaluate(scores, &c, some)
+		lower.addEach(scores, Lower)
+		upper.addEach(scores, Upper)
 	}
 }
 
 // approximate scores the table's blocks at every shift, by the polynomials.
 func (t table) approximate(ctx context.Context, s *scores) error {
-	roundings, err := t.reduce(ctx, reduction{width: degree, sum: sumPowers, take: func(class int, sums []float64) {
+	roundings, err := t.reduce(ctx, reduction{width: degree, sum: active.sumPowers, take: func(class int, sums []float64) {
 		parallel.For(shifts, func(k int) {
 			polynomials[k].scoreBlocks(sums, t.sizes()[class], s.histogram(Lower, k, class), s.histogram(Upper, k, class))
 		})
@@ -106,66 +80,3 @@ func (t table) approximate(ctx context.Context, s *scores) error {
 	return err
 }
 
-// groupShifts is the number of shifts that sumLogs multiplies out side by side.
-const groupShifts = 4
-
-// A group is some shifts of one side, each below 256. Its last one fills the places that are left.
-type group struct {
-	side int
-	k    [groupShifts]int
-}
-
-// sumLogs sums ln(1 + y/t) for each shift of the group, as the logarithm of a product.
-func (g group) sumLogs(into, column []float64, stride int) {
-	t0, t1, t2, t3 := grid[g.k[0]].t, grid[g.k[1]].t, grid[g.k[2]].t, grid[g.k[3]].t
-	p0, p1, p2, p3, rows := 1.0, 1.0, 1.0, 1.0, 0
-	i := 0
-	for ; i+stride < len(column); i, rows = i+2*stride, rows+2 { // two rows at a time halve the wait for the products
-		y, z := mirror(g.side, column[i]), mirror(g.side, column[i+stride])
-		p0, p1, p2, p3 = p0*((t0+y)*(t0+z)), p1*((t1+y)*(t1+z)), p2*((t2+y)*(t2+z)), p3*((t3+y)*(t3+z))
-	}
-	if i < len(column) {
-		y := mirror(g.side, column[i])
-		p0, p1, p2, p3, rows = p0*(t0+y), p1*(t1+y), p2*(t2+y), p3*(t3+y), rows+1
-	}
-	for i, product := range [groupShifts]float64{p0, p1, p2, p3} {
-		into[i] = math.Log(product) - float64(rows)*grid[g.k[i]].log
-	}
-}
-
-// rescore replaces the approximate scores at the groups' shifts by exact ones, in one more pass.
-func (t table) rescore(ctx context.Context, s *scores, groups []group) error {
-	width := len(groups) * groupShifts
-	visit := func(do func(place, side, k int)) {
-		for i, g := range groups {
-			for j, k := range g.k {
-				if j == 0 || k != g.k[j-1] {
-					do(i*groupShifts+j, g.side, k)
-				}
-			}
-		}
-	}
-	visit(func(_, side, k int) { s.sides[side][k] = t.emptyScores(k) })
-	roundings, err := t.reduce(ctx, reduction{
-		width: width,
-		sum: func(into, column []float64, stride int) {
-			for i, g := range groups {
-				g.sumLogs(into[i*groupShifts:], column, stride)
-			}
-		},
-		take: func(class int, sums []float64) {
-			visit(func(place, side, k int) {
-				h, most := s.histogram(side, k, class), float64(t.sizes()[class])*grid[k].span
-				for i := place; i < len(sums); i += width {
-					h.add(sums[i]/most, 1)
-				}
-			})
-		},
-	})
-	visit(func(_, side, k int) {
-		at := &s.sides[side][k]
-		at.slack = unit * (roundings + 8*(1+math.Abs(grid[k].log))/grid[k].span)
-		at.close()
-	})
-	return err
-}

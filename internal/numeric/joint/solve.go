@@ -56,18 +56,18 @@ func Solve(ctx context.Context, data Data, goal Goal) (ends [2]End, err error) {
 	}
 	s.eachShift(func(_, _ int, at *shiftScores) { at.close() })
 	for limit := groupShifts; ; limit *= 2 {
-		var coarse [2][]group
+		var coarse [2][]target
 		parallel.For(len(mixtures), func(i int) {
 			m := mixtures[i]
 			if ends[m.side] = m.solve(); data.rescore != nil {
 				coarse[m.side] = m.coarseShifts(ends[m.side].Mean, limit)
 			}
 		})
-		groups := slices.Concat(coarse[:]...)
-		if len(groups) == 0 {
+		targets := slices.Concat(coarse[:]...)
+		if len(targets) == 0 {
 			return ends, nil
 		}
-		if err := data.rescore(ctx, s, groups); err != nil {
+		if err := data.rescore(ctx, s, targets); err != nil {
 			return ends, err
 		}
 		mixtures = slices.DeleteFunc(mixtures, func(m *mixture) bool { return coarse[m.side] == nil })
@@ -181,7 +181,7 @@ func (m *mixture) solve() End {
 }
 
 // coarseShifts returns up to limit shifts whose exact scores could move the end v by more than worthRescoring.
-func (m *mixture) coarseShifts(v float64, limit int) []group {
+func (m *mixture) coarseShifts(v float64, limit int) []target {
 	var (
 		gain  [shifts]float64 // what the shift's terms could add, as a share of 1/δ
 		guess [shifts]float64 // the logarithm of its largest term, if the shortfall is half its bound
@@ -221,13 +221,9 @@ func (m *mixture) coarseShifts(v float64, limit int) []group {
 	}
 	order = slices.DeleteFunc(order, func(k int) bool { return m.scores.sides[m.side][k].shortfall < 1e-12 })
 	slices.SortStableFunc(order, func(j, k int) int { return cmp.Compare(guess[k], guess[j]) })
-	var groups []group
-	for some := range slices.Chunk(order[:min(limit, len(order))], groupShifts) {
-		g := group{side: m.side}
-		for i := range g.k {
-			g.k[i] = some[min(i, len(some)-1)]
-		}
-		groups = append(groups, g)
+	var targets []target
+	for _, k := range order[:min(limit, len(order))] {
+		targets = append(targets, target{m.side, k})
 	}
-	return groups
+	return targets
 }

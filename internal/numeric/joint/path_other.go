@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package joint
+
+func fastestKernels() kernels { return plain }
