@@ -22,7 +22,8 @@ func manyDraws() mc.Model {
 	for i := range data {
 		data[i] = []float64{rng.NormFloat64()}
 	}
-	return mc.Model{Sampler: mc.Normal(0, 0.25), KL: must(mc.GaussianKL(0, 0.25, 0, 1)), Data: data, Loss: mc.Erf, Draws: 150_000}
+	kl := must(mc.GaussianKL(0, 0.25, 0, 1))
+	return mc.Model{Sampler: mc.Normal(0, 0.25), KL: kl, Data: data, Loss: mc.Erf, Draws: 150_000}
 }
 
 func init() { groups["draws"] = benchDraws }
@@ -39,6 +40,8 @@ func benchDraws(t *table) {
 		})
 	}
 	const name = "Dual Monte Carlo, 150,000 draws × 10,000 examples"
-	t.costs(name+", against the losses alone", fastest(2, func() { must(model.Bound(dualMC, drawsRequest)) }, lossesAlone), 1.5)
-	t.atMost(name+": memory", peakMegabytes(exec.Command(must(os.Executable()), "-child")), 200, " MB", "peak resident size of the process, certificate included")
+	times := fastest(2, func() { must(model.Bound(dualMC, drawsRequest)) }, lossesAlone)
+	t.costs(name+", against the losses alone", times, 1.5)
+	t.atMost(name+": memory", peakMegabytes(exec.Command(must(os.Executable()), "-child")), 200, " MB",
+		"peak resident size of the process, certificate included")
 }

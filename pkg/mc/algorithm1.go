@@ -74,7 +74,9 @@ func newBlocks(c coinbet.Claim, asPrinted bool) (b blocks, err error) {
 	}
 	multiplier := min(math.MaxFloat64, exact.Up(math.Exp(logOver(1, delta)/float64(count)), 1000))
 	size := c.M / count
-	b.MonteCarlo = &coinbet.MonteCarlo{DeltaData: delta, DeltaDraws: spentOnDraws * delta, Blocks: count, Multiplier: multiplier}
+	b.MonteCarlo = &coinbet.MonteCarlo{
+		DeltaData: delta, DeltaDraws: spentOnDraws * delta, Blocks: count, Multiplier: multiplier,
+	}
 	b.budget = theorem.Budget(c.N, c.KL, delta)
 	b.epsilon = exact.Up(multiplier*b.budget/float64(c.N), 2)
 	b.radius = exact.Up(logOver(unionOfSides*float64(count), delta)/float64(size), 1)

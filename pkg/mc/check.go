@@ -17,7 +17,9 @@ func certificatesOf(p coinbet.Proof) [2]*coinbet.Certificate {
 }
 
 // logsOf sums the logarithms of each certificate that is not nil, over all the claim's losses.
-func logsOf(ctx context.Context, c coinbet.Claim, drawn *stream, given [2]*coinbet.Certificate) (logs [2]*proof.Logs, err error) {
+func logsOf(
+	ctx context.Context, c coinbet.Claim, drawn *stream, given [2]*coinbet.Certificate,
+) (logs [2]*proof.Logs, err error) {
 	var sums []*proof.Logs
 	for side, certificate := range given {
 		if certificate == nil {

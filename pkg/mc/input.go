@@ -127,7 +127,8 @@ func inspectBlockMeans(in coinbet.Input) (float64, error) {
 	case short == 0:
 		return in.Losses.Means()[0], nil
 	case in.Losses.Counts() != nil:
-		return 0, fmt.Errorf("counts do not say which means are those of the short blocks, of %d rows: list the means in order", short)
+		return 0, fmt.Errorf("counts do not say which means are those of the short blocks, of %d rows: "+
+			"list the means in order", short)
 	}
 	var sum exact.Sum
 	seen := 0

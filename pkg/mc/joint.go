@@ -88,8 +88,8 @@ func jointData(ctx context.Context, c coinbet.Claim, d joint.Design, drawn *stre
 		return joint.FromTable(d, 1, false, drawn.inOrder(ctx))
 	case c.Kind == coinbet.DrawSummaryInput.Name:
 		// A factor's logarithm is concave in the draw's mean, so means of 0 and 1 are the worst case.
-		draws := float64(c.M)
-		return joint.FromCountedMeans(d, []joint.Atom{{X: 1, Count: draws * c.Empirical}, {X: 0, Count: draws * (1 - c.Empirical)}})
+		ones, zeros := float64(c.M)*c.Empirical, float64(c.M)*(1-c.Empirical)
+		return joint.FromCountedMeans(d, []joint.Atom{{X: 1, Count: ones}, {X: 0, Count: zeros}})
 	}
 	var atoms [][]joint.Atom
 	for _, counts := range c.Losses.Counts() {

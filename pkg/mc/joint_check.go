@@ -53,7 +53,8 @@ func checkJoint(ctx context.Context, c coinbet.Claim, stated coinbet.Proof) (p c
 	for _, side := range asked {
 		v := claimed[side].Mean
 		if log := wealths[side].Log(c.KL); v > 0 && !(log >= needed) {
-			return p, fmt.Errorf("the proof of %s fails: its bets reach the log-wealth %v, and δ needs %v", endNames[side], log, needed)
+			return p, fmt.Errorf("the proof of %s fails: its bets reach the log-wealth %v, and δ needs %v",
+				endNames[side], log, needed)
 		}
 		if ends[side] = v; side == upper {
 			if ends[side] = 1 - v; 1-ends[side] > v {

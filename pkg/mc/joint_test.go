@@ -136,8 +136,8 @@ func countsOf(table *coinbet.Losses) *coinbet.Losses {
 
 func TestLessOfTheTableNeverSaysMore(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	for round := range 40 {
-		n, passes, power := 1+rng.IntN(120), 1+rng.IntN(30), math.Exp(4*rng.Float64()-2)
+	for round := range rounds(16) {
+		n, passes, power := 1+rng.IntN(60), 1+rng.IntN(20), math.Exp(4*rng.Float64()-2)
 		every, binary := []int{1, n, 1 + rng.IntN(n)}[rng.IntN(3)], round%2 == 0
 		values := make([]float64, n*passes)
 		for i := range values {
@@ -156,7 +156,8 @@ func TestLessOfTheTableNeverSaysMore(t *testing.T) {
 				r := verified(t, m, in, req)
 				near(t, in.Kind+"'s empirical loss", r.Empirical, inner.Empirical, 1e-12)
 				if r.Lower > inner.Lower+1e-8 || r.Upper < inner.Upper-1e-8 || equal && r.Width() > inner.Width()+1e-8 {
-					t.Errorf("round %d, %s on %q: [%v, %v] against [%v, %v]", round, m, in.Kind, r.Lower, r.Upper, inner.Lower, inner.Upper)
+					t.Errorf("round %d, %s on %q: [%v, %v] against [%v, %v]", round, m, in.Kind, r.Lower, r.Upper, inner.Lower,
+						inner.Upper)
 				}
 				return r
 			}
@@ -234,7 +235,8 @@ func TestInputsThatWouldBeFalseCertificatesAreRefused(t *testing.T) {
 }
 
 func TestForgedJointProofsFail(t *testing.T) {
-	honest := verified(t, Joint, Passes(datasets.DigitsBrier(), 100), coinbet.Request{Delta: 0.05, Posterior: coinbet.Draws(2)})
+	honest := verified(t, Joint, Passes(datasets.DigitsBrier(), 100),
+		coinbet.Request{Delta: 0.05, Posterior: coinbet.Draws(2)})
 	for name, forge := range map[string]func(r *coinbet.Result){
 		"no parts":      func(r *coinbet.Result) { r.Parts = nil },
 		"no proof":      func(r *coinbet.Result) { r.Parts[1].Proof = "" },

@@ -15,7 +15,8 @@ func TestKLHelpers(t *testing.T) {
 	diagonal := must(DiagonalGaussianKL([]float64{math.Sqrt2, 0}, []float64{3, 1}, []float64{0, 0}, []float64{1, 1}))
 	near(t, "a diagonal KL", diagonal, 2-math.Log(3)/2, 1e-13)
 	// The same pair, turned by 45 degrees.
-	full := must(FullGaussianKL([]float64{1, 1}, mat.NewSymDense(2, []float64{2, 1, 1, 2}), []float64{0, 0}, mat.NewDiagDense(2, []float64{1, 1})))
+	full := must(FullGaussianKL([]float64{1, 1}, mat.NewSymDense(2, []float64{2, 1, 1, 2}), []float64{0, 0},
+		mat.NewDiagDense(2, []float64{1, 1})))
 	near(t, "a full KL", full, 2-math.Log(3)/2, 1e-12)
 }
 

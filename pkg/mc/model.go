@@ -43,7 +43,8 @@ func (m Model) check() error {
 	case m.Draws < 1 || m.Draws > maxDraws:
 		return fmt.Errorf("a model's Draws is %d; it must lie between 1 and %d", m.Draws, maxDraws)
 	case m.DrawEvery < 0 || m.DrawEvery > len(m.Data):
-		return fmt.Errorf("a model's DrawEvery is %d; it must be 0, or lie between 1 and its %d examples", m.DrawEvery, len(m.Data))
+		return fmt.Errorf("a model's DrawEvery is %d; it must be 0, or lie between 1 and its %d examples",
+			m.DrawEvery, len(m.Data))
 	}
 	return nil
 }
@@ -77,10 +78,11 @@ func (m Model) kept(ctx context.Context, seed uint64) (coinbet.Input, error) {
 
 // streamed returns the input that computes the losses on demand.
 func (m Model) streamed(seed uint64) coinbet.Input {
+	in := coinbet.Input{Kind: modelDraws.Name, N: len(m.Data), M: m.Draws, Columns: m.draws(seed)}
 	if m.DrawEvery > 0 {
-		return coinbet.Input{Kind: modelPasses.Name, N: len(m.Data), M: m.Draws, Columns: m.passes(seed), Settings: everyFact(m.DrawEvery)}
+		in.Kind, in.Columns, in.Settings = modelPasses.Name, m.passes(seed), everyFact(m.DrawEvery)
 	}
-	return coinbet.Input{Kind: modelDraws.Name, N: len(m.Data), M: m.Draws, Columns: m.draws(seed)}
+	return in
 }
 
 // admit refuses a bad request before any draw is made, and reports whether the method can do without a table.
@@ -108,7 +110,8 @@ func (m Model) BoundContext(ctx context.Context, method coinbet.Method, req coin
 	ctx, release := host.Attach(ctx)
 	defer release()
 	if p := req.Posterior; p.Weights != nil || p.Prior != nil || p.Asserted && p.KL != m.KL {
-		return coinbet.Result{}, errors.New("a model is its own posterior: set the model's KL, and leave out the request's Posterior")
+		return coinbet.Result{}, errors.New("a model is its own posterior: set the model's KL, " +
+			"and leave out the request's Posterior")
 	}
 	req.Posterior = coinbet.Draws(m.KL)
 	streams, err := m.admit(method, req)

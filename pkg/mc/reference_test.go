@@ -28,7 +28,8 @@ func near(t *testing.T, name string, got, want, tolerance float64) {
 // The expected figures were computed outside this code, on all 50 columns with η = 2.
 func TestDualBoundsTheMeanOfG(t *testing.T) {
 	losses := datasets.DigitsBrier()
-	p := must(newPlan(coinbet.Request{Delta: 0.05, Side: coinbet.Both, Posterior: coinbet.Draws(1.5), Tuning: coinbet.Tuning{Pilot: 1}}, losses.N(), 51))
+	p := must(newPlan(coinbet.Request{Delta: 0.05, Side: coinbet.Both, Posterior: coinbet.Draws(1.5),
+		Tuning: coinbet.Tuning{Pilot: 1}}, losses.N(), 51))
 	eta := [2]float64{2, 2}
 	bets := must(dual.SolveBets(t.Context(), must(tableOf(losses, nil)), eta))
 	mean := 0.0
@@ -74,7 +75,8 @@ func TestAlgorithmsSpendDeltaAsStated(t *testing.T) {
 	const n, draws, kl, delta = 200, 600, 0.7, 0.05
 	losses := must(coinbet.FromMatrix(n, draws, make([]float64, n*draws)))
 	first := func(k, delta, union float64) float64 {
-		return coinbet.KLUpper(-math.Expm1(-math.Pow(delta, -1/k)*theorem.Budget(n, kl, delta)/n), math.Log(union/delta)/(draws/k))
+		return coinbet.KLUpper(-math.Expm1(-math.Pow(delta, -1/k)*theorem.Budget(n, kl, delta)/n),
+			math.Log(union/delta)/(draws/k))
 	}
 	second := func(hoeffding float64) float64 {
 		return coinbet.KLUpper(math.Sqrt(math.Log(2/hoeffding)/(2*draws)), theorem.Budget(n, kl, delta/2)/n)

@@ -29,7 +29,8 @@ func byQuadrature(m Model) coinbet.Result {
 		columns[j], weights[j] = make([]float64, len(m.Data)), weights[j]/math.SqrtPi
 		Erf([]float64{node * math.Sqrt(2*0.25)}, m.Data, columns[j])
 	}
-	return must(coinbet.Bound(must(coinbet.FromColumns(columns...)), coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(weights, m.KL)}))
+	return must(coinbet.Bound(must(coinbet.FromColumns(columns...)),
+		coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(weights, m.KL)}))
 }
 
 func TestWidthsInAppendixB(t *testing.T) {
@@ -46,11 +47,13 @@ func TestWidthsInAppendixB(t *testing.T) {
 		for seed := range uint64(repetitions) {
 			model := appendixB(seed, c.n, c.draws)
 			for i, method := range []coinbet.Method{Algorithm1AsPrinted, Algorithm2AsPrinted, Dual} {
-				widths[i] += must(model.Bound(method, coinbet.Request{Delta: 0.05, Seed: seed, Tuning: coinbet.Tuning{Blocks: 4}})).Width() / repetitions
+				widths[i] += must(model.Bound(method, coinbet.Request{Delta: 0.05, Seed: seed,
+					Tuning: coinbet.Tuning{Blocks: 4}})).Width() / repetitions
 			}
 			widths[3] += byQuadrature(model).Width() / repetitions
 		}
-		t.Logf("n = %d, %d draws: %.4f; dual over Algorithm 1 %.3f, over exact %.3f", c.n, c.draws, widths, widths[2]/widths[0], widths[2]/widths[3])
+		t.Logf("n = %d, %d draws: %.4f; dual over Algorithm 1 %.3f, over exact %.3f", c.n, c.draws, widths,
+			widths[2]/widths[0], widths[2]/widths[3])
 		for i, want := range c.want {
 			near(t, "a mean width", widths[i], want, 0.03*want)
 		}

@@ -9,7 +9,8 @@ const leastFactor = 0x1p-12
 // A histogram holds the scores of the blocks of one size, at one shift. It bounds Σ ln(1 + κ(a − b)) from below,
 // for every stake κ that is allowed and every b.
 //
-// Up to a constant that sum is Σ ln(q + a), with q ≥ 1/κ − 1. So bins are narrow next to 0 only where κ can be near 1.
+// Up to a constant that sum is Σ ln(q + a), with q ≥ 1/κ − 1.
+// So bins are narrow next to 0 only where κ can be near 1.
 type histogram struct {
 	bins []bin
 	// A score a falls in the bin that the leading bits of offset + a name.

@@ -55,7 +55,8 @@ func everyTerm(d Design, v float64) End {
 	end := End{Mean: v}
 	for power := range powers {
 		first := -32
-		for first <= 56 && math.Pow(2, -float64(power))*float64(d.Every)*math.Log(1+math.Pow(2, -float64(first)/4)) > float64(d.Passes) {
+		for first <= 56 && math.Pow(2, -float64(power))*float64(d.Every)*math.Log(1+math.Pow(2,
+			-float64(first)/4)) > float64(d.Passes) {
 			first++
 		}
 		end.Terms = append(end.Terms, Terms{power, first, 56})
@@ -105,7 +106,8 @@ func randomLosses(rng *rand.Rand, count int) (values []float64, binary bool) {
 
 func randomDesign(rng *rand.Rand) Design {
 	n := 1 + int(math.Exp(6.5*rng.Float64()))
-	return Design{N: n, Passes: 1 + int(math.Exp(4*rng.Float64())) - rng.IntN(2), Every: []int{1, n, 1 + rng.IntN(n), min(n, 7)}[rng.IntN(4)]}
+	return Design{N: n, Passes: 1 + int(math.Exp(4*rng.Float64())) - rng.IntN(2),
+		Every: []int{1, n, 1 + rng.IntN(n), min(n, 7)}[rng.IntN(4)]}
 }
 
 func rounds(short int) int {
@@ -163,7 +165,8 @@ func TestCountsGiveTheRootOfTheFormulaAtAnySize(t *testing.T) {
 		})
 		d = Design{N: 1 + rng.IntN(50000), Passes: int(10 * scale)}
 		d.Every = d.N
-		checkEnds(t, FromCountedMeans(d, atoms), randomGoal(rng, d.N), func(w *jointproof.Wealth) { w.AddCountedMeans(losses, counts) })
+		checkEnds(t, FromCountedMeans(d, atoms), randomGoal(rng, d.N),
+			func(w *jointproof.Wealth) { w.AddCountedMeans(losses, counts) })
 	}
 }
 
@@ -181,7 +184,8 @@ func TestLargeTablesGiveTheRootAndTheSameBitsAtAnyThreadCount(t *testing.T) {
 	values := network(5000 * 14)
 	for _, every := range []int{1, 16, 1200, 5000} {
 		d := Design{N: 5000, Passes: 14, Every: every}
-		data, goal := FromTable(d, 14, false, inChunks(values, 14, 5000)), Goal{KL: 300, LogWealth: 3, Wanted: [2]bool{true, true}}
+		data, goal := FromTable(d, 14, false, inChunks(values, 14, 5000)), Goal{KL: 300, LogWealth: 3,
+			Wanted: [2]bool{true, true}}
 		runtime.GOMAXPROCS(1)
 		alone := solved(t, data, goal)
 		if runtime.GOMAXPROCS(3); !reflect.DeepEqual(alone, solved(t, data, goal)) {
@@ -195,7 +199,8 @@ func TestAScanThatChangesOrIsCancelledIsAnError(t *testing.T) {
 	goal := Goal{LogWealth: 3, Wanted: [2]bool{true, true}}
 	for _, every := range []int{1, 10} {
 		d := Design{N: 100, Passes: 2, Every: every}
-		if _, err := Solve(t.Context(), FromTable(d, 2, false, inChunks(network(198), 2, 50)), goal); !errors.Is(err, errChanged) {
+		if _, err := Solve(t.Context(), FromTable(d, 2, false, inChunks(network(198), 2, 50)), goal); !errors.Is(err,
+			errChanged) {
 			t.Errorf("B = %d, a row short: %v", every, err)
 		}
 		ctx, cancel := context.WithCancel(t.Context())

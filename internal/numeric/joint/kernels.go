@@ -6,8 +6,8 @@ package joint
 type kernels struct {
 	// sumPowers sets into to the sums of s, s², …, s¹² with s = x − ½.
 	sumPowers func(into, column []float64, stride int)
-	// multiplyOut multiplies each product by intercept + slope · x, for every x of the column.
-	multiplyOut func(products, intercepts, slopes *[groupShifts]float64, column []float64, stride int)
+	// multiplyOut multiplies at least the first used products by their offset + x, for every x of the column.
+	multiplyOut func(products, offsets *[groupShifts]float64, used int, column []float64, stride int)
 	// evaluate sets each block's scores from its sums: to the polynomial at s for Lower, and at −s for Upper.
 	evaluate func(scores [][2]float64, coefficients *[degree + 1]float64, sums []float64)
 }
@@ -16,6 +16,8 @@ var (
 	plain  = kernels{sumPowers, multiplyOut, evaluate}
 	active = fastestKernels()
 )
+
+func rowsOf(column []float64, stride int) int { return (len(column)-1)/stride + 1 }
 
 // sumPowers has two loops, because one would run out of registers.
 func sumPowers(into, column []float64, stride int) {
@@ -38,15 +40,15 @@ func sumPowers(into, column []float64, stride int) {
 	copy(into[6:], []float64{p7, p8, p9, p10, p11, p12})
 }
 
-func multiplyOut(products, intercepts, slopes *[groupShifts]float64, column []float64, stride int) {
-	for k := 0; k < groupShifts; k += 4 {
-		p, a, b := (*[4]float64)(products[k:]), (*[4]float64)(intercepts[k:]), (*[4]float64)(slopes[k:])
-		p0, p1, p2, p3 := p[0], p[1], p[2], p[3]
+func multiplyOut(products, offsets *[groupShifts]float64, used int, column []float64, stride int) {
+	for k := 0; k < used; k += 6 {
+		p, t := (*[6]float64)(products[k:]), (*[6]float64)(offsets[k:])
+		p0, p1, p2, p3, p4, p5 := p[0], p[1], p[2], p[3], p[4], p[5]
 		for i := 0; i < len(column); i += stride {
 			x := column[i]
-			p0, p1, p2, p3 = p0*(a[0]+b[0]*x), p1*(a[1]+b[1]*x), p2*(a[2]+b[2]*x), p3*(a[3]+b[3]*x)
+			p0, p1, p2, p3, p4, p5 = p0*(t[0]+x), p1*(t[1]+x), p2*(t[2]+x), p3*(t[3]+x), p4*(t[4]+x), p5*(t[5]+x)
 		}
-		*p = [4]float64{p0, p1, p2, p3}
+		*p = [6]float64{p0, p1, p2, p3, p4, p5}
 	}
 }
 

@@ -7,10 +7,10 @@ package joint
 //go:noescape
 func sumPowersAVX2(into *[12]float64, column *float64, stride int, quads int)
 
-// multiplyOutAVX2 multiplies each product by intercept + slope · x, for each row.
+// multiplyOutAVX2 multiplies each product by offset + x, for each row.
 //
 //go:noescape
-func multiplyOutAVX2(products *[12]float64, intercepts *[12]float64, slopes *[12]float64, column *float64, stride int, rows int)
+func multiplyOutAVX2(products *[24]float64, offsets *[24]float64, column *float64, stride int, rows int)
 
 // evaluateAVX2 sets each block's scores to even + odd and even − odd.
 //

@@ -83,39 +83,50 @@ loop:
 	VZEROUPPER
 	RET
 
-// func multiplyOutAVX2(products *[12]float64, intercepts *[12]float64, slopes *[12]float64, column *float64, stride int, rows int)
-// Requires: AVX, FMA3
-TEXT ·multiplyOutAVX2(SB), NOSPLIT, $0-48
+// func multiplyOutAVX2(products *[24]float64, offsets *[24]float64, column *float64, stride int, rows int)
+// Requires: AVX
+TEXT ·multiplyOutAVX2(SB), NOSPLIT, $0-40
 	MOVQ    products+0(FP), AX
-	MOVQ    intercepts+8(FP), CX
-	MOVQ    slopes+16(FP), DX
-	MOVQ    column+24(FP), BX
-	MOVQ    stride+32(FP), SI
-	MOVQ    rows+40(FP), DI
+	MOVQ    offsets+8(FP), CX
+	MOVQ    column+16(FP), DX
+	MOVQ    stride+24(FP), BX
+	MOVQ    rows+32(FP), SI
 	VMOVUPD (AX), Y0
-	VMOVUPD (DX), Y1
+	VMOVUPD (CX), Y1
 	VMOVUPD 32(AX), Y2
-	VMOVUPD 32(DX), Y3
+	VMOVUPD 32(CX), Y3
 	VMOVUPD 64(AX), Y4
-	VMOVUPD 64(DX), Y5
+	VMOVUPD 64(CX), Y5
+	VMOVUPD 96(AX), Y6
+	VMOVUPD 96(CX), Y7
+	VMOVUPD 128(AX), Y8
+	VMOVUPD 128(CX), Y9
+	VMOVUPD 160(AX), Y10
+	VMOVUPD 160(CX), Y11
 
 loop:
-	VBROADCASTSD (BX), Y6
-	VMOVUPD      (CX), Y7
-	VFMADD231PD  Y6, Y1, Y7
-	VMULPD       Y7, Y0, Y0
-	VMOVUPD      32(CX), Y7
-	VFMADD231PD  Y6, Y3, Y7
-	VMULPD       Y7, Y2, Y2
-	VMOVUPD      64(CX), Y7
-	VFMADD231PD  Y6, Y5, Y7
-	VMULPD       Y7, Y4, Y4
-	LEAQ         (BX)(SI*8), BX
-	DECQ         DI
+	VBROADCASTSD (DX), Y12
+	VADDPD       Y12, Y1, Y13
+	VMULPD       Y13, Y0, Y0
+	VADDPD       Y12, Y3, Y13
+	VMULPD       Y13, Y2, Y2
+	VADDPD       Y12, Y5, Y13
+	VMULPD       Y13, Y4, Y4
+	VADDPD       Y12, Y7, Y13
+	VMULPD       Y13, Y6, Y6
+	VADDPD       Y12, Y9, Y13
+	VMULPD       Y13, Y8, Y8
+	VADDPD       Y12, Y11, Y12
+	VMULPD       Y12, Y10, Y10
+	LEAQ         (DX)(BX*8), DX
+	DECQ         SI
 	JNZ          loop
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y2, 32(AX)
 	VMOVUPD      Y4, 64(AX)
+	VMOVUPD      Y6, 96(AX)
+	VMOVUPD      Y8, 128(AX)
+	VMOVUPD      Y10, 160(AX)
 	VZEROUPPER
 	RET
 

@@ -6,10 +6,9 @@ func fastestKernels() kernels {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
 		return plain
 	}
-	rows := func(column []float64, stride int) int { return (len(column)-1)/stride + 1 }
 	return kernels{
 		sumPowers: func(into, column []float64, stride int) {
-			quads := rows(column, stride) / 4
+			quads := rowsOf(column, stride) / 4
 			if quads == 0 {
 				sumPowers(into, column, stride)
 				return
@@ -23,8 +22,8 @@ func fastestKernels() kernels {
 				}
 			}
 		},
-		multiplyOut: func(products, intercepts, slopes *[groupShifts]float64, column []float64, stride int) {
-			multiplyOutAVX2(products, intercepts, slopes, &column[0], stride, rows(column, stride))
+		multiplyOut: func(products, offsets *[groupShifts]float64, _ int, column []float64, stride int) {
+			multiplyOutAVX2(products, offsets, &column[0], stride, rowsOf(column, stride))
 		},
 		evaluate: func(scores [][2]float64, coefficients *[degree + 1]float64, sums []float64) {
 			evaluateAVX2(&scores[0], coefficients, &sums[:len(scores)*degree][0], len(scores))

@@ -79,4 +79,3 @@ func (t table) approximate(ctx context.Context, s *scores) error {
 	})
 	return err
 }
-

@@ -12,39 +12,36 @@ import (
 type target struct{ side, k int }
 
 // groupShifts is the number of targets that the kernel multiplies out side by side.
-const groupShifts = 12
+const groupShifts = 24
 
-// A group holds each target's factor (t + y)/√(t(t + 1)) = intercept + slope · x, which lies between 1/17 and 17.
-// Its logarithm is L times the score of y, less L/2.
+// A group is up to groupShifts targets. Each one's t + y is ±(offset + x).
 type group struct {
-	targets            int
-	intercepts, slopes [groupShifts]float64
+	targets []target
+	offsets [groupShifts]float64
+	// A product begins at start = (t(t + 1))^(−maxSegment/2), and so stays between 2^−1001 and 2^1001 for t ≤ 8.
+	starts, logStarts [groupShifts]float64
 }
 
 func newGroup(targets []target) *group {
-	g := &group{targets: len(targets)}
-	for i := range groupShifts {
-		g.intercepts[i] = 1
-	}
+	g := &group{targets: targets}
 	for i, target := range targets {
 		t := grid[target.k].t
-		scale := 1 / math.Sqrt(t*(t+1))
-		if g.intercepts[i], g.slopes[i] = t*scale, scale; target.side == Upper {
-			g.intercepts[i], g.slopes[i] = (t+1)*scale, -scale
+		if g.offsets[i] = t; target.side == Upper {
+			g.offsets[i] = -(t + 1)
 		}
+		g.starts[i] = math.Pow(t*(t+1), -maxSegment/2)
+		g.logStarts[i] = math.Log(g.starts[i])
 	}
 	return g
 }
 
-// sumLogs sums the logarithms of each target's factors.
+// sumLogs sums ln(1 + y/t) for each target, as the logarithm of a product.
 func (g *group) sumLogs(into, column []float64, stride int) {
-	products := (*[groupShifts]float64)(into)
-	for i := range products {
-		products[i] = 1
-	}
-	active.multiplyOut(products, &g.intercepts, &g.slopes, column, stride)
-	for i := range g.targets {
-		products[i] = math.Log(products[i])
+	products, rows := (*[groupShifts]float64)(into), float64(rowsOf(column, stride))
+	*products = g.starts
+	active.multiplyOut(products, &g.offsets, len(g.targets), column, stride)
+	for i, target := range g.targets {
+		products[i] = math.Log(math.Abs(products[i])) - g.logStarts[i] - rows*grid[target.k].log
 	}
 }
 
@@ -70,15 +67,15 @@ func (t table) rescore(ctx context.Context, s *scores, targets []target) error {
 				side, k := targets[place].side, targets[place].k
 				h, scale := s.histogram(side, k, class), 1/(float64(t.sizes()[class])*grid[k].span)
 				for i := place; i < len(sums); i += width {
-					h.add(0.5+sums[i]*scale, 1)
+					h.add(sums[i]*scale, 1)
 				}
 			})
 		},
 	})
 	for _, target := range targets {
-		// On the upper side a factor is a difference, which can be 1/t times smaller than its terms.
+		// A segment may have one row, and its product a logarithm of 700. That also covers the rounding of t + 1.
 		at, shift := &s.sides[target.side][target.k], grid[target.k]
-		at.slack = unit * (roundings + 8*(2+1/shift.t)/shift.span)
+		at.slack = unit * (roundings + 8192/shift.span)
 		at.close()
 	}
 	return err

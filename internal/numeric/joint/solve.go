@@ -55,7 +55,7 @@ func Solve(ctx context.Context, data Data, goal Goal) (ends [2]End, err error) {
 		return ends, err
 	}
 	s.eachShift(func(_, _ int, at *shiftScores) { at.close() })
-	for limit := groupShifts; ; limit *= 2 {
+	for limit := groupShifts / 2; ; limit *= 2 {
 		var coarse [2][]target
 		parallel.For(len(mixtures), func(i int) {
 			m := mixtures[i]
@@ -219,6 +219,7 @@ func (m *mixture) coarseShifts(v float64, limit int) []target {
 	for len(order) > 0 && gain[order[0]] <= spare {
 		spare, order = spare-gain[order[0]], order[1:]
 	}
+	// The polynomials are as good as exact from t = 1.5 on.
 	order = slices.DeleteFunc(order, func(k int) bool { return m.scores.sides[m.side][k].shortfall < 1e-12 })
 	slices.SortStableFunc(order, func(j, k int) int { return cmp.Compare(guess[k], guess[j]) })
 	var targets []target

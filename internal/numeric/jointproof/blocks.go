@@ -24,30 +24,29 @@ func (w *Wealth) AddRows(rows []float64, columns int) {
 			b.open = make([]exact.Sum, columns)
 		}
 		var sums []float64
-		products, scale := make([]float64, columns), 1/(b.t+b.v)
 		for rest, row := rows, w.row; len(rest) > 0; {
 			toBlockEnd := min(w.every-row%w.every, w.n-row)
 			count := min(run, toBlockEnd, len(rest)/columns)
-			for j := range products {
-				products[j] = 1
-			}
-			for range count {
-				for j, x := range rest[:columns] {
-					products[j] *= (b.t + w.y(x)) * scale
-				}
-				rest = rest[columns:]
-			}
-			for j, p := range products {
-				b.open[j].Add(math.Log(p) - float64(count)*b.slack)
+			for j := range columns {
+				b.open[j].Add(math.Log(w.ratios(b, rest[j:count*columns], columns)) - float64(count)*b.slack)
 				if count == toBlockEnd {
 					sums, b.open[j] = append(sums, b.open[j].Value()), exact.Sum{}
 				}
 			}
-			row = (row + count) % w.n
+			rest, row = rest[count*columns:], (row+count)%w.n
 		}
 		b.multiply(sums)
 	})
 	w.row = (w.row + len(rows)/columns) % w.n
+}
+
+// ratios returns Π (t + y)/(t + v) over every stride-th loss.
+func (w *Wealth) ratios(b *bet, losses []float64, stride int) float64 {
+	product, t, scale := 1.0, b.t, 1/(b.t+b.v)
+	for i := 0; i < len(losses); i += stride {
+		product *= (t + w.y(losses[i])) * scale
+	}
+	return product
 }
 
 // AddCounts takes in one pass, in which losses[i] occurs counts[i] times. B must be 1 or n.

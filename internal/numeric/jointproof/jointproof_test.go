@@ -31,7 +31,8 @@ func likelihood(bits, count int, p float64) float64 {
 	return product
 }
 
-// wealth returns the mean of one term's W over all draws, for one sample and the posterior with the weight q on hypothesis 1.
+// wealth returns the mean of one term's W over all draws, for one sample and the posterior with the weight q on
+// hypothesis 1.
 func (w world) wealth(t *testing.T, terms Terms, sample int, q float64) (mean float64) {
 	var kl, v float64
 	for h, weight := range [2]float64{1 - q, q} {

@@ -92,24 +92,22 @@ func sumPowers() {
 
 // multiplyOut has a shift in each lane.
 func multiplyOut() {
-	const vectors = 3
-	begin("multiplyOutAVX2", "func(products, intercepts, slopes *[12]float64, column *float64, stride, rows int)",
-		"multiplies each product by intercept + slope · x, for each row.")
-	into, intercepts, slopes := load("products"), load("intercepts"), load("slopes")
-	column, stride, rows := load("column"), load("stride"), load("rows")
-	var products, slope [vectors]reg.VecVirtual
+	const vectors = 6
+	begin("multiplyOutAVX2", "func(products, offsets *[24]float64, column *float64, stride, rows int)",
+		"multiplies each product by offset + x, for each row.")
+	into, from, column, stride, rows := load("products"), load("offsets"), load("column"), load("stride"), load("rows")
+	var products, offsets [vectors]reg.VecVirtual
 	for i := range vectors {
-		products[i], slope[i] = asm.YMM(), asm.YMM()
+		products[i], offsets[i] = asm.YMM(), asm.YMM()
 		asm.VMOVUPD(at(into, i), products[i])
-		asm.VMOVUPD(at(slopes, i), slope[i])
+		asm.VMOVUPD(at(from, i), offsets[i])
 	}
 	repeat(rows, func() {
 		x := asm.YMM()
 		asm.VBROADCASTSD(operand.Mem{Base: column}, x)
 		for i := range vectors {
 			factor := asm.YMM()
-			asm.VMOVUPD(at(intercepts, i), factor)
-			asm.VFMADD231PD(x, slope[i], factor)
+			asm.VADDPD(x, offsets[i], factor)
 			asm.VMULPD(factor, products[i], products[i])
 		}
 		asm.LEAQ(operand.Mem{Base: column, Index: stride, Scale: 8}, column)
