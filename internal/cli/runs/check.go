@@ -9,6 +9,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/cli/fileflags"
 	"github.com/coinbet/coinbet/internal/cli/filterflags"
+	"github.com/coinbet/coinbet/internal/wording"
 	"github.com/coinbet/coinbet/pkg/audit"
 	"github.com/coinbet/coinbet/pkg/store"
 )
@@ -67,7 +68,7 @@ func checkCommand(check func(*store.Store, audit.Options) (audit.Report, error),
 			if err != nil && !errors.Is(err, audit.ErrNotPassed) {
 				return err
 			}
-			_, printErr := fmt.Fprintln(cmd.OutOrStdout(), report)
+			_, printErr := fmt.Fprintln(cmd.OutOrStdout(), wording.ForCommandLine(report.String()))
 			return cmp.Or(err, printErr)
 		})
 	}
