@@ -234,6 +234,9 @@ func TestSeedsShareNoData(t *testing.T) {
 	if len(means) != 100 {
 		t.Errorf("100 runs have %d data sets", len(means))
 	}
+	if o := must(sweep.Run(archive, sweep.Spec{Scenario: sweep.Binomial, N: []int{5}})); !warns(o, "pool the key seed") {
+		t.Errorf("the sweep says %v", o)
+	}
 }
 
 // testdata/README.md says how the released program made this archive.
@@ -314,6 +317,10 @@ func TestATableTooLargeToKeepIsAnnounced(t *testing.T) {
 		o := must(sweep.Run(newArchive(t), sweep.Spec{Scenario: scenario, N: []int{10}, HashOnly: hashOnly}))
 		if warns(o, "too large to keep") == hashOnly {
 			t.Errorf("with HashOnly %v the sweep says %v", hashOnly, o)
+		}
+		ofTable := sweep.Spec{Scenario: sweep.Shuffled("mine", large, coinbet.Draws(1)), N: []int{10}, HashOnly: hashOnly}
+		if warnings := must(ofTable.Warnings(nil)); warns(sweep.Outcome{Warnings: warnings}, "too large to keep") == hashOnly {
+			t.Errorf("with HashOnly %v a table earns %q", hashOnly, warnings)
 		}
 	}
 }

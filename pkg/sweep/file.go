@@ -65,7 +65,9 @@ func readFileScenario(k *keys, folder string) (_ Scenario, err error) {
 		return Scenario{}, err
 	}
 	var weightsErr, priorErr error
-	if f.weights != "" {
+	if f.weights == "" && k.has("weights") {
+		warn("weights under [scenario] is empty, so the columns have equal weights")
+	} else if f.weights != "" {
 		options := lossfile.WeightOptions{Role: lossfile.Posterior, Warn: warn}
 		f.posterior.Weights, weightsErr = lossfile.ReadWeightsWith(find(f.weights), f.losses, options)
 	}

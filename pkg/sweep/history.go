@@ -136,17 +136,23 @@ func (h *history) warnings(p *plan) (warnings []string) {
 	const shown = 3
 	present := p.fullVersion(p.parameters, p.version)
 	var others []string
+	seedAlone := true
 	for _, version := range slices.Sorted(maps.Keys(h.counts)) {
 		if version != present && version != "" {
 			others = append(others, countRuns(h.counts[version])+" "+difference(version, present))
+			seedAlone = seedAlone && withoutSeed(version) == withoutSeed(present)
 		}
 	}
 	if len(others) > shown {
 		others = append(others[:shown], "and more")
 	}
+	advice := "Tables keep the versions apart, by the key scenario_version"
+	if seedAlone {
+		advice = "Tables keep the seeds apart, unless you pool the key seed"
+	}
 	if len(others) > 0 {
-		warnings = append(warnings, fmt.Sprintf("the scenario %q has changed: the experiment %q also holds %s. "+
-			"Tables keep the versions apart, by the key scenario_version", p.Scenario, p.Experiment, strings.Join(others, "; ")))
+		warnings = append(warnings, fmt.Sprintf("the scenario %q has changed: the experiment %q also holds %s. %s",
+			p.Scenario, p.Experiment, strings.Join(others, "; "), advice))
 	}
 	if count := h.counts[""]; count > 0 {
 		warnings = append(warnings, fmt.Sprintf("the experiment %q also holds %s of %q from an earlier release, "+

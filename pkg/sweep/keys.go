@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/coinbet/coinbet/internal/format/grid"
+	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
 // A tomlTable is a table as the TOML parser gives it.
@@ -141,7 +142,7 @@ func asSeed(value any) (uint64, bool) {
 func asParameter(value any) (string, bool) {
 	switch value := value.(type) {
 	case float64:
-		return strconv.FormatFloat(value, 'f', -1, 64), true
+		return coinbet.FormatFact(value), true
 	case string, int64, bool:
 		return fmt.Sprint(value), true
 	}

@@ -84,6 +84,18 @@ func TestTheReadersWarningsReachTheUserEachTime(t *testing.T) {
 	}
 }
 
+func TestDoubtfulSpecsAreWarnedOf(t *testing.T) {
+	for keys, want := range map[string]string{
+		"n = 1\nscenario.weights = ''": "equal weights",
+		"n = 2\nrepetitions = 2":       "the repetitions there have the same data",
+	} {
+		spec := must(loadFiles(t, map[string]string{"l.csv": "loss\n0\n1\n", "spec.toml": keys + "\nscenario.file = 'l.csv'"}))
+		if warnings := must(spec.Warnings(nil)); len(warnings) != 1 || !strings.Contains(warnings[0], want) {
+			t.Errorf("%q earns %q", keys, warnings)
+		}
+	}
+}
+
 func TestASpecReadsOneLossOfALog(t *testing.T) {
 	archive, runs := ran(t, must(loadFiles(t, map[string]string{
 		"log.csv":   "task,note,error\nq1,x,0\nq1,y,1\nq2,z,0.25\n",

@@ -93,7 +93,7 @@ type runner struct {
 
 	// resupplied holds the hashes of the tables that were handed to an archive which lacked them.
 	resupplied sync.Map
-	// oversized is a table that the archive will not keep, or nil.
+	// oversized announces the first of a generator's tables that the archive will not keep, or is nil.
 	oversized atomic.Pointer[string]
 
 	// The sizes of a repetition follow one another, and share its sampler.
@@ -120,8 +120,8 @@ func (r *runner) run(ctx context.Context) (Outcome, error) {
 		o.ids = r.ids
 	}
 	warnings := slices.Concat(r.history.warnings(r.plan), r.notices(), r.saver.warnings)
-	if shape := r.oversized.Load(); shape != nil {
-		warnings = append(warnings, r.oversizedWarning(*shape))
+	if warning := r.oversized.Load(); warning != nil {
+		warnings = append(warnings, *warning)
 	}
 	o.Warnings = r.rewordedOnce(warnings)
 	return o, r.reworded(err)
@@ -296,9 +296,9 @@ func (r *runner) runCell(ctx context.Context, c cell, sample Sample) (err error)
 	if err != nil {
 		return err
 	}
-	if table != nil && !keepable(table) {
-		shape := fmt.Sprintf("%d × %d", table.N(), table.M())
-		r.oversized.CompareAndSwap(nil, &shape)
+	if r.table == nil && table != nil && !keepable(table) {
+		warning := oversizedWarning(table, "the generator's tables")
+		r.oversized.CompareAndSwap(nil, &warning)
 	}
 	if r.model != nil {
 		run.Losses = nil // so that they are not held until the run is saved
@@ -310,13 +310,10 @@ func (r *runner) runCell(ctx context.Context, c cell, sample Sample) (err error)
 	return nil
 }
 
-func (r *runner) oversizedWarning(shape string) string {
-	needed := "the same losses in audit.Options.Tables"
-	if r.table != nil && r.table.file != "" {
-		needed = filepath.Base(r.table.file) + ", given in audit.Options.Tables"
-	}
-	return fmt.Sprintf("a table of %s losses is too large to keep (the limit is %d), so the archive has only its hash: "+
-		"to verify or replay its runs you will need %s", shape, store.MaxKept, needed)
+// oversizedWarning announces a table of which the archive keeps only the hash. needed is what a check must be given.
+func oversizedWarning(table *coinbet.Losses, needed string) string {
+	return fmt.Sprintf("a table of %d × %d losses is too large to keep (the limit is %d), so the archive has only its hash: "+
+		"to verify or replay its runs you will need %s (audit.Options.Tables)", table.N(), table.M(), store.MaxKept, needed)
 }
 
 // relabel gives the sweep's tags and metrics to those of its runs that were stored without them.

@@ -162,6 +162,9 @@ func (p *plan) prepare(ctx context.Context) (err error) {
 // notices returns the warnings that the spec earns by itself, whether or not any run is computed.
 func (p *plan) notices() []string {
 	notices := slices.Clone(p.warnings)
+	if p.table != nil && !p.HashOnly && !keepable(p.table.losses) {
+		notices = append(notices, oversizedWarning(p.table.losses, cmp.Or(p.table.file, "the same table")))
+	}
 	if p.exhausted && p.Repetitions > 1 {
 		notices = append(notices, "at its largest size the sweep takes the whole table, "+
 			"so the repetitions there have the same data, and their spread says nothing about new data")

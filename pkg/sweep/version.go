@@ -194,6 +194,11 @@ func factsLacking(version, other string) []string {
 	return slices.DeleteFunc(strings.Fields(version), func(fact string) bool { return slices.Contains(shared, fact) })
 }
 
+func withoutSeed(version string) string {
+	isSeed := func(fact string) bool { return strings.HasPrefix(fact, "seed=") }
+	return strings.Join(slices.DeleteFunc(strings.Fields(version), isSeed), " ")
+}
+
 // difference says how a stored version differs from the present one, as in "kl=0.5 (now kl=1)".
 func difference(stored, present string) string {
 	was, is := factsLacking(stored, present), factsLacking(present, stored)
