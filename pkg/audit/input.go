@@ -97,6 +97,9 @@ func (s *suppliedTables) find(r store.Run) (sweep.Sample, error) {
 			return sweep.Sample{Losses: head}, nil
 		}
 	}
+	if compared(r) {
+		return findDifference(r, s.tables)
+	}
 	return sweep.Sample{}, unchecked{errors.New(s.request(r))}
 }
 
