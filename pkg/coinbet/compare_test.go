@@ -154,14 +154,17 @@ func TestStoppingOnEqualModelsErrsAtMostDelta(t *testing.T) {
 		rng, wrong := rand.New(rand.NewPCG(9, 10)), 0
 		for range trials {
 			s := must(coinbet.Comparer{}.Sequence(len(draw(rng)), coinbet.Description{}, coinbet.Request{Delta: delta}))
-			for s.N() < rows && s.Decided() == 0 {
-				if err := s.Add(draw(rng)...); err != nil {
-					t.Fatal(err)
-				}
+			var err error
+			for s.N() < rows && s.Decided() == 0 && err == nil {
+				err = s.Add(draw(rng)...)
 			}
-			wrong += min(1, s.Decided())
+			if s.Decided() > 0 || errors.Is(err, coinbet.ErrEmptyIntersection) { // either means that an interval missed
+				wrong++
+			} else if err != nil {
+				t.Fatal(err)
+			}
 		}
-		if t.Logf("%s: %d verdicts in %d trials", name, wrong, trials); float64(wrong) > delta*float64(trials) {
+		if t.Logf("%s: %d of %d trials erred", name, wrong, trials); float64(wrong) > delta*float64(trials) {
 			t.Errorf("%s: that is more than δ = %v of them", name, delta)
 		}
 	}

@@ -59,7 +59,7 @@ compared, and δ is shared among the pairs. Each pair is stored as a run.`,
 	flags.BoolVar(&f.comparer.Planned, "planned", false, "--columns was chosen before the rows were seen, so the others get no δ")
 	flags.BoolVar(&f.comparer.HigherIsBetter, "higher-is-better", false, "the numbers are scores, such as accuracies")
 	flags.BoolVar(&f.byPosition, "by-position", false, "pair the files' rows by position, whatever their labels are")
-	flags.StringVar(&f.stop, "stop", "", "read rows only until the first verdict or, with --stop=all, until every `pair` has one")
+	flags.StringVar(&f.stop, "stop", "", "`when` to stop reading: at the first verdict or, with --stop=all, once every pair has one")
 	flags.Lookup("stop").NoOptDefVal = stopAtFirst
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if err := f.check(paths); err != nil {

@@ -8,6 +8,8 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"os"
+	"reflect"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -163,5 +165,55 @@ func TestAScanOfAnotherLengthIsRefused(t *testing.T) {
 		if !errors.Is(err, ErrChanged) {
 			t.Errorf("n = %d: got %v", n, err)
 		}
+	}
+}
+
+// extremeSample mixes a few clusters of any place, width and size.
+func extremeSample(rng *rand.Rand, n int) []float64 {
+	places := []float64{0, 1, 5e-324, 1e-300, 1e-17, 1e-9, 1 - 1e-9, math.Nextafter(1, 0), rng.Float64(), rng.Float64()}
+	losses := make([]float64, 0, n)
+	for len(losses) < n {
+		place, width := places[rng.IntN(len(places))], float64(rng.IntN(2))*math.Pow(1e-18, rng.Float64())
+		size := []int{1, 3, (n - len(losses)) / 2, n - len(losses) - rng.IntN(4)}[rng.IntN(4)]
+		for range min(size, n-len(losses)) {
+			losses = append(losses, min(1, place+width*rng.Float64()))
+		}
+	}
+	return losses
+}
+
+// The recurrence's own bound is at most about 1e-12 above ln F, so it can judge an end from both sides.
+func TestEndsOfExtremeSamplesAreValidAndTight(t *testing.T) {
+	trials := 150
+	if os.Getenv("CI") != "" {
+		trials = 2000
+	}
+	rng := rand.New(rand.NewPCG(3, 4))
+	for trial := range trials {
+		n, alpha := 1+rng.IntN(300), math.Pow(1e-100, math.Pow(rng.Float64(), 4))/2
+		if trial%8 == 0 {
+			n += 2500
+		}
+		losses := extremeSample(rng, n)
+		s, mean := ofRows(losses, alpha), min(slices.Max(losses), meanOf(losses))
+		for _, side := range []Side{Lower, Upper} {
+			end, judge := s.byIntegral(side, mean), newRecurrence(withoutCore(losses, alpha), side)
+			if end != float64(side) && !(judge.tail(end).log <= math.Log(alpha)+1e-11) {
+				t.Errorf("trial %d, n = %d, α = %g: ln F(%v) is %v", trial, n, alpha, end, judge.tail(end).log)
+			}
+			inward := end + side.sign()*(1e-10*end+4*tiny)
+			if side.gap(mean, inward) > 0 && judge.tail(inward).log <= math.Log(alpha) {
+				t.Errorf("trial %d, n = %d, α = %g: the end %v is loose", trial, n, alpha, end)
+			}
+		}
+	}
+}
+
+func TestThreadsDoNotChangeTheSummary(t *testing.T) {
+	losses := draw("heavy tails", 200_000, 1)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	one := ofRows(losses, 0.025)
+	if runtime.GOMAXPROCS(4); !reflect.DeepEqual(one, ofRows(losses, 0.025)) {
+		t.Error("one thread and four give different summaries")
 	}
 }
