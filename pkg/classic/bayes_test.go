@@ -27,7 +27,8 @@ func TestUniformPriorGivesABetaDensity(t *testing.T) {
 		near(t, "the density", p.Density(pi), distuv.Beta{Alpha: 5, Beta: 3}.Prob(pi/4)/4, 1e-13)
 	}
 	for hits := range 7 {
-		near(t, "the evidence", must(classic.Bayes(classic.Game{Hits: hits, Throws: 6}, classic.UniformPi)).Evidence(), 1.0/7, 1e-13)
+		near(t, "the evidence", must(classic.Bayes(classic.Game{Hits: hits, Throws: 6}, classic.UniformPi)).Evidence(),
+			1.0/7, 1e-13)
 	}
 }
 

@@ -30,7 +30,8 @@ func TestBootstrapAgreesWithR(t *testing.T) {
 	} {
 		near(t, name+" lower", c.plain.Lower, c.lower, 0.005*c.lower)
 		near(t, name+" upper", c.plain.Upper, c.upper, 0.005*c.upper)
-		r := must(must(methods.Lookup(name)).Bound(losses, coinbet.Request{Delta: 0.05, Seed: 1, Tuning: coinbet.Tuning{Resamples: 1e6}}))
+		r := must(must(methods.Lookup(name)).Bound(losses,
+			coinbet.Request{Delta: 0.05, Seed: 1, Tuning: coinbet.Tuning{Resamples: 1e6}}))
 		near(t, name+" as a method, lower", r.Lower, c.plain.Lower, 1e-9)
 		near(t, name+" as a method, upper", r.Upper, c.plain.Upper, 1e-9)
 	}
@@ -54,7 +55,8 @@ func TestDegenerateBootstraps(t *testing.T) {
 	if equal.Width() != 0 || !warns(equal, "is a point") {
 		t.Errorf("35 equal values give %v", equal)
 	}
-	if _, err := must(classic.Bootstrap(skewed, slices.Min, 999, 1)).BCa(0.05); err == nil || !strings.Contains(err.Error(), "minimum") {
+	if _, err := must(classic.Bootstrap(skewed, slices.Min, 999, 1)).BCa(0.05); err == nil ||
+		!strings.Contains(err.Error(), "minimum") {
 		t.Errorf("BCa of a minimum gives %v", err)
 	}
 	tied := must(must(classic.Bootstrap([]float64{1, 2, 3, 3, 3, 4, 5}, classic.Median, 999, 1)).BCa(0.05))
@@ -72,7 +74,8 @@ func TestDegenerateBootstraps(t *testing.T) {
 func TestAStatisticMayReorderItsArgument(t *testing.T) {
 	sample := []float64{5, 3, 9, 1, 7, 2, 8}
 	inPlace := must(classic.Bootstrap(sample, func(x []float64) float64 { slices.Sort(x); return x[len(x)/2] }, 500, 3))
-	if sample[0] != 5 || !slices.Equal(inPlace.Replicates, must(classic.Bootstrap(sample, classic.Median, 500, 3)).Replicates) {
+	if sample[0] != 5 || !slices.Equal(inPlace.Replicates,
+		must(classic.Bootstrap(sample, classic.Median, 500, 3)).Replicates) {
 		t.Errorf("sorting in place changed the sample to %v, or the replicates", sample)
 	}
 }

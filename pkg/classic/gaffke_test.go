@@ -143,7 +143,8 @@ func TestGaffkeReadsRowsCountsAndStreamsAlike(t *testing.T) {
 
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := classic.Gaffke.BoundContext(cancelled, streamed, coinbet.Request{Delta: 0.05}); !errors.Is(err, context.Canceled) {
+	if _, err := classic.Gaffke.BoundContext(cancelled, streamed, coinbet.Request{Delta: 0.05}); !errors.Is(err,
+		context.Canceled) {
 		t.Errorf("a cancelled context gave %v", err)
 	}
 }

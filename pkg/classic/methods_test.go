@@ -97,7 +97,8 @@ func TestMethodsRefuseWhatWouldBeAFalseCertificate(t *testing.T) {
 		if refused := m.Applies(fraction, coinbet.Request{Delta: 0.05}) != nil; refused != binary {
 			t.Errorf("%s refuses a loss of ½: %v", m, refused)
 		}
-		if strings.HasPrefix(m.Name, "bayes") != (m.Guarantee == coinbet.Bayesian) || strings.HasPrefix(m.Name, "bootstrap") != (m.Guarantee == coinbet.Asymptotic) {
+		if strings.HasPrefix(m.Name, "bayes") != (m.Guarantee == coinbet.Bayesian) ||
+			strings.HasPrefix(m.Name, "bootstrap") != (m.Guarantee == coinbet.Asymptotic) {
 			t.Errorf("%s claims to be %s", m, m.Guarantee)
 		}
 	}

@@ -71,7 +71,8 @@ func RejectionSample(game Game, prior Prior, count int, seed uint64) (Samples, e
 		return Samples{}, err
 	}
 	if float64(count)*float64(game.Throws) > maxRejectionThrows*posterior.Evidence() {
-		return Samples{}, fmt.Errorf("a try gives %d hits in %d throws with probability %.3g, so %d samples would take too long: "+
+		return Samples{}, fmt.Errorf("a try gives %d hits in %d throws with probability %.3g, "+
+			"so %d samples would take too long: "+
 			"ask for fewer, or use classic.Bayes", game.Hits, game.Throws, posterior.Evidence(), count)
 	}
 	var samples Samples

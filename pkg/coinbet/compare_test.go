@@ -37,7 +37,8 @@ func TestComparisonMeetsTheReference(t *testing.T) {
 	picked := must(datasets.FashionTestErrors().Select(0, 1))
 	c := must(coinbet.Comparer{Method: classic.Gaffke, Planned: true}.Compare(t.Context(), picked, atFivePercent))[0]
 	if math.Abs(c.Lower+0.05367059501188787) > 1e-10 || math.Abs(c.Upper+0.04118360125711029) > 1e-10 ||
-		c.Verdict != coinbet.Better || c.Description.Target != (coinbet.Target{Name: "difference", Words: "network − logistic"}) {
+		c.Verdict != coinbet.Better || c.Description.Target != (coinbet.Target{Name: "difference",
+		Words: "network − logistic"}) {
 		t.Errorf("got %v for %+v", c, c.Description.Target)
 	}
 }
@@ -70,7 +71,8 @@ func TestComparisonIsTheBoundOfTheDifferences(t *testing.T) {
 func TestHigherIsBetterTurnsOnlyTheVerdict(t *testing.T) {
 	losses := must(coinbet.Compare(datasets.FashionTestErrors(), atFivePercent))[0]
 	scores := must(coinbet.Comparer{HigherIsBetter: true}.Compare(t.Context(), datasets.FashionTestErrors(), atFivePercent))[0]
-	if scores.Verdict != coinbet.Worse || scores.Upper != losses.Upper || !strings.Contains(scores.String(), "Higher is better") {
+	if scores.Verdict != coinbet.Worse || scores.Upper != losses.Upper ||
+		!strings.Contains(scores.String(), "Higher is better") {
 		t.Errorf("got %v", scores)
 	}
 }

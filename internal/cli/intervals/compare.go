@@ -56,10 +56,12 @@ compared, and δ is shared among the pairs. Each pair is stored as a run.`,
 	f := &compareFlags{requestFlags: addSampleFlags(cmd, "one `name` from coinbet methods (default mixture)")}
 	f.out = addOutputFlags(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&f.comparer.Planned, "planned", false, "--columns was chosen before the rows were seen, so the others get no δ")
+	flags.BoolVar(&f.comparer.Planned, "planned", false,
+		"--columns was chosen before the rows were seen, so the others get no δ")
 	flags.BoolVar(&f.comparer.HigherIsBetter, "higher-is-better", false, "the numbers are scores, such as accuracies")
 	flags.BoolVar(&f.byPosition, "by-position", false, "pair the files' rows by position, whatever their labels are")
-	flags.StringVar(&f.stop, "stop", "", "`when` to stop reading: at the first verdict or, with --stop=all, once every pair has one")
+	flags.StringVar(&f.stop, "stop", "", "`when` to stop reading: at the first verdict or, with --stop=all, "+
+		"once every pair has one")
 	flags.Lookup("stop").NoOptDefVal = stopAtFirst
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if err := f.check(paths); err != nil {
@@ -87,12 +89,14 @@ func (f *compareFlags) check(paths []string) (err error) {
 	case f.stop == stopAtFirst && slices.Contains(paths, stopAtAll) && !isRegular(stopAtAll):
 		return errors.New("write --stop=all with the equals sign")
 	case len(f.methods) > 1 || len(f.methods) == 1 && strings.EqualFold(f.methods[0], "all"):
-		return errors.New("compare takes one method, chosen in advance: the first of several to give a verdict errs more often than δ")
+		return errors.New("compare takes one method, chosen in advance: " +
+			"the first of several to give a verdict errs more often than δ")
 	case len(f.methods) == 1:
 		f.comparer.Method, err = methods.Lookup(f.methods[0])
 	}
 	if m := f.comparer.Method; m.Name != "" && f.stop != "" && m.Guarantee != coinbet.Anytime {
-		return fmt.Errorf("--stop looks after every row, so it needs a method that is uniform over n, such as mixture; %s is not", m)
+		return fmt.Errorf("--stop looks after every row, so it needs a method that is uniform over n, such as mixture; "+
+			"%s is not", m)
 	}
 	if m := f.comparer.Method; m.Needs.Binary {
 		return fmt.Errorf("%s needs losses that are all 0 or 1, which differences are not: at a fixed n, use gaffke", m)
@@ -144,7 +148,8 @@ func (f *compareFlags) untilVerdict(ctx context.Context, paths []string) (coinbe
 		}
 	}
 	if f.shuffleSeed() == nil && !slices.ContainsFunc(paths, isStream) {
-		f.warn("--stop takes the rows in the file's order; if they are sorted or grouped, the verdict may be wrong: use --shuffle")
+		f.warn("--stop takes the rows in the file's order; if they are sorted or grouped, the verdict may be wrong: " +
+			"use --shuffle")
 	}
 	if kept == nil {
 		return s.Comparisons()

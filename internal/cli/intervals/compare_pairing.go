@@ -87,7 +87,8 @@ const pairingHint = "name the column that identifies an example with --label, or
 
 func (p *pairing) unpaired(has, lacks *cursor, label string) error {
 	if !p.byLabel {
-		return fmt.Errorf("the rows do not pair: %s ends after %d rows, but %s has more; every model needs a loss on every example",
+		return fmt.Errorf("the rows do not pair: %s ends after %d rows, but %s has more; "+
+			"every model needs a loss on every example",
 			lacks.path, lacks.count, has.path)
 	}
 	return fmt.Errorf("the rows do not pair: %s has a row labelled %q, but %s has none; every model needs a loss on every "+

@@ -84,7 +84,7 @@ func TestCompareGivesOneAnswerHoweverTheModelsAreSaved(t *testing.T) {
 		}
 	}
 	archive := must(store.Open("results.db"))
-	defer archive.Close()
+	defer func() { _ = archive.Close() }()
 	for _, check := range []func(*store.Store, audit.Options) (audit.Report, error){audit.Verify, audit.Replay} {
 		if _, err := check(archive, audit.Options{}); err != nil {
 			t.Error(err)
@@ -109,7 +109,7 @@ func TestCompareOrdersAndChargesPickedColumns(t *testing.T) {
 func TestStopEndsWhileThePipeIsStillOpen(t *testing.T) {
 	withModels(t)
 	silent, writer := io.Pipe()
-	defer writer.Close()
+	defer func() { _ = writer.Close() }()
 	rows := strings.Repeat("0.9,0.1,0.3\n", 1000)
 	first := compared(t, io.MultiReader(strings.NewReader(rows), silent), "- --stop")
 	all := compared(t, io.MultiReader(strings.NewReader(rows), silent), "- --stop=all")
@@ -119,7 +119,8 @@ func TestStopEndsWhileThePipeIsStillOpen(t *testing.T) {
 	if all[0].DecidedAt != first[0].N || all[2].DecidedAt != all[2].N || all[2].Verdict != coinbet.Worse {
 		t.Errorf("--stop=all gave %+v", all)
 	}
-	if ended := compared(t, strings.NewReader("0.9,0.1\n0.8,0.3\n"), "- --stop")[0]; ended.N != 2 || ended.Verdict != coinbet.Undecided {
+	if ended := compared(t, strings.NewReader("0.9,0.1\n0.8,0.3\n"), "- --stop")[0]; ended.N != 2 ||
+		ended.Verdict != coinbet.Undecided {
 		t.Errorf("a short input gave %+v", ended)
 	}
 }
