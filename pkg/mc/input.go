@@ -85,6 +85,12 @@ func statedEvery(in coinbet.Input) (int, error) {
 	return everyOf(in)
 }
 
+// unordered reports whether the order in which the losses were scored is lost.
+func unordered(losses *coinbet.Losses) bool {
+	before, _ := losses.Whole().Unshuffled()
+	return before != nil || losses.Counts() != nil
+}
+
 func inspectPasses(in coinbet.Input) (float64, error) {
 	every, err := statedEvery(in)
 	switch {
@@ -92,9 +98,9 @@ func inspectPasses(in coinbet.Input) (float64, error) {
 		return 0, err
 	case in.Losses.N() != in.N || in.Losses.M() != in.M:
 		return 0, fmt.Errorf("%d × %d losses are not %d passes over %d examples", in.Losses.N(), in.Losses.M(), in.M, in.N)
-	case every != 1 && every != in.N && in.Losses.Counts() != nil:
-		return 0, fmt.Errorf("counts do not say which losses fell in one block of %d rows: "+
-			"give the rows, or each block's mean with mc.BlockMeans", every)
+	case every != 1 && every != in.N && unordered(in.Losses):
+		return 0, fmt.Errorf("counts and shuffled rows do not say which losses fell in one block of %d rows: "+
+			"give the rows as they were scored, or each block's mean with mc.BlockMeans", every)
 	}
 	return meanOfDraws(in.Losses.Means()), nil
 }
@@ -126,9 +132,9 @@ func inspectBlockMeans(in coinbet.Input) (float64, error) {
 		return 0, fmt.Errorf("%d means make %d passes, not %d", count, count/perPass, in.M)
 	case short == 0:
 		return in.Losses.Means()[0], nil
-	case in.Losses.Counts() != nil:
-		return 0, fmt.Errorf("counts do not say which means are those of the short blocks, of %d rows: "+
-			"list the means in order", short)
+	case unordered(in.Losses):
+		return 0, fmt.Errorf("counts and shuffled rows do not say which means are those of the short blocks, "+
+			"of %d rows: list the means in order", short)
 	}
 	var sum exact.Sum
 	seen := 0

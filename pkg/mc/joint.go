@@ -75,8 +75,11 @@ func proveJoint(ctx context.Context, c coinbet.Claim) (p coinbet.Proof, err erro
 	}
 	enough, err := joint.EnoughPasses(ctx, design, c.Empirical, goal)
 	if enough > 0 {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("%s says nothing here: with a fresh draw every %d rows it needs "+
-			"%d passes or more, and has %d", jointName, every, enough, c.M))
+		needed := fmt.Sprintf("%d passes or more, or a fresh draw for fewer rows", enough)
+		if every == 1 {
+			needed = fmt.Sprintf("%d passes or more", enough)
+		}
+		p.Warnings = append(p.Warnings, fmt.Sprintf("%s says nothing on so few draws: it needs %s", jointName, needed))
 	}
 	return p, err
 }

@@ -202,6 +202,8 @@ func TestInputsThatWouldBeFalseCertificatesAreRefused(t *testing.T) {
 		"must be one column":               BlockMeans(must(table.Select(1)), 10, 0),
 		"picked from a larger table":       Passes(must(table.Select(0, 1)), 1),
 		"which losses fell in one block":   Passes(countsOf(table), 5),
+		"as they were scored":              Passes(must(must(table.Shuffled(1)).Head(8)), 5),
+		"list the means in order":          BlockMeans(must(column.Shuffled(1)), 13, 2),
 		"those of the short blocks":        BlockMeans(countsOf(column), 13, 2),
 		"not 4 passes over 10 examples":    edited(Passes(table, 1), func(in *coinbet.Input) { in.M = 4 }),
 		"make 7 passes, not 70":            edited(BlockMeans(column, 5, 0), func(in *coinbet.Input) { in.M = 70 }),

@@ -44,16 +44,23 @@ func TestWidthsInAppendixB(t *testing.T) {
 		{256, 1024, [4]float64{0.301, 0.317, 0.103, 0.091}},
 	} {
 		var widths [4]float64
+		joint := 0.0
 		for seed := range uint64(repetitions) {
 			model := appendixB(seed, c.n, c.draws)
+			req := coinbet.Request{Delta: 0.05, Seed: seed, Tuning: coinbet.Tuning{Blocks: 4}}
+			losses := must(model.Losses(seed))
+			req.Posterior = coinbet.Draws(model.KL)
+			joint += must(Joint.Bound(losses, req)).Width() / repetitions
 			for i, method := range []coinbet.Method{Algorithm1AsPrinted, Algorithm2AsPrinted, Dual} {
-				widths[i] += must(model.Bound(method, coinbet.Request{Delta: 0.05, Seed: seed,
-					Tuning: coinbet.Tuning{Blocks: 4}})).Width() / repetitions
+				widths[i] += must(method.Bound(losses, req)).Width() / repetitions
 			}
 			widths[3] += byQuadrature(model).Width() / repetitions
 		}
-		t.Logf("n = %d, %d draws: %.4f; dual over Algorithm 1 %.3f, over exact %.3f", c.n, c.draws, widths,
-			widths[2]/widths[0], widths[2]/widths[3])
+		t.Logf("n = %d, %d draws: %.4f; dual over Algorithm 1 %.3f, over exact %.3f; joint %.4f",
+			c.n, c.draws, widths, widths[2]/widths[0], widths[2]/widths[3], joint)
+		if joint > 1.2*widths[3] {
+			t.Errorf("joint Monte Carlo is too wide: %v", joint)
+		}
 		for i, want := range c.want {
 			near(t, "a mean width", widths[i], want, 0.03*want)
 		}

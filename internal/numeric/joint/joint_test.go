@@ -170,6 +170,22 @@ func TestCountsGiveTheRootOfTheFormulaAtAnySize(t *testing.T) {
 	}
 }
 
+func TestConstantLossesAndExtremeGoalsGiveTheRoot(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 5))
+	for range rounds(40) {
+		d := Design{N: 1 + rng.IntN(3000), Passes: 1 + rng.IntN(3)}
+		d.Every = []int{1, d.N, 1 + rng.IntN(d.N), min(d.N, 2)}[rng.IntN(4)]
+		special := []float64{0, math.Copysign(0, -1), 5e-324, 1e-17, 0.5, 1 - 0x1p-53, 1}
+		values := slices.Repeat([]float64{special[rng.IntN(len(special))]}, d.N*d.Passes)
+		values[rng.IntN(len(values))] = special[rng.IntN(len(special))]
+		goal := randomGoal(rng, d.N)
+		goal.KL = []float64{goal.KL, goal.KL, 1e300, math.Inf(1)}[rng.IntN(4)]
+		goal.LogWealth = []float64{goal.LogWealth, 745}[rng.IntN(4)/3]
+		data := FromTable(d, d.Passes, false, inChunks(values, d.Passes, 1+rng.IntN(d.N)))
+		checkEnds(t, data, goal, func(w *jointproof.Wealth) { w.AddRows(values, d.Passes) })
+	}
+}
+
 // network is like a network's clipped cross-entropy: most losses are near 0, and a few are 1.
 func network(count int) []float64 {
 	rng, values := rand.New(rand.NewPCG(4, 4)), make([]float64, count)
