@@ -219,17 +219,28 @@ func productsGo(panel []float64, stride, rows int, a *productLanes) {
 	}
 }
 
-// chebyshevSums returns Σ T_k(2x − 1) for k = 1 … degree, by T_(k+1)(s) = 2s T_k(s) − T_(k−1)(s).
+// chebyshevSums returns Σ T_k(2x − 1) for k = 1 … degree. It takes T_2 … T_8 from the recurrence
+// T_(k+1) = 2s T_k − T_(k−1), and the others from T_(8+k) = 2 T_8 T_k − T_(8−k), which holds for their sums too.
 func chebyshevSums(column []float64) (sums [degree]float64) {
 	for _, x := range column {
-		s := 2*x - 1
-		twice, even, odd := 2*s, 1.0, s
-		for k := 0; k < degree; k += 2 {
-			even = twice*odd - even
-			sums[k], sums[k+1] = sums[k]+odd, sums[k+1]+even
-			odd = twice*even - odd
-		}
+		t1 := 2*x - 1
+		twice := 2 * t1
+		t2 := twice*t1 - 1
+		t3 := twice*t2 - t1
+		t4 := twice*t3 - t2
+		t5 := twice*t4 - t3
+		t6 := twice*t5 - t4
+		t7 := twice*t6 - t5
+		t8 := twice*t7 - t6
+		sums[0], sums[1], sums[2], sums[3] = sums[0]+t1, sums[1]+t2, sums[2]+t3, sums[3]+t4
+		sums[4], sums[5], sums[6], sums[7] = sums[4]+t5, sums[5]+t6, sums[6]+t7, sums[7]+t8
+		sums[8], sums[9], sums[10], sums[11] = sums[8]+t8*t1, sums[9]+t8*t2, sums[10]+t8*t3, sums[11]+t8*t4
+		sums[12], sums[13], sums[14], sums[15] = sums[12]+t8*t5, sums[13]+t8*t6, sums[14]+t8*t7, sums[15]+t8*t8
 	}
+	for k := 1; k < 8; k++ {
+		sums[7+k] = 2*sums[7+k] - sums[7-k]
+	}
+	sums[15] = 2*sums[15] - float64(len(column))
 	return sums
 }
 
@@ -244,15 +255,21 @@ func smallProducts(column []float64, side int) (products [smallShifts]float64, e
 		mantissa, biased := peel(column[i] * (1 << zeroScale))
 		mantissas, exponent = mantissas*mantissa, exponent+biased
 	}
+	for k := range products {
+		products[k] = 1
+	}
 	products[0] = mantissas
-	for k := 1; k < smallShifts; k += 8 {
-		t := (*[8]float64)(bets.shift[k:])
-		p0, p1, p2, p3, p4, p5, p6, p7 := 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0
-		for _, y := range column {
-			p0, p1, p2, p3 = p0*(t[0]+y), p1*(t[1]+y), p2*(t[2]+y), p3*(t[3]+y)
-			p4, p5, p6, p7 = p4*(t[4]+y), p5*(t[5]+y), p6*(t[6]+y), p7*(t[7]+y)
+	for ; len(column) >= 8; column = column[8:] {
+		a, b, c, d, e, f, g, h := column[0], column[1], column[2], column[3], column[4], column[5], column[6], column[7]
+		for k := 1; k < smallShifts; k++ {
+			t := bets.shift[k]
+			products[k] *= ((t + a) * (t + b) * ((t + c) * (t + d))) * ((t + e) * (t + f) * ((t + g) * (t + h)))
 		}
-		*(*[8]float64)(products[k:]) = [8]float64{p0, p1, p2, p3, p4, p5, p6, p7}
+	}
+	for _, y := range column {
+		for k := 1; k < smallShifts; k++ {
+			products[k] *= bets.shift[k] + y
+		}
 	}
 	return products, exponent
 }
