@@ -59,8 +59,8 @@ func (s *Solver) Solve(ctx context.Context, budget float64) (*dual.Solution, err
 	}
 	total, excess := s.start(budget)
 	tolerance := dual.Tolerance(total, mean)
-	step := s.newtonStep(excess, tolerance)
-	s.eta = min(MaxEta, max(minEta, s.eta*math.Exp(min(1, max(-1, step)))))
+	// The means are not at their minima yet, so only a short step can be trusted.
+	s.eta = scaled(s.eta, min(0.3, max(-0.2, s.newtonStep(excess, tolerance))))
 
 	search := etaSearch{high: math.Inf(1), least: 0x1p-50, reach: 1, steps: guard{math.Inf(1), math.Inf(1), false}}
 	for range maxRounds {
@@ -103,12 +103,11 @@ func (s *Solver) reset(budget float64) float64 {
 func (s *Solver) start(budget float64) (total, excess float64) {
 	t := s.table
 	if s.eta == 0 {
-		// Mixing costs about 2 nats. Then this η is right for constant columns, and to first order for a small ε.
-		epsilon, variance := (budget+2)/t.n, 0.0
+		variance := 0.0
 		for j, w := range s.weights {
 			variance += w * t.columns[j].variance
 		}
-		s.eta = min(MaxEta, max(minEta, max(s.under.total, math.Sqrt(variance/(2*epsilon)))*math.Exp(-epsilon)))
+		s.eta = firstEta(s.under.total, variance, (budget+2.3)/t.n) // mixing costs about 2.3 nats
 		for j := range s.minima {
 			s.minima[j].v = t.columns[j].start(s.eta)
 		}
@@ -120,6 +119,16 @@ func (s *Solver) start(budget float64) (total, excess float64) {
 		}
 	}
 	return total, excess - budget
+}
+
+// firstEta guesses η for the budget ε for each example. It is the larger of the answer for a constant column,
+// and a fit to the answer for a scaled Poisson count, whose end is mean · e^−fall.
+func firstEta(mean, variance, epsilon float64) float64 {
+	eta := mean * math.Exp(-epsilon)
+	if fall := math.Sqrt(2*epsilon*variance) / mean; fall > 0 {
+		eta = max(eta, variance/mean/math.Expm1(fall+fall*fall/5))
+	}
+	return min(MaxEta, max(minEta, eta))
 }
 
 // minimiseAll moves every column to its minimum. It returns a number below D(η), then Σ w v and Σ w ln M − A.
@@ -196,7 +205,7 @@ func (e *etaSearch) next(eta float64, overspent bool, step, crossing float64) fl
 		// Newton's step allows for means that are slightly off their minima, so it is usually right.
 		// But only the true spending makes a bracket that is sure to close the gap.
 		if e.doubts++; e.doubts <= 2 && math.Abs(step) < 0.01 {
-			return min(MaxEta, max(minEta, eta*math.Exp(step)))
+			return scaled(eta, step)
 		}
 		step = -step
 	}
@@ -216,8 +225,11 @@ func (e *etaSearch) next(eta float64, overspent bool, step, crossing float64) fl
 	if !overspent {
 		length = -length
 	}
-	return min(MaxEta, max(minEta, eta*math.Exp(length)))
+	return scaled(eta, length)
 }
+
+// scaled returns η after a step in ln η, within its range.
+func scaled(eta, step float64) float64 { return min(MaxEta, max(minEta, eta*math.Exp(step))) }
 
 // Solve returns the solutions of the sides that have a table.
 func Solve(ctx context.Context, tables [2]*Table, weights []float64, budget float64) ([2]*dual.Solution, error) {
