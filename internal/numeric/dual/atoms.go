@@ -8,7 +8,7 @@ import (
 	"github.com/coinbet/coinbet/internal/numeric/vec"
 )
 
-// An Atom is a loss with its share of a column.
+// An Atom is one distinct loss, with the share of its column's examples that have it.
 type Atom struct{ Loss, Share float64 }
 
 // FromAtoms is for columns of few distinct losses. Each column's shares sum to 1, up to their rounding.
@@ -23,7 +23,7 @@ func FromAtoms(columns [][]Atom) *Table {
 			}
 		}
 	}
-	return &Table{Columns: Summarize(moments, 1), atom: least, expand: expandAtoms(columns)}
+	return &Table{Columns: Summarize(moments, 1), leastShare: least, expand: expandAtoms(columns)}
 }
 
 // Coins returns the columns that are 1 with the given probabilities, and otherwise 0.
@@ -37,6 +37,7 @@ func Coins(means []float64) [][]Atom {
 
 func coin(one, zero float64) []Atom { return []Atom{{0, zero}, {1, one}} }
 
+// expandAtoms returns a Table's pass for columns of atoms. Its cost does not depend on n.
 func expandAtoms(columns [][]Atom) func(context.Context, [2][]expansion) error {
 	return func(ctx context.Context, sides [2][]expansion) error {
 		for side, expansions := range sides {

@@ -6,76 +6,82 @@ import (
 	"github.com/coinbet/coinbet/internal/numeric/vec"
 )
 
-// A climber maximises V by Newton's method on the expansions, without a pass over the losses.
-type climber struct {
+// A newtonSolver maximises V by Newton's method on the expansions, without a pass over the losses.
+type newtonSolver struct {
 	weights    []float64
 	expansions []expansion
 	points     []point   // where V was last evaluated
-	next       []float64 // Newton's guess from there
-	exp        exponential
+	next       []float64 // the shifts to try next
+	exp        cachedExp
 }
 
-func newClimber(weights []float64) climber {
+func newNewtonSolver(weights []float64) newtonSolver {
 	m := len(weights)
-	return climber{weights: weights, expansions: make([]expansion, m), points: make([]point, m), next: make([]float64, m)}
+	return newtonSolver{
+		weights: weights, expansions: make([]expansion, m), points: make([]point, m), next: make([]float64, m),
+	}
 }
 
-// A summit is V at the climber's points, as tally.value gives it.
-type summit struct {
-	value, eta, rounding float64
-	truncation           float64 // what the series' error bound took from value
-	gain                 float64 // the further rise that Newton predicts
+// A newtonResult describes V at the shifts where Newton's method stopped.
+type newtonResult struct {
+	value, eta float64 // a number below V, and η
+	rounding   float64 // what was subtracted from value for rounding
+	truncation float64 // and for the error of the series
+	gain       float64 // the further rise that Newton predicts
 }
 
-// climb starts from next, and steps until the predicted rise is at most enough.
-// It returns false if the way leads beyond the expansions' reach.
-func (c *climber) climb(epsilon, enough float64) (top summit, ok bool) {
+// maximise starts from the shifts in next, and steps until the predicted rise of V is at most enough.
+// It returns false if that takes more than five steps, or leads too far from the anchors.
+func (s *newtonSolver) maximise(epsilon, enough float64) (result newtonResult, ok bool) {
 	for range 5 {
-		var dual tally
-		for j, w := range c.weights {
+		var sum valueSum
+		for j, w := range s.weights {
 			if w == 0 {
 				continue
 			}
-			if !c.expansions[j].at(c.next[j], &c.points[j]) {
-				return top, false
+			if !s.expansions[j].at(s.next[j], &s.points[j]) {
+				return result, false
 			}
-			dual.add(w, &c.points[j])
+			sum.add(w, &s.points[j])
 		}
-		top.value, top.eta, top.rounding = dual.value(epsilon, &c.exp)
-		top.truncation = top.eta * dual.logErr
-		if top.gain, ok = c.step(top.eta); !ok || top.gain <= enough {
-			return top, ok
+		result.value, result.eta, result.rounding = sum.lowerBound(epsilon, &s.exp)
+		result.truncation = result.eta * sum.logErr
+		if result.gain, ok = s.step(result.eta); !ok || result.gain <= enough {
+			return result, ok
 		}
 	}
-	return top, false
+	return result, false
 }
 
-// step moves the guess, and returns the rise in V that it predicts. The Hessian is
-// diagonal plus rank one. ok is false if the step is too long for the prediction to be trusted.
-func (c *climber) step(eta float64) (gain float64, ok bool) {
+// step writes Newton's next shifts, and returns the rise in V that it predicts. ok is false if the step is too long
+// for that prediction to be trusted. A column stays at the least shift while V falls from there.
+//
+// The Hessian is diagonal plus rank one. So each column's step has a part of its own, from its distance to
+// η·r = 1, and a part common to all, from the change in η.
+func (s *newtonSolver) step(eta float64) (gain float64, ok bool) {
 	held := func(p *point) bool { return p.t == vec.MinShift && eta*p.r <= 1 }
-	var pull, stiffness float64
-	for j, w := range c.weights {
-		if p := &c.points[j]; w > 0 && held(p) {
-			stiffness += w
+	var common, costSlope float64
+	for j, w := range s.weights {
+		if p := &s.points[j]; w > 0 && held(p) {
+			costSlope += w
 		} else if w > 0 {
 			share := w / (1 + p.variance)
-			pull += share * (1 - 1/(eta*p.r))
-			stiffness += share * p.variance
+			common += share * (1 - 1/(eta*p.r))
+			costSlope += share * p.variance
 		}
 	}
-	pull /= stiffness
-	for j, w := range c.weights {
-		p := &c.points[j]
+	common /= costSlope
+	for j, w := range s.weights {
+		p := &s.points[j]
 		if w == 0 || held(p) {
 			continue
 		}
-		step := (1 - 1/(eta*p.r) + pull) / (p.r * (1 + p.variance))
-		if !(math.Abs(step) <= (p.t+c.expansions[j].low)/4) {
+		step := (1 - 1/(eta*p.r) + common) / (p.r * (1 + p.variance))
+		if !(math.Abs(step) <= (p.t+s.expansions[j].low)/4) {
 			return 0, false
 		}
 		gain += w * (eta*p.r - 1) * step / 2
-		c.next[j] = min(vec.MaxShift, max(vec.MinShift, p.t+step))
+		s.next[j] = min(vec.MaxShift, max(vec.MinShift, p.t+step))
 	}
 	return gain, true
 }

@@ -3,7 +3,7 @@ package dual
 import "math"
 
 // polynomials are the monic orthogonal ones of a measure: p_{k+1} = (s − alpha_k) p_k − beta_k p_{k−1}.
-// beta_0 is the measure's mass.
+// beta_0 is the measure's mass. The roots of the last one are the nodes of the measure's Gauss rule.
 type polynomials struct {
 	degree      int
 	alpha, beta [ruleNodes]float64
@@ -25,8 +25,9 @@ func orthogonal(moments [2 * gaussNodes]float64) (p polynomials) {
 	return p
 }
 
-// extend guesses one more polynomial for a measure on [low, high]. Gauss's rule takes the least value that the
-// next moment can have. This takes the middle of its range, and of the one after: canonical moments of ½.
+// extend guesses one more polynomial for a measure on [low, high]. The known moments confine the next one to an
+// interval, and Gauss's rule amounts to taking its lower end. This takes its middle, and likewise for the moment
+// after it. That is, it sets the next two canonical moments p_i to ½.
 func (p *polynomials) extend(low, high float64) {
 	span := high - low
 	zeta, room := 0.0, 1.0 // ζ_i = (1 − p_{i−1}) p_i, and 1 − p_i
@@ -61,8 +62,10 @@ func (p *polynomials) roots(top float64) (roots [ruleNodes]float64) {
 				value, first, second = value*s+c[i], first*s+value, second*s+2*first
 			}
 			n := float64(degree)
-			step := n * value / (first + math.Copysign(math.Sqrt(math.Abs((n-1)*((n-1)*first*first-n*value*second))), first))
-			if s -= step; degree <= 2 || !(math.Abs(step) > 1e-5) { // exact for a quadratic, and cubically convergent
+			spread := math.Sqrt(math.Abs((n - 1) * ((n-1)*first*first - n*value*second)))
+			step := n * value / (first + math.Copysign(spread, first))
+			// The method is exact for a quadratic, and otherwise converges cubically.
+			if s -= step; degree <= 2 || !(math.Abs(step) > 1e-5) {
 				break
 			}
 		}

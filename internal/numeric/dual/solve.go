@@ -11,11 +11,11 @@ import (
 
 // A Solution bounds the posterior's mean of y from below.
 type Solution struct {
-	Value  float64 // at most V(T), or 0
-	Primal float64 // Σ w Means: at least the exact end
-	T      []float64
+	Value  float64   // at most V(T), or 0
+	Primal float64   // Σ w Means: at least the exact end
+	T      []float64 // the shifts
 	Means  []float64 // means of y within the budget
-	Eta    float64
+	Eta    float64   // η, the exponential in V(T)
 	// Converged is false if the gap would not close. Value is valid all the same.
 	Converged bool
 	Trace     []Step
@@ -40,7 +40,7 @@ const (
 	maxPasses = 100
 	// Beyond this ε, V is below every positive float64.
 	vacuousEpsilon = 1000
-	// A model that proposes a longer step than this nearly always overshoots.
+	// A proposal that multiplies t + y by more than this nearly always overshoots.
 	trustedGrowth = 100
 )
 
@@ -50,7 +50,9 @@ func Tolerance(value, mean float64) float64 {
 }
 
 // Solve returns the wanted sides' solutions for weights that sum to 1. The sides share each pass.
-func Solve(ctx context.Context, table *Table, weights []float64, epsilon float64, wanted [2]bool) ([2]*Solution, error) {
+func Solve(
+	ctx context.Context, table *Table, weights []float64, epsilon float64, wanted [2]bool,
+) ([2]*Solution, error) {
 	var (
 		searches  [2]*search
 		solutions [2]*Solution
@@ -81,7 +83,7 @@ func run(ctx context.Context, table *Table, searches [2]*search) error {
 		}
 		vec.EachSide(len(table.Columns), func(side int) {
 			if sides[side] != nil {
-				searches[side].advance()
+				searches[side].usePass()
 			}
 		})
 	}
@@ -90,26 +92,26 @@ func run(ctx context.Context, table *Table, searches [2]*search) error {
 
 // A search maximises V for one side.
 type search struct {
-	climber
-	table   *Table
-	side    int
-	epsilon float64
-	mean    float64 // Σ w mean(y)
-	models  []model
-	eta     float64
-	means   []float64 // scratch for a candidate's means
+	newtonSolver
+	table     *Table
+	side      int
+	epsilon   float64
+	mean      float64 // Σ w mean(y)
+	twoPoints []twoPoint
+	eta       float64
+	means     []float64 // reused by updateBounds
 
-	base      []float64 // the best anchor so far, to which a bad step falls back
-	baseValue float64
-	best      Solution
-	done      bool
+	fallback      []float64 // the anchors with the highest V so far, from which a bad step is taken again
+	fallbackValue float64
+	best          Solution
+	done          bool
 }
 
 func newSearch(table *Table, side int, weights []float64, epsilon float64) *search {
 	m := len(weights)
 	s := &search{
-		climber: newClimber(weights), table: table, side: side, epsilon: epsilon, baseValue: math.Inf(-1),
-		models: make([]model, m), means: make([]float64, m),
+		newtonSolver: newNewtonSolver(weights), table: table, side: side, epsilon: epsilon, fallbackValue: math.Inf(-1),
+		twoPoints: make([]twoPoint, m), means: make([]float64, m),
 		best: Solution{T: make([]float64, m), Means: make([]float64, m)},
 	}
 	var mean exact.Sum
@@ -117,7 +119,7 @@ func newSearch(table *Table, side int, weights []float64, epsilon float64) *sear
 		e := &s.expansions[j]
 		e.mean, e.low, e.high = c.side(side)
 		s.best.Means[j] = e.mean
-		s.models[j] = modelOfMoments(c, side)
+		s.twoPoints[j] = twoPointOfMoments(c, side)
 		mean.Add(weights[j] * s.best.Means[j])
 	}
 	s.mean = mean.Value()
@@ -130,128 +132,135 @@ func newSearch(table *Table, side int, weights []float64, epsilon float64) *sear
 		s.best.Trace = []Step{{}}
 		return s
 	}
-	s.eta = firstEta(s.models, weights, epsilon)
+	s.eta = firstEta(s.twoPoints, weights, epsilon)
 	switch {
 	case table.Binary():
-		s.propose(1e-7)
+		s.proposeByTwoPoints(1e-7)
 	case s.eta >= smoothEta:
-		s.propose(1e-2)
+		s.proposeByTwoPoints(1e-2)
 	default:
 		s.proposeByRules()
 	}
-	s.moveTo(s.next)
+	s.setAnchors(s.next)
 	return s
 }
 
-func (s *search) refit() {
-	for j := range s.models {
-		s.models[j] = s.expansions[j].model()
+// refitTwoPoints fits each column's two values to its latest expansion.
+func (s *search) refitTwoPoints() {
+	for j := range s.twoPoints {
+		s.twoPoints[j] = s.expansions[j].twoPoint()
 	}
 }
 
-// propose solves the problem on the models.
-func (s *search) propose(tolerance float64) {
-	atom := s.table.atom
-	s.eta = bestEta(func(j int, eta float64) (float64, float64) { return s.models[j].spend(eta, atom) }, s.weights, s.epsilon, s.eta, tolerance)
-	for j := range s.models {
-		s.next[j] = s.models[j].shift(s.eta, atom)
+// proposeByTwoPoints sets eta and the next shifts to the solution for the two-point columns.
+func (s *search) proposeByTwoPoints(tolerance float64) {
+	leastShare := s.table.leastShare
+	costAt := func(j int, eta float64) (float64, float64) { return s.twoPoints[j].costAt(eta, leastShare) }
+	s.eta = bestEta(costAt, s.weights, s.epsilon, s.eta, tolerance)
+	for j := range s.twoPoints {
+		s.next[j] = s.twoPoints[j].shift(s.eta, leastShare)
 	}
 }
 
-// proposeByRules solves the problem on the columns' Gauss rules.
+// proposeByRules does the same for the columns' Gauss rules.
 func (s *search) proposeByRules() {
-	rules, atom := s.table.rulesOf(s.side), s.table.atom
-	s.eta = bestEta(func(j int, eta float64) (float64, float64) { return rules[j].spend(eta, atom) }, s.weights, s.epsilon, s.eta, 1e-2)
+	rules, leastShare := s.table.rulesOf(s.side), s.table.leastShare
+	costAt := func(j int, eta float64) (float64, float64) { return rules[j].costAt(eta, leastShare) }
+	s.eta = bestEta(costAt, s.weights, s.epsilon, s.eta, 1e-2)
 	for j := range rules {
-		s.next[j], _ = rules[j].shift(s.eta, atom)
+		s.next[j], _ = rules[j].shift(s.eta, leastShare)
 	}
 }
 
-func (s *search) moveTo(t []float64) {
+// setAnchors chooses the shifts of the next pass.
+func (s *search) setAnchors(t []float64) {
 	for j := range s.expansions {
 		s.expansions[j].t = t[j]
 	}
 }
 
-// advance digests one pass and chooses the shifts of the next.
-func (s *search) advance() {
-	if s.climbs() {
+// usePass improves the solution from the new expansions. If the maximum is too far from their anchors for
+// Newton's method, it fits two points to each, and takes the next anchors from those.
+func (s *search) usePass() {
+	if s.closesGapByNewton() {
 		s.best.Trace = append(s.best.Trace, Step{s.best.Value, s.best.Primal, s.eta})
 		return
 	}
-	var anchors tally
+	var anchors valueSum
 	for j := range s.expansions {
 		p := s.expansions[j].anchor()
 		anchors.add(s.weights[j], &p)
 	}
-	value, _, rounding := anchors.value(s.epsilon, &s.exp)
-	s.refit()
-	s.propose(1e-6)
-	s.assess()
+	value, _, rounding := anchors.lowerBound(s.epsilon, &s.exp)
+	s.refitTwoPoints()
+	s.proposeByTwoPoints(1e-6)
+	s.updateBounds()
 	s.best.Trace = append(s.best.Trace, Step{s.best.Value, s.best.Primal, s.eta})
 
-	if value+rounding < s.baseValue {
+	if value+rounding < s.fallbackValue {
 		// The step overshot. V is concave and rose along it at first, so a shorter one gains.
 		s.shorten(s.growth())
 		return
 	}
-	s.baseValue, s.base = value, s.base[:0]
+	s.fallbackValue, s.fallback = value, s.fallback[:0]
 	for j := range s.expansions {
-		s.base = append(s.base, s.expansions[j].t)
+		s.fallback = append(s.fallback, s.expansions[j].t)
 	}
-	s.done = s.done || slices.Equal(s.base, s.next)
-	s.moveTo(s.next)
+	s.done = s.done || slices.Equal(s.fallback, s.next)
+	s.setAnchors(s.next)
 	if growth := s.growth(); growth > trustedGrowth {
 		s.shorten(growth)
 	}
 }
 
-// growth returns the factor by which the step from the base multiplies the least t + y, as a geometric mean.
+// growth returns the factor by which the step from the fallback to the anchors multiplies each column's least t + y,
+// as a weighted geometric mean.
 func (s *search) growth() float64 {
 	var log float64
 	for j, w := range s.weights {
 		e := &s.expansions[j]
-		log += w * math.Log((e.t+e.low)/(s.base[j]+e.low))
+		log += w * math.Log((e.t+e.low)/(s.fallback[j]+e.low))
 	}
 	return math.Exp(log)
 }
 
-// shorten halves the step from the base: on a log scale, if it grows.
+// shorten moves the anchors halfway back to the fallback: on a log scale, if the step made them grow.
 func (s *search) shorten(growth float64) {
 	kept := 1 / (1 + math.Sqrt(max(1, growth)))
-	for j, base := range s.base {
-		s.expansions[j].t = max(vec.MinShift, base+kept*(s.expansions[j].t-base))
+	for j, fallback := range s.fallback {
+		s.expansions[j].t = max(vec.MinShift, fallback+kept*(s.expansions[j].t-fallback))
 	}
 }
 
-// climbs reports whether Newton's method from the anchors closes the gap.
-func (s *search) climbs() bool {
+// closesGapByNewton runs Newton's method from the anchors, and reports whether that ended the search.
+func (s *search) closesGapByNewton() bool {
 	for j := range s.expansions {
 		s.next[j] = s.expansions[j].t
 	}
 	// The step after a rise this small leaves the budget spent to within the tolerance.
-	if top, ok := s.climb(s.epsilon, 1e-11); ok {
-		s.eta = top.eta
-		s.assess()
+	if result, ok := s.maximise(s.epsilon, 1e-11); ok {
+		s.eta = result.eta
+		s.updateBounds()
 	}
 	return s.done
 }
 
-// assess takes from the expansions what they prove at the proposal, on both sides of the gap.
-func (s *search) assess() {
+// updateBounds evaluates the expansions at the next shifts. V there may raise Value, and means within the budget may
+// lower Primal. The search is done once the two meet.
+func (s *search) updateBounds() {
 	var (
-		dual         tally
+		sum          valueSum
 		cost, primal exact.Sum
 	)
 	shifts := make([]float64, len(s.weights))
 	for j, w := range s.weights {
 		p := s.expansions[j].near(s.next[j])
-		dual.add(w, &p)
-		mean, price := p.witness(s.eta)
+		sum.add(w, &p)
+		mean, price := p.feasibleMean(s.eta)
 		shifts[j], s.means[j] = p.t, mean
 		cost.Add(w * price)
 	}
-	value, eta, rounding := dual.value(s.epsilon, &s.exp)
+	value, eta, rounding := sum.lowerBound(s.epsilon, &s.exp)
 	if value > s.best.Value || s.best.Value == 0 {
 		s.best.Value, s.best.T, s.best.Eta = max(0, value), shifts, eta
 	}

@@ -8,39 +8,40 @@ import (
 
 // A Stream solves again after every row, at a cost that does not grow with n.
 //
-// It keeps each column's sums at an anchor near the last solution, so a new row costs
-// a Newton step or two on the expansions. Only when the solution drifts beyond their
-// reach does it take new sums, from the summaries.
+// It keeps each column's power sums at an anchor near the last solution, so a new row costs a Newton step or two on
+// the expansions. Only when the solution drifts too far from the anchors does it need sums at new ones. It takes
+// those from histograms of the rows.
 type Stream struct {
-	weights   []float64
-	n         int
-	moments   []vec.Moments
-	summaries []summary
-	recent    []float64 // rows that are not yet in the summaries
-	trackers  [2]*tracker
+	weights    []float64
+	n          int
+	moments    []vec.Moments
+	histograms []histogram
+	recent     []float64 // rows that are not yet in the histograms
+	sides      [2]*streamSide
 }
 
 // recentRows bounds the rows that are kept as they are. A pass over so few is cheaper than one over bins.
 const recentRows = 1024
 
-// A tracker follows one side's solution.
-type tracker struct {
-	climber
+// A streamSide is a Stream's state for one side.
+type streamSide struct {
+	newtonSolver
 	side     int
 	anchored bool
-	before   []sums       // at the anchors, of the rows in the summaries
-	since    []vec.Powers // and of the others
+	before   []powerSums  // at the anchors, over the rows that were in the histograms when those were set
+	since    []vec.Powers // and over all later rows
 	solution Solution
 }
 
 // NewStream starts on no rows, with weights that sum to 1.
 func NewStream(weights []float64, wanted [2]bool) *Stream {
 	m := len(weights)
-	s := &Stream{weights: weights, moments: vec.NewMoments(m), summaries: make([]summary, m)}
+	s := &Stream{weights: weights, moments: vec.NewMoments(m), histograms: make([]histogram, m)}
 	for side := range wanted {
 		if wanted[side] {
-			s.trackers[side] = &tracker{
-				climber: newClimber(weights), side: side, before: make([]sums, m), since: make([]vec.Powers, m),
+			s.sides[side] = &streamSide{
+				newtonSolver: newNewtonSolver(weights), side: side,
+				before: make([]powerSums, m), since: make([]vec.Powers, m),
 				solution: Solution{T: make([]float64, m), Converged: true},
 			}
 		}
@@ -52,7 +53,7 @@ func NewStream(weights []float64, wanted [2]bool) *Stream {
 func (s *Stream) Add(row []float64, epsilon float64) {
 	if len(s.recent) == recentRows*len(row) {
 		for i, x := range s.recent {
-			s.summaries[i%len(row)].add(x)
+			s.histograms[i%len(row)].add(x)
 		}
 		s.recent = s.recent[:0]
 	}
@@ -63,18 +64,18 @@ func (s *Stream) Add(row []float64, epsilon float64) {
 		}
 		s.recent = append(s.recent, x)
 		s.moments[j].Add(x, 1)
-		for _, t := range s.trackers {
+		for _, t := range s.sides {
 			if t != nil && t.anchored {
 				t.since[j].Add(Mirror(t.side, x))
 			}
 		}
 	}
-	for _, t := range s.trackers {
-		if t == nil || t.anchored && s.follow(t, epsilon) {
+	for _, t := range s.sides {
+		if t == nil || t.anchored && s.continueNewton(t, epsilon) {
 			continue
 		}
 		if t.anchored {
-			if s.anchor(t); s.follow(t, epsilon) {
+			if s.anchor(t); s.continueNewton(t, epsilon) {
 				continue
 			}
 		}
@@ -85,16 +86,16 @@ func (s *Stream) Add(row []float64, epsilon float64) {
 // Solution returns a side's current solution, without means or trace, or nil if the
 // side is not wanted. The next Add overwrites it.
 func (s *Stream) Solution(side int) *Solution {
-	if s.trackers[side] == nil {
+	if s.sides[side] == nil {
 		return nil
 	}
-	return &s.trackers[side].solution
+	return &s.sides[side].solution
 }
 
-// anchor takes new sums at Newton's guess.
-func (s *Stream) anchor(t *tracker) {
+// anchor moves the anchors to the shifts that Newton's method would try next, and takes the sums there.
+func (s *Stream) anchor(t *streamSide) {
 	for j, shift := range t.next {
-		t.before[j], t.since[j] = s.summaries[j].sums(t.side, shift), vec.NewPowers(shift)
+		t.before[j], t.since[j] = s.histograms[j].powerSums(t.side, shift), vec.NewPowers(shift)
 	}
 	var into [2][]vec.Powers
 	into[t.side] = t.since
@@ -103,22 +104,22 @@ func (s *Stream) anchor(t *tracker) {
 }
 
 // expand fills in the expansions at the anchors.
-func (s *Stream) expand(t *tracker, into []expansion) {
+func (s *Stream) expand(t *streamSide, into []expansion) {
 	for j := range into {
 		e, before, since := &into[j], &t.before[j], &t.since[j]
 		from, to := Mirror(t.side, s.moments[j].Min), Mirror(t.side, s.moments[j].Max)
 		e.low, e.high = min(from, to), max(from, to)
 		e.t = since.T
-		e.set(sums{
+		e.set(powerSums{
 			before.log + since.LogSum(), before.s1 + since.Inverse[0].Value(), before.s2 + since.Inverse[1].Value(),
 			before.s3 + since.Inverse[2].Value(), before.s4 + since.Inverse[3].Value(),
 		}, float64(s.n))
 	}
 }
 
-// restart runs the full search.
-func (s *Stream) restart(t *tracker, epsilon float64) {
-	table := &Table{Columns: Summarize(s.moments, s.n), atom: 1 / float64(s.n)}
+// restart solves from the beginning, with the histograms and the recent rows in place of a table.
+func (s *Stream) restart(t *streamSide, epsilon float64) {
+	table := &Table{Columns: Summarize(s.moments, s.n), leastShare: 1 / float64(s.n)}
 	table.expand = func(_ context.Context, sides [2][]expansion) error {
 		for j := range t.next {
 			t.next[j] = sides[t.side][j].t
@@ -128,7 +129,8 @@ func (s *Stream) restart(t *tracker, epsilon float64) {
 		return nil
 	}
 	t.anchored = false
-	solutions, _ := Solve(context.Background(), table, s.weights, epsilon, [2]bool{t.side == vec.Lower, t.side == vec.Upper}) // this table's passes cannot fail
+	wanted := [2]bool{t.side == vec.Lower, t.side == vec.Upper}
+	solutions, _ := Solve(context.Background(), table, s.weights, epsilon, wanted) // this table's passes cannot fail
 	t.solution = *solutions[t.side]
 	t.solution.Means, t.solution.Trace = nil, nil
 	copy(t.next, t.solution.T)
@@ -137,17 +139,18 @@ func (s *Stream) restart(t *tracker, epsilon float64) {
 // streamTolerance bounds both the rise that Newton's method leaves, and the series' error.
 const streamTolerance = 1e-10
 
-// follow reports whether Newton's method converged within the reach of the expansions.
-func (s *Stream) follow(t *tracker, epsilon float64) bool {
+// continueNewton runs Newton's method from the last solution, and reports whether it converged close enough to the
+// anchors. Only then does it store the new solution.
+func (s *Stream) continueNewton(t *streamSide, epsilon float64) bool {
 	s.expand(t, t.expansions)
-	top, ok := t.climb(epsilon, streamTolerance)
-	if !ok || top.truncation > streamTolerance {
+	result, ok := t.maximise(epsilon, streamTolerance)
+	if !ok || result.truncation > streamTolerance {
 		return false
 	}
 	for j := range t.points {
 		t.solution.T[j] = t.points[j].t
 	}
-	t.solution.Value, t.solution.Eta, t.solution.Converged = max(0, top.value), top.eta, true
-	t.solution.Primal = t.solution.Value + 2*(top.gain+top.truncation+top.rounding)
+	t.solution.Value, t.solution.Eta, t.solution.Converged = max(0, result.value), result.eta, true
+	t.solution.Primal = t.solution.Value + 2*(result.gain+result.truncation+result.rounding)
 	return true
 }

@@ -1,12 +1,3 @@
-// Package dual solves the coin-betting bound through its dual.
-//
-// Both ends are one problem. With y = x for the lower end and y = 1 − x for the
-// upper, ε = B/n and ℓ_j(t) = mean_i ln(t + y_ij), every t ≥ 0 makes
-//
-//	V(t) = exp(Σ w_j ℓ_j(t_j) − ε) − Σ w_j t_j
-//
-// a lower bound on the posterior's mean of y, and the largest V is the exact end.
-// docs/mathematics.md has the proof and the rounding analysis.
 package dual
 
 import (
@@ -24,22 +15,22 @@ const unit = exact.Unit
 // A Table is what the solver knows of the losses, with the means to pass over them again.
 type Table struct {
 	Columns []Column
-	// atom is the least share that one loss has in its column.
-	atom float64
-	// expand is one pass. It fills in the expansions at their shifts; a side may be nil.
+	// leastShare is the smallest share of its column that one loss has: 1/n for a table of rows.
+	leastShare float64
+	// expand is one pass over the losses. It fills in each expansion at the shift that it holds. A side may be nil.
 	expand func(ctx context.Context, sides [2][]expansion) error
 
-	rules     []rule // of x, built on first use
+	rules     []gaussRule // for y = x; built on first use
 	rulesOnce sync.Once
 }
 
 // A Column holds means over one column, each within MeanRoundings roundings.
 type Column struct {
 	Mean     float64
-	Spread   float64 // of x(1−x)
-	Skew     float64 // of x²(1−x)
+	Spread   float64 // the mean of x(1−x), which is 0 only for 0/1 losses
+	Skew     float64 // the mean of x²(1−x)
 	Min, Max float64
-	ends     [4]float64 // of vec.Moments.Ends
+	ends     [4]float64 // the means that go with vec.Moments.Ends
 }
 
 // MeanRoundings bounds the relative error of a Column's means.
@@ -72,7 +63,8 @@ func (c Column) Valid() bool { return c.Min >= 0 && c.Max <= 1 && !math.IsNaN(c.
 // MeanBounds returns numbers on either side of the exact mean.
 func (c Column) MeanBounds() (low, high float64) {
 	const underflow = 0x1p-1000
-	return max(c.Min, exact.Down(c.Mean, MeanRoundings)-underflow), min(c.Max, exact.Up(c.Mean, MeanRoundings)+underflow)
+	low, high = exact.Down(c.Mean, MeanRoundings)-underflow, exact.Up(c.Mean, MeanRoundings)+underflow
+	return max(c.Min, low), min(c.Max, high)
 }
 
 // side returns the mean and the extremes of y.
@@ -116,9 +108,9 @@ func FromMatrix(values []float64, m int) *Table {
 	return FromScanner(moments, len(values)/m, func(visit func([]float64) error) error { return visit(values) })
 }
 
-// FromScanner is for a table of n rows whose moments the caller has gathered.
+// FromScanner is for a table of n rows whose moments the caller has gathered. It never scans 0/1 losses again.
 func FromScanner(moments []vec.Moments, n int, scan Scanner) *Table {
-	t := &Table{Columns: Summarize(moments, n), atom: 1 / float64(n)}
+	t := &Table{Columns: Summarize(moments, n), leastShare: 1 / float64(n)}
 	m := len(moments)
 	if t.Binary() {
 		atoms := make([][]Atom, m)
@@ -130,9 +122,9 @@ func FromScanner(moments []vec.Moments, n int, scan Scanner) *Table {
 		return t
 	}
 	t.expand = func(ctx context.Context, sides [2][]expansion) error {
-		sums, seen := emptyPowers(sides), 0
+		powerSums, seen := emptyPowers(sides), 0
 		err := scan(func(rows []float64) error {
-			vec.AddPowers(sums, rows)
+			vec.AddPowers(powerSums, rows)
 			seen += len(rows)
 			return ctx.Err()
 		})
@@ -144,7 +136,7 @@ func FromScanner(moments []vec.Moments, n int, scan Scanner) *Table {
 		}
 		for side := range sides {
 			for j := range sides[side] {
-				sides[side][j].set(sumsOf(&sums[side][j]), float64(n))
+				sides[side][j].set(sumsOf(&powerSums[side][j]), float64(n))
 			}
 		}
 		return nil
@@ -152,17 +144,17 @@ func FromScanner(moments []vec.Moments, n int, scan Scanner) *Table {
 	return t
 }
 
-func emptyPowers(sides [2][]expansion) (sums [2][]vec.Powers) {
+func emptyPowers(sides [2][]expansion) (powerSums [2][]vec.Powers) {
 	for side, expansions := range sides {
 		if expansions == nil {
 			continue
 		}
-		sums[side] = make([]vec.Powers, len(expansions))
+		powerSums[side] = make([]vec.Powers, len(expansions))
 		for j := range expansions {
-			sums[side][j] = vec.NewPowers(expansions[j].t)
+			powerSums[side][j] = vec.NewPowers(expansions[j].t)
 		}
 	}
-	return sums
+	return powerSums
 }
 
 // Mirror maps x to the given side's y, and y back to x.

@@ -7,14 +7,15 @@ import (
 	"github.com/coinbet/coinbet/internal/numeric/vec"
 )
 
-// A summary stands in for one column's losses, in a size that does not grow with n.
+// A histogram stands in for one column's losses, in a size that does not grow with n.
 //
 // It bins the distance of a loss from the nearer of 0 and 1, eight bins to an octave,
 // and keeps each bin's moments about its centre. At any shift the sums over a bin are
 // then series whose ratio is at most 1/17. After sixteen terms the rest is below 1e-16
 // of the first, and below 1e-20 for the logarithm.
-type summary struct {
-	// Indexed by the side whose y is the smaller, then by position.
+type histogram struct {
+	// bins[vec.Lower] holds the losses up to ½, and bins[vec.Upper] the others. Position 0 is for a distance of 0,
+	// and the others go by falling distance. An empty bin is nil.
 	bins [2][]*bin
 }
 
@@ -28,11 +29,11 @@ const (
 
 type bin struct {
 	centre  float64
-	moments [binTerms]exact.Sum // Σ (distance − centre)^k
+	moments [binTerms]exact.Sum // Σ ((distance − centre)/centre)^k
 }
 
 // add takes a loss that is 0 or at least tiny.
-func (s *summary) add(x float64) {
+func (h *histogram) add(x float64) {
 	side := vec.Lower
 	if x > 0.5 {
 		side = vec.Upper
@@ -45,13 +46,13 @@ func (s *summary) add(x float64) {
 		position = 1 + int(math.Float64bits(0.5)>>drop-key)
 		centre = math.Float64frombits(key<<drop | 1<<(drop-1))
 	}
-	if missing := position + 1 - len(s.bins[side]); missing > 0 {
-		s.bins[side] = append(s.bins[side], make([]*bin, missing)...)
+	if missing := position + 1 - len(h.bins[side]); missing > 0 {
+		h.bins[side] = append(h.bins[side], make([]*bin, missing)...)
 	}
-	b := s.bins[side][position]
+	b := h.bins[side][position]
 	if b == nil {
 		b = &bin{centre: centre}
-		s.bins[side][position] = b
+		h.bins[side][position] = b
 	}
 	// Scaled by the centre, no power of the deviation underflows.
 	deviation, power := 0.0, 1.0
@@ -76,16 +77,17 @@ var seriesOf = func() (c [binTerms][5]float64) {
 	return c
 }()
 
-// termsFor returns how many terms leave no more than sixteen do at worst. A term is at most ratio/16 of the one before.
+// termsFor returns how many terms make the series as accurate as sixteen do in the worst case.
+// Each term is at most ratio/16 of the one before.
 func termsFor(ratio float64) int {
 	_, exponent := math.Frexp(ratio)
 	return min(binTerms, 1+68/(4-min(0, exponent)))
 }
 
-// sums returns the given side's sums at the shift t.
-func (s *summary) sums(side int, t float64) sums {
+// powerSums returns the given side's sums at the shift t.
+func (h *histogram) powerSums(side int, t float64) powerSums {
 	var total [5]exact.Sum
-	for near, bins := range s.bins {
+	for near, bins := range h.bins {
 		for _, b := range bins {
 			if b == nil {
 				continue
@@ -103,7 +105,8 @@ func (s *summary) sums(side int, t float64) sums {
 				s3, s4 = s3*ratio+c[3]*moment, s4*ratio+c[4]*moment
 			}
 			r2 := r * r
-			for k, term := range [...]float64{b.moments[0].Value()*math.Log(z) + log, s1 * r, s2 * r2, s3 * r2 * r, s4 * r2 * r2} {
+			log = b.moments[0].Value()*math.Log(z) + log
+			for k, term := range [...]float64{log, s1 * r, s2 * r2, s3 * r2 * r, s4 * r2 * r2} {
 				total[k].Add(term)
 			}
 		}

@@ -29,14 +29,14 @@ func SolveBets(ctx context.Context, table *Table, eta [2]float64) ([2]Bet, error
 		bets[side] = Bet{make([]float64, m), make([]float64, m)}
 		sides[side], brackets[side] = make([]expansion, m), make([][2]float64, m)
 		for j, c := range table.Columns {
-			e, start := &sides[side][j], modelOfMoments(c, side)
+			e, start := &sides[side][j], twoPointOfMoments(c, side)
 			e.mean, e.low, e.high = c.side(side)
-			e.t = start.shift(eta[side], table.atom)
+			e.t = start.shift(eta[side], table.leastShare)
 			brackets[side][j] = [2]float64{0, math.Inf(1)}
 		}
 		if eta[side] < smoothEta && !table.Binary() {
 			for j, r := range table.rulesOf(side) {
-				sides[side][j].t, _ = r.shift(eta[side], table.atom)
+				sides[side][j].t, _ = r.shift(eta[side], table.leastShare)
 			}
 		}
 	}
@@ -47,7 +47,7 @@ func SolveBets(ctx context.Context, table *Table, eta [2]float64) ([2]Bet, error
 		vec.EachSide(m, func(side int) {
 			done := true
 			for j := range sides[side] {
-				done = bets[side].advance(j, &sides[side][j], &brackets[side][j], eta[side], table.atom) && done
+				done = bets[side].usePass(j, &sides[side][j], &brackets[side][j], eta[side], table.leastShare) && done
 			}
 			if done {
 				sides[side] = nil
@@ -57,27 +57,28 @@ func SolveBets(ctx context.Context, table *Table, eta [2]float64) ([2]Bet, error
 	return bets, nil
 }
 
-// advance digests one pass for column j, and reports whether its gap has closed.
-func (b Bet) advance(j int, e *expansion, bracket *[2]float64, eta, atom float64) bool {
+// usePass updates column j's γ from its new expansion, and reports whether the gap has closed. If not, it sets the
+// next anchor, inside the bracket of shifts known to lie below and above the best.
+func (b Bet) usePass(j int, e *expansion, bracket *[2]float64, eta, leastShare float64) bool {
 	if eta*e.r > 1 {
 		bracket[0] = e.t
 	} else {
 		bracket[1] = e.t
 	}
-	fitted := e.model()
-	t := fitted.shift(eta, atom)
+	fitted := e.twoPoint()
+	t := fitted.shift(eta, leastShare)
 	p := e.near(t)
 	logEta := math.Log(eta)
-	rounding := slack(eta, p.size()+math.Abs(logEta), 0, p.t)
+	rounding := roundingBound(eta, p.logSize()+math.Abs(logEta), 0, p.t)
 	gamma := eta*(1+p.log-p.logErr-logEta) - p.t - rounding
 	if gamma >= b.Gamma[j] {
 		b.Gamma[j], b.T[j] = gamma, p.t
 	}
-	mean, cost := p.witness(eta)
+	mean, cost := p.feasibleMean(eta)
 	if mean+eta*cost-b.Gamma[j] <= 1e-10+2*rounding {
 		return true
 	}
-	// The models overshoot, so a proposal at the far end of the bracket could cycle.
+	// Two-point fits overshoot, so a proposal at the far end of the bracket could cycle.
 	if low, high := bracket[0], bracket[1]; low > 0 && high < math.Inf(1) {
 		if position := math.Log(t/e.t) / math.Log(low*high/(e.t*e.t)); !(0 < position && position < 0.75) {
 			t = math.Sqrt(low * high)
