@@ -26,7 +26,8 @@ func benchMixture(t *table) {
 	against := func(kind string, r regime, path string) {
 		j := r.job(10_000, 1000)
 		times := fastest(7, onPath(path, onThreads(1, func() { j.mix() })), onPath(path, onThreads(1, j.run)))
-		work := fmt.Sprintf("`mixture` against `coinbet`, 10,000 × 1,000 %s losses, %s, one thread, %s", kind, r.name, path)
+		work := fmt.Sprintf("`mixture` against `coinbet`, 10,000 × 1,000 %s losses, %s, one thread, %s",
+			kind, r.name, path)
 		t.costs(work, times, 8)
 	}
 	for _, r := range regimes {

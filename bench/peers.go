@@ -33,7 +33,8 @@ func figure2(n int) job {
 		}
 	}
 	for k := 0.0; k < m; k++ {
-		weights, prior = append(weights, distuv.Binomial{N: m - 1, P: 0.8}.Prob(k)), append(prior, distuv.Binomial{N: m - 1, P: 0.7}.Prob(k))
+		weights = append(weights, distuv.Binomial{N: m - 1, P: 0.8}.Prob(k))
+		prior = append(prior, distuv.Binomial{N: m - 1, P: 0.7}.Prob(k))
 	}
 	return job{n, m, values, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithPrior(weights, prior)}}
 }
@@ -74,7 +75,8 @@ func benchPeers(t *table) {
 		for _, a := range answers {
 			detail := fmt.Sprintf("%s %v, %s", a.Name, a.Seconds, a.Status)
 			if a.Status == "solved" {
-				detail = fmt.Sprintf("%s %v, ends within %.0e", a.Name, a.Seconds, max(math.Abs(a.Lower-ours.Lower), math.Abs(a.Upper-ours.Upper)))
+				detail = fmt.Sprintf("%s %v, ends within %.0e", a.Name, a.Seconds,
+					max(math.Abs(a.Lower-ours.Lower), math.Abs(a.Upper-ours.Upper)))
 			}
 			best, details = min(best, a.Seconds), append(details, detail)
 		}

@@ -1,12 +1,17 @@
 """Proposition 5 by two general optimisers. Reads the problem as JSON, and prints each one's ends and least time."""
+
 import json
 import sys
 import time
 import warnings
+from collections.abc import Callable
 
 import cvxpy as cp
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import minimize
+
+Array = NDArray[np.float64]
 
 problem = json.load(sys.stdin)
 weights, budget = np.array(problem["Weights"]), problem["Budget"]
@@ -15,7 +20,7 @@ m, n = columns.shape
 TIME_LIMIT = 30  # seconds for each end
 
 
-def psi_star(x, means, bets):
+def psi_star(x: Array, means: Array, bets: Array) -> tuple[Array, Array]:
     """Each column's best log-wealth, and by the envelope theorem its derivative in the mean.
 
     Newton's method finds all the bets at once, from the last ones, and stays inside their range."""
@@ -35,11 +40,12 @@ def psi_star(x, means, bets):
     return np.log(wealth).sum(axis=1), -bets * (1 / wealth).sum(axis=1) - bets**2 * slope
 
 
-def slsqp(x):
+def slsqp(x: Array) -> float | None:
     """The upper end, over the means, with exact gradients. Value and gradient share one evaluation."""
-    last, bets = {}, np.zeros(m)
+    last: dict[bytes, tuple[Array, Array]] = {}
+    bets = np.zeros(m)
 
-    def costs(means):
+    def costs(means: Array) -> tuple[Array, Array]:
         key = means.tobytes()
         if key not in last:
             last.clear()
@@ -47,18 +53,31 @@ def slsqp(x):
         return last[key]
 
     start = np.minimum(x.mean(axis=1) + np.sqrt(2 * budget * x.var(axis=1) / n), 1 - 1e-6)
-    constraint = {"type": "ineq", "fun": lambda mu: budget - weights @ costs(mu)[0], "jac": lambda mu: -weights * costs(mu)[1]}
-    found = minimize(lambda mu: -weights @ mu, start, jac=lambda mu: -weights, method="SLSQP",
-                     bounds=[(1e-9, 1 - 1e-9)] * m, constraints=constraint, options={"ftol": 1e-10, "maxiter": 500})
+    constraint = {
+        "type": "ineq",
+        "fun": lambda mu: budget - weights @ costs(mu)[0],
+        "jac": lambda mu: -weights * costs(mu)[1],
+    }
+    found = minimize(
+        lambda mu: -weights @ mu,
+        start,
+        jac=lambda mu: -weights,
+        method="SLSQP",
+        bounds=[(1e-9, 1 - 1e-9)] * m,
+        constraints=constraint,
+        options={"ftol": 1e-10, "maxiter": 500},
+    )
     return -found.fun if found.success else None
 
 
-def clarabel(x):
+def clarabel(x: Array) -> float | None:
     """The upper end, over each column's probabilities of its losses and of 1: an exponential-cone program."""
     mass, rest = cp.Variable((m, n)), cp.Variable(m, nonneg=True)
     means = cp.sum(cp.multiply(mass, x), axis=1) / n + rest
-    program = cp.Problem(cp.Maximize(weights @ means),
-                         [cp.sum(mass, axis=1) / n + rest == 1, -weights @ cp.sum(cp.log(mass), axis=1) / n <= budget / n])
+    program = cp.Problem(
+        cp.Maximize(weights @ means),
+        [cp.sum(mass, axis=1) / n + rest == 1, -weights @ cp.sum(cp.log(mass), axis=1) / n <= budget / n],
+    )
     try:
         program.solve(solver=cp.CLARABEL, time_limit=TIME_LIMIT)
     except cp.SolverError:
@@ -66,8 +85,8 @@ def clarabel(x):
     return program.value if program.status in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE) else None
 
 
-def measure(name, upper_end):
-    times = []
+def measure(name: str, upper_end: Callable[[Array], float | None]) -> dict[str, str | float]:
+    times: list[float] = []
     while len(times) < 20 and sum(times) < 3:
         start = time.perf_counter()
         upper, mirrored = upper_end(columns), upper_end(1 - columns)

@@ -44,7 +44,8 @@ func benchSequence(t *table) {
 				j.head(n).run()
 			}
 		})
-		t.atLeast(name+"10,000 steps against solving each prefix", float64(times[1]/times[0]), 20, fmt.Sprintf("%v against %v", times[0], times[1]))
+		t.atLeast(name+"10,000 steps against solving each prefix", float64(times[1]/times[0]), 20,
+			fmt.Sprintf("%v against %v", times[0], times[1]))
 
 		worst, live := 0.0, map[int]float64{}
 		j.follow(coinbet.CoinBetting, j.n, func(n int, lower, upper float64) {

@@ -19,7 +19,8 @@ func benchPass(t *table) {
 	against := func(kind string, r regime, limit float64) {
 		j := r.job(10_000, 1000)
 		times := fastest(rounds, onThreads(1, j.run), func() { floats.Sum(j.values) })
-		t.costs(fmt.Sprintf("Both ends, 10,000 × 1,000 %s losses, %s, one thread, against `floats.Sum`", kind, r.name), times, limit)
+		t.costs(fmt.Sprintf("Both ends, 10,000 × 1,000 %s losses, %s, one thread, against `floats.Sum`", kind, r.name),
+			times, limit)
 	}
 	for _, r := range regimes {
 		against("continuous", r, 5)
@@ -68,10 +69,13 @@ func benchThreads(t *table) {
 			var one, two coinbet.Result
 			halves := [2][]float64{j.values[:len(j.values)/2], j.values[len(j.values)/2:]}
 			sum := func() { parallel.For(2, func(i int) { floats.Sum(halves[i]) }) } // what the memory allows
-			times := fastest(rounds, onThreads(1, func() { one = j.solve() }), onThreads(2, func() { two = j.solve() }), onThreads(1, sum), onThreads(2, sum))
+			times := fastest(rounds, onThreads(1, func() { one = j.solve() }), onThreads(2, func() { two = j.solve() }),
+				onThreads(1, sum), onThreads(2, sum))
 			speedup := float64(times[0] / times[1])
-			detail := fmt.Sprintf("%v against %v, same bits; `floats.Sum` gains %s×", times[1], times[0], figure(float64(times[2]/times[3])))
-			if !reflect.DeepEqual(one.LowerCertificate, two.LowerCertificate) || !reflect.DeepEqual(one.UpperCertificate, two.UpperCertificate) {
+			detail := fmt.Sprintf("%v against %v, same bits; `floats.Sum` gains %s×", times[1], times[0],
+				figure(float64(times[2]/times[3])))
+			if !reflect.DeepEqual(one.LowerCertificate, two.LowerCertificate) ||
+				!reflect.DeepEqual(one.UpperCertificate, two.UpperCertificate) {
 				speedup, detail = 0, "the bits differ"
 			}
 			t.atLeast(fmt.Sprintf("Two threads against one, %s, %s", shape.name, r.name), speedup, 1.7, detail)
@@ -94,7 +98,9 @@ func init() { groups["scaling"] = benchScaling }
 func benchScaling(t *table) {
 	for _, r := range regimes {
 		base := r.job(10_000, 1000)
-		t.costs("100,000 rows against 10,000, on 1,000 hypotheses, "+r.name, fastest(7, r.job(100_000, 1000).run, base.run), 12)
-		t.costs("10,000 hypotheses against 1,000, on 10,000 rows, "+r.name, fastest(7, r.job(10_000, 10_000).run, base.run), 12)
+		t.costs("100,000 rows against 10,000, on 1,000 hypotheses, "+r.name,
+			fastest(7, r.job(100_000, 1000).run, base.run), 12)
+		t.costs("10,000 hypotheses against 1,000, on 10,000 rows, "+r.name,
+			fastest(7, r.job(10_000, 10_000).run, base.run), 12)
 	}
 }

@@ -115,7 +115,8 @@ func forProblems(t *testing.T, count int, property func(p problem) error) {
 	for seed := range uint64(count * *effort) {
 		p := randomProblem(seed)
 		if err := property(p); err != nil {
-			t.Errorf("seed %d (%d × %d, δ = %v, KL = %v): %v", seed, len(p.rows), len(p.rows[0]), p.req.Delta, p.req.Posterior.KL, err)
+			t.Errorf("seed %d (%d × %d, δ = %v, KL = %v): %v", seed, len(p.rows), len(p.rows[0]), p.req.Delta,
+				p.req.Posterior.KL, err)
 			if failures++; failures == 5 {
 				return
 			}
@@ -134,7 +135,8 @@ func sameEnds(r coinbet.Result, lower, upper, tolerance float64) error {
 // within reports an inner interval that reaches outside the outer one by more than the solver's tolerance.
 func within(inner, outer coinbet.Result) error {
 	if inner.Lower < outer.Lower-1e-9 || inner.Upper > outer.Upper+1e-9 {
-		return fmt.Errorf("%s [%v, %v] is not within %s [%v, %v]", inner.Method, inner.Lower, inner.Upper, outer.Method, outer.Lower, outer.Upper)
+		return fmt.Errorf("%s [%v, %v] is not within %s [%v, %v]", inner.Method, inner.Lower, inner.Upper, outer.Method,
+			outer.Lower, outer.Upper)
 	}
 	return nil
 }

@@ -56,9 +56,14 @@ func (p problem) proves(claim *big.Float, shifts []float64, y func(x float64) *b
 		for _, row := range p.rows {
 			product = times(product, plus(wide(shifts[j]), y(row[j])))
 		}
-		total, log, shift = plus(total, wide(w)), plus(log, times(wide(w), wideLog(product))), plus(shift, times(wide(w), wide(shifts[j])))
+		total, log = plus(total, wide(w)), plus(log, times(wide(w), wideLog(product)))
+		shift = plus(shift, times(wide(w), wide(shifts[j])))
 	}
-	return claim.Sign() == 0 || wideLog(plus(claim, over(shift, total))).Cmp(minus(over(log, times(total, wide(float64(len(p.rows))))), epsilon)) <= 0
+	if claim.Sign() == 0 {
+		return true
+	}
+	exponent := minus(over(log, times(total, wide(float64(len(p.rows))))), epsilon)
+	return wideLog(plus(claim, over(shift, total))).Cmp(exponent) <= 0
 }
 
 func TestNoEndLiesInsideWhatItsCertificateProves(t *testing.T) {
@@ -67,7 +72,8 @@ func TestNoEndLiesInsideWhatItsCertificateProves(t *testing.T) {
 		forProblems(t, 150, func(p problem) error {
 			r := p.bound(coinbet.CoinBetting)
 			epsilon := exactEpsilon(r)
-			if !p.proves(wide(r.Lower), r.LowerCertificate.T, wide, epsilon) || !p.proves(mirror(r.Upper), r.UpperCertificate.T, mirror, epsilon) {
+			if !p.proves(wide(r.Lower), r.LowerCertificate.T, wide, epsilon) ||
+				!p.proves(mirror(r.Upper), r.UpperCertificate.T, mirror, epsilon) {
 				return fmt.Errorf("%s: [%v, %v] is too narrow", path, r.Lower, r.Upper)
 			}
 			if r.Lower > 1e-6 && p.proves(wide(r.Lower+2e-9), r.LowerCertificate.T, wide, epsilon) {
@@ -91,7 +97,8 @@ func TestKLInversesErrOutward(t *testing.T) {
 			if q == 0 || q == 1 {
 				continue
 			}
-			if kl := plus(term(wide(mean), wide(q)), term(minus(wide(1), wide(mean)), minus(wide(1), wide(q)))); kl.Cmp(wide(epsilon)) < 0 {
+			kl := plus(term(wide(mean), wide(q)), term(minus(wide(1), wide(mean)), minus(wide(1), wide(q))))
+			if kl.Cmp(wide(epsilon)) < 0 {
 				return fmt.Errorf("kl(%v, %v) = %v is below %v", mean, q, kl, epsilon)
 			}
 		}

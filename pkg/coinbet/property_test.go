@@ -22,7 +22,8 @@ func TestEveryCertificateVerifiesAndClosesItsGap(t *testing.T) {
 					r := p.bound(m)
 					for _, c := range []*coinbet.Certificate{r.LowerCertificate, r.UpperCertificate} {
 						if c.Stop == coinbet.Stalled || !(c.Gap <= 1e-9) {
-							return fmt.Errorf("%s %s after %d passes with a gap of %v at [%v, %v]", m, c.Stop, len(c.Trace), c.Gap, r.Lower, r.Upper)
+							return fmt.Errorf("%s %s after %d passes with a gap of %v at [%v, %v]",
+								m, c.Stop, len(c.Trace), c.Gap, r.Lower, r.Upper)
 						}
 					}
 					if err := coinbet.Verify(r); err != nil {
@@ -71,30 +72,30 @@ func TestEveryMethodContainsTheEmpiricalLossAndVerifies(t *testing.T) {
 }
 
 func TestIntervalWidensWithKLAndConfidence(t *testing.T) {
-	forProblems(t, 400, func(p problem) error {
+	forSolvers(t, 400, func(p problem, method coinbet.Method) error {
 		moreKL, lessDelta := p, p
 		moreKL.req.Posterior.KL += p.rng.ExpFloat64()
 		lessDelta.req.Delta *= p.rng.Float64()
-		r := p.bound(coinbet.CoinBetting)
-		return errors.Join(within(r, moreKL.bound(coinbet.CoinBetting)), within(r, lessDelta.bound(coinbet.CoinBetting)))
+		r := p.bound(method)
+		return errors.Join(within(r, moreKL.bound(method)), within(r, lessDelta.bound(method)))
 	})
 }
 
 func TestIntervalMirrors(t *testing.T) {
 	flip := func(x float64) float64 { return 1 - x }
-	forProblems(t, 400, func(p problem) error {
+	forSolvers(t, 400, func(p problem, method coinbet.Method) error {
 		p = p.mapped(flip) // now 1 − x is exact
-		r := p.mapped(flip).bound(coinbet.CoinBetting)
-		return sameEnds(p.bound(coinbet.CoinBetting), 1-r.Upper, 1-r.Lower, 1e-9)
+		r := p.mapped(flip).bound(method)
+		return sameEnds(p.bound(method), 1-r.Upper, 1-r.Lower, 1e-9)
 	})
 }
 
 func TestIntervalIgnoresTheOrderOfRows(t *testing.T) {
-	forProblems(t, 400, func(p problem) error {
-		r := p.bound(coinbet.CoinBetting)
-		shuffled := must(coinbet.Bound(must(p.losses().Shuffled(p.rng.Uint64())), p.req))
+	forSolvers(t, 400, func(p problem, method coinbet.Method) error {
+		r := p.bound(method)
+		shuffled := must(method.Bound(must(p.losses().Shuffled(p.rng.Uint64())), p.req))
 		slices.SortFunc(p.rows, slices.Compare)
-		return errors.Join(sameEnds(shuffled, r.Lower, r.Upper, 1e-9), sameEnds(p.bound(coinbet.CoinBetting), r.Lower, r.Upper, 1e-9))
+		return errors.Join(sameEnds(shuffled, r.Lower, r.Upper, 1e-9), sameEnds(p.bound(method), r.Lower, r.Upper, 1e-9))
 	})
 }
 
@@ -114,13 +115,14 @@ func TestOneSideIsThatEndOfBoth(t *testing.T) {
 		p.req.Side = coinbet.Upper
 		upper := p.bound(coinbet.CoinBetting)
 		p.req.Side = coinbet.Lower
-		return errors.Join(sameEnds(upper, 0, both.Upper, 1e-9), sameEnds(p.bound(coinbet.CoinBetting), both.Lower, 1, 1e-9), coinbet.Verify(upper))
+		return errors.Join(sameEnds(upper, 0, both.Upper, 1e-9),
+			sameEnds(p.bound(coinbet.CoinBetting), both.Lower, 1, 1e-9), coinbet.Verify(upper))
 	})
 }
 
 func TestScannedAndCountedTablesGiveTheSameInterval(t *testing.T) {
-	forProblems(t, 200, func(p problem) error {
-		m, r := len(p.rows[0]), p.bound(coinbet.CoinBetting)
+	forSolvers(t, 200, func(p problem, method coinbet.Method) error {
+		m, r := len(p.rows[0]), p.bound(method)
 		scanned := must(coinbet.FromScanner(m, func(visit func([]float64) error) error {
 			for block := range slices.Chunk(p.rows, 37) {
 				if err := visit(slices.Concat(block...)); err != nil {
@@ -138,8 +140,9 @@ func TestScannedAndCountedTablesGiveTheSameInterval(t *testing.T) {
 				counts[j] = append(counts[j], coinbet.Count{Loss: x, Count: 1})
 			}
 		}
-		counted := must(coinbet.Bound(must(coinbet.FromCounts(counts...)), p.req))
-		return errors.Join(sameEnds(must(coinbet.Bound(scanned, p.req)), r.Lower, r.Upper, 1e-9), sameEnds(counted, r.Lower, r.Upper, 1e-9), coinbet.Verify(counted))
+		counted := must(method.Bound(must(coinbet.FromCounts(counts...)), p.req))
+		return errors.Join(sameEnds(must(method.Bound(scanned, p.req)), r.Lower, r.Upper, 1e-9),
+			sameEnds(counted, r.Lower, r.Upper, 1e-9), coinbet.Verify(counted))
 	})
 }
 
@@ -181,7 +184,8 @@ func TestFloat32WeightsAtABillionExamples(t *testing.T) {
 			weights[j] /= total
 		}
 		exact := must(coinbet.Bound(losses, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(weights, 1)}))
-		if err := errors.Join(coinbet.Verify(r), sameEnds(r, exact.Lower, exact.Upper, 1e-9)); err != nil || !(r.Lower < r.Empirical && r.Empirical < r.Upper) {
+		if err := errors.Join(coinbet.Verify(r), sameEnds(r, exact.Lower, exact.Upper, 1e-9)); err != nil ||
+			!(r.Lower < r.Empirical && r.Empirical < r.Upper) {
 			t.Fatalf("[%v, %v] around %v: %v", r.Lower, r.Upper, r.Empirical, err)
 		}
 	}
@@ -189,21 +193,23 @@ func TestFloat32WeightsAtABillionExamples(t *testing.T) {
 
 func TestSameBitsAtAnyThreadCount(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	rng := rand.New(rand.NewPCG(4, 4))
+	rng, req := rand.New(rand.NewPCG(4, 4)), coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 300)}
 	for _, shape := range [][2]int{{400_003, 1}, {3001, 301}} {
 		values := make([]float64, shape[0]*shape[1])
 		for i := range values {
 			values[i] = math.Pow(rng.Float64(), 6)
 		}
-		var first coinbet.Result
-		for _, threads := range []int{1, 2, 5} {
-			runtime.GOMAXPROCS(threads)
-			r := must(coinbet.Bound(must(coinbet.FromMatrix(shape[0], shape[1], values)), coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 300)}))
-			if r.Losses, r.Elapsed = nil, 0; threads == 1 {
-				first = r
-			}
-			if !reflect.DeepEqual(r, first) {
-				t.Errorf("%v: %d threads gave other bits than one", shape, threads)
+		for _, method := range solvers {
+			var first coinbet.Result
+			for _, threads := range []int{1, 2, 5} {
+				runtime.GOMAXPROCS(threads)
+				r := must(method.Bound(must(coinbet.FromMatrix(shape[0], shape[1], values)), req))
+				if r.Losses, r.Elapsed = nil, 0; threads == 1 {
+					first = r
+				}
+				if !reflect.DeepEqual(r, first) {
+					t.Errorf("%s, %v: %d threads gave other bits than one", method, shape, threads)
+				}
 			}
 		}
 	}

@@ -44,7 +44,8 @@ func Up(x, roundings float64) float64 { return x + (roundings+1)*Unit*math.Abs(x
 // Down returns x moved down by the given number of roundings.
 func Down(x, roundings float64) float64 { return -Up(-x, roundings) }
 
-// Outermost bisects the float64s from inner to outer, neither of them negative, and returns outer or a point that is excluded.
+// Outermost bisects the float64s from inner to outer, neither of them negative, and returns outer or a point that is
+// excluded.
 func Outermost(inner, outer float64, excluded func(float64) bool) float64 {
 	in, out := int64(math.Float64bits(math.Abs(inner))), int64(math.Float64bits(outer)) // −0 is 0
 	for in-out > 1 || out-in > 1 {

@@ -2,7 +2,8 @@
 //
 //	Σ w_j γ_j(η) − (η/n)(KL(w‖prior) + c),    for every η > 0,
 //
-// in which each γ_j is concave and 0 at η = 0. At one η the best weights are w_j ∝ prior_j · exp(n γ_j/η), which give
+// in which each γ_j is concave and 0 at η = 0. At one η the best weights are w_j ∝ prior_j · exp(n γ_j/η).
+// They give
 //
 //	V(η) = (η/n)(ln Σ prior_j exp(n γ_j/η) − c).
 //

@@ -11,7 +11,7 @@ import (
 func peaks(tops ...[2]float64) Problem {
 	gammas := func(eta float64) (gammas []float64, err error) {
 		for _, top := range tops {
-			gammas = append(gammas, top[1]*(1-math.Pow(1-eta/top[0], 2)))
+			gammas = append(gammas, top[1]*eta/top[0]*(2-eta/top[0]))
 		}
 		return gammas, nil
 	}

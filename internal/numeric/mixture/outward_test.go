@@ -167,7 +167,8 @@ func (p problem) exactly(side int, s *dual.Solution) error {
 			c := newWideColumn(p.counts[j], p.n, side)
 			log, _ := c.at(max(s.Means[j], 0x1p-300))
 			gamma := c.gamma(s.Eta, g.minimise(&table.columns[j], s.Means[j]).v)
-			total, gammas, spent = plus(total, wide(w)), plus(gammas, times(wide(w), gamma)), plus(spent, times(wide(w), log))
+			total = plus(total, wide(w))
+			gammas, spent = plus(gammas, times(wide(w), gamma)), plus(spent, times(wide(w), log))
 		}
 	}
 	below := minus(over(gammas, total), over(times(wide(s.Eta), wide(p.budget)), wide(table.n)))

@@ -24,7 +24,8 @@ func New(upper bool, t []float64, columns int) (*Logs, error) {
 	}
 	for j, shift := range t {
 		if !(shift >= 0) || math.IsInf(shift, 0) {
-			return nil, fmt.Errorf("entry %d of the certificate has ν − 1 = %v; it must be finite and not negative", j+1, shift)
+			return nil, fmt.Errorf("entry %d of the certificate has ν − 1 = %v; it must be finite and not negative",
+				j+1, shift)
 		}
 	}
 	return &Logs{upper, t, make([]exact.Sum, columns), make([]float64, columns)}, nil

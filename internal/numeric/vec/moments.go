@@ -140,7 +140,8 @@ func (a *momentLanes) add(r0, r1, r2, r3 *[width]float64) {
 
 // fourRows returns the groups at the start of four successive rows.
 func fourRows(panel []float64, stride int) (r0, r1, r2, r3 *[width]float64) {
-	return (*[width]float64)(panel), (*[width]float64)(panel[stride:]), (*[width]float64)(panel[2*stride:]), (*[width]float64)(panel[3*stride:])
+	type group = *[width]float64
+	return group(panel), group(panel[stride:]), group(panel[2*stride:]), group(panel[3*stride:])
 }
 
 // InRange reports whether every loss so far is a number in [0, 1].

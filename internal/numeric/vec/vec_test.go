@@ -14,10 +14,13 @@ func forTables(t *testing.T, check func(t *testing.T, rng *rand.Rand, values []f
 	EachPath(func(path string) {
 		t.Run(path, func(t *testing.T) {
 			rng := rand.New(rand.NewPCG(1, 1))
-			for _, shape := range [][2]int{{1, 1}, {7, 8}, {32, 7}, {63, 1}, {9, 65}, {17, 1031}, {1201, 3}, {2111, 67}, {150_001, 1}} {
+			shapes := [][2]int{{1, 1}, {7, 8}, {32, 7}, {63, 1}, {9, 65}, {17, 1031}, {1201, 3}, {2111, 67}, {150_001, 1}}
+			for _, shape := range shapes {
 				values := make([]float64, shape[0]*shape[1])
 				for i := range values {
-					values[i] = []float64{0, 1, 1e-300, rng.Float64(), math.Pow(rng.Float64(), 30), 1 - 1e-12*rng.Float64()}[rng.IntN(6)]
+					values[i] = []float64{
+						0, 1, 1e-300, rng.Float64(), math.Pow(rng.Float64(), 30), 1 - 1e-12*rng.Float64(),
+					}[rng.IntN(6)]
 				}
 				check(t, rng, values, shape[1])
 			}
@@ -26,7 +29,8 @@ func forTables(t *testing.T, check func(t *testing.T, rng *rand.Rand, values []f
 }
 
 // compare holds a kernel's sum over column j against the plain sum of term.
-func compare(t *testing.T, name string, got float64, values []float64, j, m int, allowed func(total float64) float64, term func(x float64) float64) {
+func compare(t *testing.T, name string, got float64, values []float64, j, m int, allowed func(total float64) float64,
+	term func(x float64) float64) {
 	t.Helper()
 	var want exact.Sum
 	for i := j; i < len(values); i += m {
@@ -45,8 +49,10 @@ func TestMomentsAreWithinTheirBound(t *testing.T) {
 		AddMoments(moments, values)
 		for j, got := range moments {
 			compare(t, "Σ x", got.Sum.Value(), values, j, m, relative, func(x float64) float64 { return x })
-			compare(t, "Σ x(1−x)", got.Spread.Value(), values, j, m, relative, func(x float64) float64 { return x * (1 - x) })
-			compare(t, "Σ x²(1−x)", got.Skew.Value(), values, j, m, relative, func(x float64) float64 { return x * x * (1 - x) })
+			compare(t, "Σ x(1−x)", got.Spread.Value(), values, j, m, relative,
+				func(x float64) float64 { return x * (1 - x) })
+			compare(t, "Σ x²(1−x)", got.Skew.Value(), values, j, m, relative,
+				func(x float64) float64 { return x * x * (1 - x) })
 			for k, sum := range got.Ends {
 				compare(t, "a sum of Ends", sum, values, j, m, relative, func(x float64) float64 {
 					return math.Pow(x, float64(k%2)) / math.Pow(x*(1-x)+EndWidth, float64(1+k/2))
@@ -68,7 +74,8 @@ func TestPowersAreWithinTheirBound(t *testing.T) {
 		var sums [2][]Powers
 		for side := range sums {
 			for range m {
-				sums[side] = append(sums[side], NewPowers([]float64{MinShift, MaxShift, 1e-9, rng.Float64(), 300}[rng.IntN(5)]))
+				shift := []float64{MinShift, MaxShift, 1e-9, rng.Float64(), 300}[rng.IntN(5)]
+				sums[side] = append(sums[side], NewPowers(shift))
 			}
 		}
 		AddPowers(sums, values)
@@ -76,9 +83,11 @@ func TestPowersAreWithinTheirBound(t *testing.T) {
 		for side := range sums {
 			for j, got := range sums[side] {
 				z := func(x float64) float64 { return got.T + []float64{x, 1 - x}[side] }
-				compare(t, "Σ ln z", got.LogSum(), values, j, m, logError, func(x float64) float64 { return math.Log(z(x)) })
+				compare(t, "Σ ln z", got.LogSum(), values, j, m, logError,
+					func(x float64) float64 { return math.Log(z(x)) })
 				for k, sum := range got.Inverse {
-					compare(t, "a power sum", sum.Value(), values, j, m, relative, func(x float64) float64 { return math.Pow(z(x), -float64(k+1)) })
+					compare(t, "a power sum", sum.Value(), values, j, m, relative,
+						func(x float64) float64 { return math.Pow(z(x), -float64(k+1)) })
 				}
 			}
 		}

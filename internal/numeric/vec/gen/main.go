@@ -48,7 +48,10 @@ func newKernel(name string, set isa) *kernel {
 	asm.TEXT(name+set.name, asm.NOSPLIT, "func(panel *float64, stride, rows, groups int, lanes *float64)")
 	asm.Pragma("noescape")
 	load := func(parameter string) reg.Register { return asm.Load(asm.Param(parameter), asm.GP64()) }
-	k := &kernel{isa: set, panel: load("panel"), stride: load("stride"), rows: load("rows"), groups: load("groups"), lanes: load("lanes")}
+	k := &kernel{
+		isa: set, panel: load("panel"), stride: load("stride"),
+		rows: load("rows"), groups: load("groups"), lanes: load("lanes"),
+	}
 	asm.SHLQ(operand.U8(3), k.stride)
 	k.triple, k.ahead = asm.GP64(), asm.GP64()
 	asm.LEAQ(operand.Mem{Base: k.stride, Index: k.stride, Scale: 2}, k.triple)
