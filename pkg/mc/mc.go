@@ -8,8 +8,8 @@
 //   - coinbet.DrawSummary, the mean of those means;
 //   - a [Model], which makes the draws itself.
 //
-// [Joint] takes them all, and needs the fewest passes. [Dual] is narrower on a table of many draws whose
-// mean losses differ widely. The others are baselines.
+// [Joint] takes them all, and needs the fewest passes. On a table of whole draws, [Dual] can be narrower.
+// The others are baselines.
 //
 // δ also covers the error of drawing, which is new at each call, so no method here is uniform over n.
 package mc
