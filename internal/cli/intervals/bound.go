@@ -47,7 +47,7 @@ Printed ends are rounded outward.`,
 			return err
 		}
 		out.template.Shuffle = f.shuffleSeed()
-		return out.report(out.runsOf(results, path, f.files.Warnings))
+		return out.report(out.runsOf(results, path, f.files))
 	}
 	return cmd
 }

@@ -130,3 +130,13 @@ func TestCombine(t *testing.T) {
 		}
 	}
 }
+
+func TestARunRecordsHowItsFileWasRead(t *testing.T) {
+	inFolder(t)
+	id := records(t, "bound pair.csv --loss b")[0].ID
+	archive := must(store.OpenReadOnly("results.db"))
+	defer func() { _ = archive.Close() }()
+	if shown := must(archive.Get(id)).String(); !strings.Contains(shown, "loss=b") {
+		t.Error(shown)
+	}
+}

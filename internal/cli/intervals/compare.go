@@ -181,7 +181,7 @@ type comparisonRecord struct {
 // report prints the comparisons, and then stores them.
 func (f *compareFlags) report(comparisons coinbet.Comparisons, paths []string) (err error) {
 	f.out.template.Shuffle = f.shuffleSeed()
-	runs := f.out.runsOf(comparisons.Results(), paths[0], f.files.Warnings)
+	runs := f.out.runsOf(comparisons.Results(), paths[0], f.files)
 	if len(paths) > 1 {
 		for i, c := range comparisons {
 			runs[i].File = filepath.Base(paths[c.Columns[0]]) + " and " + filepath.Base(paths[c.Columns[1]])

@@ -65,7 +65,7 @@ The weights are rounded so that every processor finds the same ones.`,
 		if err != nil {
 			return err
 		}
-		runs := out.runsOf(coinbet.Results{r}, args[0], files.Warnings)
+		runs := out.runsOf(coinbet.Results{r}, args[0], files)
 		if out.json {
 			err = out.printJSON(runs, true)
 		} else {

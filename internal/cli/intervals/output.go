@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/coinbet/coinbet/internal/cli/fileflags"
 	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/internal/format/jsonfloat"
 	"github.com/coinbet/coinbet/pkg/coinbet"
@@ -89,8 +90,13 @@ func (o *output) warn(warnings []string) {
 	}
 }
 
-// runsOf warns of what the results say. Their runs also carry the reader's warnings, which it has printed itself.
-func (o *output) runsOf(results coinbet.Results, path string, readerWarnings []string) []store.Run {
+// runsOf warns of what the results say. Their runs also carry the reader's warnings, which it has printed itself,
+// and its choices. The reader is nil where no file was read.
+func (o *output) runsOf(results coinbet.Results, path string, reader *fileflags.Flags) []store.Run {
+	var readerWarnings []string
+	if reader != nil {
+		readerWarnings, o.template.Reading = reader.Warnings, reader.Choices()
+	}
 	o.warn(results.Warnings())
 	runs := make([]store.Run, len(results))
 	for i, r := range results {

@@ -60,7 +60,7 @@ says so, stores nothing and fails.`,
 			return err
 		}
 		out.template.Shuffle = f.shuffleSeed()
-		return errors.Join(printErr, out.save(out.runsOf(results, args[0], f.files.Warnings)))
+		return errors.Join(printErr, out.save(out.runsOf(results, args[0], f.files)))
 	}
 	return cmd
 }
