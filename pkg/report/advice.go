@@ -19,18 +19,28 @@ func (set *warningSet) add(warnings []string) {
 	}
 }
 
-// advice returns what the author should know, and a reader need not. names and order are those options' Go names.
-func (p *pivot) advice(w labeller, names, order string) (advice []string) {
-	for i, warning := range p.warnings {
+// advice returns the warnings that the notes do not print in full.
+func (set warningSet) advice(printed caveats) (advice []string) {
+	for i, warning := range set {
 		if i == 2*mostWarnings {
-			advice = append(advice, "the runs hold further warnings, which "+optionRaw+" lists")
-		} else if c, ok := caveatOfWarning(warning); !ok || c.text != warning || !slices.Contains(p.caveats, c) {
+			advice = append(advice, "the runs hold further warnings, which "+optionRaw+" lists as CSV")
+		} else if !slices.Contains(printed, caveat{warned, warning}) {
 			advice = append(advice, "stored with some runs: "+warning)
 		}
 	}
+	return advice
+}
+
+// advice returns what the author should know, and a reader need not. names and order are those options' Go names.
+func (p *pivot) advice(w labeller, names, order string) (advice []string) {
+	advice = p.warnings.advice(p.caveats)
 	if p.repeated > 0 {
 		advice = append(advice, fmt.Sprintf("not counted, for repeating another's computation on the same data: %s",
 			plural(p.repeated, "run")))
+	}
+	if p.twins > 0 {
+		advice = append(advice, "counted as repetitions, although another seed has the very same losses and posterior: "+
+			plural(p.twins, "run"))
 	}
 	for i, c := range p.conflicts {
 		if i == mostWarnings {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,7 +21,7 @@ const (
 	statesNoN
 	assertedKL
 	assertedFacts
-	clipped
+	aboutRows
 	tuned
 	warned
 	moreWarnings
@@ -50,7 +49,7 @@ func (c caveat) String() string {
 		statesNoN:     "Its n is not stated",
 		assertedKL:    "KL was asserted by the user, and cannot be checked",
 		assertedFacts: "Asserted by the user, and not checked: ",
-		clipped:       "Some losses were clipped to the range",
+		aboutRows:     "",
 		tuned:         "Tuned: ",
 		warned:        "Warning: ",
 		moreWarnings:  "Further warnings apply",
@@ -121,22 +120,6 @@ func recordedSource(r *run) string {
 		facts = append(facts, string(r.Side)+" end only")
 	}
 	return strings.Join(facts, "; ")
-}
-
-// Archives hold warnings as plain text, so their words must tell whom they are for. One that names a flag,
-// a Go option or a place in a file is for the author. Of any other, the reader needs all but the remedy.
-var (
-	aboutClipping = regexp.MustCompile(`(?i)\bclip\w* move[ds]\b`)
-	forTheAuthor  = regexp.MustCompile(`(^|[ (])--[a-z]{2}|\b[A-Za-z]{2,}\.[A-Z][A-Za-z]|\b(lines?|columns?) \d`)
-	remedy        = regexp.MustCompile(`: (use|give) .*`)
-)
-
-// caveatOfWarning returns what a paper's reader needs of a stored warning, if anything.
-func caveatOfWarning(warning string) (caveat, bool) {
-	if aboutClipping.MatchString(warning) {
-		return caveat{kind: clipped}, true
-	}
-	return caveat{warned, remedy.ReplaceAllString(warning, "")}, !forTheAuthor.MatchString(warning)
 }
 
 // proven reports whether the runs hold with the δ that they were asked for.

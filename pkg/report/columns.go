@@ -15,7 +15,8 @@ type valueColumn struct {
 	keys []key
 }
 
-// valueColumns returns a table's columns from left to right: the shared values, and then each method's.
+// valueColumns returns a table's columns from left to right. A shared value stands before the methods if the user
+// named it before all of theirs, and otherwise after them.
 func (p *pivot) valueColumns() (columns []valueColumn) {
 	outer := p.columnKeys
 	if i := slices.IndexFunc(outer, key.ofMethod); i >= 0 {
@@ -28,22 +29,28 @@ func (p *pivot) valueColumns() (columns []valueColumn) {
 		}
 		blocks[len(blocks)-1][1]++
 	}
-	var shared, own []measure
+	var before, own, after []measure
 	for _, m := range p.measures {
-		if len(p.measures) > 1 && !m.bound && m.value != Coverage && p.sameForAllMethods(m, blocks) {
-			shared = append(shared, m)
-		} else {
+		switch {
+		case len(p.measures) == 1 || m.bound || m.value == Coverage || !p.sameForAllMethods(m, blocks):
 			own = append(own, m)
+		case len(own) == 0:
+			before = append(before, m)
+		default:
+			after = append(after, m)
 		}
 	}
 	for _, block := range blocks {
-		for _, m := range shared {
+		for _, m := range before {
 			columns = append(columns, valueColumn{m, block[0], block[1], true, outer})
 		}
 		for j := block[0]; j < block[1]; j++ {
 			for _, m := range own {
 				columns = append(columns, valueColumn{m, j, j + 1, false, p.columnKeys})
 			}
+		}
+		for _, m := range after {
+			columns = append(columns, valueColumn{m, block[0], block[1], true, outer})
 		}
 	}
 	return columns

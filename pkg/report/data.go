@@ -31,7 +31,8 @@ func (t *Table) writeCSV(w io.Writer) error {
 			for _, of := range p.parts(v.measure) {
 				r.add(numberField(name(t.csvHeading(of)), t.fullNumber(v.cell(row), of)))
 			}
-			if last := j == len(t.columns)-1 || t.columns[j+1].from != v.from; last && p.most > 1 && !v.shared {
+			lastOfMethod := j == len(t.columns)-1 || t.columns[j+1].from != v.from || t.columns[j+1].shared
+			if lastOfMethod && p.most > 1 && !v.shared {
 				count := 0.0
 				if c := row[v.from]; c != nil {
 					count = float64(c.runs)

@@ -49,7 +49,8 @@ func ExampleRuns_Widths() {
 }
 
 func ExampleTable_Write() {
-	result, err := coinbet.Maurer.Bound(datasets.DigitsBrier(), coinbet.Request{Delta: 0.05, Posterior: coinbet.WithPrior(nil, coinbet.Uniform(50))})
+	result, err := coinbet.Maurer.Bound(datasets.DigitsBrier(),
+		coinbet.Request{Delta: 0.05, Posterior: coinbet.WithPrior(nil, coinbet.Uniform(50))})
 	if err != nil {
 		log.Fatal(err)
 	}

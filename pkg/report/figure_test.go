@@ -16,6 +16,7 @@ import (
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/datasets"
 	"github.com/coinbet/coinbet/pkg/report"
+	"github.com/coinbet/coinbet/pkg/store"
 )
 
 func wantValues(t *testing.T, what string, got []float64, want ...float64) {
@@ -65,8 +66,10 @@ func TestZeroOnALogAxis(t *testing.T) {
 }
 
 func TestFiguresOfOneResult(t *testing.T) {
-	losses, prior := must(datasets.BreastCancerBrier().Select(3, 1)), slices.Concat([]float64{0, 0.25, 0, 0.75}, make([]float64, 16))
-	r := must(coinbet.Bound(losses, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithPrior([]float64{0.125, 0.875}, prior)}))
+	losses, prior := must(datasets.BreastCancerBrier().Select(3, 1)), slices.Concat([]float64{0, 0.25, 0, 0.75},
+		make([]float64, 16))
+	r := must(coinbet.Bound(losses, coinbet.Request{Delta: 0.05,
+		Posterior: coinbet.WithPrior([]float64{0.125, 0.875}, prior)}))
 	weights := must(report.Weights(r))
 	wantValues(t, "posterior", weights.Series[0].Y, 0.125, 0.875)
 	wantValues(t, "prior of the picked columns", weights.Series[1].Y, 0.75, 0.75, 0.25, 0.25)
@@ -96,7 +99,8 @@ func TestHistogramAndCorridor(t *testing.T) {
 
 func TestSVGKeepsNamesAsText(t *testing.T) {
 	name := hostile + ` </text><script/> style="font-family:Liberation Sans;`
-	f := &report.Figure{X: report.Axis{Label: name + "\x00"}, Comments: []string{"]]> --> \x01"}, Series: []report.Series{{X: []float64{1}, Y: []float64{1}}}}
+	f := &report.Figure{X: report.Axis{Label: name + "\x00"}, Comments: []string{"]]> --> \x01"},
+		Series: []report.Series{{X: []float64{1}, Y: []float64{1}}}}
 	var svg struct {
 		Texts []string `xml:"g>text"`
 	}
@@ -143,7 +147,8 @@ func TestThinningKeepsASpike(t *testing.T) {
 
 func TestAnyNumbersAreDrawnOrRefused(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 8))
-	odd := []float64{0, 0, 1, 1, -1, 0.5, 1 + 1e-15, 5e-324, 1e-300, 1e18, 1e300, -math.MaxFloat64, math.MaxFloat64, math.Inf(1), math.NaN()}
+	odd := []float64{0, 0, 1, 1, -1, 0.5, 1 + 1e-15, 5e-324, 1e-300, 1e18, 1e300, -math.MaxFloat64, math.MaxFloat64,
+		math.Inf(1), math.NaN()}
 	some := func(count int) (values []float64) {
 		for range count {
 			values = append(values, odd[rng.IntN(len(odd))])
@@ -153,16 +158,19 @@ func TestAnyNumbersAreDrawnOrRefused(t *testing.T) {
 	drawn := 0
 	for range 3000 {
 		n := rng.IntN(4)
-		s := report.Series{Name: "s", Kind: []report.Kind{"", report.Steps, report.Bars, report.Guide}[rng.IntN(4)], X: some(n), Y: some(n)}
+		s := report.Series{Name: "s", Kind: []report.Kind{"", report.Steps, report.Bars, report.Guide}[rng.IntN(4)],
+			X: some(n), Y: some(n)}
 		if rng.IntN(2) == 0 {
 			s.Lower, s.Upper = some(n), some(n)
 		}
-		f := &report.Figure{X: report.Axis{Log: rng.IntN(2) == 0}, Y: report.Axis{Log: rng.IntN(2) == 0}, Series: []report.Series{s}}
+		f := &report.Figure{X: report.Axis{Log: rng.IntN(2) == 0}, Y: report.Axis{Log: rng.IntN(2) == 0},
+			Series: []report.Series{s}}
 		if rng.IntN(4) == 0 {
 			f.Y.Min, f.Y.Max = some(1)[0], some(1)[0]
 		}
 		if f.Write(io.Discard, report.PGFPlots) == nil {
-			if got := written(f, report.SVG) + written(f, report.PGFPlots); strings.Contains(got, "NaN") || strings.Contains(got, "Inf") {
+			if got := written(f, report.SVG) + written(f, report.PGFPlots); strings.Contains(got, "NaN") ||
+				strings.Contains(got, "Inf") {
 				t.Fatalf("a coordinate is not finite in %+v", *f)
 			}
 			drawn++
@@ -172,4 +180,81 @@ func TestAnyNumbersAreDrawnOrRefused(t *testing.T) {
 		t.Errorf("only %d figures were drawn", drawn)
 	}
 	wantAll(t, (&report.Figure{Series: []report.Series{{X: []float64{1, 2}, Y: []float64{1}}}}).SVG(), "give one Y for each X")
+}
+
+func TestMethodsStandSideBySideInEachCategory(t *testing.T) {
+	runs := archived(t, append(study(3), rival(0.1, "dataset", "digits"))...)
+	for _, x := range []string{"dataset", ""} {
+		f := must(runs.Plot(report.PlotOptions{X: x, Value: report.UpperEnd, Spread: report.StandardDeviation, Percent: true}))
+		wantAll(t, f.Categories, "[digits spam]")
+		if len(f.Series) != 3 || f.Series[0].X[0] >= f.Series[1].X[0] || f.Series[2].X[0] >= 1.5 {
+			t.Fatalf("the series are %+v", f.Series)
+		}
+		wantValues(t, "means", f.Series[0].Y, 25, 12.5)
+		wantValues(t, "bars", f.Series[0].Upper, 37.5, 18.75)
+		wantAll(t, written(f, report.PGFPlots), "xticklabels={{digits},{spam}}", ",37.5)")
+	}
+}
+
+func TestAParameterThatIsANumberIsAnAxis(t *testing.T) {
+	runs := archived(t, labelled(on("a", 0.25), "lr", "0.1"), labelled(on("a", 0.5), "lr", "1e-3"), rival(0.3))
+	f := must(runs.Plot(report.PlotOptions{X: "lr"}))
+	wantValues(t, "lr", f.Series[0].X, 0.001, 0.1)
+	if wantAll(t, f, "Left out: the runs that state no lr"); !f.X.Log {
+		t.Error("two decades got no log axis")
+	}
+}
+
+func TestASpreadAtALonePointIsABar(t *testing.T) {
+	stored := []store.Run{repeated(0, made("coinbet", 8, 0, 0.25)), repeated(1, made("coinbet", 8, 0, 0.75))}
+	for _, others := range [][]store.Run{nil, {repeated(0, made("maurer", 16, 0, 1))}} {
+		f := must(archived(t, append(stored, others...)...).Plot(report.PlotOptions{Value: report.UpperEnd}))
+		if !regexp.MustCompile(`\(([\d.]+),0.25\)\s+\(([\d.]+),0.75\)`).MatchString(written(f, report.PGFPlots)) {
+			t.Errorf("no bar runs from 0.25 to 0.75:\n%s", written(f, report.PGFPlots))
+		}
+	}
+}
+
+func TestAMethodKeepsItsLook(t *testing.T) {
+	stored := study(1)
+	for _, r := range stored[:4] {
+		r.N++
+		stored = append(stored, r)
+	}
+	looks := map[string]map[string]bool{}
+	note := func(f *report.Figure) {
+		legend := regexp.MustCompile(`addlegendimage\{color=(\{.*?\}).*(mark=\S+).*\n.addlegendentry\{\{(\w+)`)
+		for _, match := range legend.FindAllStringSubmatch(written(f, report.PGFPlots), -1) {
+			if looks[match[3]] == nil {
+				looks[match[3]] = map[string]bool{}
+			}
+			looks[match[3]][match[1]+match[2]] = true
+		}
+	}
+	note(must(archived(t, stored...).Widths()))
+	note(must(of(made("maurer", 2, 0, 1), made("maurer", 4, 0, 1)).Plot(
+		report.PlotOptions{Order: map[string][]string{"method": {"coinbet", "maurer"}}})))
+	if len(looks) != 2 || len(looks["coinbet"]) != 1 || len(looks["maurer"]) != 1 {
+		t.Errorf("the looks are %v", looks)
+	}
+}
+
+func TestAHiddenLineIsDrawnWiderAndFirst(t *testing.T) {
+	x := []float64{1, 2, 3}
+	f := &report.Figure{Series: []report.Series{{X: x, Y: x}, {X: x, Y: []float64{1, 2, 3.001}},
+		{X: x, Y: []float64{3, 2, 1}}}}
+	var widths []string
+	for _, match := range regexp.MustCompile(`line width=(\S+)pt`).FindAllStringSubmatch(written(f, report.PGFPlots), -1) {
+		widths = append(widths, match[1])
+	}
+	wantAll(t, widths, "[2.4 0.9 0.9]")
+}
+
+func TestWeightsStandUnderTheirNames(t *testing.T) {
+	r := made("coinbet", 10, 0, 1)
+	r.M, r.Description.Names = 2, []string{"forest", "net"}
+	wantAll(t, must(report.Weights(r)).SVG(), ">forest<", ">net<")
+	r.M, r.Description.Names, r.Request.Posterior.Weights = 50, slices.Repeat([]string{"tree"}, 50), make([]float64, 50)
+	r.Description.Names[41], r.Request.Posterior.Weights[41] = "best", 1
+	wantAll(t, must(report.Weights(r)), "The heaviest: best (column 42, 1)")
 }

@@ -30,7 +30,8 @@ func must[T any](value T, err error) T {
 func made(method string, n int, lower, upper float64) coinbet.Result {
 	return coinbet.Result{
 		Method: method, MethodVersion: 1, Guarantee: coinbet.FixedN, Request: coinbet.Request{Delta: 0.05, Side: coinbet.Both},
-		Fingerprint: strings.Repeat("a", 64), N: n, M: 1, Delta: 0.05, Lower: lower, Upper: upper, Empirical: lower/2 + upper/2, LowerN: n, UpperN: n,
+		Fingerprint: strings.Repeat("a", 64), N: n, M: 1, Delta: 0.05, Lower: lower, Upper: upper, Empirical: lower/2 +
+			upper/2, LowerN: n, UpperN: n,
 	}
 }
 
@@ -38,7 +39,8 @@ func made(method string, n int, lower, upper float64) coinbet.Result {
 func repeated(k int, r coinbet.Result) store.Run {
 	r.Fingerprint = ""
 	return store.Run{Experiment: "study", Result: r,
-		Scenario: &store.Scenario{Name: "coin", Parameters: "p=0.5", Seed: uint64(k), Repetition: k, TrueMean: new(0.5), Regenerable: true}}
+		Scenario: &store.Scenario{Name: "coin", Parameters: "p=0.5", Seed: uint64(k), Repetition: k, TrueMean: new(0.5),
+			Regenerable: true}}
 }
 
 func archived(t testing.TB, runs ...store.Run) report.Runs {
@@ -54,7 +56,8 @@ func of(results ...coinbet.Result) report.Runs { return report.FromResults(resul
 func breastCancer() coinbet.Results {
 	losses := datasets.BreastCancerBrier()
 	request := coinbet.Request{Delta: 0.05, Posterior: coinbet.WithPrior(nil, coinbet.Uniform(losses.M()))}
-	return must(coinbet.Grid(losses, request, coinbet.PowersOfTwo(1, 8), coinbet.CoinBetting, coinbet.KLVer, coinbet.Maurer, coinbet.McAllester))
+	return must(coinbet.Grid(losses, request, coinbet.PowersOfTwo(1, 8), coinbet.CoinBetting, coinbet.KLVer,
+		coinbet.Maurer, coinbet.McAllester))
 }
 
 // awkward returns repeated runs with hostile names, every caveat, a gap, and numbers that are tiny or negative.
@@ -62,7 +65,8 @@ func awkward() (runs []store.Run) {
 	for k := range 3 {
 		for _, n := range []int{8, 1024} {
 			jitter := float64(k) / 97
-			plain, bayes, printed, boot := made("coinbet", n, 5e-9, 0.6+jitter), made(hostile, n, 0.3-jitter, 0.55), made("=1+1", n, 0.1, 0.7+jitter), made("*naïve 中", n, -0.25, 0.9)
+			plain, bayes, printed, boot := made("coinbet", n, 5e-9, 0.6+jitter), made(hostile, n, 0.3-jitter,
+				0.55), made("=1+1", n, 0.1, 0.7+jitter), made("*naïve 中", n, -0.25, 0.9)
 			bayes.Guarantee, boot.Guarantee, printed.Delta = coinbet.Bayesian, coinbet.Asymptotic, 0.3
 			if n == 8 {
 				plain.Warnings = []string{"mind " + hostile}

@@ -15,12 +15,14 @@ import (
 
 // FuzzNames checks that no name changes the structure of a file.
 func FuzzNames(f *testing.F) {
-	for _, name := range []string{hostile, "=1+1", "\t\f@x", "2¹⁰ ᵃ", "e\u0301\x00\xff\r\n", `--> </text><text "`, `\end{tabular}`} {
+	for _, name := range []string{hostile, "=1+1", "\t\f@x", "2¹⁰ ᵃ", "e\u0301\x00\xff\r\n", `--> </text><text "`,
+		`\end{tabular}`} {
 		f.Add(name)
 	}
 	runs := of(made("coinbet", 2, 0, 1), made("coinbet", 4, 0, 0.5))
 	table := func(name string) *report.Table {
-		return must(runs.Table(report.TableOptions{Caption: "a" + name, Command: "a" + name, Names: map[string]string{"coinbet": name}}))
+		return must(runs.Table(report.TableOptions{Caption: "a" + name, Command: "a" + name,
+			Names: map[string]string{"coinbet": name}}))
 	}
 	escaped, superscript := regexp.MustCompile(`\\\\|\\[{}&%#_$]|(?m:^%.*)`), regexp.MustCompile(`</?sup>`)
 	plain := table("x")

@@ -40,10 +40,13 @@ type census struct {
 	truth float64
 	// marked says that the user has marked some runs as repetitions.
 	marked bool
+	// hasColumns says that some run's m counts hypotheses or draws, which a reader wants to know.
+	hasColumns bool
 	// repeated is the number of runs that were not counted, since another is the same computation.
-	repeated  int
-	conflicts []conflict
-	warnings  warningSet
+	// twins is the number that were counted, although only the user's seed or repetition sets them apart.
+	repeated, twins int
+	conflicts       []conflict
+	warnings        warningSet
 	provenance
 }
 
@@ -101,6 +104,7 @@ type gatherer struct {
 	stretch            stretch
 	counted            map[computationInGroup]counted
 	ofSweeps, ofMarked map[[16]byte]firstOfRepetition
+	marksOf            map[computationInGroup][2]string
 	ofScenarios        map[string]firstOfRepetition
 	found              map[string]conflict
 	klOf               map[string]float64
@@ -122,7 +126,7 @@ func (runs Runs) gather(how grouping) (*census, error) {
 			grouping: how, census: &census{params: map[key]bool{}, metrics: map[string]bool{}, conflicts: conflicts},
 			index: map[string]*group{}, counted: map[computationInGroup]counted{}, klOf: map[string]float64{},
 			ofMarked: map[[16]byte]firstOfRepetition{}, ofScenarios: map[string]firstOfRepetition{},
-			found: map[string]conflict{}, levels: levels{}, at: levels{},
+			found: map[string]conflict{}, marksOf: map[computationInGroup][2]string{}, levels: levels{}, at: levels{},
 		}
 		if err := runs.each(g.add); err != nil || len(g.found) == 0 && len(how.unlisted) == unlisted {
 			return g.census, err
@@ -146,7 +150,7 @@ func (g *gatherer) add(r *run) error {
 		g.levels[keyKL] = numberLevel(g.settledKL(r))
 	}
 	if r.Scenario != nil && g.pooled[keySeed] {
-		g.levels[keyScenarioVersion] = withoutFacts(g.levels[keyScenarioVersion], "seed")
+		g.levels[keyScenarioVersion] = level{text: sweepSeed.ReplaceAllString(g.levels[keyScenarioVersion].text, "seed=any")}
 	}
 	group, err := g.groupOf(r, order)
 	if err != nil {
@@ -166,7 +170,7 @@ func (g *gatherer) add(r *run) error {
 	var c computation
 	c, g.buffer = r.computation(g.levels, order, g.buffer)
 	g.describe(r, order, group)
-	if again, err := g.countedBefore(r, computationInGroup{c, group}, g.numbers); again {
+	if again, err := g.countedBefore(r, g.inGroup(r, c, group), g.numbers); again {
 		g.repeated++
 		return err
 	}
@@ -247,7 +251,7 @@ func (g *gatherer) describe(r *run, order []key, group *group) {
 		g.truth = math.NaN()
 	}
 	g.all.add(g.levels, order, r.recorded())
-	g.marked = g.marked || r.marked()
+	g.marked, g.hasColumns = g.marked || r.marked(), g.hasColumns || r.Kind == "" || r.Draws
 	for name := range r.Params {
 		if k := paramKey(name); k.isParam() {
 			g.params[k] = true

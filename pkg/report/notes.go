@@ -34,7 +34,7 @@ func (p *pivot) setting(w labeller) (facts []string) {
 	for _, k := range order {
 		l := p.all.common(k)
 		switch phrase := w.phrase(k, l); {
-		case phrase == "" || p.shows(k) || k == keyKL && p.showsValue(KL):
+		case phrase == "" || p.shows(k) || k == keyKL && p.showsValue(KL) || k == keyM && !p.hasColumns:
 		case k == keyRange && l.text == unitRange, k == keySide && l.text == string(coinbet.Both):
 		case k == keyTarget && (!w.otherTargets || p.showsValue(Interval)):
 		case k == keySide:
@@ -117,7 +117,7 @@ func (p *pivot) poolingNotes(w labeller, place string) (notes []string) {
 
 // hidden reports whether the cells differ in k in a way that a reader can neither see nor expect.
 func (p *pivot) hidden(k key) bool {
-	if !p.all.varied(k) || p.shows(k) || slices.Contains(p.pooled, k) {
+	if !p.all.varied(k) || p.shows(k) || slices.Contains(p.pooled, k) || k == keyM && !p.hasColumns {
 		return false
 	}
 	// A reader expects these to differ between experiments, scenarios, inputs and data sets.

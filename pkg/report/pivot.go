@@ -20,6 +20,8 @@ type layout struct {
 	spread        Spread
 	rows, columns []string
 	order         map[string][]string
+	// defaultRows says that the user named no rows, so they may be dropped if no run states them.
+	defaultRows bool
 	// figure says that the one row key is the x axis, so that no other may join it.
 	figure bool
 }
@@ -102,6 +104,9 @@ func (runs Runs) pivot(want layout) (*pivot, error) {
 		default:
 			outer = append(outer, k)
 		}
+	}
+	if want.defaultRows {
+		rows = without(rows, func(k key) bool { return p.all.seen[k].first.absent() })
 	}
 	p.rowKeys, p.columnKeys = slices.Concat(outer, rows, inner), columns
 	p.homeless = p.placeRecords(p.shown())

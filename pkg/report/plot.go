@@ -56,8 +56,12 @@ func (runs Runs) Plot(o PlotOptions) (*Figure, error) {
 		return nil, err
 	}
 	if len(p.columns) > chart.Pens {
-		return nil, fmt.Errorf("the figure would have %d lines, one for each %s, and only %d can be told apart: "+
-			"select fewer runs, or pool a key (%s)", len(p.columns), labeller{}.headings(p.columnKeys), chart.Pens, optionPool)
+		remedy := "select fewer runs, or pool a key (" + optionPool + ")"
+		if len(p.conflicts) > 0 {
+			remedy = p.conflicts[0].advice()
+		}
+		return nil, fmt.Errorf("the figure would have %d lines, one for each %s, and only %d can be told apart: %s",
+			len(p.columns), labeller{}.headings(p.columnKeys), chart.Pens, remedy)
 	}
 	w := p.labeller(o.Names, false)
 	advice := p.advice(w, optionPlotNames, optionPlotOrder)
@@ -66,16 +70,21 @@ func (runs Runs) Plot(o PlotOptions) (*Figure, error) {
 			return nil, fmt.Errorf("%s is no share, so it cannot be drawn in percent", p.measures[0].value)
 		}
 	}
-	drawing := plot{pivot: p, measure: p.measures[0], x: p.rowKeys[0], labels: w}
-	drawing.categorical = !keyTraits[drawing.x].numeric && !drawing.x.isParam() || len(p.order[drawing.x]) > 0 ||
-		slices.ContainsFunc(p.rows, func(at levels) bool { return !at[drawing.x].numeric && !at[drawing.x].absent() }) ||
-		!p.rows[0][drawing.x].numeric
+	x := p.rowKeys[0]
+	drawing := plot{pivot: p, measure: p.measures[0], x: x, labels: w, categorical: p.isCategorical(x)}
 	f := drawing.figure()
 	f.Advice, f.Comments = advice, p.comments(o.Command)
 	if _, err := f.chart(); err != nil {
 		return nil, err
 	}
 	return f, nil
+}
+
+// isCategorical reports whether some level of a key is no number, or the user has put the levels in an order.
+func (p *pivot) isCategorical(k key) bool {
+	present := p.levelsOf(k)
+	return !keyTraits[k].numeric && !k.isParam() || len(p.order[k]) > 0 || len(present) == 0 ||
+		slices.ContainsFunc(present, func(l level) bool { return !l.numeric })
 }
 
 // plotPivot lays the runs out and, if no x was named and n does not serve, does so again with a better one.

@@ -5,16 +5,12 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/coinbet/coinbet/internal/host"
-	"github.com/coinbet/coinbet/pkg/report/internal/markup"
-	"github.com/coinbet/coinbet/pkg/report/internal/sheet"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
@@ -56,7 +52,7 @@ func (runs Runs) WriteRaw(w io.Writer, format Format, options TableOptions) erro
 		}
 		return out.Flush()
 	}
-	s, err := runs.rawSheet(o, has, format)
+	s, err := runs.listingSheet(o, has, format)
 	if err != nil {
 		return err
 	}
@@ -133,111 +129,4 @@ func flagField(name string, set bool) field {
 		return numberField(name, 1)
 	}
 	return numberField(name, 0)
-}
-
-// rawColumns returns the keys and values that a list of runs shows to readers.
-func rawColumns(o TableOptions, has store.Inventory) (shown []key, values []measure) {
-	shown = []key{keyExperiment}
-	for _, name := range has.Params {
-		shown = append(shown, paramKey(name))
-	}
-	if has.Targets {
-		shown = append(shown, keyTarget)
-	}
-	values = []measure{measureOf(Empirical), measureOf(LowerEnd), measureOf(UpperEnd)}
-	if slices.Contains(o.Values, Time) {
-		values = append(values, measureOf(Time))
-	}
-	for _, name := range has.Metrics {
-		values = append(values, measureOf(metricValue(name)))
-	}
-	return append(shown, keyMethod, keySide, keyN, keyM, keyDelta, keyKL), values
-}
-
-func (runs Runs) rawSheet(o TableOptions, has store.Inventory, format Format) (s sheet.Sheet, err error) {
-	words := labeller{names: o.Names, powersOfTwo: o.PowersOfTwo}
-	shown, values := rawColumns(o, has)
-	if err := o.checkValues(values); err != nil {
-		return s, err
-	}
-	var (
-		source  provenance
-		all     caveats
-		ofRow   []caveats
-		printed = map[string]bool{}
-		l       = levels{}
-	)
-	err = runs.each(func(r *run) error {
-		c, _ := r.computation(l, l.read(r), nil)
-		if source.addRun(r.Experiment, c); source.count > mostCells {
-			return fmt.Errorf("more than %d runs are too many to set as %s: select fewer, or use csv or json",
-				mostCells, format)
-		}
-		l[keyDelta] = numberLevel(r.Delta)
-		var row []sheet.Entry
-		if !r.unstored {
-			row = append(row, sheet.Entry{Text: r.ID[:min(len(r.ID), 12)]})
-		}
-		for _, k := range shown {
-			if _, own := r.Params[string(k)]; !own && keyTraits[k].policy == never {
-				l[k] = level{} // the column is that of the user's seed
-			}
-			for _, old := range words.oldNames(k, l[k]) {
-				printed[old] = true
-			}
-			row = append(row, words.entry(k, l[k]))
-		}
-		for _, m := range values {
-			e, q := sheet.Entry{Text: dash}, m.quantities[0]
-			if x := q.of(r); !math.IsNaN(x) {
-				e = sheet.Entry{Text: q.text(x, o.digitsOf(m), false, r.recorded()), Numeric: true}
-				source.addNumber(q, x)
-			}
-			row = append(row, e)
-		}
-		var own caveats
-		own.addRun(r)
-		own.addWarnings(r.Warnings)
-		for _, c := range own {
-			all.add(c)
-		}
-		s.Body, ofRow = append(s.Body, row), append(ofRow, own)
-		return nil
-	})
-	if err != nil {
-		return s, err
-	}
-	var head []sheet.Heading
-	if !runs.unstored {
-		head = append(head, sheet.Heading{Text: "id", Span: 1, Align: sheet.Left})
-	}
-	marked, align := len(head)+slices.Index(shown, keyMethod), sheet.Right
-	if o.Siunitx && format == LaTeX {
-		align = sheet.Decimal
-	}
-	for _, k := range shown {
-		head, printed[string(k)] = append(head, sheet.Heading{Text: words.heading(k), Span: 1, Align: k.align()}), true
-	}
-	for _, m := range values {
-		m.value = Value(m.quantities[0].name)
-		head = append(head, sheet.Heading{Text: words.valueHeading(m), Span: 1, Align: align})
-		printed[string(m.value)] = true
-	}
-	s.Head, s.Comments = [][]sheet.Heading{head}, source.comments(o.Command)
-	s.Notes = []string{"The ends are rounded outward."}
-	for i, c := range all {
-		mark := markup.Raise(footnote(i))
-		s.Notes = append(s.Notes, mark+" "+c.String())
-		for row, own := range ofRow {
-			if own.has(c, all) {
-				s.Body[row][marked].Marks += mark
-			}
-		}
-	}
-	ctx, cancel := runs.attach()
-	defer cancel()
-	for _, line := range unusedNames(o.Names, printed, optionTableNames) {
-		host.Warn(ctx, line)
-	}
-	return s, nil
 }

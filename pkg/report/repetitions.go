@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,7 +23,10 @@ var dataKeys = [...]key{keyScenarioVersion, keyParameters, keyKL, keyPosterior, 
 // dataFacts are the words of a scenario's version and parameters that change with a model's training seed.
 var dataFacts = []string{"seed", "table", "losses", "weights", "prior", "kl", "true_mean", "picked"}
 
-// withoutFacts blurs the named words of a text such as "seed=1 kl=0.5".
+// sweepSeed is the first word of a scenario's version.
+var sweepSeed = regexp.MustCompile(`^seed=\S+`)
+
+// withoutFacts drops the named words of a text such as "seed=1 kl=0.5".
 func withoutFacts(l level, names ...string) level {
 	words := strings.Fields(l.text)
 	kept := slices.DeleteFunc(slices.Clone(words), func(word string) bool {
@@ -138,7 +142,6 @@ type computation [16]byte
 
 func (r *run) computation(l levels, order []key, buffer []byte) (computation, []byte) {
 	name := appendTexts(buffer[:0], r.InputHash, r.Figures.String())
-	name = appendTexts(name, r.Params[string(keySeed)], r.Params[string(keyRepetition)])
 	name = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(name, r.request.Seed), r.scenario.Seed)
 	for _, k := range order {
 		switch k {
@@ -158,6 +161,24 @@ func (r *run) computation(l levels, order []key, buffer []byte) (computation, []
 type computationInGroup struct {
 	computation
 	group *group
+	// marks holds the user's seed and repetition: two trainings may give the same losses, and then both count.
+	// It is empty in a sweep, whose own seed tells whether two runs drew the same data.
+	marks [2]string
+}
+
+// inGroup also counts the marked runs that differ from an earlier one in nothing but their marks.
+func (g *gatherer) inGroup(r *run, c computation, group *group) computationInGroup {
+	unmarked := computationInGroup{computation: c, group: group}
+	if !r.marked() || r.Scenario != nil {
+		return unmarked
+	}
+	own := computationInGroup{c, group, [2]string{r.Params[string(keySeed)], r.Params[string(keyRepetition)]}}
+	if first, ok := g.marksOf[unmarked]; !ok {
+		g.marksOf[unmarked] = own.marks
+	} else if first != own.marks {
+		g.twins++
+	}
+	return own
 }
 
 // A counted is a computation that its group has counted.

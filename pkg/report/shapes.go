@@ -269,8 +269,8 @@ func (f *Figure) errorBars(c *chart.Chart, s Series, pen chart.Pen) (bars []char
 		x := s.X[i]
 		left, right := c.X.Shifted(x, -3.5/width), c.X.Shifted(x, 3.5/width)
 		low, high := s.Lower[i], s.Upper[i]
-		outline, _ := f.points([]float64{left, right, x, x, left, right}, []float64{low, low, low, high, high, high})
-		if len(outline) == 6 {
+		xs := []float64{x, left, right, x, x, left, right, x}
+		if outline, _ := f.points(xs, []float64{low, low, low, low, high, high, high, high}); len(outline) == len(xs) {
 			bars = append(bars, chart.Shape{Points: outline, Pen: chart.Pen{Color: pen.Color, Weight: 0.9}})
 		}
 	}

@@ -159,7 +159,10 @@ func (runs Runs) Table(options TableOptions) (*Table, error) {
 	if o.Columns == nil {
 		o.Columns = unnamed([]string{"method", "n"}, o.Rows, runs.pooled)
 	}
-	p, err := runs.pivot(layout{values: o.Values, spread: o.Spread, rows: o.Rows, columns: o.Columns, order: o.Order})
+	p, err := runs.pivot(layout{
+		values: o.Values, spread: o.Spread, rows: o.Rows, columns: o.Columns, order: o.Order,
+		defaultRows: options.Rows == nil,
+	})
 	if err != nil {
 		return nil, err
 	}

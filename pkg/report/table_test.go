@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/coinbet/coinbet/internal/host"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/report"
 	"github.com/coinbet/coinbet/pkg/store"
@@ -78,11 +79,13 @@ func TestCSVAndJSONKeepEveryBit(t *testing.T) {
 	found := map[string]bool{}
 	for _, row := range csvRows(table) {
 		for _, method := range []string{"coinbet", "kl-ver", "maurer", "mcallester"} {
-			found[fmt.Sprint("csv", method, row["n"], must(strconv.ParseFloat(row[method+" lower"], 64)), must(strconv.ParseFloat(row[method+" upper"], 64)))] = true
+			found[fmt.Sprint("csv", method, row["n"], must(strconv.ParseFloat(row[method+" lower"], 64)),
+				must(strconv.ParseFloat(row[method+" upper"], 64)))] = true
 		}
 	}
 	for _, row := range csvRows(list) {
-		found[fmt.Sprint("raw csv", row["method"], row["n"], must(strconv.ParseFloat(row["lower"], 64)), must(strconv.ParseFloat(row["upper"], 64)))] = true
+		found[fmt.Sprint("raw csv", row["method"], row["n"], must(strconv.ParseFloat(row["lower"], 64)),
+			must(strconv.ParseFloat(row["upper"], 64)))] = true
 	}
 	type entry struct {
 		Method       string
@@ -113,14 +116,17 @@ func TestRepetitionsAreSummarised(t *testing.T) {
 		stored = append(stored, repeated(k, made("coinbet", 10, 0, eighths/8)))
 	}
 	runs := archived(t, stored...)
-	for spread, want := range map[report.Spread]float64{report.StandardDeviation: math.Sqrt(32.0/7) / 8, report.StandardError: math.Sqrt(32.0/7/8) / 8} {
+	for spread, want := range map[report.Spread]float64{report.StandardDeviation: math.Sqrt(32.0/7) / 8,
+		report.StandardError: math.Sqrt(32.0/7/8) / 8} {
 		row := csvRows(must(runs.Table(report.TableOptions{Value: report.UpperEnd, Spread: spread})))[0]
-		if got := must(strconv.ParseFloat(row["coinbet upper_"+string(spread)], 64)); math.Abs(got-want) > 1e-16 || row["coinbet upper"] != "0.625" || row["coinbet runs"] != "8" {
+		if got := must(strconv.ParseFloat(row["coinbet upper_"+string(spread)], 64)); math.Abs(got-want) > 1e-16 ||
+			row["coinbet upper"] != "0.625" || row["coinbet runs"] != "8" {
 			t.Errorf("%s: got %v, want 0.625 ± %v of 8 runs", spread, row, want)
 		}
 		wantAll(t, row["notes"], "A mean of ends is no bound")
 	}
-	wantAll(t, text(runs, report.TableOptions{Value: report.UpperEnd}), "0.6250 ± 0.0945", "mean of 8 runs, ± its standard error", "A mean of ends is no bound")
+	wantAll(t, text(runs, report.TableOptions{Value: report.UpperEnd}), "0.6250 ± 0.0945",
+		"mean of 8 runs, ± its standard error", "A mean of ends is no bound")
 	wantAll(t, text(runs, report.TableOptions{Value: report.Coverage}), "0.8750 ± 0.1250") // an end at the true mean holds it
 }
 
@@ -146,7 +152,8 @@ func TestCoverageIsRoundedDownFromTheFraction(t *testing.T) {
 			}
 			results = append(results, r)
 		}
-		wantAll(t, text(of(results...).WithTruth(0.5), report.TableOptions{Value: report.Coverage}), "10  "+want+" ±", "pools runs that differ in input")
+		wantAll(t, text(of(results...).WithTruth(0.5), report.TableOptions{Value: report.Coverage}), "10  "+want+" ±",
+			"pools runs that differ in input")
 	}
 }
 
@@ -195,7 +202,8 @@ func TestCaveatsReachEveryFormat(t *testing.T) {
 	runs := archived(t, awkward()...)
 	table := must(runs.Table(report.TableOptions{}))
 	for _, format := range append(readersFormats, report.CSV, report.JSON) {
-		wantAll(t, written(table, format), "Bayesian", "Asymptotic", "As printed", "0.3, not 0.05", "KL was asserted", "Warning: mind", "no bound")
+		wantAll(t, written(table, format), "Bayesian", "Asymptotic", "As printed", "0.3, not 0.05", "KL was asserted",
+			"Warning: mind", "no bound")
 	}
 	wantAll(t, must(runs.Widths()), "Bayesian", "Asymptotic", "As printed", "KL was asserted", "Warning: mind", "no bound")
 	wantAll(t, table, "=1+1 ᶜ", "ᶜ As printed")
@@ -217,9 +225,11 @@ func TestWarningsThatDifferInEveryRunAreCapped(t *testing.T) {
 func TestBoldGoesToTheBestProvenMethod(t *testing.T) {
 	credible := made("bayes-uniform", 10, 0.375, 0.5)
 	credible.Guarantee = coinbet.Bayesian
-	runs := of(made("coinbet", 10, 0.25, 0.75), made("maurer", 10, 0, 0.625), credible, made("coinbet", 20, 0.25, 0.5), made("maurer", 20, 0.25, 0.5))
+	runs := of(made("coinbet", 10, 0.25, 0.75), made("maurer", 10, 0, 0.625), credible, made("coinbet", 20, 0.25, 0.5),
+		made("maurer", 20, 0.25, 0.5))
 	for value, want := range map[report.Value]string{
-		report.Interval: "[0.2500, 0.7500] [0.2500, 0.5000] [0.2500, 0.5000]", report.UpperEnd: "0.6250 0.5000 0.5000", report.LowerEnd: "0.2500 0.2500 0.2500",
+		report.Interval: "[0.2500, 0.7500] [0.2500, 0.5000] [0.2500, " +
+			"0.5000]", report.UpperEnd: "0.6250 0.5000 0.5000", report.LowerEnd: "0.2500 0.2500 0.2500",
 	} {
 		var bold []string
 		for _, match := range regexp.MustCompile(`\*\*(.+?)\*\*`).FindAllStringSubmatch(must(runs.Table(report.TableOptions{Value: value, Bold: true})).Markdown(), -1) {
@@ -236,7 +246,8 @@ func TestBoldGoesToTheBestProvenMethod(t *testing.T) {
 func TestNamesStayText(t *testing.T) {
 	for _, name := range []string{"=1+1", "+1", "-1", "@SUM(A1)", " =1"} {
 		runs := archived(t, store.Run{Experiment: name, Result: made(name, 10, -0.5, 1)})
-		if row := csvRows(raw{runs: runs})[0]; row["experiment"] != "'"+name || row["method"] != "'"+name || row["lower"] != "-0.5" {
+		if row := csvRows(raw{runs: runs})[0]; row["experiment"] != "'"+name || row["method"] != "'"+name ||
+			row["lower"] != "-0.5" {
 			t.Errorf("%q gave %v", name, row)
 		}
 		if row := csvRows(must(runs.Table(report.TableOptions{})))[0]; row["'"+name+" upper"] != "1" {
@@ -244,7 +255,8 @@ func TestNamesStayText(t *testing.T) {
 		}
 	}
 	name := "<script>a|b</script> --> $x$ \n *y*"
-	table := must(of(made("coinbet", 10, 0, 1)).Table(report.TableOptions{Caption: name, Command: name, Names: map[string]string{"coinbet": name}}))
+	table := must(of(made("coinbet", 10, 0, 1)).Table(report.TableOptions{Caption: name, Command: name,
+		Names: map[string]string{"coinbet": name}}))
 	wantNone(t, table.HTML()+table.Markdown(), "<script", "--> $x")
 	wantAll(t, table.Markdown(), `a\|b`, `&#36;x&#36;   \*y\*`)
 	wantNone(t, table.Latex(), "\n *y")
@@ -270,6 +282,7 @@ func TestTheOrderOfStoringChangesNoByte(t *testing.T) {
 		files["macros"] = written(table, report.Macros)
 		return files
 	}
+	defer host.Set(host.Host{Warn: func(string) {}})()
 	want := export()
 	for range 3 {
 		for name, got := range export() {
@@ -282,7 +295,8 @@ func TestTheOrderOfStoringChangesNoByte(t *testing.T) {
 
 func TestTheDigestFollowsTheResults(t *testing.T) {
 	digest := func(upper float64) string {
-		return regexp.MustCompile(`digest \w{32}`).FindString(must(of(made("coinbet", 10, 0, upper)).Table(report.TableOptions{})).Latex())
+		return regexp.MustCompile(`digest \w{32}`).FindString(must(of(made("coinbet", 10, 0,
+			upper)).Table(report.TableOptions{})).Latex())
 	}
 	if one, other := digest(0.5), digest(0.5001); one == other {
 		t.Errorf("two results have the %q", one)
@@ -302,6 +316,10 @@ func TestBadTables(t *testing.T) {
 		"give 1 to 17":                           {Digits: -1},
 		"cannot take the label":                  {Label: "a}b"},
 		"letters alone":                          {Macro: "x1"},
+		"both Value and Values":                  {Value: report.Width, Values: []report.Value{report.KL}},
+		"kl is named twice":                      {Values: []report.Value{report.KL, report.KL}},
+		`DigitsOf names "kl"`:                    {DigitsOf: map[report.Value]int{report.KL: 1}},
+		`PercentOf names "lower"`:                {PercentOf: []report.Value{report.LowerEnd}},
 		"coverage needs the true mean":           {Value: report.Coverage},
 	} {
 		_, err := runs.Table(o)

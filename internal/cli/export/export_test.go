@@ -56,7 +56,8 @@ func TestFormatsAndFlags(t *testing.T) {
 	inArchive(t)
 	// The ends at n = 342 are [0.027222521, 0.071999236] and [0.014384324, 0.095421209].
 	for args, want := range map[string]string{
-		"":                                                     "n,delta,coinbet lower,coinbet upper,maurer lower,maurer upper\n100,0.05,",
+		"": "n,delta,coinbet lower,coinbet upper,maurer lower,maurer " +
+			"upper\n100,0.05,",
 		"--raw":                                                "id,experiment,method,n,m,delta,kl,empirical,lower,upper,",
 		"--raw --value time":                                   ",seconds\n",
 		"--raw --format json":                                  `"method":"maurer","n":342,"m":20,"delta":0.05,"kl":0,`,
@@ -76,7 +77,8 @@ func TestFormatsAndFlags(t *testing.T) {
 		"--format svg --plot trace --n 342 --method coinbet":   "duality gap",
 		"--format svg --plot weights --n 342 --method coinbet": ">prior<",
 	} {
-		if stdout, stderr, status := run(t, strings.Fields(args)...); status != 0 || stderr != "" || !strings.Contains(stdout, want) {
+		if stdout, stderr, status := run(t, strings.Fields(args)...); status != 0 || stderr != "" ||
+			!strings.Contains(stdout, want) {
 			t.Errorf("export %s: status %d, %s\n%.2000s\nwant %q", args, status, stderr, stdout, want)
 		}
 	}
@@ -108,7 +110,8 @@ func TestARefusalNamesItsCauseAndChangesNothing(t *testing.T) {
 		"--format svg --plot pie":                 "use trace or weights",
 		"--format png --width 1000 --out old.tex": "4 to 100 cm",
 	} {
-		if stdout, stderr, status := run(t, strings.Fields(args)...); status == 0 || stdout != "" || !strings.Contains(stderr, want) {
+		if stdout, stderr, status := run(t, strings.Fields(args)...); status == 0 || stdout != "" ||
+			!strings.Contains(stderr, want) {
 			t.Errorf("export %s: status %d, %q, %q; want an error with %q", args, status, stdout, stderr, want)
 		}
 	}
@@ -132,8 +135,10 @@ func TestAnInterruptLeavesNoFile(t *testing.T) {
 func TestTheRecordedCommandGivesTheFileAgain(t *testing.T) {
 	sh := testenv.Program(t, "sh")
 	inArchive(t)
-	if _, stderr, status := run(t, "--out", "table.tex", "--db", "./results.db", "--bold", "--siunitx=false", "--caption", "It's 95% of $HOME",
-		"--delta", "0.05,1e-9", "--n", "100,342", "--name", "coinbet=a, b", "--name", "maurer=M", "--method", "coinbet", "--method", "maurer"); status != 0 {
+	if _, stderr, status := run(t, "--out", "table.tex", "--db", "./results.db", "--bold", "--siunitx=false", "--caption",
+		"It's 95% of $HOME",
+		"--delta", "0.05,1e-9", "--n", "100,342", "--name", "coinbet=a, "+
+			"b", "--name", "maurer=M", "--method", "coinbet", "--method", "maurer"); status != 0 {
 		t.Fatal(stderr)
 	}
 	want, err := os.ReadFile("table.tex")
@@ -141,7 +146,8 @@ func TestTheRecordedCommandGivesTheFileAgain(t *testing.T) {
 	line, _, _ := strings.Cut(string(want), "\n")
 	words, err := exec.Command(sh, "-c", strings.Replace(line, "% coinbet export", `printf '%s\n'`, 1)).Output()
 	check(t, err)
-	if got, stderr, _ := run(t, strings.Split(strings.TrimSpace(string(words)), "\n")...); got != string(want) || !strings.Contains(line, "1e-09") {
+	if got, stderr, _ := run(t, strings.Split(strings.TrimSpace(string(words)), "\n")...); got != string(want) ||
+		!strings.Contains(line, "1e-09") {
 		t.Errorf("%s gave %s%s", line, got, stderr)
 	}
 }

@@ -11,7 +11,9 @@ import (
 func (j job) figure(format report.Format) (figure *report.Figure, err error) {
 	o := j.options(format)
 	if j.plot != "" {
-		figure, err = j.figureOfOneRun(o.Command)
+		if figure, err = j.figureOfOneRun(o.Command); len(o.Names) > 0 {
+			j.advise("--name matches nothing beside --plot, which draws one run")
+		}
 	} else {
 		figure, err = j.selected(j.filter).Plot(report.PlotOptions{
 			X: j.x, Lines: j.lines, Value: cmp.Or(o.Values...), Spread: o.Spread,

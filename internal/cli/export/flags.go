@@ -156,7 +156,7 @@ func (f *flags) refuseIdleFlags(format report.Format) error {
 		{f.raw && !slices.Equal(f.values, []string{"time"}), "value",
 			"can only be time beside --raw, which gives all other values"},
 		{format == report.Macros, "raw", "has no macros: leave it out"},
-		{f.plot != "", "value x lines pool spread truth percent order name", "has no place beside --plot, which draws one run"},
+		{f.plot != "", "value x lines pool spread truth percent order", "has no place beside --plot, which draws one run"},
 		{f.given("check"), "out cell from", "has no place beside --check, which only compares"},
 	} {
 		for name := range strings.FieldsSeq(rule.idle) {

@@ -82,7 +82,8 @@ func (u *usage) add(b *testing.B, archive, args string) {
 func sweepArchive(b *testing.B, count int) string {
 	losses, err := datasets.DigitsBrier().Select(0, 1)
 	check(b, err)
-	results, err := coinbet.Grid(losses, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithPrior(nil, coinbet.Uniform(50))}, coinbet.PowersOfTwo(1, 10),
+	results, err := coinbet.Grid(losses, coinbet.Request{Delta: 0.05,
+		Posterior: coinbet.WithPrior(nil, coinbet.Uniform(50))}, coinbet.PowersOfTwo(1, 10),
 		coinbet.CoinBetting, coinbet.RelaxedKL, coinbet.Maurer, coinbet.McAllester, coinbet.Catoni)
 	check(b, err)
 	path, rng := filepath.Join(b.TempDir(), "results.db"), rand.New(rand.NewPCG(1, 2))
@@ -92,7 +93,8 @@ func sweepArchive(b *testing.B, count int) string {
 	for i := range count {
 		r, repetition := results[i%len(results)], i/len(results)
 		r.Losses, r.Lower, r.Upper = nil, r.Lower*rng.Float64(), r.Upper+(1-r.Upper)*rng.Float64()
-		batch = append(batch, store.Run{Result: r, Scenario: &store.Scenario{Name: "made-up", Seed: uint64(repetition), Repetition: repetition, Regenerable: true}})
+		batch = append(batch, store.Run{Result: r, Scenario: &store.Scenario{Name: "made-up", Seed: uint64(repetition),
+			Repetition: repetition, Regenerable: true}})
 		if len(batch) == 20_000 || i == count-1 {
 			_, err := archive.SaveRuns(batch...)
 			check(b, err)

@@ -20,11 +20,13 @@ type LaTeXStyle struct {
 
 // siunitxSetup turns off each setting by which a paper could change a printed number.
 // Versions 3 and 2 of the package spell them differently, and only 3 has the command that is tested for.
+// Version 2 sees bold only in an unexpandable command that sets the text's font too.
 const siunitxSetup = `\ifcsname siunitx_number_format:nN\endcsname
 \sisetup{round-mode=none, exponent-mode=input, drop-exponent=false, reset-math-version=false,
   table-align-text-after=false}\else
 \sisetup{round-mode=off, scientific-notation=false, table-omit-exponent=false,
-  detect-weight=true, detect-inline-weight=math, table-align-text-post=false}\fi
+  detect-weight=true, detect-inline-weight=math, table-align-text-post=false}
+\protected\def\boldmath{\fontseries{b}\selectfont\mathversion{bold}}\fi
 \sisetup{group-digits=false, mode=math, table-align-exponent=false, table-auto-round=false}%
 `
 

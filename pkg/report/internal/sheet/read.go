@@ -167,7 +167,7 @@ func ReadHTML(text string) (s Sheet) {
 type Place struct{ Name, Text string }
 
 // footnoteMarks start with a letter, unlike an exponent.
-var footnoteMarks = regexp.MustCompile(` ?[ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖ][ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖ⁰¹²³⁴⁵⁶⁷⁸⁹]*`)
+var footnoteMarks = regexp.MustCompile(markup.Raise(" ?[abcdefghijklmnop][abcdefghijklmnop0123456789]*"))
 
 // Places returns the entries that hold values, without their marks. Those are in the centred and decimal columns.
 func (s Sheet) Places() (places []Place) {

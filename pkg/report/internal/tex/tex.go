@@ -14,7 +14,8 @@ import (
 var symbols = map[rune]string{
 	'_': `\_`, '%': `\%`, '&': `\&`, '#': `\#`, '$': `\$`, '{': `\{`, '}': `\}`,
 	'~': `\textasciitilde{}`, '^': `\textasciicircum{}`, '\\': `\textbackslash{}`,
-	'<': `\textless{}`, '>': `\textgreater{}`, '|': `\textbar{}`, '"': `\texttt{\char34}`, '`': `\textasciigrave{}`,
+	'<': `\textless{}`, '>': `\textgreater{}`, '|': `\textbar{}`, '"': `\texttt{\char34}`,
+	'`': `\textasciigrave{}`,
 	'[': `{[}`, ']': `{]}`, '*': `{*}`,
 	'–': `\textendash{}`, '—': `\textemdash{}`, '…': `\dots{}`, '°': `\textdegree{}`, '§': `\S{}`, '€': `\texteuro{}`,
 	'‘': "{`}", '’': `{'}`, '“': "{``}", '”': `{''}`,
