@@ -167,7 +167,9 @@ func (c *compilation) addBodies() error {
 		c.decls[i].body = checked.extract(from, to, false)
 		for _, written := range checked.declarations() {
 			if written.Pos() <= from && from < written.End() {
-				c.decls[i].code = &heldCode{sharedWrite: checked.findSharedWrite(written)}
+				if at := checked.findSharedWrite(written); at.IsValid() {
+					c.decls[i].code = &heldCode{sharedWrite: at}
+				}
 			}
 		}
 	}

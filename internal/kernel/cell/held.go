@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"maps"
 	"slices"
+	"sync"
 )
 
 // A heldCode describes the closures and other function values inside a variable, such as the Loss of
@@ -168,15 +169,16 @@ func isAssigned(name *ast.Ident, stack []ast.Node) bool {
 	})
 }
 
-// storeCode records code in the variables that a statement may put it in.
-func (w stepWriter) storeCode(statement ast.Stmt, code *heldCode) {
+// storeCode records the function values of a statement in the variables that it may put them in.
+func (w stepWriter) storeCode(statement ast.Stmt) {
+	findCode := sync.OnceValue(func() *heldCode { return w.checked.codeIn(statement) })
 	store := func(target ast.Expr, replaces bool) {
 		root := rootOf(target)
 		old := w.c.decls[w.checked.idOf(root)]
 		if old == nil || old.kind != varKind || !canHoldCode(w.checked.info.TypeOf(target), map[types.Type]bool{}) {
 			return
 		}
-		changed := *old
+		changed, code := *old, findCode()
 		if replaces && root == target {
 			changed.code, changed.text = nil, w.versionOf(statement)
 		}

@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"maps"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ast/astutil"
 )
@@ -34,12 +35,16 @@ var ` + stepName + ` func(int)
 var ` + showName + ` func(...interface{})
 var ` + pollName + ` func()
 var ` + stopName + ` uint32
+func ` + dropName + `(...interface{}) {}
+`
+
+// errorHooks are for a cell that has error sites; see unchecked.go.
+const errorHooks = `
 var ` + droppedName + ` func(int) func(...interface{})
-var ` + assignedName + ` func(int, error` + mark + `) bool
-var ` + readName + ` func(int, error` + mark + `) error` + mark + `
+var ` + assignedName + ` func(int, error) bool
+var ` + readName + ` func(int, error) error
 var ` + watchName + ` func(int, interface{}) interface{}
 func ` + deferredName + `[F interface{}](site int, f F) F { return ` + watchName + `(site, f).(F) }
-func ` + dropName + `(...interface{}) {}
 `
 
 // link returns the cell's program.
@@ -84,6 +89,10 @@ func (c *compilation) markBrokenBody(checked *checkedProgram, broken map[id]stri
 func (c *compilation) write(broken map[id]string) *program {
 	p := newProgram(c.namespace)
 	p.linked, p.broken = true, broken
+	if len(c.errorSites) > 0 {
+		p.predeclareBuiltin("error") // a cell may have declared a type of that name
+		p.writef("%s", strings.ReplaceAll(errorHooks, "error", "error"+mark))
+	}
 	p.writef("%sfunc %s() {\n", hooks, runName)
 	for _, i := range slices.Concat(c.functions, c.toRecompile()) {
 		if name := p.identifier(i); c.decls[i].kind == funcKind && !p.bodies[i] {

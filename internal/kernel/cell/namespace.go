@@ -39,9 +39,11 @@ type source []piece
 func plain(text string) source { return source{{text: text}} }
 
 func refs(sources ...source) (ids []id) {
-	for _, p := range slices.Concat(sources...) {
-		if p.ref != 0 {
-			ids = append(ids, p.ref)
+	for _, s := range sources {
+		for _, p := range s {
+			if p.ref != 0 {
+				ids = append(ids, p.ref)
+			}
 		}
 	}
 	return ids
@@ -76,7 +78,11 @@ type decl struct {
 
 // needs returns what must be declared for d to compile.
 func (d *decl) needs() []id {
-	return slices.AppendSeq(refs(d.typ, d.head, d.body), maps.Values(d.methods))
+	ids := refs(d.typ, d.head, d.body)
+	for _, method := range d.methods {
+		ids = append(ids, method)
+	}
+	return ids
 }
 
 // keepsAlive returns what d needs, and what the code in its value was built from.

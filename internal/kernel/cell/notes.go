@@ -9,8 +9,15 @@ import (
 
 // outOfDate names the declarations of earlier cells that go on using what a cell has replaced.
 func outOfDate(before, after *namespace) (notes []string) {
+	replaced := false // whether any name now has another id
+	for name, i := range before.names {
+		replaced = replaced || after.names[name] != i
+	}
 	users := map[string][]string{} // by the name that was declared again
 	for user, i := range after.names {
+		if !replaced && after.decls[i].code == nil {
+			continue
+		}
 		for _, name := range staleUses(before, after, after.decls[i]) {
 			users[name] = append(users[name], user)
 		}

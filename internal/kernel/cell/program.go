@@ -80,6 +80,13 @@ func (p *program) sourceText(s source) string {
 	return text.String()
 }
 
+// predeclareBuiltin gives a builtin type an alias that nothing can hide, such as errorǃ.
+func (p *program) predeclareBuiltin(name string) {
+	p.predeclared = append(p.predeclared, func(pkg *types.Package) types.Object {
+		return types.NewTypeName(token.NoPos, pkg, name+mark, types.Universe.Lookup(name).Type())
+	})
+}
+
 func (p *program) writef(format string, args ...any) { fmt.Fprintf(&p.text, format, args...) }
 
 func (p *program) declare(d *decl) {
@@ -175,6 +182,7 @@ func (c *checkedProgram) check(importer types.Importer) {
 		for node := range ast.Preorder(c.file) {
 			if name, ok := node.(*ast.Ident); ok && c.hidesBuiltinType(name) {
 				defer func(original string) { name.Name = original }(name.Name)
+				c.predeclareBuiltin(name.Name)
 				name.Name, renamed = name.Name+mark, true
 			}
 		}
@@ -194,11 +202,6 @@ func (c *checkedProgram) hidesBuiltinType(name *ast.Ident) bool {
 // checkOnce runs the type checker. What is unused is no error in a notebook.
 func (c *checkedProgram) checkOnce(importer types.Importer) {
 	c.errors, c.unused, c.pkg = nil, nil, types.NewPackage("main", "notebook")
-	for _, name := range types.Universe.Names() { // aliases that nothing can hide
-		if builtin, ok := types.Universe.Lookup(name).(*types.TypeName); ok && name != "comparable" {
-			c.pkg.Scope().Insert(types.NewTypeName(token.NoPos, c.pkg, name+mark, builtin.Type()))
-		}
-	}
 	for _, object := range c.predeclared {
 		c.pkg.Scope().Insert(object(c.pkg))
 	}

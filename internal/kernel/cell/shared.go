@@ -95,13 +95,17 @@ func (c *compilation) reachableSharedWrite() token.Position {
 	if c.sharedWrite.IsValid() {
 		return c.sharedWrite
 	}
+	writes := func(d *decl) bool { return d.code != nil && d.code.sharedWrite.IsValid() }
+	if !slices.ContainsFunc(slices.Collect(maps.Values(c.decls)), writes) {
+		return token.Position{} // and a long session is spared the search
+	}
 	var roots []id
 	for _, s := range c.steps {
 		roots = append(roots, refs(s.code)...)
 	}
 	for _, i := range slices.Sorted(maps.Keys(c.reachable(roots, (*decl).keepsAlive))) {
-		if code := c.decls[i].code; code != nil && code.sharedWrite.IsValid() {
-			return code.sharedWrite
+		if d := c.decls[i]; writes(d) {
+			return d.code.sharedWrite
 		}
 	}
 	return token.Position{}

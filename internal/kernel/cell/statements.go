@@ -57,7 +57,7 @@ func (c *compilation) addStatements() error {
 	c.sharedWrite = checked.findSharedWrite(&ast.BlockStmt{List: statements})
 	c.trackCode = func() {
 		for _, statement := range statements {
-			w.storeCode(statement, checked.codeIn(statement))
+			w.storeCode(statement)
 		}
 	}
 	return nil
