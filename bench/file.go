@@ -15,7 +15,8 @@ import (
 
 const fileRows, fileColumns = 10_000_000, 100
 
-// writeLarge writes a float32 .npy. Its rows are windows, at random, into a pool of losses, which is quicker than 10^9 draws.
+// writeLarge writes a float32 .npy. Its rows are windows, at random, into a pool of losses, which is quicker than 10^9
+// draws.
 func writeLarge(path string, r regime) {
 	const pool = 200_000
 	var encoded []byte
@@ -44,7 +45,8 @@ func benchFile(t *table) {
 	for _, r := range regimes {
 		writeLarge(path, r)
 		bound := func() *exec.Cmd {
-			return exec.Command(program, "bound", path, "--kl", strconv.Itoa(int(r.kl(fileRows))), "--db", filepath.Join(dir, "results.db"))
+			return exec.Command(program, "bound", path, "--kl", strconv.Itoa(int(r.kl(fileRows))), "--db",
+				filepath.Join(dir, "results.db"))
 		}
 		hash := func() {
 			file := must(os.Open(path))

@@ -100,7 +100,8 @@ func (t *arrayTable) fetch(data io.ReaderAt, index int, b *block) error {
 	strip := b.rows * size
 	b.raw = resize(b.raw, t.m*strip)
 	for k := range t.m {
-		if _, err := data.ReadAt(b.raw[k*strip:][:strip], (int64(t.source(k))*int64(t.rows)+int64(b.first))*int64(size)); err != nil {
+		if _, err := data.ReadAt(b.raw[k*strip:][:strip],
+			(int64(t.source(k))*int64(t.rows)+int64(b.first))*int64(size)); err != nil {
 			return err
 		}
 	}

@@ -190,7 +190,8 @@ func (j *job) commaIsDecimal(sample []line) (bool, error) {
 	case decimal, names == 1 && !pairs:
 		return true, nil
 	case names == 1, !pairs:
-		return false, fmt.Errorf("line %d: %s could be one loss with a decimal comma, or two losses; give %sa header that names both columns",
+		return false, fmt.Errorf("line %d: %s could be one loss with a decimal comma, or two losses; "+
+			"give %sa header that names both columns",
 			first.number, strings.TrimSpace(first.text), j.advice("Options.DecimalComma, or "))
 	}
 	return false, nil

@@ -27,6 +27,17 @@ func ExampleDecode() {
 	// Output: [small large] [0.5 0.25]
 }
 
+func ExampleDecodeLabelled() {
+	log := `{"doc_id": "a", "answer": "4", "metrics": {"wrong": false}}
+{"doc_id": "a", "answer": "5", "metrics": {"wrong": true}}
+{"doc_id": "b", "answer": "7", "metrics": {"wrong": false}}
+{"doc_id": "b", "answer": "7", "metrics": {"wrong": false}}`
+	options := lossfile.Options{Loss: "metrics.wrong", Group: "doc_id"}
+	losses, labels, err := lossfile.DecodeLabelled(strings.NewReader(log), "log", options)
+	fmt.Println(losses, losses.Means(), labels.Values, err)
+	// Output: losses of 2 examples × 1 hypotheses [0.25] [a b] <nil>
+}
+
 func ExampleRows() {
 	rows, err := lossfile.DecodeRows(strings.NewReader("loss\n0,25\n1,5\n"), "log", lossfile.Options{DecimalComma: true})
 	if err != nil {

@@ -168,7 +168,8 @@ func (j *job) skips(labels ...string) (label string, skip bool) {
 	return "", false
 }
 
-// warnSkipped reports labels that no row has, and rows left out that are no summary: they could have been chosen by their loss.
+// warnSkipped reports labels that no row has, and rows left out that are no summary: they could have been chosen by
+// their loss.
 func (j *job) warnSkipped() {
 	var others []string
 	count := 0

@@ -131,7 +131,8 @@ func TestFixturesGiveTheirTable(t *testing.T) {
 // A pipe shows only its first row, which may not settle the layout. Then the reader must say so.
 func TestFixturesThroughAPipeAreRightOrNameAFlag(t *testing.T) {
 	unsettled := map[string]string{
-		"real-index-only.csv": "Options{Index: Present}", "real-named-reset.csv": "Options{Index: Present}", "real-named-axis.csv": "Options{Index: Present}", "real-named-r-round-trip.csv": "Options{Index: Present}",
+		"real-index-only.csv": "Options{Index: Present}", "real-named-reset.csv": "Options{Index: " +
+			"Present}", "real-named-axis.csv": "Options{Index: Present}", "real-named-r-round-trip.csv": "Options{Index: Present}",
 	}
 	for _, path := range fixtures(t, "losses/*") {
 		name := filepath.Base(path)
@@ -157,7 +158,10 @@ func TestRefusedFixtures(t *testing.T) {
 		"pickled.npy": "pickled", "frame.pkl": "pickle", "complex.npy": `"<c16"`, "fields.npy": "named fields",
 		"cube.npy": "(2, 6, 3)", "scalar.npy": "one or two dimensions", "empty.npy": "empty", "rounded.npy": "Options.Clip mends",
 		"appended.npy": "numpy.concatenate", "series.csv": "Options{Header: Present}",
-		"lists.parquet": "lists", "date.parquet": "DATE",
+		"lists.parquet": "lists", "date.parquet": "DATE", "bytes.parquet": "FIXED_LEN_BYTE_ARRAY", "null.parquet": "type NULL",
+		"empty-page.parquet": "row 1, column 1 (loss): the value is NaN or missing", "negative-decimal.parquet": "-0.01 " +
+			"is outside",
+		"by-column.json": `orient="records"`,
 	}
 	for _, path := range fixtures(t, "refused/*") {
 		part, ok := want[filepath.Base(path)]
@@ -170,7 +174,8 @@ func TestRefusedFixtures(t *testing.T) {
 }
 
 func TestEveryTruncationIsRefused(t *testing.T) {
-	for _, name := range []string{"real-f4-F.npy", "real.npy.gz", "real-stored.npz", "real-deflated.npz", "real-named.csv.gz", "real-named-snappy.parquet"} {
+	for _, name := range []string{"real-f4-F.npy", "real.npy.gz", "real-stored.npz", "real-deflated.npz",
+		"real-named.csv.gz", "real-named-snappy.parquet", "real-lists.json"} {
 		data := content(t, "testdata/losses/"+name)
 		for size := range len(data) {
 			if losses, err := Decode(bytes.NewReader(data[:size]), name, Options{}); err == nil {
@@ -200,7 +205,8 @@ func TestOptionsApplyToEveryFormat(t *testing.T) {
 			continue
 		}
 		d := losses.Description()
-		if got := valuesOf(t, losses); !slices.Equal(got, want) || d.Pool != 3 || !slices.Equal(d.Picked, []int{2, 0}) || d.Range != o.Range {
+		if got := valuesOf(t, losses); !slices.Equal(got, want) || d.Pool != 3 || !slices.Equal(d.Picked, []int{2, 0}) ||
+			d.Range != o.Range {
 			t.Errorf("%s: got %v, %+v", path, got, d)
 		}
 		_, err = coinbet.Bound(losses, coinbet.Request{Delta: 0.05})

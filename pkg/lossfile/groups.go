@@ -95,7 +95,8 @@ func (g *groups) means(count int) batch {
 
 func (g *groups) warnUneven() {
 	if len(g.sizes) > 0 && slices.Min(g.sizes) < slices.Max(g.sizes) {
-		g.warn("the groups have from %d to %d rows and each counts once, so the interval is for the mean loss of a group, not of a row",
+		g.warn("the groups have from %d to %d rows and each counts once, so the interval is for the mean loss of a group, "+
+			"not of a row",
 			slices.Min(g.sizes), slices.Max(g.sizes))
 	}
 }

@@ -81,7 +81,8 @@ func (t *textTable) alignNames(header, first []string) []string {
 }
 
 func misfit(header, first row) error {
-	return fmt.Errorf("line %d has %d cells, but the header in line %d has %d names; name every column, or start a title with #",
+	return fmt.Errorf("line %d has %d cells, but the header in line %d has %d names; name every column, "+
+		"or start a title with #",
 		first.number, len(first.cells), header.number, len(header.cells)-header.counts[empty])
 }
 

@@ -146,7 +146,7 @@ func (j *job) openFormat(in input) (table, error) {
 	case startsWith(r, "\x80"):
 		return nil, errors.New("this is a Python pickle, which is never loaded; save the losses with numpy.save")
 	default:
-		if r = asUTF8(r); startsAsJSON(r) {
+		if r = asUTF8(r); startsAsJSON(r) && !j.hasJSONTitle(r) {
 			return j.openJSON(r)
 		}
 		return j.openText(r, in.size)

@@ -1,8 +1,10 @@
 package lossfile
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -40,6 +42,18 @@ type field struct {
 
 // maxDepth is how far dots reach into a record.
 const maxDepth = 32
+
+// hasJSONTitle reports whether a file is a table of text under one line of JSON, such as a run's settings.
+func (j *job) hasJSONTitle(r *bufio.Reader) bool {
+	size := r.Size()
+	if j.live { // a first record must not wait for the second
+		size = r.Buffered()
+	}
+	start, _ := r.Peek(size) // a read error comes again later
+	title, rest, _ := bytes.Cut(bytes.TrimLeft(start, jsonSpace), []byte{'\n'})
+	rest = bytes.TrimLeft(rest, jsonSpace)
+	return len(rest) > 0 && rest[0] != '{' && rest[0] != '[' && !bytes.Contains(rest, []byte("\n{")) && json.Valid(title)
+}
 
 func (j *job) openJSON(r io.Reader) (table, error) {
 	t := &jsonTable{job: j, records: newRecordReader(r), root: new(field)}

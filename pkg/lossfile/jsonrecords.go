@@ -20,32 +20,27 @@ const jsonSpace = " \t\r\n"
 
 // startsAsJSON tells JSON from a line of text that starts with a bracket. It waits for no more than it needs.
 func startsAsJSON(r *bufio.Reader) bool {
-	for n := 1; ; n++ {
+	for blanks, n := 0, 1; ; n++ {
 		peeked, err := r.Peek(n)
-		start := bytes.TrimLeft(peeked, jsonSpace)
+		start := peeked[blanks:]
 		switch {
-		case len(start) == 0 && err == nil:
+		case len(start) == 1 && isJSONSpace(start[0]):
+			blanks++
 		case len(start) == 0 || start[0] != '{' && start[0] != '[':
 			return false
 		case start[0] == '{' && (err != nil || len(start) > 1 && !isJSONSpace(start[len(start)-1])):
 			return err != nil || start[len(start)-1] == '"' || start[len(start)-1] == '}'
-		case start[0] == '[' && start[len(start)-1] == '{':
-			return couldBeJSON(start)
-		case start[0] == '[' && (err != nil || start[len(start)-1] == '\n'):
+		case start[0] == '[' && start[len(start)-1] == '{', start[0] == '[' && (err != nil || start[len(start)-1] == '\n'):
 			return couldBeJSON(start)
 		}
 	}
 }
 
-// couldBeJSON reports whether the start of a file has no syntax error.
+// couldBeJSON reports whether the start of a file is one JSON value, or the start of one.
 func couldBeJSON(start []byte) bool {
-	tokens := json.NewDecoder(strings.NewReader(pythonNumbers.Replace(string(start))))
-	tokens.UseNumber()
-	for {
-		if _, err := tokens.Token(); err != nil {
-			return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
-		}
-	}
+	text := pythonNumbers.Replace(string(start))
+	err := json.NewDecoder(strings.NewReader(text)).Decode(new(json.RawMessage))
+	return errors.Is(err, io.ErrUnexpectedEOF) || json.Valid([]byte(text))
 }
 
 // pythonNumbers replaces what Python's json module writes, and JSON lacks.
@@ -258,7 +253,8 @@ func (r *recordReader) skipToRecord(data []byte, atEOF bool) (int, error) {
 		case c == ',' && r.state == afterRecord:
 			r.state = afterComma
 		case r.state == afterList:
-			return 0, fmt.Errorf("line %d: more follows the end of the JSON list; write one list, or one object to a line", r.breaks+1)
+			return 0, fmt.Errorf("line %d: more follows the end of the JSON list; write one list, or one object to a line",
+				r.breaks+1)
 		case r.state == afterRecord:
 			return 0, fmt.Errorf("line %d is not valid JSON: a comma must follow record %d", r.breaks+1, r.count)
 		default:

@@ -47,7 +47,8 @@ func (j *job) numbersAreLabels(s schema, at int, values []float64) (bool, error)
 	case (unnamed || counts || named && whole && distinct(values)) && j.weights != nil:
 		return false, fmt.Errorf("column %d could hold weights or their labels; name it, or leave it out", at+1)
 	case unnamed, counts, named && whole && distinct(values):
-		return false, fmt.Errorf("column %d could hold losses or row labels; say which with Options{Index: Absent} or Options{Index: Present}", at+1)
+		return false, fmt.Errorf("column %d could hold losses or row labels; say which with Options{Index: "+
+			"Absent} or Options{Index: Present}", at+1)
 	}
 	return false, nil
 }
@@ -67,7 +68,8 @@ func (j *job) warnText(s schema, at int) {
 func (j *job) warnID(s schema, at int, values []float64) {
 	if j.Loss == "" && j.Columns == nil && j.Index == Detect && j.weights == nil &&
 		len(values) > 0 && allWhole(values) && slices.Max(values) > 1 && j.scale.holds(slices.Max(values)) {
-		j.warn("%s is named like an id, but is read as a hypothesis; if it labels the rows, name it with Options.Label", s.place(at))
+		j.warn("%s is named like an id, but is read as a hypothesis; if it labels the rows, name it with Options.Label",
+			s.place(at))
 	}
 }
 
@@ -111,7 +113,8 @@ func (t *textTable) findRoles(s schema, named namedColumns, data []row) error {
 			c.role = label
 			continue
 		}
-		if at == named.loss || !leading && len(cells) > 0 && isNumber(cells[0]) && !idName.MatchString(c.name) {
+		if at == named.loss || !leading && len(cells) > 0 && isNumber(cells[0]) && !idName.MatchString(c.name) &&
+			t.weights == nil {
 			leading = false
 			continue
 		}
@@ -124,7 +127,8 @@ func (t *textTable) findRoles(s schema, named namedColumns, data []row) error {
 		case c.name == "" && counts[empty] == len(cells) && (s.named || at >= used && used > 0):
 			c.role = blank
 			continue
-		case t.weights != nil && t.weights.areLabels(cells) && slices.ContainsFunc(after(data[0].cells, at), isNumber),
+		case t.weights != nil && t.weights.labelColumn(cells, s.columns[:at],
+			slices.ContainsFunc(after(data[0].cells, at), isNumber)),
 			t.weights != nil && c.text && counts[damaged] == 0:
 			c.role = label
 		case leading && at < used-1 && (c.text && counts[word] > counts[damaged] || s.named && c.name == "" && counts[word] > 0):

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -84,25 +85,27 @@ func (t *textTable) sample() ([]line, error) {
 // That line is the header, however little the rows' texts look like a table.
 // Spaces do not count, since a title may use the name as a word.
 func (j *job) dialectOfName(text string) (d dialect, found bool) {
-	name := cleanName(j.Loss)
-	if kindOf(name) != word || j.Transpose || j.Header == Absent {
+	if kindOf(cleanName(j.Loss)) != word || j.Transpose || j.Header == Absent {
 		return d, false
 	}
 	for _, d := range dialects {
-		cells := d.split(nil, text)
-		named := slices.ContainsFunc(cells, func(cell string) bool { return cleanName(cell) == name })
-		if named && len(cells) > 1 && d != spaces {
+		if cells := d.split(nil, text); d != spaces && len(cells) > 1 && slices.ContainsFunc(cells, j.isLossName) {
 			return d, true
 		}
 	}
 	return d, false
 }
 
+func (j *job) isLossName(cell string) bool { return cleanName(cell) == cleanName(j.Loss) }
+
 // findLayout settles the dialect, the header and what each column is for, and queues the sample's data.
 func (t *textTable) findLayout() error {
 	sample, err := t.sample()
 	if err != nil {
 		return err
+	}
+	if at := jsonBelowTitle(sample); at > 0 {
+		return fmt.Errorf("JSON starts in line %d; remove the lines above it, since JSON has no titles or comments", at)
 	}
 	header, data, err := t.splitSample(slices.DeleteFunc(slices.Clone(sample), line.isComment))
 	if err != nil {
@@ -161,6 +164,21 @@ func (t *textTable) findLayout() error {
 	return nil
 }
 
+var startsRecord = regexp.MustCompile(`^\s*(\[\s*)?\{\s*("[^"]*"\s*:.*\}[,\]]?\s*)?$`)
+
+// jsonBelowTitle returns the line in which two or more JSON records start, or 0. Split at its spaces, JSON could pass
+// for a table.
+func jsonBelowTitle(sample []line) int {
+	for i := 1; i < min(len(sample), 20); i++ {
+		before := sample[i-1]
+		if startsRecord.MatchString(sample[i].text) &&
+			(strings.TrimSpace(before.text) == "[" || startsRecord.MatchString(before.text)) {
+			return before.number
+		}
+	}
+	return 0
+}
+
 // splitSample settles the dialect and the width, and returns the header, which may have no cells, and the data.
 func (t *textTable) splitSample(lines []line) (header row, data []row, err error) {
 	if t.namedAt == 0 {
@@ -170,14 +188,22 @@ func (t *textTable) splitSample(lines []line) (header row, data []row, err error
 	}
 	var rows []row
 	for _, l := range lines {
-		if r := (row{l, t.read(l.text)}); len(r.cells) > 0 && l.number >= t.namedAt {
+		if r := (row{l, t.read(l.text)}); len(r.cells) > 0 {
 			rows = append(rows, r)
 		}
 	}
 	if t.namedAt == 0 {
 		return t.findHeader(rows)
 	}
-	header, data = rows[0], rows[1:]
+	at := slices.IndexFunc(rows, func(r row) bool { return r.number == t.namedAt })
+	header, data = rows[at], rows[at+1:]
+	loss := slices.IndexFunc(header.cells, t.isLossName)
+	for _, above := range rows[:at] {
+		if len(above.cells) == len(header.cells) && isNumber(above.cells[loss]) {
+			return row{}, nil, fmt.Errorf("line %d looks like a row, but stands above the header in line %d; "+
+				"move it below, or start a title with #", above.number, header.number)
+		}
+	}
 	longer := 0 // R leaves out the name of the first column
 	for _, r := range data {
 		if len(trimEmpty(r.cells)) == len(header.cells)+1 {
@@ -196,7 +222,8 @@ func (t *textTable) commentedHeader(sample []line, first row) []string {
 	if at < 0 || !sample[at].isComment() || t.width == 1 || t.Header == Absent {
 		return nil
 	}
-	if r := t.read(strings.TrimLeft(sample[at].text, "# ")); r.counts[word] == t.width && len(r.cells) == t.width {
+	r := t.read(strings.TrimLeft(sample[at].text, "# "))
+	if len(r.cells) == t.width && (r.counts[word] == t.width || t.weights != nil && t.weights.areLabels(r.cells)) {
 		return r.cells
 	}
 	return nil

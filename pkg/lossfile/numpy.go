@@ -58,7 +58,8 @@ func (j *job) holdNPY(r io.Reader) (table, error) {
 func (j *job) arrayOf(h npy.Header) (*arrayTable, error) {
 	switch {
 	case j.Header == Present || j.Index == Present:
-		return nil, errors.New("a NumPy array has no header or row labels; leave out Options{Header: Present} and Options{Index: Present}")
+		return nil, errors.New("a NumPy array has no header or row labels; leave out Options{Header: " +
+			"Present} and Options{Index: Present}")
 	case j.Group != "" || j.Label != "" || len(j.SkipRows) > 0:
 		return nil, errors.New("a NumPy array has no row labels; leave out Options.Group, Options.Label and Options.SkipRows")
 	}

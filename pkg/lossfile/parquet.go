@@ -18,7 +18,8 @@ import (
 type unsupportedError string
 
 func (e unsupportedError) Error() string {
-	return fmt.Sprintf("the Parquet file uses %s, which is not supported; write it again with pandas' or DuckDB's defaults", string(e))
+	return fmt.Sprintf("the Parquet file uses %s, which is not supported; "+
+		"write it again with pandas' or DuckDB's defaults", string(e))
 }
 
 func damagedParquet(cause any) error {
@@ -103,7 +104,8 @@ func (j *job) findParquetRoles(file *parquetFile, s schema, named namedColumns) 
 		leads := leading && !c.nested && len(later) > 0
 		switch {
 		case at == named.loss:
-		case named.labels(at), stored.isIndex, storedIndex.MatchString(c.name), at == 0 && j.Index == Present && stored.holds != lists,
+		case named.labels(at), stored.isIndex, storedIndex.MatchString(c.name), at == 0 && j.Index == Present &&
+			stored.holds != lists,
 			stored.holds == texts && (leads || j.weights != nil), stored.holds == others && leads:
 			c.role = label
 		case stored.holds == texts:
@@ -119,8 +121,8 @@ func (j *job) findParquetRoles(file *parquetFile, s schema, named namedColumns) 
 			if err != nil {
 				return err
 			}
-			isLabel := j.weights != nil && j.weights.areLabels(cells) &&
-				slices.ContainsFunc(later, func(c parquetColumn) bool { return c.holds == numbers && !c.isIndex })
+			isLabel := j.weights != nil && j.weights.labelColumn(cells, s.columns[:at],
+				slices.ContainsFunc(later, func(c parquetColumn) bool { return c.holds == numbers && !c.isIndex }))
 			if !isLabel && leads && !slices.Contains(cells, "") {
 				if isLabel, err = j.numbersAreLabels(s, at, numbersOf(cells)); err != nil {
 					return err

@@ -205,7 +205,8 @@ func (f *parquetFile) markIndex(text string) {
 			if at := slices.IndexFunc(f.columns, func(c parquetColumn) bool { return c.name == cleanName(name) }); at >= 0 {
 				f.columns[at].isIndex = f.columns[at].holds != lists
 			}
-		} else if json.Unmarshal(level, &r) == nil && r.length() == int64(f.rows) && (r.Start != 0 || r.Step != 1 || r.Name != "") {
+		} else if json.Unmarshal(level, &r) == nil && r.length() == int64(f.rows) &&
+			(r.Start != 0 || r.Step != 1 || r.Name != "") {
 			f.columns = append(f.columns, parquetColumn{name: cleanName(r.Name), isIndex: true, counter: &r})
 		}
 	}

@@ -71,7 +71,8 @@ func (r *chunkReader[T]) readPages(c *parquetColumn, chunk *format.ColumnMetaDat
 
 func within(size int32, limit int64) bool { return size >= 0 && int64(size) <= limit }
 
-func (r *chunkReader[T]) readDictionary(c *parquetColumn, codec format.CompressionCodec, h *format.PageHeader, body []byte) (err error) {
+func (r *chunkReader[T]) readDictionary(c *parquetColumn, codec format.CompressionCodec, h *format.PageHeader,
+	body []byte) (err error) {
 	if r.plain, err = decompress(r.plain, codec, body, h.UncompressedPageSize); err != nil {
 		return err
 	}
@@ -83,7 +84,8 @@ func (r *chunkReader[T]) readDictionary(c *parquetColumn, codec format.Compressi
 }
 
 // readData fills out, which has the page's length.
-func (r *chunkReader[T]) readData(c *parquetColumn, codec format.CompressionCodec, h *format.PageHeader, body []byte, out []T) (err error) {
+func (r *chunkReader[T]) readData(c *parquetColumn, codec format.CompressionCodec, h *format.PageHeader, body []byte,
+	out []T) (err error) {
 	var levels []byte // they tell values from nulls
 	encoding := h.DataPageHeader.V.Encoding
 	if v2 := &h.DataPageHeaderV2.V; h.Type == format.DataPageV2 {
@@ -135,7 +137,8 @@ func (r *chunkReader[T]) readLevels(encoded []byte, maxLevel, count int) (presen
 	return bytes.Count(r.levels[:count], []byte{byte(maxLevel)}), nil
 }
 
-func (r *chunkReader[T]) readValues(c *parquetColumn, encoding format.Encoding, body []byte, out []T, limit int) (err error) {
+func (r *chunkReader[T]) readValues(c *parquetColumn, encoding format.Encoding, body []byte, out []T,
+	limit int) (err error) {
 	if !valuesFit(body, encoding, uint64(limit)) {
 		return errParquetSize
 	}

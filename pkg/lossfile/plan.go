@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // A role is what a column of a file is for.
@@ -220,6 +221,9 @@ const maxLabel = 200
 
 // cleanLabel returns a copy of a cell, which keeps no line alive.
 func cleanLabel(cell string) string {
+	if !utf8.ValidString(cell) { // labels that differ only in such bytes must stay apart
+		cell = strings.Trim(strconv.Quote(cell), `"`)
+	}
 	if cell = cleanName(cell); len(cell) > maxLabel {
 		hash := sha256.Sum256([]byte(cell))
 		return fmt.Sprintf("%.40s…%x", cell, hash[:12])

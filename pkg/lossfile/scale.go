@@ -74,7 +74,8 @@ func (s *scale) refusal(x float64) error {
 		return fmt.Errorf("%v is too far outside [%v, %v] for Options.Clip, which mends only rounding; "+
 			"for losses on another scale, give its two ends in Options.Range", x, s.low, s.high)
 	}
-	return fmt.Errorf("%v is outside [%v, %v]; for losses on another scale, give its two ends in Options.Range", x, s.low, s.high)
+	return fmt.Errorf("%v is outside [%v, %v]; for losses on another scale, give its two ends in Options.Range", x, s.low,
+		s.high)
 }
 
 func (j *job) warnClipped(count int) {

@@ -29,7 +29,8 @@ func streamEverything(t testing.TB) {
 }
 
 func npyHeader(fortran, shape string) []byte {
-	return fmt.Appendf(nil, "\x93NUMPY\x01\x00\x76\x00%-117s\n", "{'descr': '<f4', 'fortran_order': "+fortran+", 'shape': ("+shape+"), }")
+	return fmt.Appendf(nil, "\x93NUMPY\x01\x00\x76\x00%-117s\n",
+		"{'descr': '<f4', 'fortran_order': "+fortran+", 'shape': ("+shape+"), }")
 }
 
 // saveRandom writes a float32 array of several blocks, after change has seen it.
@@ -60,7 +61,8 @@ func unchanged([]float64) {}
 func TestAStreamedFileEqualsAHeldOne(t *testing.T) {
 	for _, fortran := range []bool{false, true} {
 		path, want := saveRandom(t, 9001, 41, fortran, unchanged)
-		for i, o := range []Options{{}, {Transpose: true}, {Columns: []string{"40", "2-4"}}, {Transpose: true, Columns: []string{"9000"}}, {Range: tenfold}} {
+		for i, o := range []Options{{}, {Transpose: true}, {Columns: []string{"40", "2-4"}},
+			{Transpose: true, Columns: []string{"9000"}}, {Range: tenfold}} {
 			t.Run(fmt.Sprint(fortran, i), func(t *testing.T) {
 				held, err := ReadWith(path, o)
 				if err != nil {
@@ -118,9 +120,23 @@ func TestAFileThatChangesBetweenScansIsAnError(t *testing.T) {
 		if err = errors.Join(err, os.WriteFile(path, change(content(t, path)), 0o600)); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := coinbet.Bound(losses, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 0)}); !errors.Is(err, errChanged) {
+		if _, err := coinbet.Bound(losses, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 0)}); !errors.Is(err,
+			errChanged) {
 			t.Errorf("%s: got %v", name, err)
 		}
+	}
+}
+
+func TestATableTooLargeForMemoryIsRefusedUnread(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "large.npy")
+	header := npyHeader("False", "3000000, 100")
+	if err := errors.Join(os.WriteFile(path, header, 0o600), os.Truncate(path, int64(len(header))+4*3e8)); err != nil {
+		t.Fatal(err)
+	}
+	before := allocated()
+	_, err := ReadWith(path, Options{InMemory: true})
+	if wantError(t, err, "3000000 × 100", "in memory"); allocated()-before > 1<<20 {
+		t.Error("it took", allocated()-before, "bytes")
 	}
 }
 

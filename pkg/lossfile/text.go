@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/coinbet/coinbet/internal/host"
@@ -242,6 +243,10 @@ func (t *textTable) hint(l line, cells []string, column int) (hint string) {
 		if column == 0 && t.width > 1 && t.Index == Detect && t.Loss == "" {
 			hint += "; if this column labels the rows, give Options{Index: Present}"
 		}
+	}
+	if x, _ := parseNumber(cells[column]); math.IsNaN(x) || missingValue.MatchString(cells[column]) ||
+		t.scale.nearly(x) && x != 0 {
+		return hint // it was meant as a loss
 	}
 	return hint + t.lossHint()
 }

@@ -13,11 +13,13 @@ import (
 
 var tenfold = coinbet.Range{High: 10}
 
-// accepted gives each text's rows, and a part of its warning if it has one.
-var accepted = []struct {
+// An acceptedCase gives a text's rows, and a part of its warning if it has one.
+type acceptedCase struct {
 	text, rows, warning string
 	options             Options
-}{
+}
+
+var accepted = []acceptedCase{
 	{text: "0.5", rows: "[[0.5]]"},
 	{text: "1\n0\n", rows: "[[1] [0]]"},
 	{text: "0.5,1\r0.25,0\r", rows: "[[0.5 1] [0.25 0]]"},
@@ -70,13 +72,48 @@ var accepted = []struct {
 	{text: "0\n0.5\n", rows: "[[0] [0.5]]", options: Options{Header: Absent}},
 	{text: "0.01,0.1\n0.5,1\n", rows: "[[0.5 1]]", options: Options{Header: Present}},
 
+	{text: "a|b\n0,5|1\n", rows: "[[0.5 1]]"},
+	{text: "name|loss\nx|0,1\ny|0,0\n", rows: "[[0.1] [0]]"},
+	{text: "item 1 x | 0.5\nitem 2 y | 1\n", rows: "[[0.5] [1]]"},
+	{text: "x|1|0,1\ny|0|0,0\n", rows: "[[1] [0]]"},
+	{text: "t|a\n\"x\n|y\"|1\n", rows: "[[1]]"},
+	{text: "t,u,a\n\"x\n\"\"y\"\"\n\n\",\"\nz\",1\n", rows: "[[1]]", warning: "holds text"},
+
+	{text: "q,a,t\n1 2 3 4,1,9\n7,0,\n\"#1\n2\",1,x\n#3,0,x\n", rows: "[[1] [0] [1] [0]]", options: lossA},
+	{text: "Run 7 of 9\nq;a\nx;0,5\n", rows: "[[0.5]]", options: lossA},
+	{text: "\"b\",\"a\"\n\"1\",7,0.5\n\"2\",7,1\n", rows: "[[0.5] [1]]", options: lossA},
+	{text: "# t a\n7 0.5\n", rows: "[[0.5]]", options: lossA},
+	{text: "a\n0.5\n", rows: "[[0.5]]", options: lossA},
+	{text: "b,0,1\na,0.5,1\n", rows: "[[0.5] [1]]", options: Options{Loss: "a", Transpose: true, Header: Absent}},
+	{text: ",m,x,y\n0,b,0,1\n1,a,0.5,1\n", rows: "[[0.5] [1]]", warning: "holds text",
+		options: Options{Columns: []string{"a"}, Transpose: true}},
+	{text: "a,b,1-2\n0,0,1\n", rows: "[[1]]", warning: "write 01-2", options: Options{Columns: []string{"1-2"}}},
+	{text: "0.5,1\n", rows: "[[0.5 1]]", warning: "empty list", options: Options{Columns: []string{}}},
+
+	{text: "id,a\n5,1\n5,0\n6,1\n", rows: "[[1] [0] [1]]", warning: `Options.Group "id"`},
+	{text: ",file,a\n0,x,1\n1,x,0\n", rows: "[[1] [0]]", warning: `Options.Group "file"`},
+	{text: "id,a\n5,10\n5,0\n", rows: "[[0.5 1] [0.5 0]]", warning: "named like an id", options: Options{Range: tenfold}},
+	{text: "a,g,b\n1,0,1\n0,1,1\n0,0,0\n1,1,1\n", rows: "[[0.5 0.5] [0.5 1]]", options: Options{Group: "g"}},
+	{text: "x,1\ny,0\nx,0\n", rows: "[[0.5] [0]]", warning: "the mean loss of a group, not of a row",
+		options: Options{Group: "1"}},
+	{text: "id,a\n1,1\n2,0\nAverage,0.5\n", rows: "[[1] [0] [0.5]]", warning: "(Average) look like"},
+	{text: ",case,a\n0,x,1\n1,all,0.5\n", rows: "[[1] [0.5]]", warning: "(all) look like"},
+	{text: "word,a\nall,1\nbig,0\n", rows: "[[1] [0]]"},
+	{text: ",p,q,mean\na,1,0,0.5\n", rows: "[[1] [0] [0.5]]", warning: "(mean) look like", options: Options{Transpose: true}},
+	{text: ",p,q,total\na,1,1,2\n", rows: "[[1] [1]]", options: Options{Transpose: true, SkipRows: []string{"total"}}},
+	{text: "a,b\n1,1\n0.5,1\n,\nTotal,2\n", rows: "[[1 1] [0.5 1]]", options: Options{SkipRows: []string{"Total"}}},
+	{text: "x,1\n", rows: "[[1]]", warning: `no row is labelled "mean"`, options: Options{SkipRows: []string{"mean"}}},
+	{text: "a\n1\n\n0\n1\n", rows: "[[1] [0] [1]]", warning: "if blank lines stand for missing losses"},
+	{text: "a\n\n1\n\n0\n\n1\n\n", rows: "[[1] [0] [1]]"},
+	{text: "#1,1\nx,0\ny,1\n", rows: "[[0] [1]]", warning: "line 1 starts with #"},
+
 	{text: "5\n10\n", rows: "[[0.5] [1]]", options: Options{Range: tenfold}},
 	{text: "1.0000001\n-1e-9\n", rows: "[[1] [0]]", warning: "moved 2", options: Options{Clip: true}},
 	{text: "0.5,1.0000001\n", rows: "[[0.5] [1]]", warning: "moved 1", options: Options{Clip: true, Transpose: true}},
 }
 
 func TestAcceptedText(t *testing.T) {
-	for _, c := range accepted {
+	for _, c := range slices.Concat(accepted, acceptedJSON) {
 		var warnings string
 		c.options.Warn = func(message string) { warnings += message }
 		losses, err := Decode(iotest.OneByteReader(strings.NewReader(c.text)), "text", c.options)
@@ -93,10 +130,12 @@ func TestAcceptedText(t *testing.T) {
 	}
 }
 
-var refused = []struct {
+type refusedCase struct {
 	text, message string
 	options       Options
-}{
+}
+
+var refused = []refusedCase{
 	{text: "", message: "no losses"},
 	{text: ",0\n, ", message: "no losses", options: Options{Header: Present, Index: Present, Transpose: true}},
 	{text: "a,b\n", message: "no losses"},
@@ -142,11 +181,13 @@ var refused = []struct {
 	{text: "a\x00\n0.5\n", message: "zero byte"},
 	{text: "0\n0.5\n0.25\n", message: "Options{Header: Absent} or Options{Header: Present}"},
 	{text: "0,1\n0.5,1.0\n", message: "Options{Header: Absent} or Options{Header: Present}"},
-	{text: "0,1,2\n0.5,1.5,7.0\n", message: "Options{Header: Absent} or Options{Header: Present}", options: Options{Range: tenfold}},
+	{text: "0,1,2\n0.5,1.5,7.0\n", message: "Options{Header: Absent} or Options{Header: Present}",
+		options: Options{Range: tenfold}},
 	{text: "16,32\n0.5,1\n", message: "give Options{Header: Present}"},
 	{text: "a\n0.5\n", message: "line 1, column 1", options: Options{Header: Absent}},
 	{text: ",a\n0.5,1\n0.25,1\n", message: "Options{Index: Absent} or Options{Index: Present}"},
-	{text: "t,a\n0,1\n1,1\n2,5\n", message: "Options{Index: Absent} or Options{Index: Present}", options: Options{Range: tenfold}},
+	{text: "t,a\n0,1\n1,1\n2,5\n", message: "Options{Index: Absent} or Options{Index: Present}",
+		options: Options{Range: tenfold}},
 	{text: "patient,a\n17,0.5\n4,1\n", message: "give Options{Index: Present}"},
 	{text: "loss\n0,1\n1,0\n", message: "Options.DecimalComma"},
 	{text: "0,5\n0,2\n", message: "Options.DecimalComma"},
@@ -155,11 +196,25 @@ var refused = []struct {
 	{text: "0.5,1\n", message: "1 to 2", options: Options{Columns: []string{"0"}}},
 	{text: "a,b\n0.5,1\n", message: "twice", options: Options{Columns: []string{"a", "1-2"}}},
 	{text: "a,a\n0.5,1\n", message: "several columns", options: Options{Columns: []string{"a"}}},
+	{text: "t,a\n\"5 inch,1\nx,0\ny,\"7 inch,0\n", message: "line 2 opens a quotation"},
+	{text: "a;b\n1.234;0,5\n", message: "could mark thousands", options: Options{Range: coinbet.Range{High: 5000}}},
+	{text: "q,a\nx,yes\ny,no\n", message: `line 2, column 2: "yes" is not a number`, options: lossA},
+	{text: "q,a\nx,\ny,1\n", message: "line 2, column 2: the cell is empty", options: lossA},
+	{text: "q,a\nx,1\ny, z,1\nw,0\n", message: "line 3 has 3 cell", options: lossA},
+	{text: "b,1\nq,a\nx,0\n", message: "line 1 looks like a row", options: lossA},
+	{text: "q,b\nx,1\n", message: "the columns are q, b", options: lossA},
+	{text: "a,a\n1,1\n", message: "several columns", options: lossA},
+	{text: "q,a\nx,1\ny,1\ntotal,2\n", message: `Options.SkipRows "total"`},
+	{text: "q,a\nx,1\n", message: "no losses", options: Options{SkipRows: []string{"x"}}},
+	{text: "q,a\nx,1\n,1\n", message: "row 2 has no value in column 1 (q)", options: Options{Group: "q"}},
+	{text: "q,a\nx,1\n", message: "cannot also", options: Options{Loss: "a", Group: "a"}},
+	{text: "q,a\nx,1\n", message: "either", options: Options{Loss: "a", Columns: []string{"a"}}},
+	{text: "0.5\n", message: "Presence", options: Options{Header: 7}},
 	{text: "0.5\n", message: "finite ends", options: Options{Range: coinbet.Range{Low: 1}}},
 }
 
 func TestRefusedText(t *testing.T) {
-	for _, c := range refused {
+	for _, c := range slices.Concat(refused, refusedJSON) {
 		c.options.Warn = func(string) {}
 		losses, err := Decode(strings.NewReader(c.text), "text", c.options)
 		if err == nil || !strings.Contains(err.Error(), c.message) {
@@ -170,7 +225,8 @@ func TestRefusedText(t *testing.T) {
 
 func TestLateRowsAreHeldToTheEarlyLayout(t *testing.T) {
 	for start, row := range map[string]string{"a,note\n": "0.5,ok\n", "": "0.5,\n"} {
-		_, err := Decode(strings.NewReader(start+strings.Repeat(row, 2*sampleLines)+"0.5,0.25\n"), "text", Options{Warn: func(string) {}})
+		_, err := Decode(strings.NewReader(start+strings.Repeat(row, 2*sampleLines)+"0.5,0.25\n"), "text",
+			Options{Warn: func(string) {}})
 		wantError(t, err, "column 2", "no losses in earlier lines")
 	}
 }

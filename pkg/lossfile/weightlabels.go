@@ -19,7 +19,8 @@ type order []int
 type labelling struct {
 	place  string // for messages
 	labels []string
-	title  bool // it is a title or a comment, which counts only if it holds the names
+	name   string // of its column, if it is one
+	title  bool   // it is a title or a comment, which counts only if it holds the names
 }
 
 // A way is one reading of a labelling.
@@ -49,7 +50,7 @@ func (t matcher) place(k int) int {
 // can be read in two ways that give a hypothesis two weights, that is an error.
 func (t matcher) arrange(weights []float64, labellings []labelling, warn func(string, ...any)) ([]float64, error) {
 	var named, numbered []way
-	var unmatched []labelling
+	var unmatched, doubtful []labelling // the doubtful ones might be ranks or counts
 	var partial error
 	for _, l := range labellings {
 		byName, err := t.byName(l, weights)
@@ -58,6 +59,9 @@ func (t matcher) arrange(weights []float64, labellings []labelling, warn func(st
 		case l.title && (byName == nil || byPosition != nil):
 		case byPosition != nil: // names such as 0, 1, 2 are no surer than a counter
 			numbered = slices.Concat(numbered, byName, byPosition)
+			if byName == nil && hasName(l.name) && !labelName.MatchString(l.name) && !slices.IsSorted(byPosition[0].order) {
+				doubtful = append(doubtful, l)
+			}
 		case byName != nil:
 			named = append(named, byName...)
 		case err != nil && partial == nil:
@@ -70,6 +74,9 @@ func (t matcher) arrange(weights []float64, labellings []labelling, warn func(st
 	if named == nil {
 		if ways = numbered; partial != nil {
 			return nil, partial
+		}
+		for _, l := range doubtful {
+			warn("%s holds positions, so the weights are taken by them; if it means something else, leave it out", l.place)
 		}
 		for _, l := range unmatched {
 			taken := "in the file's order"
@@ -163,7 +170,8 @@ func (t matcher) byName(l labelling, weights []float64) ([]way, error) {
 				continue
 			}
 			if slices.ContainsFunc(fitting, func(at int) bool { return weights[at] != weights[fitting[0]] }) {
-				return nil, fmt.Errorf("several of its weights could be that of %q; give each hypothesis a name of its own", excerpt(name))
+				return nil, fmt.Errorf("several of its weights could be that of %q; give each hypothesis a name of its own",
+					excerpt(name))
 			}
 			o, places[spell(name)] = append(o, fitting[0]), fitting[1:]
 		}
@@ -171,7 +179,8 @@ func (t matcher) byName(l labelling, weights []float64) ([]way, error) {
 			return []way{{words, o}}, nil
 		}
 		if o != nil {
-			failure = fmt.Errorf("its weights are named, but none is named %q; name each after its column, or none", excerpt(missing[0]))
+			failure = fmt.Errorf("its weights are named, but none is named %q; name each after its column, or none",
+				excerpt(missing[0]))
 		}
 	}
 	return nil, failure
@@ -245,11 +254,26 @@ type weightHints struct {
 
 // areLabels reports whether cells are distinct positions or names of hypotheses, although they may look like numbers.
 func (h *weightHints) areLabels(cells []string) bool {
+	return h.arePositions(cells) || h.areNames(cells)
+}
+
+// labelColumn is areLabels for a column, which must leave another for the weights. After the weights, positions
+// are not taken for labels: they are as likely to be ranks.
+func (h *weightHints) labelColumn(cells []string, earlier []column, numbersFollow bool) bool {
+	if slices.ContainsFunc(earlier, func(c column) bool { return c.role == hypothesis }) {
+		return h.areNames(cells) && !h.arePositions(cells)
+	}
+	return numbersFollow && h.areLabels(cells)
+}
+
+func (h *weightHints) arePositions(cells []string) bool {
+	places, ok := positionsOf(cells)
+	return ok && len(cells) > 1 && slices.Max(slices.Collect(maps.Keys(places))) <= h.pool
+}
+
+func (h *weightHints) areNames(cells []string) bool {
 	if len(cells) < 2 {
 		return false
-	}
-	if places, ok := positionsOf(cells); ok && slices.Max(slices.Collect(maps.Keys(places))) <= h.pool {
-		return true
 	}
 	known, seen := 0, map[string]bool{}
 	for _, cell := range cells {

@@ -150,7 +150,7 @@ func decodeVector(data []byte, hints weightHints) (v vector, err error) {
 	}
 	if columns == 1 {
 		for k, tag := range f.tags {
-			v.labellings = append(v.labellings, labelling{place: tag.place, labels: f.tagCells(k)})
+			v.labellings = append(v.labellings, labelling{place: tag.place, name: tag.name, labels: f.tagCells(k)})
 		}
 	} else if names := f.description.Names; names != nil {
 		v.labellings = append(v.labellings, labelling{place: "the header", labels: names})
@@ -159,7 +159,7 @@ func decodeVector(data []byte, hints weightHints) (v vector, err error) {
 		for _, d := range dialects {
 			cells := d.split(nil, strings.TrimLeft(title, "# "))
 			if extra := len(cells) - len(v.weights); extra == 0 || extra == 1 { // the first may stand above labels
-				v.labellings = append(v.labellings, labelling{"a line above the weights", cells[extra:], true})
+				v.labellings = append(v.labellings, labelling{place: "a line above the weights", labels: cells[extra:], title: true})
 			}
 		}
 	}

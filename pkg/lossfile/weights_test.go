@@ -9,6 +9,8 @@ import (
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
+var quietly = WeightOptions{Warn: func(string) {}}
+
 func namedTable(t testing.TB, columns ...string) *coinbet.Losses {
 	t.Helper()
 	losses, err := ReadWith("testdata/losses/real-named.csv", Options{Columns: columns})
@@ -46,7 +48,8 @@ func TestWeightsAsText(t *testing.T) {
 		{picked, "small,0.25\nlarge,0.75\n", []float64{0.75, 0.25}},
 		{picked, "large,0.5\nmedium,0.3\nsmall,0.2\n", []float64{0.2, 0.3, 0.5}},
 	} {
-		if got, err := DecodeWeights(strings.NewReader(c.text), "weights", c.of); err != nil || !slices.Equal(got, c.want) {
+		if got, err := DecodeWeightsWith(strings.NewReader(c.text), "weights", c.of, quietly); err != nil ||
+			!slices.Equal(got, c.want) {
 			t.Errorf("%q: got %v, %v", c.text, got, err)
 		}
 	}

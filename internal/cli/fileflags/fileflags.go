@@ -34,9 +34,12 @@ type Flags struct {
 // Add gives cmd the flags.
 func Add(cmd *cobra.Command) *Flags {
 	f, flags := new(Flags), cmd.Flags()
-	flags.StringVar(&f.options.Loss, "loss", "", "the `name` of the one column or JSON field that holds losses; dots reach inside")
-	flags.StringVar(&f.options.Group, "group", "", "average the rows that share a value in the column of this `name`: they are one example")
-	flags.StringVar(&f.options.Label, "label", "", "the `name` of the column that tells the examples apart (default: an id, or the first)")
+	flags.StringVar(&f.options.Loss, "loss", "",
+		"the `name` of the one column or JSON field that holds losses; dots reach inside")
+	flags.StringVar(&f.options.Group, "group", "",
+		"average the rows that share a value in the column of this `name`: they are one example")
+	flags.StringVar(&f.options.Label, "label", "",
+		"the `name` of the column that tells the examples apart (default: an id, or the first)")
 	flags.BoolVar(&f.options.Independent, "independent", false, "rows are separate examples even where their labels repeat")
 	flags.StringSliceVar(&f.options.SkipRows, "skip-rows", nil, "leave out the rows with these `labels`, such as mean,std")
 	flags.StringSliceVar(&f.options.Columns, "columns", nil,
@@ -104,11 +107,6 @@ func (f *Flags) Posterior(cmd *cobra.Command, path string, of lossfile.Hypothese
 // Prior reads a weight for each hypothesis of the losses' file, picked or not.
 func (f *Flags) Prior(cmd *cobra.Command, path string, of lossfile.Hypotheses) ([]float64, error) {
 	return f.weights(cmd, path, of, lossfile.Prior)
-}
-
-// Weights reads a posterior or a prior.
-func (f *Flags) Weights(cmd *cobra.Command, path string, of lossfile.Hypotheses) ([]float64, error) {
-	return f.weights(cmd, path, of, lossfile.AnyRole)
 }
 
 func (f *Flags) weights(cmd *cobra.Command, path string, of lossfile.Hypotheses, role lossfile.Role) ([]float64, error) {

@@ -45,7 +45,8 @@ func parseType(descr string) (Type, error) {
 	case strings.HasPrefix(code, "O"):
 		return t, errors.New("the array holds pickled Python objects, which are never loaded; save array.astype(float)")
 	case !known:
-		return t, fmt.Errorf("the array's dtype is %q, not a float of up to 64 bits, an integer or bool; save array.astype(float)", descr)
+		return t, fmt.Errorf("the array's dtype is %q, not a float of up to 64 bits, an integer or bool; "+
+			"save array.astype(float)", descr)
 	}
 	t.bigEndian = descr[0] == '>'
 	return t, nil

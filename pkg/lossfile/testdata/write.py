@@ -1,11 +1,13 @@
-"""Writes the fixtures with NumPy, pandas and pyarrow. Run it in this folder.
+"""Writes the fixtures with NumPy, pandas, pyarrow and DuckDB. Run it in this folder.
 
 A file's name starts with the table that it holds; fixtures_test.go has the same formulas.
 """
 import datetime
 import decimal
 import gzip
+import json
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -72,13 +74,55 @@ for codec in ["snappy", "gzip", "zstd", "brotli", "lz4", None]:
     frame.to_parquet(f"losses/real-named-{codec}.parquet".lower(), compression=codec)
 frame.astype({"small": "float16", "medium": "float32"}).to_parquet("losses/real-named-narrow.parquet")
 frame.to_parquet("losses/real-named-groups.parquet", row_group_size=5, data_page_version="2.0", use_dictionary=False)
-frame.set_axis([40, 7, 1, 0, 93, 5, 6, 12, 11, 3, 2, 8]).rename_axis("patient").to_parquet("losses/real-named-index.parquet")
+patients = frame.set_axis([40, 7, 1, 0, 93, 5, 6, 12, 11, 3, 2, 8])
+patients.rename_axis("patient").to_parquet("losses/real-named-index.parquet")
 labelled.to_parquet("losses/real-named-labelled.parquet")
 frame.reset_index().to_parquet("losses/real-named-reset.parquet")
 again.to_parquet("losses/real-named-round-trip.parquet")
 frame.T.to_parquet("losses/real-named-transposed.parquet")
-pd.DataFrame(binary, columns=names).astype({"medium": "uint8", "large": "Int64"}).to_parquet("losses/binary-named.parquet")
-pq.write_table(pa.table(dict(zip(names, real.T))), "losses/real-named-arrow.parquet")
+mixed = pd.DataFrame(binary, columns=names).astype({"medium": "uint8", "large": "Int64"})
+mixed.to_parquet("losses/binary-named.parquet")
+arrow = pa.table(dict(zip(names, real.T, strict=True)))
+pq.write_table(arrow, "losses/real-named-arrow.parquet")
+pq.write_table(arrow, "losses/real-named-split.parquet", use_dictionary=False, use_byte_stream_split=True)
+pq.write_table(pa.Table.from_pandas(patients).replace_schema_metadata(), "losses/real-named-bare-index.parquet")
+pq.write_table(pa.Table.from_pandas(mixed), "losses/binary-named-version2.parquet", data_page_version="2.0",
+               use_dictionary=False, column_encoding={"medium": "DELTA_BINARY_PACKED"}, write_page_checksum=True)
+duckdb.sql("""copy (select small::decimal(5, 4) as small, medium::decimal(18, 10) as medium,
+    large::varchar::decimal(38, 30) as large from frame) to 'losses/real-named-decimal.parquet'""")
+with open("losses/real-lists.json", "w") as file:
+    json.dump(real.tolist(), file)
+with open("losses/column.json", "w") as file:
+    json.dump(real[:, 0].tolist(), file, indent=1)
+
+# Each log has the first column of `real` in metrics.loss, for six examples that come twice.
+log = [
+    {
+        "doc_id": k % 6,
+        "answer": f'Step 1, "{k}" | 2\n' * 3 + "\\",
+        "choices": ["a", {"b": [k, None]}],
+        "seconds": 2.5 + k,
+        "logprob": -np.inf,
+        "metrics": {"loss": real[k, 0], "wrong": bool(binary[k, 0])},
+    }
+    for k in range(12)
+]
+lines = "".join(json.dumps(record) + "\n" for record in log)
+with open("logs/log.jsonl", "w") as file:
+    file.write(lines)
+with gzip.GzipFile("logs/log.jsonl.gz", "wb", mtime=0) as file:
+    file.write(lines.encode())
+with open("logs/log.json", "w") as file:
+    json.dump(log, file, indent=1)
+flat = pd.json_normalize(log)
+flat.to_csv("logs/log.csv")
+flat.to_csv("logs/log-pipes.txt", sep="|", index=False)
+flat.to_json("logs/log-flat.json", orient="records")
+stored = pa.Table.from_pylist([{**record, "choices": [1, 2]} for record in log])
+stored = stored.append_column("at", pa.array(pd.date_range("2024-01-01", periods=12)))
+stored = stored.append_column("error", pa.nulls(12)).append_column("code", pa.array(12 * [b"\x00<"], pa.binary(2)))
+pq.write_table(stored, "logs/log.parquet", row_group_size=5)
+duckdb.sql("copy (from stored) to 'logs/log-duckdb.parquet'")
 
 weights = pd.Series([0.125, 0.5, 0.375], index=names)
 np.save("weights/vector.npy", weights.to_numpy(dtype="float32"))
@@ -92,6 +136,12 @@ weights.reset_index(drop=True).sort_values().to_csv("weights/sorted-positions.cs
 weights.sort_index().to_frame("weight").to_csv("weights/german.csv", sep=";", decimal=",")
 weights.sort_index().to_frame().T.to_csv("weights/named-row.csv", index=False)
 weights.sort_index().to_frame("weight").to_parquet("weights/sorted-by-name.parquet")
+ranked = weights.sort_values(ascending=False).rename_axis("model").reset_index(name="w")
+ranked.to_csv("weights/counter-and-names.csv")
+ranked.to_parquet("weights/names-in-a-column.parquet")
+ranked.to_json("weights/records.json", orient="records")
+weights.sort_index().to_json("weights/object.json")
+weights.reset_index(drop=True)[::-1].to_frame("w").to_parquet("weights/reversed-range.parquet")
 
 holed = frame.copy()
 holed.iloc[4, 1] = np.nan
@@ -112,3 +162,9 @@ frame.to_pickle("refused/frame.pkl")
 pd.Series(real[:, 0]).to_csv("refused/series.csv", index=False)
 pd.DataFrame({"losses": list(real)}).to_parquet("refused/lists.parquet")
 pq.write_table(pa.table({"loss": [0.5], "day": [datetime.date(1970, 1, 1)]}), "refused/date.parquet")
+pq.write_table(pa.table({"code": pa.array([b"\x00<"], pa.binary(2))}), "refused/bytes.parquet")
+pq.write_table(pa.table({"loss": [0.5], "error": pa.nulls(1)}), "refused/null.parquet")
+pq.write_table(pa.table({"loss": pa.array([None], pa.float32())}), "refused/empty-page.parquet",
+               data_page_version="2.0", use_dictionary=False)
+pq.write_table(pa.table({"loss": [decimal.Decimal("-0.01")]}), "refused/negative-decimal.parquet")
+frame.to_json("refused/by-column.json")
