@@ -8,9 +8,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"strconv"
 )
 
 const fileRows, fileColumns = 10_000_000, 100
@@ -38,23 +35,19 @@ func writeLarge(path string, r regime) {
 func init() { groups["file"] = benchFile }
 
 func benchFile(t *table) {
-	dir := must(os.MkdirTemp(*folder, "coinbet-bench"))
-	defer func() { check(os.RemoveAll(dir)) }()
-	program, path := filepath.Join(dir, "coinbet.exe"), filepath.Join(dir, "losses.npy")
-	check(exec.Command("go", "build", "-o", program, "github.com/coinbet/coinbet/cmd/coinbet").Run())
+	w := newWorkshop()
+	defer w.remove()
+	path := w.path("losses.npy")
 	for _, r := range regimes {
 		writeLarge(path, r)
-		bound := func() *exec.Cmd {
-			return exec.Command(program, "bound", path, "--kl", strconv.Itoa(int(r.kl(fileRows))), "--db",
-				filepath.Join(dir, "results.db"))
-		}
+		bound := fmt.Sprint("bound losses.npy --db results.db --kl ", int(r.kl(fileRows)))
 		hash := func() {
 			file := must(os.Open(path))
 			must(io.CopyBuffer(sha256.New(), struct{ io.Reader }{file}, make([]byte, 1<<18)))
 			check(file.Close())
 		}
 		name := "`bound` on a 4 GB .npy, " + r.name
-		t.costs(name+", against reading and hashing it", fastest(3, func() { check(bound().Run()) }, hash), 2)
-		t.atMost(name+": memory", peakMegabytes(bound()), 500, " MB", "peak resident size")
+		t.costs(name+", against reading and hashing it", fastest(3, w.job(bound), hash), 2)
+		t.atMost(name+": memory", peakMegabytes(w.command(bound)), 500, " MB", "peak resident size")
 	}
 }
