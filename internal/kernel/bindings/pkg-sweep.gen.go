@@ -19,6 +19,7 @@ func init() {
 				"Decode":     reflect.ValueOf(q.Decode),
 				"Func":       reflect.ValueOf(q.Func),
 				"Load":       reflect.ValueOf(q.Load),
+				"Passes":     reflect.ValueOf(q.Passes),
 				"Redraw":     reflect.ValueOf(q.Redraw),
 				"Regenerate": reflect.ValueOf(q.Regenerate),
 				"Resampled":  reflect.ValueOf(q.Resampled),
