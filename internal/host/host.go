@@ -93,21 +93,6 @@ func Bars() func(label string, total int64) Bar {
 	return nil
 }
 
-// Interruptible is Attach.
-func Interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, release := Attach(ctx)
-	ctx, cancel := context.WithCancel(ctx)
-	return ctx, func() { cancel(); release() }
-}
-
-// Progress is Start on the process's host.
-func Progress(label string, total int64) Bar {
-	if newBar := Bars(); newBar != nil {
-		return newBar(label, total)
-	}
-	return silentBar{}
-}
-
 type silentBar struct{}
 
 func (silentBar) Add(int64) {}

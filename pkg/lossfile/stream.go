@@ -1,6 +1,7 @@
 package lossfile
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -85,7 +86,9 @@ func (s *stream) scan(visit func(rows []float64) error) error {
 	defer reader.Wait()
 	defer close(stop)
 
-	bar := host.Progress("reading "+s.name, int64(s.rows))
+	ctx, release := host.Attach(context.Background())
+	defer release()
+	bar := host.Start(ctx, "reading "+s.name, int64(s.rows))
 	defer bar.Finish()
 	for b := range ready {
 		if err := visit(b.values); err != nil {
