@@ -199,6 +199,8 @@ func (g *gatherer) groupOf(r *run, order []key) (*group, error) {
 	for _, k := range order {
 		l := g.levels[k]
 		switch {
+		case l.absent() && !g.pooled[k] && !g.impliedPool[k]:
+			continue
 		case g.asked[k] || slices.Contains(apart, k) && !g.pooled[k]:
 		case keyTraits[k].policy == never:
 			continue

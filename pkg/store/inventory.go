@@ -19,15 +19,12 @@ func (s *Store) Inventory(f Filter) (has Inventory, err error) {
 	}
 	err = s.read(func(tx transaction) error {
 		names := func(into *[]string, table string) error {
-			return tx.Select(into, "SELECT DISTINCT key FROM "+table+
-				" WHERE run IN (SELECT run FROM runs"+where+") ORDER BY key", args...)
-		}
-		exists := func(into *bool, condition string) error {
-			return tx.Get(into, "SELECT EXISTS (SELECT 1 FROM runs"+where+" AND ("+condition+"))", args...)
+			return tx.Select(into, "SELECT DISTINCT key FROM "+table+" AS label"+
+				" WHERE EXISTS (SELECT 1 FROM runs"+where+" AND runs.run = label.run) ORDER BY key", args...)
 		}
 		return errors.Join(names(&has.Params, "params"), names(&has.Metrics, "metrics"),
-			exists(&has.Targets, "target NOT NULL OR target_words NOT NULL"),
-			exists(&has.Kinds, "kind NOT NULL"), exists(&has.Versions, "scenario_version NOT NULL"))
+			tx.Get(&has, "SELECT count(coalesce(target, target_words)) > 0 AS targets, count(kind) > 0 AS kinds, "+
+				"count(scenario_version) > 0 AS versions FROM runs"+where, args...))
 	})
 	return has, err
 }
