@@ -126,7 +126,8 @@ func (p *pivot) hidden(k key) bool {
 	})
 	switch k {
 	case keyM, keyKL, keyInput, keyPosterior:
-		return len(labels) == 0 && !(p.marked && k != keyM) && !(k == keyKL && p.showsValue(KL))
+		expected := len(labels) > 0 || p.marked && k != keyM || k == keyKL && p.showsValue(KL)
+		return !expected
 	case keyDelta, keySide, keyMethod, keyRunning, keyTarget:
 		return true
 	case keyExperiment, keyScenario, keyRange, keyN:
