@@ -15,9 +15,9 @@ func Markdown(outcomes []Outcome) string {
 	for column, o := range outcomes {
 		header, counts = header+" "+o.Name+" |", counts+fmt.Sprintf(" *%d* |", o.Repetitions)
 		for _, t := range o.Tallies {
-			name := t.Method.Name
+			name := t.Name
 			if !finiteSample(t.Method) {
-				name += " (" + string(t.Method.Guarantee) + ")"
+				name += " (" + string(t.Guarantee) + ")"
 			}
 			if cells[name] == nil {
 				names, cells[name] = append(names, name), slices.Repeat([]string{"–"}, len(outcomes))

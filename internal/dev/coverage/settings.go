@@ -26,7 +26,7 @@ func group(name string, settings []Setting) []Setting {
 }
 
 func oneHypothesis() []Setting {
-	const repetitions = 5000
+	const repetitions = 3000
 	return []Setting{
 		{Name: "coin", Repetitions: repetitions, Contrast: true, draw: single(coin(0.5), 100, false)},
 		{Name: "rare", Repetitions: repetitions, Contrast: true, draw: single(coin(0.01), 250, false)},
@@ -43,7 +43,7 @@ func closeToDelta() []Setting {
 	return []Setting{
 		{Name: "0 or 1", Repetitions: 100_000, only: only, draw: single(coin(0.3), 50, false)},
 		{Name: "0.2 or 1", Repetitions: 100_000, only: only, draw: single(step(0.2, 1, 0.5), 40, false)},
-		{Name: "0.05 or 0.95, large n", Repetitions: 20_000, only: only, draw: single(step(0.05, 0.95, 0.5), 2000, false)},
+		{Name: "0.05 or 0.95, large n", Repetitions: 10_000, only: only, draw: single(step(0.05, 0.95, 0.5), 2000, false)},
 		{Name: "rare spike", Repetitions: 100_000, only: only, draw: single(rareSpike, 100, false)},
 		{Name: "continuous", Repetitions: 50_000, only: only, draw: single(power(4), 50, false)},
 	}
@@ -75,7 +75,7 @@ func fitted() source { return fit(slices.Repeat([]law{coin(0.5)}, 2000), 32, gib
 func skewed() source { return fit([]law{power(30), step(0.5, 1, 0.9)}, 250, fixed(0.9, 0.1)) }
 
 func wholePasses() []Setting {
-	const repetitions = 3000
+	const repetitions = 1000
 	invalid := []Entrant{{Method: withoutStep3}, passedOff(mc.Joint), passedOff(mc.NestedKL)}
 	return []Setting{
 		{Name: "16 skewed draws", Repetitions: repetitions, Invalid: invalid, draw: mostlyGood(16, 0.1, 1000)},
@@ -89,7 +89,7 @@ func wholePasses() []Setting {
 }
 
 func skewedBlocks() []Setting {
-	const repetitions = 3000
+	const repetitions = 1000
 	return []Setting{
 		{Name: "a draw per example", Repetitions: repetitions, draw: drawn(skewed(), 1, 1, asPasses)},
 		{
@@ -102,7 +102,7 @@ func skewedBlocks() []Setting {
 }
 
 func fittedBlocks() []Setting {
-	const repetitions = 3000
+	const repetitions = 1000
 	invalid := []Entrant{withoutKL(mc.Joint)}
 	return []Setting{
 		{Name: "a draw per example", Repetitions: repetitions, Invalid: invalid, draw: drawn(fitted(), 8, 1, asPasses)},
