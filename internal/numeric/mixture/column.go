@@ -56,7 +56,7 @@ func newObjective(n, eta, tolerance float64) objective {
 	// so that a solver's end verifies on any processor.
 	_, exponent := math.Frexp(1 + 1/eta)
 	size := 12 + 12/n + float64(exponent)*math.Ln2
-	rounding := exact.Unit * eta * (1024 + 80*size)
+	rounding := exact.Unit * eta * (1280 + 96*size)
 	return objective{n, eta, min(1, eta), rounding, tolerance + rounding/32}
 }
 

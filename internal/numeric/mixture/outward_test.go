@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 	"testing"
 
 	"github.com/coinbet/coinbet/internal/numeric/dual"
@@ -97,23 +98,26 @@ func newWideColumn(counts []Count, n, side int) wideColumn {
 
 // at returns ln M(v), and its derivative divided by −n. It leaves out the terms below e^−100 of the largest.
 func (c *wideColumn) at(v float64) (log, rate *big.Float) {
-	rough, largest := map[int]float64{}, 0
 	bets := theorem.Bets()
+	rough, exponents := make([]float64, len(bets)), make([]*big.Float, len(bets))
 	for k, bet := range bets {
 		if rough[k] = math.Inf(-1); c.logs[k] != nil {
 			rough[k] = narrow(c.logs[k]) - c.n*math.Log(bet.Shift+v)
 		}
-		if rough[k] > rough[largest] {
-			largest = k
+	}
+	top, least := wide(math.Inf(-1)), slices.Max(rough)-100-1e-12*c.n // less what float64 may be off by
+	for k, bet := range bets {
+		if rough[k] > least {
+			exponents[k] = minus(c.logs[k], times(wide(c.n), wideLog(plus(wide(bet.Shift), wide(v)))))
+			if exponents[k].Cmp(top) > 0 {
+				top = exponents[k]
+			}
 		}
 	}
-	exponent := func(k int) *big.Float {
-		return minus(c.logs[k], times(wide(c.n), wideLog(plus(wide(bets[k].Shift), wide(v)))))
-	}
-	top, total, first := exponent(largest), wide(0), wide(0)
+	total, first := wide(0), wide(0)
 	for k, bet := range bets {
-		if rough[k] > rough[largest]-100-1e-14*c.n {
-			share := wideExp(minus(exponent(k), top))
+		if exponents[k] != nil && narrow(minus(exponents[k], top)) > -100 {
+			share := wideExp(minus(exponents[k], top))
 			total, first = plus(total, share), plus(first, over(share, plus(wide(bet.Shift), wide(v))))
 		}
 	}

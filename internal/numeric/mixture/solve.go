@@ -64,6 +64,7 @@ func (s *Solver) Solve(ctx context.Context, budget float64) (*dual.Solution, err
 
 	search := etaSearch{high: math.Inf(1), least: 0x1p-50, reach: 1, steps: guard{math.Inf(1), math.Inf(1), false}}
 	for range maxRounds {
+		search.require(tolerance)
 		g := newObjective(n, s.eta, tolerance/8)
 		value, total, excess := s.minimiseAll(&g, budget)
 		if value > best.Value || best.Value == 0 {
@@ -196,7 +197,17 @@ type etaSearch struct {
 	low, high    float64 // 0 and +Inf until the search has been on that side
 	least, reach float64 // the shortest and the longest step in ln η until then; both grow
 	doubts       int     // how often Newton's method pointed away from the other side
+	loosest      float64 // tolerance with which the bracket's ends were found
 	steps        guard
+}
+
+// require notes the tolerance of the next round. It shrinks as an end nears 0,
+// and a bracket that was found with a much looser one may not hold the best η.
+func (e *etaSearch) require(tolerance float64) {
+	if tolerance < e.loosest/4 {
+		e.low, e.high, e.loosest = 0, math.Inf(1), 0
+	}
+	e.loosest = max(e.loosest, tolerance)
 }
 
 // next returns the η to try after eta, from which Newton's method proposes the given step in ln η.
