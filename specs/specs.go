@@ -1,4 +1,5 @@
-// Package specs holds the sweeps behind Figures 1–4 of Jang, Jun, Kuzborskij and Orabona (2023), and one of the game for π.
+// Package specs holds the sweeps behind Figures 1–4 of Jang, Jun, Kuzborskij and Orabona (2023), and one of the game
+// for π.
 package specs
 
 import "embed"

@@ -26,7 +26,8 @@ func Command() *cobra.Command {
 	shell.AddDatabaseFlag(root)
 
 	root.AddCommand(intervals.Commands()...)
-	root.AddCommand(sweep.Command(), runs.Command(), export.Command(), run.Command(), kernel.Lab(), kernel.Command(), setup.Init())
+	root.AddCommand(sweep.Command(), runs.Command(), export.Command(), run.Command(), kernel.Lab(), kernel.Command(),
+		setup.Init())
 	root.AddCommand(setup.Completion(root)) // last, since it visits the others
 	return root
 }

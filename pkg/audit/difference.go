@@ -44,7 +44,8 @@ func findDifference(r store.Run, tables []*coinbet.Losses) (sweep.Sample, error)
 			}
 		}
 	}
-	return sweep.Sample{}, unchecked{fmt.Errorf("the archive has only the hash of its differences, which no two given columns "+
+	return sweep.Sample{}, unchecked{fmt.Errorf("the archive has only the hash of its differences, "+
+		"which no two given columns "+
 		"match: give %s with %s, read as they were for the comparison and with their rows in one order",
 		cmp.Or(r.File, "the models' files"), optionTables)}
 }

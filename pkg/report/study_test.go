@@ -34,7 +34,7 @@ func study(seeds int) (runs []store.Run) {
 }
 
 func rival(upper float64, pairs ...string) store.Run {
-	r := must(coinbet.Recorded(coinbet.Record{Method: "rival", Source: "Doe, Table 2", Delta: 0.05, Upper: &upper}))
+	r := must(coinbet.Recorded(coinbet.Record{Method: "rival", Source: "Their Table 2", Delta: 0.05, Upper: &upper}))
 	return labelled(store.Run{Experiment: "study", Result: r}, pairs...)
 }
 
@@ -56,7 +56,7 @@ Spambase  18.75 ± 9.38      12.50 ± 6.25*      –                  4 ± 2  6.
 digits    37.50 ± 18.75     25.00 ± 12.50      10.00*             4 ± 2  6.25 ± 3.12
 `
 	wantAll(t, strings.NewReplacer(" ᵃ", "", " ᵇ", "").Replace(words(table)), strings.ReplaceAll(words(want), " ᵇ", ""),
-		"lr = 0.01", "mean of 3 runs", "Recorded, and not checked: Doe, Table 2", "KL and Test: of the computed runs only")
+		"lr = 0.01", "mean of 3 runs", "Recorded, and not checked: Their Table 2", "KL and Test: of the computed runs only")
 	wantNone(t, table.String(), "pools", "also differ", "warning")
 	wantAll(t, csvRows(table)[0], "Data:Spambase", "coinbet Risk (%):12.5 ", "coinbet Risk_sd (%):6.25", "coinbet runs:3",
 		"kl:4 ", "Test (%):6.25", "rival Risk (%): ")
@@ -175,7 +175,7 @@ func TestRawHasParametersAndMetrics(t *testing.T) {
 	runs := archived(t, append(study(1), rival(0.3, "dataset", "spam"))...)
 	rows := csvRows(raw{runs: runs})
 	wantAll(t, rows[0], "dataset:spam", "lr:0.01", " seed:1", "method_seed:0", "test_error:0.03125")
-	wantAll(t, rows[len(rows)-1], " n: ", " m: ", " kl: ", " seed: ", "test_error: ", "settings:source=Doe, Table 2")
+	wantAll(t, rows[len(rows)-1], " n: ", " m: ", " kl: ", " seed: ", "test_error: ", "settings:source=Their Table 2")
 	wantAll(t, words(written(raw{runs: runs}, report.Text)), "dataset lr seed method", "0.3000 –")
 }
 

@@ -122,8 +122,14 @@ func missingArchive(path string) error {
 	if nearby, _ := fs.Glob(os.DirFS("."), "*/"+filepath.ToSlash(path)); len(nearby) > 0 {
 		mend = fmt.Sprintf("there is %s, so name that%s", strings.Join(nearby, " and "), optionPath)
 	}
-	return fmt.Errorf("there is no archive %s: %s: %w", path, mend, fs.ErrNotExist)
+	return notFound(fmt.Sprintf("there is no archive %s: %s", path, mend))
 }
+
+// notFound is fs.ErrNotExist in other words.
+type notFound string
+
+func (e notFound) Error() string { return string(e) }
+func (notFound) Unwrap() error   { return fs.ErrNotExist }
 
 // checkPath names the causes that SQLite reports only as "unable to open database file".
 func checkPath(path string, readOnly bool) error {

@@ -136,7 +136,8 @@ func TestAllMeansAllThatApply(t *testing.T) {
 		}
 		return strings.Join(found, " ")
 	}
-	if got := names("bound digits_brier.npy --draws --kl 1 --method all"); got != "dual-mc joint-mc nested-kl algorithm-1 algorithm-2" {
+	if got := names("bound digits_brier.npy --draws --kl 1 --method all"); got != "dual-mc joint-mc nested-kl "+
+		"algorithm-1 algorithm-2" {
 		t.Error(got)
 	}
 	if got := names("bound digits_brier.npy --draws --kl 1"); got != "dual-mc" {

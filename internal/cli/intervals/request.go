@@ -114,7 +114,8 @@ func readPrior(cmd *cobra.Command, files *fileflags.Flags, path string, of lossf
 
 type weightsReader func(cmd *cobra.Command, path string, of lossfile.Hypotheses) ([]float64, error)
 
-func readDistribution(cmd *cobra.Command, read weightsReader, path string, of lossfile.Hypotheses, count int) ([]float64, error) {
+func readDistribution(cmd *cobra.Command, read weightsReader, path string, of lossfile.Hypotheses,
+	count int) ([]float64, error) {
 	switch path {
 	case "":
 		return nil, errors.New("give a file, or the word " + uniform)
