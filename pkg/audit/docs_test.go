@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,7 +31,9 @@ func TestTheNumPyCheckOfTheDocs(t *testing.T) {
 	python := testenv.Python(t, "numpy")
 	cancer := must(coinbet.Bound(datasets.BreastCancerBrier(),
 		coinbet.Request{Delta: 0.05, Posterior: coinbet.WithPrior(nil, coinbet.Uniform(20))}))
-	runs := append(storetest.Kinds(), store.Run{Result: cancer})
+	blocks := must(coinbet.FromColumns(slices.Repeat([]float64{0.25, 0.5, 0.125}, 100_000)))
+	runs := append(storetest.Kinds(), store.Run{Result: cancer},
+		store.Run{Result: must(coinbet.Bound(blocks, coinbet.Request{Delta: 0.05}))})
 	db, ids := storetest.New(t, runs...)
 	check := func(id string) (lower, upper float64, err error) {
 		out, err := exec.Command(python, "-c", snippet("python"), db.Path(), id[:10]).Output()
