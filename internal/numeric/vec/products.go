@@ -260,10 +260,11 @@ func smallProducts(column []float64, side int) (products [smallShifts]float64, e
 	}
 	products[0] = mantissas
 	for ; len(column) >= 8; column = column[8:] {
-		a, b, c, d, e, f, g, h := column[0], column[1], column[2], column[3], column[4], column[5], column[6], column[7]
+		a3, a2, a1, a0 := quartic(column[0], column[1], column[2], column[3])
+		b3, b2, b1, b0 := quartic(column[4], column[5], column[6], column[7])
 		for k := 1; k < smallShifts; k++ {
 			t := bets.shift[k]
-			products[k] *= ((t + a) * (t + b) * ((t + c) * (t + d))) * ((t + e) * (t + f) * ((t + g) * (t + h)))
+			products[k] *= ((((t+a3)*t+a2)*t+a1)*t + a0) * ((((t+b3)*t+b2)*t+b1)*t + b0)
 		}
 	}
 	for _, y := range column {
@@ -272,4 +273,11 @@ func smallProducts(column []float64, side int) (products [smallShifts]float64, e
 		}
 	}
 	return products, exponent
+}
+
+// quartic returns the coefficients of t³ … t⁰ in (t + a)(t + b)(t + c)(t + d). None is negative, so Horner's rule
+// gives the product within ten roundings.
+func quartic(a, b, c, d float64) (c3, c2, c1, c0 float64) {
+	leftSum, left, rightSum, right := a+b, a*b, c+d, c*d
+	return leftSum + rightSum, left + right + leftSum*rightSum, left*rightSum + right*leftSum, left * right
 }

@@ -71,14 +71,31 @@ func Wealth(logs *Terms, n, v float64) (log, mean, square float64) {
 
 // wealthGo is the plain kernel. It returns the logarithm of the largest term, and with
 // p = term/largest the sums Σ p, Σ pr and Σ pr².
+//
+// Apart from π_k, the terms rise to one peak and then fall, because the log-wealth is concave in the bet. So it looks
+// at every eighth term first, and skips those between two negligible ones. Leaving out terms errs outward.
 func wealthGo(logs *Terms, n, v float64) (largest, total, first, second float64) {
-	const negligible = -60
+	const (
+		stride     = 8
+		negligible = -60 // no two ln π_k differ by more than 6, so a skipped term is below e^−50 of the largest
+	)
 	var exponents [theorem.BetCount]float64
 	largest = LogZero
-	for k := range exponents {
+	evaluate := func(k int) {
 		exponents[k] = bets.logWeight[k] + (logs[k] - n*math.Log(bets.shift[k]+v))
-		if exponents[k] > largest {
-			largest = exponents[k]
+		largest = max(largest, exponents[k])
+	}
+	evaluate(0)
+	for k := 1; k < len(exponents); k += stride {
+		evaluate(k)
+	}
+	least := largest + negligible
+	for from := 1; from+stride < len(exponents); from += stride {
+		wanted := max(exponents[from], exponents[from+stride]) >= least
+		for k := from + 1; k < from+stride; k++ {
+			if exponents[k] = LogZero; wanted {
+				evaluate(k)
+			}
 		}
 	}
 	for k, exponent := range exponents {
