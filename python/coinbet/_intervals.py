@@ -38,8 +38,8 @@ def optimize(losses: Table, **flags: Value) -> Result:
 def compare(*tables: Table, **flags: Value) -> Comparison | Results[Comparison]:
     """Bound the second model's expected loss minus the first's, from their losses on the same examples.
 
-    Give a table for each model, or one table with both: `compare(frame, columns=["old", "new"])`. More than two
-    models give Results, with a Comparison for each pair.
+    Give a table for each model, or one table with both, which also names them: `compare({"old": a, "new": b})`.
+    More than two models give Results, with a Comparison for each pair.
     """
     names = ["losses"] if len(tables) == 1 else [f"model{i + 1}" for i in range(len(tables))]
     pairs = cast(Results[Comparison], compute("compare", dict(zip(names, tables, strict=True)), flags))
@@ -62,7 +62,7 @@ def run_id(stored: Run) -> str:
     if not isinstance(stored, Result):
         raise TypeError(f"a run is a Result or an id, not a {type(stored).__name__}")
     if stored.id is None:
-        raise ValueError("this result has no id: it was computed with no_save, or by a Sequence")
+        raise ValueError("this result has no id: it was computed with no_save, or by a Sequence that is still open")
     return stored.id
 
 

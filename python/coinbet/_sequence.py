@@ -1,7 +1,9 @@
 """A running interval, from one `coinbet sequence` process that is fed through a pipe."""
 
 import contextlib
+import dataclasses
 import os
+import re
 import subprocess
 import tempfile
 import weakref
@@ -97,10 +99,14 @@ class Sequence:
             return
         try:
             if self._rows > 0:
-                _end(self._process)
+                for unread in parse(_end(self._process)):
+                    self._last = unread
+                messages = self._messages.read()
                 if self._process.returncode:
                     self._last = None
-                self._report(self._messages.read(), self._process.returncode)
+                elif self._last is not None and (stored := re.search(r"Its id is (\w+)\W*$", messages)):
+                    self._last = dataclasses.replace(self._last, id=stored[1])
+                self._report(messages, self._process.returncode)
         finally:
             self._release()
 
@@ -120,7 +126,13 @@ class Sequence:
         return None if self._last is None else self._last._repr_html_()
 
 
-def _end(process: "subprocess.Popen[bytes]") -> None:
-    """Tell the program that the rows have ended, and wait until it has stored them."""
-    if process.returncode is None:
-        process.communicate()
+def _end(process: "subprocess.Popen[bytes]") -> bytes:
+    """Tell the program that the rows have ended, wait until it has stored them, and return its unread answers."""
+    if process.returncode is not None:
+        return b""
+    with contextlib.suppress(BrokenPipeError):
+        cast(IO[bytes], process.stdin).close()
+    with cast(IO[bytes], process.stdout) as output:
+        unread = output.read()
+    process.wait()
+    return unread

@@ -50,7 +50,8 @@ def write_losses(losses: Any, folder: str, name: str) -> tuple[str, dict[str, Va
         corner, labels = "", list(range(len(columns[0])))
     else:
         corner, labels = text(losses.index.name or ""), losses.index.tolist()
-    rows = zip(map(str, labels), *columns, strict=True)
+    # Whole numbers stay unquoted, which the program reads faster.
+    rows = zip((label if type(label) is int else str(label) for label in labels), *columns, strict=True)
     return _write_text([[corner, *names], *rows], folder, name), {"header": True, "index": True}
 
 

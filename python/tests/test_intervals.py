@@ -160,8 +160,9 @@ def test_compare(losses):
     assert pair.verdict == "better"
     shuffled = coinbet.compare(frame["<c>"], frame["a"].sample(frac=1, random_state=0))
     assert shuffled.upper == pytest.approx(pair.upper)
-    assert "&lt;c&gt;" in shuffled._repr_html_()
-    assert [(each.first, each.second) for each in coinbet.compare(frame)] == [("a", "b"), ("a", "<c>"), ("b", "<c>")]
+    pairs = coinbet.compare(frame)
+    assert "&lt;c&gt;" in pairs._repr_html_()
+    assert [(each.first, each.second) for each in pairs] == [("a", "b"), ("a", "<c>"), ("b", "<c>")]
 
 
 def test_a_log_with_repeated_examples():

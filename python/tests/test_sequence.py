@@ -13,7 +13,7 @@ def test_each_row_gets_the_commands_interval(losses):
     with coinbet.Sequence(prior=np.ones(3) / 3, experiment="live") as sequence:
         uppers = [sequence.add(row).upper for row in losses]
     assert uppers == pytest.approx([json.loads(line)["upper"] for line in printed.splitlines()], abs=1e-12)
-    assert coinbet.runs(experiment="live")[["n", "upper"]].values.tolist() == [[200, sequence.result.upper]]
+    assert coinbet.runs(experiment="live")[["id", "upper"]].values.tolist() == [[sequence.result.id, uppers[-1]]]
     with pytest.raises(coinbet.CoinbetError, match="closed"):
         sequence.add(losses[0])
 
