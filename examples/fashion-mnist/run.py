@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,14 +16,29 @@ from images import Images, digits, fashion_mnist, split
 from network import Network
 from training import QuadraticBound, train_posterior, train_prior
 
-# All of these are fixed before any image is seen. To try several values of PRIOR_STD, divide DELTA by their number.
+
+@dataclass(frozen=True)
+class Settings:
+    """Fix these before you see a certificate. To pick the best of several, divide DELTA by their number."""
+
+    prior_std: float
+    first_stage_std: float  # of the prior that has seen no image
+    steps: int  # of training; a stage of the recursion takes half
+    passes: int  # of a certificate; a stage of the recursion takes half
+    draw_every: int
+    stages: int
+
+
+FULL = Settings(prior_std=0.03, first_stage_std=0.03, steps=3000, passes=100, draw_every=250, stages=6)
+SMALL = Settings(prior_std=0.03, first_stage_std=0.2, steps=200, passes=20, draw_every=50, stages=3)
+
 DELTA = 0.035  # for each certificate by itself
-PRIOR_STD = 0.03
-DRAW_EVERY = 250
 GAMMA = 0.5  # the share of the previous stage's loss that a stage of the recursion subtracts
 
 # The standard recipe spends 0.025 of δ on the examples, and 0.01 on the mean of 150,000 whole passes.
 STANDARD_PASSES, STANDARD_DRAWS_DELTA = 150_000, 0.01
+
+NAMES = {"upper": "certificate", "held_out": "held out", "stages_by": "stages by"}  # in the tables
 
 Loss = Callable[[Tensor, Tensor], Tensor]  # from logits and labels to a loss in [0, 1] for each image
 
@@ -39,9 +55,7 @@ def smooth_error(logits: Tensor, labels: Tensor) -> Tensor:
 class Study:
     images: Images  # in random order
     held_out: Images  # seen by no network and no certificate
-    steps: int  # of each training
-    passes: int
-    stages: int
+    settings: Settings
     seed: int
     db: Path
 
@@ -49,7 +63,7 @@ class Study:
         """Train a prior on the first half of the images and two posteriors on all. Certify on the second half."""
         half = len(self.images) // 2
         seen, unseen = self.images[:half], self.images[half:]
-        prior = train_prior(self.untrained(), seen, self.steps)
+        prior = train_prior(self.untrained(self.settings.prior_std), seen, self.settings.steps)
 
         def surrogate(network: Network, batch: Images) -> Tensor:
             return bounded_cross_entropy(network.draw_for_each(batch.pixels), batch.labels)
@@ -58,7 +72,7 @@ class Study:
             ("betting objective", LearntObjective(len(unseen), DELTA)),
             ("quadratic bound", QuadraticBound(len(unseen), DELTA)),
         ]:
-            posterior = train_posterior(prior, self.images, self.steps, surrogate, objective)
+            posterior = train_posterior(prior, self.images, self.settings.steps, surrogate, objective)
             self.certify(posterior, prior, unseen, training, "error", error)
             self.certify(posterior, prior, unseen, training, "cross-entropy", bounded_cross_entropy)
 
@@ -69,8 +83,8 @@ class Study:
             lambda batch: loss(posterior.draw(batch.pixels), batch.labels),
             unseen,
             kl=posterior.kl(prior),
-            passes=self.passes,
-            draw_every=DRAW_EVERY,
+            passes=self.settings.passes,
+            draw_every=self.settings.draw_every,
             method=["joint-mc", "nested-kl"],
             delta=DELTA,
             side="upper",
@@ -95,7 +109,7 @@ class Study:
         )
         coinbet.record(
             method="standard",
-            source=f"nested kl at {STANDARD_PASSES:,} passes, on the mean of the {self.passes} that were made",
+            source=f"nested kl at {STANDARD_PASSES:,} passes, on the mean of the {self.settings.passes} that were made",
             upper=standard.upper,
             empirical=joint.empirical,
             n=joint.n,
@@ -114,16 +128,17 @@ class Study:
         images from that chunk on, which π_(t−1) has not seen. Stage 1 bounds the loss itself. Weighted by γ^(T−t),
         these add up to the loss of π_T.
         """
-        n = len(self.images)
-        cuts = [0] + [n >> (self.stages - t) for t in range(1, self.stages + 1)]  # each chunk doubles the images seen
-        network, terms = self.untrained(), []
-        for t in range(1, self.stages + 1):
+        n, stages = len(self.images), self.settings.stages
+        cuts = [0] + [n >> (stages - t) for t in range(1, stages + 1)]  # each chunk doubles the images seen
+        network, terms = self.untrained(self.settings.first_stage_std), []
+        for t in range(1, stages + 1):
             network, results = self.stage(t, network, self.images[cuts[t - 1] : cuts[t]], self.images[cuts[t - 1] :])
-            terms.append([(result, GAMMA ** (self.stages - t)) for result in results])
+            terms.append([(result, GAMMA ** (stages - t)) for result in results])
         metrics = {"held_out": self.held_out_loss(network, error)}
         for stages_of_one_method in zip(*terms, strict=True):
             total = coinbet.combine(
                 *stages_of_one_method,
+                target="error of the last stage",
                 experiment="recursion",
                 params={"stages_by": stages_of_one_method[0][0].method, "seed": self.seed},
                 metrics=metrics,
@@ -132,13 +147,15 @@ class Study:
             say(f"the sum of the stages by {total.params['stages_by']}:\n{total}")
 
     def stage(self, t: int, prior: Network, chunk: Images, unseen: Images) -> tuple[Network, list[coinbet.Result]]:
-        gamma, delta = (0 if t == 1 else GAMMA), DELTA / self.stages
+        gamma, delta = (0 if t == 1 else GAMMA), DELTA / self.settings.stages
 
         def surrogate(network: Network, batch: Images) -> Tensor:
             new, old = (smooth_error(each.draw_for_each(batch.pixels), batch.labels) for each in (network, prior))
             return (new - gamma * old + gamma) / (1 + gamma)
 
-        posterior = train_posterior(prior, chunk, self.steps // 2, surrogate, LearntObjective(len(unseen), delta))
+        posterior = train_posterior(
+            prior, chunk, self.settings.steps // 2, surrogate, LearntObjective(len(unseen), delta)
+        )
 
         def excess(batch: Images) -> Tensor:
             """A hypothesis is a pair of independent draws. The second has one law in prior and posterior: no KL."""
@@ -149,8 +166,8 @@ class Study:
             excess,
             unseen,
             kl=posterior.kl(prior),
-            passes=self.passes // 4,
-            draw_every=DRAW_EVERY,
+            passes=self.settings.passes // 2,
+            draw_every=self.settings.draw_every,
             range=(-gamma, 1),
             method=["joint-mc", "nested-kl"],
             delta=delta,
@@ -162,8 +179,8 @@ class Study:
         say(f"stage {t}:\n{results}")
         return posterior, results
 
-    def untrained(self) -> Network:
-        return Network.untrained(self.images.pixels.shape[1], PRIOR_STD)
+    def untrained(self, std: float) -> Network:
+        return Network.untrained(self.images.pixels.shape[1], std)
 
     def held_out_loss(self, network: Network, loss: Loss) -> float:
         """Return the mean over ten draws for each image."""
@@ -184,7 +201,15 @@ def write_tables(db: Path) -> None:
     ]:
         markdown, latex = db.with_name(experiment + ".md"), db.with_name(experiment + ".tex")
         coinbet.export(
-            experiment=experiment, rows=rows, columns=columns, value=values, percent=True, out=[markdown, latex], db=db
+            experiment=experiment,
+            rows=rows,
+            columns=columns,
+            value=values,
+            percent=True,
+            digits={"kl": 2} if "kl" in values else None,
+            name={key: name for key, name in NAMES.items() if key in rows + values},
+            out=[markdown, latex],
+            db=db,
         )
         print(markdown.read_text(encoding="utf-8"))
 
@@ -199,16 +224,14 @@ def main() -> None:
     if not arguments.digits and not arguments.data.is_dir():
         parser.error(f"there is no {arguments.data}: install Debian's dataset-fashion-mnist, or give --data")
 
+    # An excess loss does reach −γ, which looks like a range taken from the data. It is known in advance.
+    warnings.filterwarnings("ignore", f".*the range's end {-GAMMA} equals", coinbet.CoinbetWarning)
     torch.set_num_threads(1)  # the network is too small to gain from more
     torch.manual_seed(arguments.seed)
     arguments.out.mkdir(parents=True, exist_ok=True)
     db = arguments.out / "results.db"
-    if arguments.digits:
-        study = Study(*split(digits()), steps=200, passes=40, stages=3, seed=arguments.seed, db=db)
-    else:
-        study = Study(
-            *split(fashion_mnist(arguments.data)), steps=3000, passes=100, stages=6, seed=arguments.seed, db=db
-        )
+    images, settings = (digits(), SMALL) if arguments.digits else (fashion_mnist(arguments.data), FULL)
+    study = Study(*split(images), settings, arguments.seed, db)
     study.half_data_prior()
     study.recursion()
     write_tables(db)
