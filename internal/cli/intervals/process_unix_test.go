@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
 	"syscall"
 	"testing"
@@ -57,6 +58,10 @@ func TestRunsAreStoredWhenTheReaderHasGone(t *testing.T) {
 
 func TestAHangupStoresTheSequence(t *testing.T) {
 	inFolder(t)
+	// Under nohup the child would ignore the signal too, unless this process handles it.
+	handled := make(chan os.Signal, 1)
+	signal.Notify(handled, syscall.SIGHUP)
+	defer signal.Stop(handled)
 	cmd := process("sequence - --json --every 3")
 	in, out := must(cmd.StdinPipe()), must(cmd.StdoutPipe())
 	if err := cmd.Start(); err != nil {
