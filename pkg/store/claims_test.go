@@ -177,3 +177,17 @@ func TestAnotherTrueMeanIsNotDroppedInSilence(t *testing.T) {
 	_, err := db.SaveRuns(withTruth(0.2))
 	wantError(t, err, "the true mean 0.1")
 }
+
+func TestAPartOfAScenariosVersionSelectsIt(t *testing.T) {
+	var runs []store.Run
+	for _, version := range []string{"", "seed=0 kl=0.5", "seed=0 kl=0.55", "seed=1 kl=0.5"} {
+		runs = append(runs, storetest.Run())
+		runs[len(runs)-1].Scenario = &store.Scenario{Name: "mine", Version: version}
+	}
+	db, _ := storetest.New(t, runs...)
+	for part, want := range map[string]int{"kl=0.5": 2, "seed=0 kl=0.5": 1, "none": 1, "kl": 0, "": 0} {
+		if got := must(db.Count(store.Filter{ScenarioVersions: []string{part}})); got != want {
+			t.Errorf("%q selects %d runs, want %d", part, got, want)
+		}
+	}
+}

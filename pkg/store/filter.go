@@ -15,6 +15,8 @@ type Filter struct {
 	Scenario   string
 	// Experiments and Scenarios add further names to those two.
 	Experiments, Scenarios []string
+	// ScenarioVersions holds versions of a scenario, or their parts such as "kl=0.5". "none" meets a run that has no version.
+	ScenarioVersions []string
 	// Params is met by a run that has, for each key, one of its values: the same text, or the same number.
 	Params  map[string][]string
 	Methods []string
@@ -41,6 +43,9 @@ func withName(names []string, name string) []string {
 	return append([]string{name}, names...)
 }
 
+const hasVersion = `EXISTS (SELECT 1 FROM json_each(?)
+	WHERE instr(' ' || coalesce(scenario_version, 'none') || ' ', ' ' || value || ' '))`
+
 // hasParam takes one JSON list: the key, and then its values. 0.01 meets 1e-2.
 const hasParam = `run IN (SELECT run FROM (SELECT ? AS list), json_each(list) AS wanted JOIN params
 	ON wanted.key > 0 AND params.key = list ->> 0 AND (params.value = wanted.value OR
@@ -55,6 +60,7 @@ func (f Filter) conditions() []condition {
 	for _, c := range []condition{
 		{"experiment", "experiment IN " + wanted, experiments, len(experiments)},
 		{"scenario", "scenario IN " + wanted, scenarios, len(scenarios)},
+		{"scenario version", hasVersion, f.ScenarioVersions, len(f.ScenarioVersions)},
 		{"method", "method COLLATE NOCASE IN " + wanted, f.Methods, len(f.Methods)},
 		{"n", "n IN " + wanted, f.N, len(f.N)},
 		// 6 × 0.05 is not quite the 0.3 that a user types.
@@ -148,7 +154,7 @@ func (s *Store) Require(f Filter) error {
 	for _, kind := range []struct{ name, column, table string }{
 		{"experiments", "experiment", "runs"}, {"scenarios", "scenario", "runs"}, {"methods", "method", "runs"},
 		{"n", "n", "runs"}, {"δ", "requested_delta", "runs"}, {"tags", "tag", "tags"},
-		{"parameters", "key || '=' || value", "params"},
+		{"parameters", "key || '=' || value", "params"}, {"scenario versions", "scenario_version", "runs"},
 	} {
 		var values []string
 		err := s.read(func(tx transaction) error {

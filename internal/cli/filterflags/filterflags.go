@@ -21,13 +21,15 @@ type Flags struct {
 	sizes, params []string
 }
 
-// Add gives cmd --experiment, --scenario, --method, --n, --delta, --tag, --param and --id. A flag that is repeated
+// Add gives cmd the flags. A flag that is repeated
 // selects both values.
 func Add(cmd *cobra.Command) *Flags {
 	f := &Flags{cmd: cmd}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.filter.Experiments, "experiment", nil, "only the runs of this `name`; may be repeated")
 	flags.StringArrayVar(&f.filter.Scenarios, "scenario", nil, "only the runs of a sweep's scenario of this `name`")
+	flags.StringArrayVar(&f.filter.ScenarioVersions, "scenario-version", nil,
+		"only the runs whose scenario's version has this `part`, such as kl=0.5, or none")
 	flags.StringSliceVar(&f.filter.Methods, "method", nil, "only these `methods`, such as coinbet,maurer")
 	flags.StringArrayVar(&f.sizes, "n", nil, "only these sample `sizes`, such as 100,1000 or 2^1..2^10")
 	flags.Float64SliceVar(&f.filter.Delta, "delta", nil, "only these `values` of δ")
@@ -41,7 +43,7 @@ func Add(cmd *cobra.Command) *Flags {
 // Filter returns what the flags select.
 func (f *Flags) Filter() (store.Filter, error) {
 	// An unset shell variable must not widen the selection, least of all for runs delete.
-	for _, name := range []string{"experiment", "scenario", "method", "tag", "id"} {
+	for _, name := range []string{"experiment", "scenario", "scenario-version", "method", "tag", "id"} {
 		flag := f.cmd.Flags().Lookup(name)
 		if values := flag.Value.(pflag.SliceValue).GetSlice(); flag.Changed && (len(values) == 0 || slices.Contains(values, "")) {
 			return store.Filter{}, fmt.Errorf("--%s is empty: give it a value, or leave it out", name)
