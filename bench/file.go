@@ -8,6 +8,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+
+	"github.com/coinbet/coinbet/internal/format/npy"
 )
 
 const fileRows, fileColumns = 10_000_000, 100
@@ -21,8 +23,7 @@ func writeLarge(path string, r regime) {
 		encoded = binary.LittleEndian.AppendUint32(encoded, math.Float32bits(float32(x)))
 	}
 	file := must(os.Create(path))
-	header := fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d), }", fileRows, fileColumns)
-	must(fmt.Fprintf(file, "\x93NUMPY\x01\x00\x76\x00%-117s\n", header))
+	check(npy.WriteFloat32Header(file, fileRows, fileColumns))
 	const window, rowBytes = 1000, 4 * fileColumns
 	rng := rand.New(rand.NewPCG(3, 3))
 	for range fileRows / window {

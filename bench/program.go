@@ -50,11 +50,9 @@ func succeed(cmd *exec.Cmd) {
 
 // writeFloat32 writes an .npy file of uniform losses.
 func (w workshop) writeFloat32(name string, n, m int) {
-	var header strings.Builder
-	check(npy.WriteHeader(&header, n, m))
 	file := must(os.Create(w.path(name)))
 	out, rng, row := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 2)), make([]float32, m)
-	must(out.WriteString(strings.Replace(header.String(), "<f8", "<f4", 1)))
+	check(npy.WriteFloat32Header(out, n, m))
 	for range n {
 		for j := range row {
 			row[j] = rng.Float32()

@@ -113,13 +113,14 @@ const blockValues = 1 << 18
 func compress(rows, columns int, scan coinbet.Scanner, emit func(block []byte) error) error {
 	narrow := rows*columns > blockValues && fitsFloat32(scan)
 	var header, file bytes.Buffer
-	if err := npy.WriteHeader(&header, rows, columns); err != nil {
+	writeHeader := npy.WriteHeader
+	if narrow {
+		writeHeader = npy.WriteFloat32Header
+	}
+	if err := writeHeader(&header, rows, columns); err != nil {
 		return err
 	}
 	plain := header.Bytes()
-	if narrow {
-		plain = bytes.Replace(plain, []byte("<f8"), []byte("<f4"), 1)
-	}
 	zip := compressors.Get().(*gzip.Writer)
 	defer compressors.Put(zip)
 	zip.Reset(&file)

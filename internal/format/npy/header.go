@@ -121,12 +121,17 @@ func readDictionary(r io.Reader) (text string, offset int64, err error) {
 }
 
 // WriteHeader starts a file of little-endian float64s in C order.
-func WriteHeader(w io.Writer, shape ...int) error {
+func WriteHeader(w io.Writer, shape ...int) error { return writeHeader(w, "<f8", shape) }
+
+// WriteFloat32Header is WriteHeader for float32s.
+func WriteFloat32Header(w io.Writer, shape ...int) error { return writeHeader(w, "<f4", shape) }
+
+func writeHeader(w io.Writer, descr string, shape []int) error {
 	lengths := ""
 	for _, length := range shape {
 		lengths += strconv.Itoa(length) + ", "
 	}
-	text := fmt.Sprintf("{'descr': '<f8', 'fortran_order': False, 'shape': (%s), }", strings.TrimSpace(lengths))
+	text := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", descr, strings.TrimSpace(lengths))
 	text += strings.Repeat(" ", 63-(10+len(text))%64) + "\n" // the numbers start at a multiple of 64
 	_, err := w.Write(append(binary.LittleEndian.AppendUint16([]byte(Magic+"\x01\x00"), uint16(len(text))), text...))
 	return err
