@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"os"
 	"sync/atomic"
+
+	"github.com/coinbet/coinbet/internal/notice"
 )
 
 // A Bar shows how far one job has come. Its methods are safe for concurrent use.
@@ -23,8 +25,8 @@ type Host struct {
 	Interrupt context.Context
 	// NewBar starts a bar. It should show nothing for a job that ends quickly.
 	NewBar func(label string, total int64) Bar
-	// Warn shows a warning that has no result to travel in.
-	Warn func(message string)
+	// Warn shows a notice that has no result to travel in.
+	Warn func(notice.Notice)
 }
 
 type key struct{}
@@ -67,13 +69,13 @@ func Start(ctx context.Context, label string, total int64) Bar {
 	return silentBar{}
 }
 
-// Warn shows a warning on the context's host, or else on standard error.
-func Warn(ctx context.Context, message string) {
+// Warn shows a notice on the context's host, or else on standard error.
+func Warn(ctx context.Context, n notice.Notice) {
 	if h, _ := ctx.Value(key{}).(*Host); h != nil && h.Warn != nil {
-		h.Warn(message)
+		h.Warn(n)
 		return
 	}
-	fmt.Fprintln(os.Stderr, "warning:", message)
+	fmt.Fprintln(os.Stderr, "warning:", n)
 }
 
 // Interrupted returns an error once the user of the process's host has asked work to stop.

@@ -64,12 +64,16 @@ func verifyOnTable(ctx context.Context, method coinbet.Method, r store.Run) erro
 	return method.Verify(ctx, r.Result)
 }
 
-func verifyOnModel(ctx context.Context, _ coinbet.Method, r store.Run, model mc.Model) error {
-	return model.VerifyContext(ctx, r.Result)
+func verifyOnModel(ctx context.Context, method coinbet.Method, r store.Run, model mc.Model) error {
+	redrawn, err := model.Redrawn(ctx, method, r.Result)
+	if err != nil {
+		return err
+	}
+	return method.Verify(ctx, redrawn)
 }
 
 func replayOnTable(ctx context.Context, method coinbet.Method, r store.Run) error {
-	fresh, err := method.BoundInput(ctx, r.Input(), r.Request)
+	fresh, err := method.Replay(ctx, r.Result)
 	if err != nil {
 		return err
 	}
@@ -77,7 +81,10 @@ func replayOnTable(ctx context.Context, method coinbet.Method, r store.Run) erro
 }
 
 func replayOnModel(ctx context.Context, method coinbet.Method, r store.Run, model mc.Model) error {
-	fresh, err := model.BoundContext(ctx, method, r.Request)
+	fresh, err := model.Redrawn(ctx, method, r.Result)
+	if err == nil {
+		fresh, err = method.Replay(ctx, fresh)
+	}
 	if err != nil {
 		return err
 	}

@@ -61,8 +61,8 @@ func asCompared(r store.Run, first *coinbet.Losses, i int, second *coinbet.Losse
 		return nil, err
 	}
 	pair, err := coinbet.FromColumns(a, b)
-	if err == nil && r.Shuffle != nil {
-		pair, err = pair.Shuffled(*r.Shuffle)
+	if err == nil && r.Description.Shuffle != nil {
+		pair, err = pair.Shuffled(*r.Description.Shuffle)
 	}
 	if err == nil {
 		pair, err = pair.Head(r.N)

@@ -54,8 +54,8 @@ func heldLosses(r store.Run) float64 {
 // viewOf spells how a run's table was taken from its file.
 func viewOf(r store.Run) string {
 	view := fmt.Sprint(r.Description.Pool, r.Description.Picked, r.Description.Range)
-	if r.Shuffle != nil {
-		view += fmt.Sprint(*r.Shuffle)
+	if r.Description.Shuffle != nil {
+		view += fmt.Sprint(*r.Description.Shuffle)
 	}
 	return view
 }
@@ -87,7 +87,7 @@ func (s *suppliedTables) find(r store.Run) (sweep.Sample, error) {
 				return sample, nil
 			}
 		}
-		if r.Kind != "" && table.Hash() == r.Fingerprint { // such a table need not have a row for each example
+		if r.Kind != coinbet.TableInput.Name && table.Hash() == r.Fingerprint { // such a table need not have a row for each example
 			return sweep.Sample{Losses: table}, nil
 		}
 		if table.M() != r.M {
@@ -119,8 +119,8 @@ func (s *suppliedTables) viewed(r store.Run) ([]*coinbet.Losses, error) {
 		if err == nil && viewed != table {
 			views = append(views, viewed)
 		}
-		if err == nil && r.Shuffle != nil && viewed.M() == r.M && viewed.Counts() == nil {
-			viewed, err = viewed.Shuffled(*r.Shuffle)
+		if err == nil && r.Description.Shuffle != nil && viewed.M() == r.M && viewed.Counts() == nil {
+			viewed, err = viewed.Shuffled(*r.Description.Shuffle)
 			views = append(views, viewed)
 		}
 		if err != nil {
@@ -141,8 +141,8 @@ func (s *suppliedTables) request(r store.Run) string {
 	if scale := r.Description.Range; scale != (coinbet.Range{}) {
 		text += fmt.Sprintf(" and %s=%v,%v", optionRange, scale.Low, scale.High)
 	}
-	if len(r.Reading) > 0 {
-		text += ", read with " + r.Reading.String()
+	if len(r.Description.Reading) > 0 {
+		text += ", read with " + r.Description.Reading.String()
 	}
 	if r.Request.Posterior.Draws && r.File == "" {
 		text += ", or their model in audit.Options"

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -44,7 +45,7 @@ func fitsScenario(r store.Run, sample sweep.Sample) error {
 		return errors.New("its posterior is not that of its scenario")
 	case stored.Asserted != fresh.Asserted || !near(stored.KL, fresh.KL):
 		return fmt.Errorf("its KL is stated as %v, which is not that of its scenario", r.KL)
-	case r.Kind != sample.Input.Kind || !maps.Equal(r.Settings, sample.Input.Settings):
+	case r.Kind != cmp.Or(sample.Input.Kind, coinbet.TableInput.Name) || !maps.Equal(r.Settings, sample.Input.Settings):
 		return errors.New("its kind of input, or how often it drew, is not that of its scenario")
 	case r.Description.Range != coinbet.Range{} || r.Description.Pool != 0:
 		return errors.New("it has a range or picked columns, which its scenario has not")

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/numeric/pinned"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
@@ -162,22 +163,25 @@ func (b Resampling) checked(delta float64, r rule) (Interval, error) {
 func (b Resampling) constant() bool { return b.Replicates[0] == b.Replicates[len(b.Replicates)-1] }
 
 // between returns the interval between two quantiles.
-func (b Resampling) between(low, high float64, l level) Interval {
-	i := l.interval(quantile(b.Replicates, low), quantile(b.Replicates, high), coinbet.Asymptotic)
+func (b Resampling) between(low, high float64, l level) (Interval, error) {
+	i, count := l.interval(quantile(b.Replicates, low), quantile(b.Replicates, high), coinbet.Asymptotic), float64(len(b.Replicates))
 	switch {
+	case l.tail()*count < 1:
+		return i, notice.Refuse("too-few-resamples", "%v resamples cannot reach δ = %v, so the bootstrap interval would be too "+
+			"narrow: %s must be at least %.0f", count, l.delta, optionResamples, math.Ceil(1/l.tail()))
 	case b.constant():
-		i.Warnings = []string{"every resample gave the same value, so the bootstrap interval is a point " +
-			"and says nothing of the error"}
-	case min(low, 1-high)*float64(len(b.Replicates)) < 1:
-		i.Warnings = []string{"there are too few resamples to reach this δ, so the bootstrap interval is too narrow: " +
-			"use more resamples or a larger δ"}
+		i.Notices = []coinbet.Notice{notice.ForReader("constant-resamples",
+			"every resample gave the same value, so the bootstrap interval is a point and says nothing of the error")}
+	case min(low, 1-high)*count < 1:
+		i.Notices = []coinbet.Notice{notice.ForReader("extreme-resample",
+			"BCa's correction reaches past the most extreme resample, which stands in for that end")}
 	}
-	return i
+	return i, nil
 }
 
-func (b Resampling) percentile(l level) (Interval, error) {
-	return b.between(l.tail(), 1-l.tail(), l), nil
-}
+var optionResamples = notice.Option{Go: "the number of resamples", Flag: "resamples"}
+
+func (b Resampling) percentile(l level) (Interval, error) { return b.between(l.tail(), 1-l.tail(), l) }
 
 func (b Resampling) basic(l level) (Interval, error) {
 	i, err := b.percentile(l)
@@ -202,9 +206,10 @@ func (b Resampling) bca(l level) (Interval, error) {
 	if err != nil {
 		return Interval{}, err
 	}
-	var warnings []string
+	var notices []coinbet.Notice
 	if math.IsNaN(a) {
-		a, warnings = 0, []string{"leaving out one value never changes the statistic, so BCa makes no correction for skew"}
+		a, notices = 0, []coinbet.Notice{notice.ForReader("no-skew",
+			"leaving out one value never changes the statistic, so BCa makes no correction for skew")}
 	}
 	bias := distuv.UnitNormal.Quantile(float64(below+notAbove) / float64(2*count)) // ties count half
 	corrected := func(z float64) float64 {
@@ -216,9 +221,9 @@ func (b Resampling) bca(l level) (Interval, error) {
 		return distuv.UnitNormal.CDF(z)
 	}
 	z := distuv.UnitNormal.Quantile(l.tail())
-	i := b.between(corrected(z), corrected(-z), l)
-	i.Warnings = append(i.Warnings, warnings...)
-	return i, nil
+	i, err := b.between(corrected(z), corrected(-z), l)
+	i.Notices = append(i.Notices, notices...)
+	return i, err
 }
 
 // String gives the estimate and its bootstrap standard error.

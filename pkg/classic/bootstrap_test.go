@@ -47,7 +47,7 @@ func TestQuantilesAreNumPysDefault(t *testing.T) {
 }
 
 func warns(i classic.Interval, text string) bool {
-	return strings.Contains(strings.Join(i.Warnings, "\n"), text)
+	return strings.Contains(strings.Join(i.Notices, "\n"), text)
 }
 
 func TestDegenerateBootstraps(t *testing.T) {

@@ -3,13 +3,12 @@ package classic
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/numeric/dirichlet"
 	"github.com/coinbet/coinbet/internal/numeric/exact"
-	"github.com/coinbet/coinbet/internal/wording"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
@@ -22,10 +21,10 @@ import (
 var Gaffke = coinbet.Method{
 	Name: "gaffke", Version: 1, Guarantee: coinbet.FixedN, Deterministic: true,
 	Source: "Gaffke (2005); proof in a preprint by Vlassis and Thomas",
-	Admit:  admitOneColumn, Compute: coinbet.Proving(proveGaffke),
+	Admit:  admitOneColumn, Compute: proveGaffke,
 }
 
-var optionPrior = wording.Option("coinbet.WithPrior", "--prior")
+var optionPrior = notice.Option{Go: "coinbet.WithPrior", Flag: "prior"}
 
 func hasMass(weight float64) bool { return weight > 0 }
 
@@ -35,10 +34,11 @@ func admitOneColumn(c coinbet.Claim) error {
 	weights := c.Weights()
 	switch {
 	case slices.ContainsFunc(weights[slices.IndexFunc(weights, hasMass)+1:], hasMass):
-		return errors.New("gaffke holds for one column, not for a posterior spread over several: pick one, or use mixture")
+		return notice.Refuse("ignores-kl", "gaffke holds for one column, not for a posterior spread over several: "+
+			"pick one, or use mixture")
 	case c.Request.Posterior.Asserted && (c.KL > 0 || c.M > 1 || c.Description.Pool > 1):
-		return fmt.Errorf("gaffke pays for a picked column with its prior mass, so it takes no asserted KL: "+
-			"give the prior (%s), or use mixture", optionPrior)
+		return notice.Refuse("ignores-kl", "gaffke pays for a picked column with its prior mass, so it takes no "+
+			"asserted KL: give the prior (%s), or use mixture", optionPrior)
 	}
 	return nil
 }
@@ -47,7 +47,7 @@ func proveGaffke(ctx context.Context, c coinbet.Claim) (coinbet.Proof, error) {
 	// With all the posterior's mass on one column, KL is ln(1/its prior mass).
 	surprise := exact.Up(levelOf(c).surprise()+c.KL, 1)
 	sample, err := dirichlet.Summarize(c.N, surprise, scanColumn(ctx, c.Losses, slices.IndexFunc(c.Weights(), hasMass)))
-	p := coinbet.WholeRange()
+	p := coinbet.Proof{Upper: 1}
 	if err == nil && c.Request.Side != coinbet.Upper {
 		p.Lower, err = sample.End(ctx, dirichlet.Lower, c.Empirical)
 	}

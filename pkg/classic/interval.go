@@ -12,8 +12,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strings"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/numeric/exact"
 	"github.com/coinbet/coinbet/internal/numeric/rounding"
 	"github.com/coinbet/coinbet/internal/numeric/theorem"
@@ -26,7 +26,7 @@ type Interval struct {
 	// Delta is the probability of a miss, in the sense of Guarantee.
 	Delta     float64
 	Guarantee coinbet.Guarantee
-	Warnings  []string
+	Notices   []coinbet.Notice
 }
 
 // Width returns Upper − Lower.
@@ -41,10 +41,10 @@ func (i Interval) Pi() Interval {
 	return i
 }
 
-// String gives the ends, rounded outward, with the guarantee and any warnings.
+// String gives the ends, rounded outward, with the guarantee and any notices.
 func (i Interval) String() string {
 	line := fmt.Sprintf("[%s, %s] at δ = %g (%s)", rounding.Down(i.Lower, 6), rounding.Up(i.Upper, 6), i.Delta, i.Guarantee)
-	return strings.Join(append([]string{line}, i.Warnings...), "\nwarning: ")
+	return line + notice.Text(i.Notices)
 }
 
 // A level is a δ and the ends that it is spent on.
@@ -54,7 +54,7 @@ type level struct {
 }
 
 func bothEnds(delta float64) (level, error) {
-	return level{delta, coinbet.Both}, theorem.CheckDelta(delta)
+	return level{delta, coinbet.Both}, theorem.GuardDelta(delta)
 }
 
 // tail returns the probability that one end may miss.

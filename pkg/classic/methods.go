@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/numeric/exact"
 	"github.com/coinbet/coinbet/internal/numeric/parallel"
 	"github.com/coinbet/coinbet/internal/numeric/pinned"
@@ -42,10 +43,10 @@ func method(name string, guarantee coinbet.Guarantee, source string, f formula) 
 	return coinbet.Method{
 		Name: name, Version: 1, Guarantee: guarantee, Source: source,
 		Needs: coinbet.Needs{OneHypothesis: true}, Deterministic: true,
-		Compute: coinbet.Proving(func(ctx context.Context, c coinbet.Claim) (coinbet.Proof, error) {
+		Compute: func(ctx context.Context, c coinbet.Claim) (coinbet.Proof, error) {
 			i, err := f(ctx, c)
-			return coinbet.Proof{Lower: i.Lower, Upper: i.Upper, Warnings: i.Warnings}, err
-		}),
+			return coinbet.Proof{Lower: i.Lower, Upper: i.Upper, Notices: i.Notices}, err
+		},
 	}
 }
 
@@ -138,8 +139,8 @@ func bayesian(name string, prior Prior) coinbet.Method {
 		}
 		i := posterior.credible(l)
 		if prior.Low > 0 {
-			i.Warnings = []string{name + " is for the π game alone: " +
-				"its prior puts the mean between 0.7852 and 0.7858, whatever the losses are"}
+			i.Notices = []coinbet.Notice{notice.ForReader("pi-prior", "%s is for the π game alone: "+
+				"its prior puts the mean between 0.7852 and 0.7858, whatever the losses are", name)}
 		}
 		return i, nil
 	})))
@@ -166,7 +167,7 @@ func bootstrap(name, source string, r rule) coinbet.Method {
 		}
 		i, err := r(b, levelOf(claim))
 		if errors.Is(err, errOneSided) {
-			return Interval{Upper: 1, Warnings: []string{err.Error()}}, nil
+			return Interval{Upper: 1, Notices: []coinbet.Notice{notice.ForReader("bca-undefined", "%v", err)}}, nil
 		}
 		return i, err
 	})

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/coinbet/coinbet/internal/numeric/bernoulli"
 	"github.com/coinbet/coinbet/internal/numeric/exact"
 )
 
@@ -18,14 +19,14 @@ var McAllester = twoSided("mcallester", FixedN, "McAllester (1999)", func(p *Pro
 	p.around(s, math.Sqrt(s.complexity(s.n+2, c.Delta)/(2*(s.n-1))))
 })
 
-// LondonSandler gives L ± (√(aL) + a), with a = 2(KL + ln(n/δ))/(n−1).
-var LondonSandler = twoSided("london-sandler", FixedN, "London and Sandler (2019)", func(p *Proof, c Claim, s sample) {
+// londonSandler gives L ± (√(aL) + a), with a = 2(KL + ln(n/δ))/(n−1).
+var londonSandler = twoSided("london-sandler", FixedN, "London and Sandler (2019)", func(p *Proof, c Claim, s sample) {
 	a := 2 * s.complexity(s.n, c.Delta) / (s.n - 1)
 	p.around(s, math.Sqrt(a*s.high)+a)
 })
 
-// PACBayesLambda bounds from above by L/(1−λ/2) + C/(λ(1−λ/2)n) at the best λ, with C = KL + ln(2√n/δ).
-var PACBayesLambda = oneSided("pac-bayes-lambda", "Thiemann, Igel, Wintenberger and Seldin (2017)",
+// pacBayesLambda bounds from above by L/(1−λ/2) + C/(λ(1−λ/2)n) at the best λ, with C = KL + ln(2√n/δ).
+var pacBayesLambda = oneSided("pac-bayes-lambda", "Thiemann, Igel, Wintenberger and Seldin (2017)",
 	func(s sample, delta float64) float64 {
 		c := s.complexity(2*math.Sqrt(s.n), delta)
 		lambda := 2 / (math.Sqrt(2*s.n*s.high/c+1) + 1)
@@ -45,11 +46,11 @@ var Catoni = oneSided("catoni", "Catoni (2007)",
 		return best
 	})
 
-// SplitKL applies the kl bound to the parts of the loss above and below ½.
-var SplitKL = Method{
+// splitKL applies the kl bound to the parts of the loss above and below ½.
+var splitKL = Method{
 	Name: "split-kl", Version: 1, Guarantee: FixedN, Source: "Wu and Seldin (2022)",
 	Deterministic: true,
-	Compute: Proving(func(ctx context.Context, c Claim) (Proof, error) {
+	Compute: func(ctx context.Context, c Claim) (Proof, error) {
 		var above, below exact.Sum
 		weights := c.Weights()
 		err := c.Losses.each(ctx, func(j int, x, count float64) {
@@ -61,18 +62,18 @@ var SplitKL = Method{
 			return func(delta float64) float64 {
 				epsilon := exact.Up(s.complexity(4*math.Sqrt(s.n), delta)/s.n, 2)
 				high, low := min(1, exact.Up(plus.Value()/s.n, 12)), exact.Down(minus.Value()/s.n, 12)
-				return (1 - KLLower(low, epsilon) + KLUpper(high, epsilon)) / 2
+				return (1 - bernoulli.Lower(low, epsilon) + bernoulli.Upper(high, epsilon)) / 2
 			}
 		}
-		p := WholeRange()
+		p := Proof{Upper: 1}
 		p.eachEnd(c, split(above, below), split(below, above))
 		return p, err
-	}),
+	},
 }
 
-// UnexpectedBernstein bounds from above by L + S(−ln(1−h) − h)/h + (KL + ln(G/δ))/(hn), at the best
+// unexpectedBernstein bounds from above by L + S(−ln(1−h) − h)/h + (KL + ln(G/δ))/(hn), at the best
 // of h = 2^−1 … 2^−G, with S the mean squared loss.
-var UnexpectedBernstein = oneSided("unexpected-bernstein", "Mhammedi, Grünwald and Guedj (2019)",
+var unexpectedBernstein = oneSided("unexpected-bernstein", "Mhammedi, Grünwald and Guedj (2019)",
 	func(s sample, delta float64) float64 {
 		grid := math.Ceil(math.Log2(math.Sqrt(s.n/math.Abs(exact.Log(delta))) / 2))
 		if grid < 1 || math.IsInf(grid, 0) {

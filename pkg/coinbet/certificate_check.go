@@ -14,8 +14,8 @@ import (
 type logSource func(ctx context.Context, losses *Losses, upper bool, logs *proof.Logs) (float64, error)
 
 // checkEnds makes a Check that evaluates each end's certificate on the rows that the end came from.
-func checkEnds(feed logSource) func(context.Context, *Result) error {
-	return Checking(func(ctx context.Context, c Claim, p Proof) (Proof, error) {
+func checkEnds(feed logSource) func(context.Context, Claim, Proof) (Proof, error) {
+	return func(ctx context.Context, c Claim, p Proof) (Proof, error) {
 		p.spend(c)
 		var errs [2]error
 		ends := [2]func(){
@@ -29,7 +29,7 @@ func checkEnds(feed logSource) func(context.Context, *Result) error {
 			ends[1]()
 		}
 		return p, cmp.Or(errs[:]...)
-	})
+	}
 }
 
 // provenEnd returns the end that a certificate proves on the first n rows. Without one it is the end of the range.

@@ -26,11 +26,11 @@ func onSummary(m coinbet.Method, empirical float64, n int, req coinbet.Request) 
 // The three numbers of a table must never prove more than the table does.
 func TestASummaryIsNoNarrowerThanAnyTableOfItsMean(t *testing.T) {
 	forProblems(t, 60, func(p problem) error {
-		for _, m := range coinbet.Methods() {
+		for _, m := range tableMethods() {
 			table, req := p.bound(m), p.req
 			req.Posterior = coinbet.WithKL(nil, table.KL)
 			summary, err := onSummary(m, table.Empirical, table.N, req)
-			if m.Name == coinbet.SplitKL.Name {
+			if m.Name == named("split-kl").Name {
 				refuses(t, err, "does not hold on")
 				continue
 			}

@@ -14,15 +14,15 @@ const paper = "Jang, Jun, Kuzborskij and Orabona (2023)"
 // CoinBetting is the paper's Proposition 5: the extremes of Σ w μ subject to Σ w ψ*(μ) ≤ B.
 var CoinBetting = Method{
 	Name: "coinbet", Version: 1, Guarantee: Anytime, Source: paper + ", Proposition 5",
-	Accepts: tableOrSummary, Deterministic: true, Follow: followBets,
-	Compute: Proving(func(ctx context.Context, c Claim) (Proof, error) {
+	Accepts: tableOrSummary, Deterministic: true, Follow: followBets, optimum: optimumOfBets,
+	Compute: func(ctx context.Context, c Claim) (Proof, error) {
 		if c.Losses == nil { // on a 0/1 column, ψ* is n·kl
 			return proveOnCoins(ctx, c)
 		}
-		p := WholeRange()
+		p := Proof{Upper: 1}
 		err := p.solve(ctx, c, c.Losses.table, c.Request.Side.wanted())
 		return p, err
-	}),
+	},
 	Check: checkEnds(addLosses),
 }
 
@@ -30,12 +30,12 @@ var CoinBetting = Method{
 var KLVer = Method{
 	Name: "kl-ver", Version: 1, Guarantee: Anytime, Source: paper + ", section 6",
 	Accepts: tableOrSummary, Deterministic: true, Follow: followMoments(proveOnCoins),
-	Compute: Proving(proveOnCoins), Check: checkEnds(addCoins),
+	Compute: proveOnCoins, Check: checkEnds(addCoins),
 }
 
 // proveOnCoins replaces each column by the 0/1 column of the same mean, rounded outward.
 func proveOnCoins(ctx context.Context, c Claim) (Proof, error) {
-	p := WholeRange()
+	p := Proof{Upper: 1}
 	for side, wanted := range c.Request.Side.wanted() {
 		if !wanted {
 			continue
@@ -76,7 +76,7 @@ func (p *Proof) solve(ctx context.Context, c Claim, table *dual.Table, wanted [2
 
 // certificateOf takes over s's slices.
 func certificateOf(side int, s *dual.Solution) *Certificate {
-	c := &Certificate{T: s.T, Means: s.Means, Eta: s.Eta, Stop: Stalled, Trace: make([]Iteration, len(s.Trace))}
+	c := &Certificate{T: s.T, Means: s.Means, Eta: s.Eta, Stop: s.Stop(s.Converged && s.Value == 0), Trace: make([]Iteration, len(s.Trace))}
 	for j, mean := range c.Means {
 		c.Means[j] = dual.Mirror(side, mean)
 	}
@@ -84,12 +84,6 @@ func certificateOf(side int, s *dual.Solution) *Certificate {
 		end, primal := dual.End(side, step.Value), dual.Mirror(side, step.Primal)
 		c.Gap = math.Abs(end - primal)
 		c.Trace[i] = Iteration{Dual: end, Primal: primal, Gap: c.Gap, Eta: step.Eta}
-	}
-	switch {
-	case s.Converged && s.Value == 0:
-		c.Stop = Vacuous
-	case s.Converged:
-		c.Stop = Converged
 	}
 	return c
 }

@@ -10,36 +10,61 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/numeric/exact"
+	"github.com/coinbet/coinbet/internal/numeric/theorem"
 )
 
-// RunsInput is a weighted sum of other runs' targets.
-var RunsInput = Kind{Name: "runs", Default: "combine", Inspect: inspectTerms}
+// A Term is a stored run, as a part of another run's input.
+type Term struct {
+	ID string `json:"id"`
+	// Member picks one of a family's members, from 1. It may be left out where the family has only one.
+	Member int     `json:"member,omitempty"`
+	Factor float64 `json:"factor"`
+	Result Result  `json:"-"`
+}
 
-// Combination is the union bound: if each term's interval holds at its δ, their weighted sum holds at the sum of the δ.
-// Its guarantee is that of its weakest term. Call it through Combine.
-var Combination = Method{
+// interval returns the interval that the term stands for, or the zero Result if it names none.
+func (t Term) interval() Result {
+	if all := t.Result.Intervals(); t.Member >= 1 && t.Member <= len(all) || t.Member == 0 && len(all) == 1 {
+		return all[max(0, t.Member-1)]
+	}
+	return Result{}
+}
+
+var (
+	runsInput   = Kind{Name: "runs", Default: "combine", Inspect: inspectTerms}
+	weightedSum = Target{Name: "weighted sum"}
+)
+
+// combination is the union bound: if each term's interval holds at its δ, their weighted sum holds at the sum of the δ.
+// Its guarantee is that of its weakest term.
+var combination = Method{
 	Name: "combine", Version: 1, Guarantee: Anytime, Source: "the union bound",
-	Accepts: []Kind{RunsInput}, Deterministic: true, Compute: Proving(proveSum),
+	Accepts: []Kind{runsInput}, Proves: []Target{weightedSum}, Deterministic: true, Compute: proveSum,
 }
 
 // Combine returns the interval for the sum of the terms' targets, each times its factor. The factors and the terms' δ
 // must have been fixed before the data were seen. To store the result, give each term the id of its stored run.
 // The words name the sum in tables, and may be empty.
 func Combine(words string, terms ...Term) (Result, error) {
-	in := Input{Kind: RunsInput.Name, N: commonN(terms), M: len(terms), Terms: terms}
+	in := Input{Kind: runsInput.Name, N: commonN(terms), M: len(terms), Terms: terms}
 	if err := checkTerms(terms); err != nil {
 		return Result{}, err
+	}
+	if delta := sumDelta(terms); theorem.GuardDelta(delta) != nil {
+		return Result{}, notice.Refuse("delta-too-large", "the runs' δ sum to %.12g, so their sum would be more likely to miss "+
+			"than to hold: compute them at smaller δ", delta)
 	}
 	if words == "" {
 		factors := make([]string, len(terms))
 		for i, term := range terms {
-			factors[i] = FormatFact(term.Factor)
+			factors[i] = formatNumber(term.Factor)
 		}
 		words = "weighted sum (" + strings.Join(factors, ", ") + ")"
 	}
-	in.Description = Description{Range: sumRange(terms), Target: Target{Name: "weighted sum", Words: words}}
-	return Combination.BoundInput(context.Background(), in, Request{Delta: sumDelta(terms), Side: sumSide(terms)})
+	in.Description = Description{Range: sumRange(terms), Target: Target{Name: weightedSum.Name, Words: words}}
+	return combination.BoundInput(context.Background(), in, Request{Delta: sumDelta(terms), Side: sumSide(terms)})
 }
 
 func checkTerms(terms []Term) error {
@@ -47,24 +72,25 @@ func checkTerms(terms []Term) error {
 		return errors.New("a sum needs at least one run")
 	}
 	for i, term := range terms {
-		r, name := term.Result, term.name(i)
+		r, name := term.interval(), term.name(i)
 		switch {
+		case r.Method == "" && term.Result.Method != "":
+			return notice.Refuse("which-member", "%s has %d intervals: name one by its position, from 1, as in ID/2 "+
+				"or Term.Member", name, notice.Named("members", len(term.Result.Intervals())))
 		case r.Method == "" || !(r.Lower <= r.Upper && r.Delta > 0) || math.IsInf(r.Upper-r.Lower, 0):
 			return fmt.Errorf("%s holds no result", name)
 		case !r.Guarantee.frequentist():
 			return fmt.Errorf("%s (%s) is %s, so it has no δ that a union bound could add", name, r.Method, r.Guarantee)
 		case term.Factor == 0 || !(math.Abs(term.Factor) <= widestRange):
 			return fmt.Errorf("the factor of %s is %v; it must be finite and not 0", name, term.Factor)
-		case term.ID != "" && slices.ContainsFunc(terms[:i], func(other Term) bool { return other.ID == term.ID }):
+		case term.ID != "" && slices.ContainsFunc(terms[:i], func(other Term) bool {
+			return other.ID == term.ID && max(1, other.Member) == max(1, term.Member)
+		}):
 			return fmt.Errorf("%s is named twice, which would spend its δ twice: name it once, with the sum of its factors", name)
 		}
 		if err := r.Description.Range.Check(); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-	}
-	if delta := sumDelta(terms); delta >= 1 {
-		return fmt.Errorf("the runs' δ sum to %.12g, so their sum would hold with no probability: "+
-			"compute them at smaller δ", delta)
 	}
 	return nil
 }
@@ -86,7 +112,7 @@ func inspectTerms(in Input) (float64, error) {
 	}
 	var sum exact.Sum
 	for _, term := range in.Terms {
-		sum.Add(term.Factor * term.Result.Empirical)
+		sum.Add(term.Factor * term.interval().Empirical)
 	}
 	return in.Description.Range.Unit(sum.Value()), nil
 }
@@ -98,22 +124,17 @@ func proveSum(_ context.Context, c Claim) (Proof, error) {
 	lower, upper := weightedEnds(c.Terms, func(r Result) (float64, float64) { return r.Lower, r.Upper })
 	scale := c.Description.Range
 	p := Proof{Lower: scale.Unit(lower), Upper: scale.Unit(upper)} // mapping back counts the rounding of Unit
-	for i, term := range c.Terms {
+	for _, term := range c.Terms {
 		r := term.Result
-		p.Parts = append(p.Parts, Part{
-			Name:  fmt.Sprintf("%s × %s (%s)", FormatFact(term.Factor), term.name(i), r.Method),
-			Delta: r.Delta, Lower: r.Lower, Upper: r.Upper,
-		})
 		if r.Guarantee != Anytime {
 			p.Guarantee = FixedN
 		}
 		if r.Request.Posterior.Asserted || len(r.Settings)+len(r.Figures) > 0 {
-			p.Warnings = append(p.Warnings, "the sum rests on figures that were asserted, such as a KL, and cannot be checked")
+			p.Notices = append(p.Notices, notice.ForReader("asserted-terms",
+				"the sum rests on figures that were asserted, such as a KL, and cannot be checked"))
 		}
-		p.Warnings = append(p.Warnings, r.Warnings...)
+		p.Notices = append(p.Notices, r.Notices...)
 	}
-	slices.Sort(p.Warnings)
-	p.Warnings = slices.Compact(p.Warnings)
 	return p, nil
 }
 
@@ -121,7 +142,7 @@ func proveSum(_ context.Context, c Claim) (Proof, error) {
 func weightedEnds(terms []Term, ends func(Result) (low, high float64)) (low, high float64) {
 	var sums [2]big.Rat
 	for _, term := range terms {
-		from, to := ends(term.Result)
+		from, to := ends(term.interval())
 		if term.Factor < 0 {
 			from, to = to, from
 		}
@@ -164,7 +185,7 @@ func sumDelta(terms []Term) float64 {
 func sumSide(terms []Term) Side {
 	var proves [2]bool
 	for _, term := range terms {
-		wanted := term.Result.Request.Side.wanted()
+		wanted := term.interval().Request.Side.wanted()
 		if term.Factor < 0 {
 			wanted[0], wanted[1] = wanted[1], wanted[0]
 		}
@@ -175,8 +196,8 @@ func sumSide(terms []Term) Side {
 
 // commonN returns the sample size that all terms share, or 0.
 func commonN(terms []Term) int {
-	if len(terms) == 0 || slices.ContainsFunc(terms, func(t Term) bool { return t.Result.N != terms[0].Result.N }) {
+	if len(terms) == 0 || slices.ContainsFunc(terms, func(t Term) bool { return t.interval().N != terms[0].interval().N }) {
 		return 0
 	}
-	return terms[0].Result.N
+	return terms[0].interval().N
 }

@@ -2,36 +2,10 @@ package coinbet
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"math"
-	"slices"
 
 	"github.com/coinbet/coinbet/internal/host"
-	"github.com/coinbet/coinbet/internal/numeric/theorem"
-	"github.com/coinbet/coinbet/internal/wording"
+	"github.com/coinbet/coinbet/internal/notice"
 )
-
-// A Comparison is an interval for one model's expected loss minus another's, with the verdict that follows from it.
-type Comparison struct {
-	// Result is for Second − First. Its Delta is this pair's share of TotalDelta.
-	Result
-	// First and Second name the models, and Columns holds their positions in the table, from 0.
-	First, Second string
-	Columns       [2]int
-	// Verdict is that on Second, against First.
-	Verdict Verdict
-	// DecidedAt is the number of rows after which a running comparison had its verdict, and otherwise 0.
-	DecidedAt int
-	// TotalDelta is the probability that any of the Pairs intervals that share it misses.
-	TotalDelta float64
-	Pairs      int
-	// HigherIsBetter repeats the Comparer's.
-	HigherIsBetter bool
-}
-
-// Comparisons is a list of comparisons that shows itself as a table.
-type Comparisons []Comparison
 
 // A Verdict says how one model stands against another.
 type Verdict string
@@ -45,19 +19,13 @@ const (
 )
 
 // A Comparer compares models on the same examples. The zero value uses Mixture.
+// For scores, such as accuracies, set HigherIsBetter in the table's Description.
 type Comparer struct {
 	Method Method
 	// Planned says that columns which were picked from a larger table were chosen before its rows were seen.
 	// Otherwise δ is shared among all pairs of that table, since any of them might have been picked.
 	Planned bool
-	// HigherIsBetter says that the numbers are scores, such as accuracies, and not losses. It changes only the verdicts.
-	HigherIsBetter bool
 }
-
-var (
-	optionPlanned = wording.Option("Comparer.Planned", "--planned")
-	optionSelect  = wording.Option("Losses.Select", "--columns")
-)
 
 // Compare takes a table with a column for each model, and compares each column with every one before it.
 // All the intervals and verdicts hold together with probability 1 − δ, for all n at once. The request has no posterior.
@@ -67,124 +35,189 @@ func Compare(losses *Losses, req Request) (Comparisons, error) {
 
 // Compare is the function Compare, with the Comparer's settings.
 func (c Comparer) Compare(ctx context.Context, losses *Losses, req Request) (Comparisons, error) {
-	ctx, release := host.Attach(ctx)
-	defer release()
 	if err := checkPaired(losses); err != nil {
 		return nil, err
 	}
 	if req.Running {
 		return c.runThrough(ctx, losses, req)
 	}
-	p, err := c.plan(losses.m, losses.description, req)
+	family, err := c.method().Answering(Pairs).BoundInput(ctx, losses.Input(), c.request(req))
 	if err != nil {
 		return nil, err
 	}
-	least, most := 1.0, 0.0
-	for _, column := range losses.table.Columns {
-		least, most = min(least, column.Min), max(most, column.Max)
-	}
-	bar := host.Start(ctx, "pairs", int64(len(p.pairs)))
-	defer bar.Finish()
-	comparisons := make(Comparisons, len(p.pairs))
-	for k, pair := range p.pairs {
-		differences, err := losses.Difference(pair[0], pair[1])
-		if err != nil {
-			return nil, err
-		}
-		r, err := p.Method.BoundContext(ctx, differences, p.request)
-		if err != nil {
-			return nil, err
-		}
-		comparisons[k] = p.comparison(pair, r, least, most)
-		bar.Add(1)
-	}
-	return comparisons, nil
+	return comparisonsOf(family)
 }
 
-// A comparePlan is a checked request for the pairs of one table.
-type comparePlan struct {
-	Comparer
-	request     Request // for one pair
-	description Description
-	names       []string
-	pairs       [][2]int
-	sharing     int // the pairs that share δ
-	totalDelta  float64
-	warnings    []string
+func (c Comparer) method() Method {
+	if c.Method.Name == "" && c.Method.Compute == nil {
+		return Mixture
+	}
+	return c.Method
+}
+
+func (c Comparer) request(req Request) Request {
+	if c.Planned {
+		req.Settings = req.Settings.With(plannedSetting, 1)
+	}
+	return req
+}
+
+// Pairs is the question that Compare asks. Each member is one model's expected loss minus an earlier one's,
+// with the key "pair" and the conclusion "verdict".
+var Pairs = Question{Name: "compare", Settings: []Option{{Name: plannedSetting}}, Answer: answerPairs}
+
+const plannedSetting = "planned"
+
+func answerPairs(ctx context.Context, f *Family) error {
+	p, err := planPairs(f.Claim)
+	if err != nil {
+		return err
+	}
+	losses, err := f.Losses.Described(f.Description)
+	if err != nil {
+		return err
+	}
+	f.Notices = p.notices
+	bar := host.Start(ctx, "pairs", int64(len(p.pairs)))
+	defer bar.Finish()
+	for _, pair := range p.pairs {
+		differences, err := losses.Difference(pair[0], pair[1])
+		if err != nil {
+			return err
+		}
+		member, err := f.Bound(ctx, pairKeys(differences.description), differences.Input(), f.Share(f.Delta, p.claims))
+		if err != nil {
+			return err
+		}
+		f.Members = append(f.Members, p.judged(member))
+		bar.Add(1)
+	}
+	return nil
+}
+
+func pairKeys(ofDifference Description) Facts { return Facts{"pair": ofDifference.Target.Words} }
+
+// A pairPlan is what a comparison fixes before it looks at the losses.
+type pairPlan struct {
+	names   []string
+	pairs   [][2]int
+	claims  int // that share δ
+	higher  bool
+	notices []Notice
 }
 
 // maxModels makes about 20,000 pairs. A wider table is more likely on its side than meant.
 const maxModels = 200
 
-func (c Comparer) plan(m int, d Description, req Request) (comparePlan, error) {
-	p := comparePlan{Comparer: c, request: req, description: d.clone(), totalDelta: req.Delta}
-	switch posterior := req.Posterior; {
-	case m < 2:
-		return p, fmt.Errorf("a comparison needs the losses of at least two models, but there is %d column", m)
-	case m > maxModels:
-		return p, fmt.Errorf("the table has %d columns, and a comparison takes at most %d: "+
-			"it needs a column for each model and a row for each example, so turn it or pick some (%s)", m, maxModels, optionSelect)
-	case posterior.Weights != nil || posterior.Prior != nil || posterior.KL != 0 || posterior.Draws:
-		return p, errors.New("a comparison is between fixed models, so it takes no weights, prior or KL")
+func planPairs(c Claim) (p pairPlan, err error) {
+	d := c.Description
+	switch {
+	case c.M < 2:
+		return p, notice.Refuse("one-model", "a comparison needs the losses of at least two models, but there is %d column", c.M)
+	case c.M > maxModels:
+		return p, notice.Refuse("too-many-models", "the table has %d columns, and a comparison takes at most %d: it needs "+
+			"a column for each model and a row for each example, so turn it or pick some (%s)", c.M, maxModels, optionSelect)
 	}
-	if err := errors.Join(theorem.CheckDelta(req.Delta), d.check(m)); err != nil {
+	if p.higher, err = d.Higher(); err != nil {
 		return p, err
 	}
-	if p.Method.Name == "" && p.Method.Compute == nil {
-		p.Method = Mixture
-	}
-	p.names = d.modelNames(m)
-	for first := range m {
-		for second := first + 1; second < m; second++ {
+	p.names = d.modelNames(c.M)
+	for first := range c.M {
+		for second := first + 1; second < c.M; second++ {
 			p.pairs = append(p.pairs, [2]int{first, second})
 		}
 	}
-	p.sharing = len(p.pairs)
-	p.warnings = append(deltaWarnings(req.Delta),
-		"a comparison holds only if the models were trained and chosen without these rows")
-	if d.Pool > m && !c.Planned {
-		p.sharing = d.Pool * (d.Pool - 1) / 2
-		p.warnings = append(p.warnings, fmt.Sprintf("δ is shared among all %d pairs of the %d columns that these were picked "+
-			"from; if they were picked before the rows were seen, say so with %s", p.sharing, d.Pool, optionPlanned))
+	p.claims = len(p.pairs)
+	p.notices = []Notice{notice.ForReader("models-fixed",
+		"a comparison holds only if the models were trained and chosen without these rows")}
+	if c.Request.Side != Both {
+		p.notices = append(p.notices, notice.ForReader("one-sided", "only whether the later model of a pair is %s was asked",
+			notice.Named("asked", askedFor(c.Request.Side, p.higher))))
 	}
-	p.request.Posterior, p.request.Delta = Posterior{}, shareOf(req.Delta, p.sharing)
+	// Any pair of the pool might have been picked and, for one side, in either order.
+	picked := d.Pool * (d.Pool - 1)
+	if c.Request.Side == Both {
+		picked /= 2
+	}
+	switch _, planned := c.Request.Settings[plannedSetting]; {
+	case picked > p.claims && planned:
+		p.notices = append(p.notices, notice.ForReader("planned",
+			"the models are taken to have been picked from %d before the rows were seen", notice.Named("pool", d.Pool)))
+	case picked > p.claims:
+		p.claims = picked
+		p.notices = append(p.notices, notice.ForAuthor("pairs-of-pool", "δ is shared among all %d comparisons that could "+
+			"have been picked from the %d columns; if these were picked before the rows were seen, say so with %s",
+			notice.Named("claims", picked), d.Pool, optionPlanned))
+	}
 	return p, nil
 }
 
-// shareOf returns δ/count, rounded down.
-func shareOf(delta float64, count int) float64 {
-	share := delta / float64(count)
-	if math.FMA(share, float64(count), -delta) > 0 {
-		return math.Nextafter(share, 0)
-	}
-	return share
-}
-
-// comparison completes a pair's result. least and most are the extremes of the table's losses, on [0, 1].
-func (p comparePlan) comparison(pair [2]int, r Result, least, most float64) Comparison {
-	own := slices.DeleteFunc(r.Warnings, func(w string) bool { return slices.Contains(deltaWarnings(r.Delta), w) })
-	r.Warnings = slices.Concat(p.warnings, rangeWarnings(p.description.Range, least, most), own)
-	return Comparison{
-		Result: r, First: p.names[pair[0]], Second: p.names[pair[1]], Columns: pair, Verdict: p.verdict(r.Lower, r.Upper),
-		TotalDelta: p.totalDelta, Pairs: p.sharing, HigherIsBetter: p.HigherIsBetter,
-	}
-}
-
-func (c Comparer) verdict(lower, upper float64) Verdict {
-	switch {
-	case lower <= 0 && 0 <= upper:
-		return Undecided
-	case (lower > 0) == c.HigherIsBetter:
+// askedFor returns the only verdict that one end of a difference can give.
+func askedFor(side Side, higherIsBetter bool) Verdict {
+	if (side == Lower) == higherIsBetter {
 		return Better
 	}
 	return Worse
 }
 
-// Results returns the intervals, for an archive or a table.
-func (comparisons Comparisons) Results() Results {
-	results := make(Results, len(comparisons))
-	for i, c := range comparisons {
-		results[i] = c.Result
+func (p pairPlan) verdict(lower, upper float64) Verdict {
+	switch {
+	case lower > 0:
+		return askedFor(Lower, p.higher)
+	case upper < 0:
+		return askedFor(Upper, p.higher)
 	}
-	return results
+	return Undecided
+}
+
+func (p pairPlan) judged(m Member) Member {
+	m.Conclusions = Facts{"verdict": string(p.verdict(m.Lower, m.Upper))}
+	return m
+}
+
+// A Comparison is an interval for one model's expected loss minus another's, with the verdict that follows from it.
+type Comparison struct {
+	// Result is for Second − First, as Result.Intervals gives it. Its Delta covers all the pairs.
+	Result
+	// First and Second name the models.
+	First, Second string
+	// Verdict is that on Second, against First.
+	Verdict Verdict
+	// DecidedAt is the number of rows after which a running comparison had its verdict, and otherwise 0.
+	DecidedAt int
+	// Share is this pair's part of δ, which is divided among that many Pairs.
+	Share float64
+	Pairs int
+
+	family *Result
+}
+
+// Comparisons is a list of comparisons that shows itself as a table.
+type Comparisons []Comparison
+
+func comparisonsOf(family Result) (Comparisons, error) {
+	p, err := planPairs(Claim{Input: family.Input, Request: family.Request})
+	if err != nil {
+		return nil, err
+	}
+	comparisons := make(Comparisons, len(p.pairs))
+	for k, r := range family.Intervals() {
+		comparisons[k] = Comparison{
+			Result: r, First: p.names[p.pairs[k][0]], Second: p.names[p.pairs[k][1]], Verdict: p.verdict(r.Lower, r.Upper),
+			Share: family.Members[k].Share, Pairs: p.claims, family: &family,
+		}
+	}
+	return comparisons, nil
+}
+
+// Results returns the family that the comparisons are members of, for an archive or a table.
+// It has all its members, even if the list was cut.
+func (comparisons Comparisons) Results() (families Results) {
+	seen := map[*Result]bool{nil: true}
+	for _, c := range comparisons {
+		if !seen[c.family] {
+			families, seen[c.family] = append(families, *c.family), true
+		}
+	}
+	return families
 }

@@ -1,49 +1,56 @@
 package coinbet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/coinbet/coinbet/internal/format/digest"
+	"github.com/coinbet/coinbet/internal/host"
 )
 
 // A ComparisonSequence compares models as rows arrive. Look whenever you like, and stop when you like:
 // the probability that any verdict is ever wrong is at most δ. It keeps no rows.
 type ComparisonSequence struct {
-	plan        comparePlan
-	sequences   []*Sequence
-	decidedAt   []int
-	decided     int
-	least, most float64
+	method    Method // answers Pairs
+	claim     Claim  // with no rows
+	plan      pairPlan
+	digest    *digest.Digest
+	sequences []*Sequence
+	decidedAt []int
+	decided   int
 }
 
 // Sequence starts a comparison on rows of m losses. The method must be uniform over n.
-func (c Comparer) Sequence(m int, d Description, req Request) (*ComparisonSequence, error) {
-	p, err := c.plan(m, d, req)
-	if err != nil {
+func (c Comparer) Sequence(m int, d Description, req Request) (_ *ComparisonSequence, err error) {
+	req.Running = true
+	s := &ComparisonSequence{method: c.method().Answering(Pairs), digest: digest.New()}
+	if s.claim, err = s.method.guarded(Input{Kind: TableInput.Name, M: m, Description: d}, c.request(req)); err != nil {
 		return nil, err
 	}
-	s := &ComparisonSequence{plan: p, decidedAt: make([]int, len(p.pairs)), least: 1}
-	for _, pair := range p.pairs {
-		sequence, err := NewSequence(p.Method, 1, d.ofDifference(p.names[pair[0]], p.names[pair[1]]), p.request)
+	if s.plan, err = planPairs(s.claim); err != nil {
+		return nil, err
+	}
+	req = (&Family{Claim: s.claim}).Share(req.Delta, s.plan.claims)
+	for _, pair := range s.plan.pairs {
+		sequence, err := NewSequence(c.method(), 1, d.ofDifference(s.plan.names[pair[0]], s.plan.names[pair[1]]), req)
 		if err != nil {
 			return nil, err
 		}
-		s.sequences = append(s.sequences, sequence)
+		s.sequences, s.decidedAt = append(s.sequences, sequence), append(s.decidedAt, 0)
 	}
 	return s, nil
 }
 
 // Add takes one example's losses, on the scale [0, 1]; Range.Unit maps others there. A row that it refuses changes
-// nothing. It returns ErrEmptyIntersection once a pair's intervals have no point in common.
+// nothing. It returns an error once a pair's intervals have no point in common.
 func (s *ComparisonSequence) Add(row ...float64) error {
-	if len(row) != len(s.plan.names) {
-		return fmt.Errorf("row %d has %d losses, but there are %d models", s.N()+1, len(row), len(s.plan.names))
-	}
-	if err := firstBadLoss(row, len(row), s.N()); err != nil {
+	if err := s.claim.checkRow(row, s.N()); err != nil {
 		return err
 	}
-	s.least, s.most = min(s.least, slices.Min(row)), max(s.most, slices.Max(row))
+	s.digest.Add(row)
 	for k, pair := range s.plan.pairs {
 		sequence := s.sequences[k]
 		if err := sequence.Add(unitDifference(row[pair[0]], row[pair[1]])); err != nil {
@@ -70,61 +77,54 @@ func (s *ComparisonSequence) Decided() int { return s.decided }
 func (s *ComparisonSequence) Undecided() int { return len(s.sequences) - s.decided }
 
 // Comparisons returns each pair's running intersection. They hold no losses: to archive or verify them, use WithRows.
-func (s *ComparisonSequence) Comparisons() (Comparisons, error) {
-	comparisons := make(Comparisons, len(s.sequences))
-	for k, sequence := range s.sequences {
-		r, err := sequence.Result()
-		if errors.Is(err, ErrEmptyIntersection) {
-			err = fmt.Errorf("for %s, %w", sequence.inputs.Description.Target, err)
-		}
-		if err != nil {
-			return nil, err
-		}
-		comparisons[k] = s.plan.comparison(s.plan.pairs[k], r, s.least, s.most)
-		comparisons[k].DecidedAt = s.decidedAt[k]
-	}
-	return comparisons, nil
-}
+func (s *ComparisonSequence) Comparisons() (Comparisons, error) { return s.WithRows(nil) }
 
 // WithRows is Comparisons, given the table of the rows that were added.
 func (s *ComparisonSequence) WithRows(rows *Losses) (Comparisons, error) {
-	comparisons, err := s.Comparisons()
-	if err != nil {
-		return nil, err
+	c, p := s.claim, Proof{Upper: 1, Notices: s.plan.notices}
+	if c.N, c.Fingerprint = s.N(), s.digest.Sum(s.N(), c.M); rows != nil {
+		if rows.table == nil || rows.Hash() != c.Fingerprint {
+			return nil, errors.New("the table does not hold the rows that were added")
+		}
+		c.Losses, c.Fingerprint, c.Description.Shuffle = rows, "", cmp.Or(rows.description.Shuffle, c.Description.Shuffle)
 	}
-	for k := range comparisons {
-		c := &comparisons[k]
-		differences, err := rows.Difference(c.Columns[0], c.Columns[1])
+	for _, sequence := range s.sequences {
+		d := sequence.claim.Description
+		r, err := sequence.Result()
+		if err != nil {
+			return nil, fmt.Errorf("for %s, %w", d.Target, err)
+		}
+		member, err := memberOf(pairKeys(d), r)
 		if err != nil {
 			return nil, err
 		}
-		if differences.Hash() != c.Fingerprint {
-			return nil, errors.New("the table does not hold the rows that were added")
-		}
-		if c.Losses, err = differences.Described(c.Description); err != nil {
-			return nil, err
-		}
-		c.Fingerprint = ""
+		p.members = append(p.members, s.plan.judged(member))
 	}
-	return comparisons, nil
+	family, err := s.method.resultOf(c, p)
+	if err != nil {
+		return nil, err
+	}
+	comparisons, err := comparisonsOf(family)
+	for k := range comparisons {
+		comparisons[k].DecidedAt = s.decidedAt[k]
+	}
+	return comparisons, err
 }
 
 // runThrough returns the running comparisons over a whole table.
 func (c Comparer) runThrough(ctx context.Context, losses *Losses, req Request) (Comparisons, error) {
-	s, err := c.Sequence(losses.m, losses.description, req)
+	ctx, release := host.Attach(ctx)
+	defer release()
+	in, err := losses.Input().InRandomOrder(req)
 	if err != nil {
 		return nil, err
 	}
-	err = losses.Scan(func(rows []float64) error {
-		for row := range slices.Chunk(rows, losses.m) {
-			if err := errors.Join(ctx.Err(), s.Add(row...)); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	s, err := c.Sequence(in.M, in.Description, req)
+	if err == nil {
+		err = in.Losses.eachRow(ctx, s.Add)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return s.WithRows(losses)
+	return s.WithRows(in.Losses)
 }

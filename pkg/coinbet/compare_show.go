@@ -2,22 +2,25 @@ package coinbet
 
 import (
 	"fmt"
-	"html"
 	"strings"
 
 	"github.com/coinbet/coinbet/internal/format/texttable"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/numeric/rounding"
 )
 
 // Sentence returns the verdict in words.
 func (c Comparison) Sentence() string {
-	if c.Verdict == Undecided {
+	if side := c.Request.Side; c.Verdict == Undecided && side != Both {
+		return fmt.Sprintf("%s is not shown to be %s than %s, which is all that the side %s asks", c.Second,
+			askedFor(side, c.Description.HigherIsBetter), c.First, side)
+	} else if c.Verdict == Undecided {
 		return fmt.Sprintf("%s and %s are not yet told apart", c.Second, c.First)
 	}
 	return fmt.Sprintf("%s is %s than %s", c.Second, c.Verdict, c.First)
 }
 
-// String returns the comparison as a table of one row, followed by its warnings.
+// String returns the comparison as a table of one row, followed by its notices.
 func (c Comparison) String() string { return Comparisons{c}.String() }
 
 // HTML returns what String does, for a notebook.
@@ -46,10 +49,10 @@ func (comparisons Comparisons) terms() (lines []string) {
 		if c.Pairs > 1 {
 			shared = fmt.Sprintf(", shared among %d pairs", c.Pairs)
 		}
-		if c.HigherIsBetter {
+		if c.Description.HigherIsBetter {
 			better = "Higher"
 		}
-		line := fmt.Sprintf("%s is better. Method %s (%s) at δ = %g%s.", better, c.Method, guarantee, c.TotalDelta, shared)
+		line := fmt.Sprintf("%s is better. Method %s (%s) at δ = %g%s.", better, c.Method, guarantee, c.Delta, shared)
 		if len(lines) == 0 || lines[len(lines)-1] != line {
 			lines = append(lines, line)
 		}
@@ -62,20 +65,12 @@ func (comparisons Comparisons) Text() string {
 	return strings.Join(append([]string{comparisons.table().String()}, comparisons.terms()...), "\n")
 }
 
-// String returns Text, followed by the warnings.
+// String returns Text, followed by the notices.
 func (comparisons Comparisons) String() string {
-	return strings.Join(append([]string{comparisons.Text()}, comparisons.Results().Warnings()...), "\nwarning: ")
+	return comparisons.Text() + notice.Text(comparisons.Results().Notices())
 }
 
 // HTML returns what String does, for a notebook.
 func (comparisons Comparisons) HTML() string {
-	var page strings.Builder
-	page.WriteString(comparisons.table().HTML())
-	for _, line := range comparisons.terms() {
-		fmt.Fprintf(&page, "<p>%s</p>\n", html.EscapeString(line))
-	}
-	for _, warning := range comparisons.Results().Warnings() {
-		fmt.Fprintf(&page, "<p><strong>Warning:</strong> %s.</p>\n", html.EscapeString(warning))
-	}
-	return page.String()
+	return comparisons.table().HTML() + paragraphs(comparisons.terms()) + notice.HTML(comparisons.Results().Notices())
 }

@@ -29,7 +29,7 @@ func ExampleCompare() {
 var atFivePercent = coinbet.Request{Delta: 0.05}
 
 func warns(r coinbet.Result, text string) bool {
-	return slices.ContainsFunc(r.Warnings, func(w string) bool { return strings.Contains(w, text) })
+	return slices.ContainsFunc(r.Notices, func(w string) bool { return strings.Contains(w, text) })
 }
 
 // The expected ends are from NumPy code outside this program.
@@ -88,7 +88,7 @@ func TestPairsShareDelta(t *testing.T) {
 			spent := new(big.Rat).Mul(new(big.Rat).SetFloat64(got.Delta), big.NewRat(c.pairs, 1))
 			if spent.Cmp(new(big.Rat).SetFloat64(0.05)) > 0 || got.Delta*float64(c.pairs) < 0.05-1e-15 ||
 				warns(got.Result, "Comparer.Planned") == c.planned {
-				t.Errorf("%+v: δ is %v, with the warnings %q", c, got.Delta, got.Warnings)
+				t.Errorf("%+v: δ is %v, with the warnings %q", c, got.Delta, got.Notices)
 			}
 		}
 	}
@@ -121,7 +121,7 @@ func TestOnlyTheLossesOwnRangeCanBeTakenFromTheData(t *testing.T) {
 		for _, running := range []bool{false, true} {
 			c := must(coinbet.Compare(losses, coinbet.Request{Delta: 0.05, Running: running}))[0]
 			if warns(c.Result, warning) != want {
-				t.Errorf("on [0, %v] the warnings are %q", high, c.Warnings)
+				t.Errorf("on [0, %v] the warnings are %q", high, c.Notices)
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 )
@@ -19,21 +20,20 @@ type Description struct {
 	// Both are zero where nothing was picked.
 	Pool   int   `json:"pool,omitempty"`
 	Picked []int `json:"picked,omitempty"`
-	// Target is the quantity that the numbers estimate.
+	// Target is the quantity that the numbers estimate. A method refuses one that it does not prove.
 	Target Target `json:"target,omitzero"`
-}
+	// HigherIsBetter says that the numbers are scores, such as accuracies, and LowerIsBetter that they are losses whatever
+	// their names. Neither changes an interval: they decide verdicts, choices and marks.
+	HigherIsBetter bool `json:"higher_is_better,omitempty"`
+	LowerIsBetter  bool `json:"lower_is_better,omitempty"`
 
-// A Target is the quantity that an interval is for. The zero value is the posterior's expected loss.
-// Its range is that of its Description.
-type Target struct {
-	// Name is the sort of quantity, such as "difference" or "weighted sum".
-	Name string `json:"name"`
-	// Words name this very quantity in a table, such as "B − A".
-	Words string `json:"words"`
+	// Shuffle is the seed by which Losses.Shuffled ordered the rows. It is nil if they stand as they were given.
+	Shuffle *uint64 `json:"-"`
+	// Reading holds the choices by which the table was read from a file, such as its "loss".
+	Reading Facts `json:"-"`
+	// Notices holds what a reader should know of how the table was made. They pass to its results.
+	Notices []Notice `json:"-"`
 }
-
-// String returns the target's words.
-func (t Target) String() string { return cmp.Or(t.Words, t.Name, "expected loss") }
 
 func (d Description) check(m int) error {
 	if len(d.Names) != 0 && len(d.Names) != m {
@@ -45,11 +45,12 @@ func (d Description) check(m int) error {
 			return fmt.Errorf("the picked columns must be %d different positions among %d", m, d.Pool)
 		}
 	}
-	return d.Range.Check()
+	return cmp.Or(d.checkDirection(), d.Range.Check())
 }
 
 func (d Description) clone() Description {
-	d.Names, d.Picked = slices.Clone(d.Names), slices.Clone(d.Picked)
+	d.Names, d.Picked, d.Notices = slices.Clone(d.Names), slices.Clone(d.Picked), slices.Clone(d.Notices)
+	d.Reading, d.Target.Parameters = maps.Clone(d.Reading), maps.Clone(d.Target.Parameters)
 	return d
 }
 

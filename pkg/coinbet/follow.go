@@ -71,7 +71,7 @@ type stepFollower struct {
 }
 
 // followMoments is the Follow of a method that reads only the columns' moments.
-func followMoments(prove prover) func(Claim) Follower {
+func followMoments(prove func(context.Context, Claim) (Proof, error)) func(Claim) Follower {
 	return func(c Claim) Follower {
 		step := func(_ []float64, moments []vec.Moments, n int) (Proof, error) {
 			c.N, c.moments = n, dual.Summarize(moments, n)
@@ -82,21 +82,15 @@ func followMoments(prove prover) func(Claim) Follower {
 }
 
 // followRows serves a method that has no Follow, by keeping the rows and calling its Compute on them.
-func (m Method) followRows(inputs Result) Follower {
+func (m Method) followRows(c Claim) Follower {
 	var values []float64
 	step := func(row []float64, moments []vec.Moments, n int) (Proof, error) {
 		values = append(values, row...)
-		r := inputs
-		r.N, r.LowerN, r.UpperN, r.Warnings = n, n, n, nil
-		r.Losses = withMoments(values, moments, r.Description)
-		r.observe(r.Losses.table.Columns, true)
-		err := m.Compute(context.Background(), &r)
-		return Proof{
-			Lower: r.Lower, Upper: r.Upper, LowerCertificate: r.LowerCertificate, UpperCertificate: r.UpperCertificate,
-			Budget: r.Budget,
-		}, err
+		c.N, c.Losses = n, withMoments(values, moments, c.Description)
+		c.Empirical = c.weightedMean()
+		return m.Compute(context.Background(), c)
 	}
-	return &stepFollower{prove: step, moments: vec.NewMoments(inputs.M)}
+	return &stepFollower{prove: step, moments: vec.NewMoments(c.M)}
 }
 
 func (f *stepFollower) Add(row []float64) (lower, upper float64, err error) {

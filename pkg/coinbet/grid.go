@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/notice"
 )
 
 // PowersOfTwo returns 2^from, …, 2^to.
@@ -18,14 +19,13 @@ func PowersOfTwo(from, to int) []int {
 }
 
 // Grid bounds the first n rows for each n of sizes, with each method; with none, with CoinBetting.
-// No sizes mean the whole table. If a method's intervals have no point in common, the rows
-// are probably sorted, and its results carry a warning.
+// No sizes mean the whole table. The rows are put in a random order first, as Request.InOrder describes.
 func Grid(losses *Losses, req Request, sizes []int, methods ...Method) (Results, error) {
-	return GridInput(context.Background(), losses.Input(), req, sizes, methods...)
+	return losses.Input().Grid(context.Background(), req, sizes, methods...)
 }
 
-// GridInput is Grid for an input of any kind. Only one whose table has a row for each example can be cut to sizes.
-func GridInput(ctx context.Context, in Input, req Request, sizes []int, methods ...Method) (Results, error) {
+// Grid is the function Grid for an input of any kind. Only one with a row for each example can be cut to sizes.
+func (in Input) Grid(ctx context.Context, req Request, sizes []int, methods ...Method) (results Results, err error) {
 	ctx, release := host.Attach(ctx)
 	defer release()
 	if len(methods) == 0 {
@@ -42,9 +42,16 @@ func GridInput(ctx context.Context, in Input, req Request, sizes []int, methods 
 	if largest := slices.Max(sizes); largest > in.N {
 		return nil, fmt.Errorf("the grid reaches n = %d, but the table has only %d rows", largest, in.N)
 	}
+	if slices.Min(sizes) < in.N {
+		if in, err = in.InRandomOrder(req); err != nil {
+			return nil, err
+		}
+		if in.Description.Shuffle == nil {
+			in.Description.Notices = append(slices.Clip(in.Description.Notices), takenInOrder)
+		}
+	}
 	bar := host.Start(ctx, "intervals", int64(len(sizes)*len(methods)))
 	defer bar.Finish()
-	var results Results
 	for _, n := range sizes {
 		head, err := in.head(n)
 		if err != nil {
@@ -59,11 +66,9 @@ func GridInput(ctx context.Context, in Input, req Request, sizes []int, methods 
 			bar.Add(1)
 		}
 	}
-	if len(sizes) > 1 && looksSorted(results, len(methods)) {
-		for i := range results {
-			results[i].Warnings = append(results[i].Warnings, "the intervals of different n have no point in common, "+
-				"so the rows are probably sorted and the first n are no random sample: use "+optionShuffle)
-		}
+	if in.Description.Shuffle == nil && len(sizes) > 1 && looksSorted(results, len(methods)) {
+		return nil, notice.Refuse("sorted-rows", "the intervals of different n have no point in common, so the rows are "+
+			"probably sorted and the first n are no random sample: leave out %s", optionInOrder)
 	}
 	return results, nil
 }
@@ -73,7 +78,7 @@ func (in Input) head(n int) (head Input, err error) {
 	if n == in.N {
 		return in, nil
 	}
-	if in.Losses == nil || in.Losses.n != in.N || in.Losses.m != in.M {
+	if !in.InRows() {
 		return in, fmt.Errorf("%s has no row for each example, so it cannot be cut to its first %d", kindWords(in.Kind), n)
 	}
 	in.N = n

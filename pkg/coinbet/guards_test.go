@@ -141,7 +141,7 @@ func TestACancelledContextEndsTheSolver(t *testing.T) {
 func TestVerifyRefusesWhatTheLossesDoNotProve(t *testing.T) {
 	losses := datasets.BreastCancerBrier()
 	req := coinbet.Request{Delta: 0.05, Posterior: coinbet.WithPrior(nil, coinbet.Uniform(20))}
-	for _, m := range coinbet.Methods() {
+	for _, m := range tableMethods() {
 		for name, forge := range map[string]func(r *coinbet.Result){
 			"upper end": func(r *coinbet.Result) { r.Upper -= 1e-9 },
 			"lower end": func(r *coinbet.Result) { r.Lower += 1e-9 },

@@ -1,9 +1,9 @@
 package coinbet
 
-// Methods returns this package's methods.
+// Methods returns this package's methods. The last is that of Combine.
 func Methods() []Method {
 	return []Method{
 		CoinBetting, Mixture, KLVer, RelaxedKL, RelaxedBernstein, RelaxedMcAllester,
-		Maurer, McAllester, LondonSandler, PACBayesLambda, Catoni, SplitKL, UnexpectedBernstein, TolstikhinSeldin,
+		Maurer, McAllester, londonSandler, pacBayesLambda, Catoni, splitKL, unexpectedBernstein, TolstikhinSeldin, combination,
 	}
 }

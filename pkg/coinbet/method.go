@@ -2,9 +2,11 @@ package coinbet
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/internal/numeric/gibbs"
 )
 
 // A Method is one way to compute an interval. Package methods lists them all.
@@ -25,6 +27,8 @@ type Method struct {
 
 	// Accepts lists the kinds of input on which the method holds. Nil means TableInput alone.
 	Accepts []Kind
+	// Proves lists the targets that the interval is for. Nil means the columns' mean: an expected loss, or a difference.
+	Proves []Target
 	// Admit, if not nil, refuses claims for a reason that Needs cannot state. The claim's Losses may be nil.
 	Admit func(c Claim) error
 	// Options lists the entries of Request.Tuning that the method reads.
@@ -34,14 +38,16 @@ type Method struct {
 	// Follow, if not nil, starts the method on rows that arrive one at a time. Without it a Sequence keeps the rows.
 	Follow func(c Claim) Follower
 
-	// Compute finds the ends. Make it with Proving, and call Bound, not Compute.
-	//
-	// One written by hand receives a result whose inputs are checked and filled in, and sets Lower and Upper on the
-	// scale [0, 1]. It is given only tables, with the whole request: Accepts, Options, Deterministic and Follow are ignored.
-	Compute func(ctx context.Context, r *Result) error
-	// Check is like Compute, but also receives certificates and parts, and sets the ends that they prove.
-	// Make it with Checking. It is nil where Verify runs Compute again instead.
-	Check func(ctx context.Context, r *Result) error
+	// Compute proves a claim. The guards, the side and the range are applied around it: call Bound, not Compute.
+	Compute func(ctx context.Context, c Claim) (Proof, error)
+	// Check returns what a stated proof really proves. The stated ends are left out, and the stated certificates and
+	// parts may be malformed. It is nil where Verify runs Compute again instead.
+	Check func(ctx context.Context, c Claim, stated Proof) (Proof, error)
+
+	// optimum poses the search for the posterior with the best end of one side, given a claim with KL = 0.
+	optimum func(ctx context.Context, c Claim, side Side) (gibbs.Problem, error)
+	// question is set by Answering.
+	question Question
 }
 
 // Guarantee is the sense in which an interval holds with probability 1 − δ.
@@ -92,18 +98,9 @@ func (n Needs) String() string {
 // String returns the method's name.
 func (m Method) String() string { return m.Name }
 
-// Applies returns nil if the method's guarantee holds for this input, and otherwise the reason.
-func (m Method) Applies(losses *Losses, req Request) error { return m.AppliesTo(losses.Input(), req) }
-
-// AppliesTo is Applies for an input of any kind. For a table whose rows are still to come, give only M and Description.
-func (m Method) AppliesTo(in Input, req Request) error {
-	_, err := m.admitted(in, req)
-	return err
-}
-
 // kind returns the accepted kind of that name.
 func (m Method) kind(name string) (Kind, bool) {
-	if m.Accepts == nil || !m.declared() {
+	if m.Accepts == nil {
 		return TableInput, name == TableInput.Name
 	}
 	found := slices.IndexFunc(m.Accepts, func(k Kind) bool { return k.Name == name })
@@ -114,26 +111,30 @@ func (m Method) kind(name string) (Kind, bool) {
 }
 
 // admit refuses the inputs on which the method would give a false certificate.
-func (m Method) admit(r Result) error {
-	posterior := r.Request.Posterior
-	switch {
-	case m.Needs.Draws && !posterior.Draws:
-		return fmt.Errorf("%s needs columns that are independent draws from the posterior: say so with %s", m, optionDraws)
-	case !m.Needs.Draws && posterior.Draws && r.Kind != "":
-		return fmt.Errorf("%s takes the empirical loss for exact: for a mean over draws, use %s", m, optionDrawMean)
-	case !m.Needs.Draws && posterior.Draws:
-		return fmt.Errorf("%s takes the columns for the whole posterior, so it is not valid on draws: use dual-mc", m)
-	case m.Needs.OneHypothesis && (r.M > 1 || r.Description.Pool > 1 || r.KL > 0):
-		return fmt.Errorf("%s ignores KL, so it holds only for one hypothesis chosen in advance, not for a posterior or "+
-			"a column picked from several: use coinbet or, if only one column is a loss, name it with %s", m, optionLoss)
-	case r.Request.Running && m.Guarantee != Anytime:
-		return fmt.Errorf("%s is not uniform over n, so it does not hold when looked at as rows arrive: use coinbet", m)
-	case r.Request.Running && r.Kind != "":
-		return fmt.Errorf("%s has no rows to take in order, so it has no running intersection", kindWords(r.Kind))
-	case m.Needs.Binary && (r.Losses == nil || !r.Losses.Binary()):
-		return fmt.Errorf("%s needs losses that are all 0 or 1: use coinbet", m)
+func (m Method) admit(c Claim) error {
+	switch draws := c.Request.Posterior.Draws; {
+	case m.Needs.Draws && !draws:
+		return notice.Refuse("needs-draws", "%s needs columns that are independent draws from the posterior: say so with %s",
+			m, optionDraws)
+	case !m.Needs.Draws && draws && !c.kind.weighed():
+		return notice.Refuse("not-for-draws", "%s takes the empirical loss for exact: for a mean over draws, use %s",
+			m, optionDrawMean)
+	case !m.Needs.Draws && draws:
+		return notice.Refuse("not-for-draws", "%s takes the columns for the whole posterior, so it is not valid on draws: "+
+			"use dual-mc", m)
+	case m.Needs.OneHypothesis && (c.M > 1 || c.Description.Pool > 1 || c.KL > 0):
+		return notice.Refuse("ignores-kl", "%s ignores KL, so it holds only for one hypothesis chosen in advance, not for a "+
+			"posterior or a column picked from several: use coinbet or, if only one column is a loss, name it with %s",
+			m, optionLoss)
+	case c.Request.Running && m.Guarantee != Anytime:
+		return notice.Refuse("fixed-n", "%s is not uniform over n, so it does not hold when looked at as rows arrive: "+
+			"use coinbet", m)
+	case c.Request.Running && !c.kind.weighed():
+		return notice.Refuse("no-rows", "%s has no rows to take in order, so it has no running intersection", kindWords(c.Kind))
+	case m.Needs.Binary && (c.Losses == nil || !c.Losses.Binary()):
+		return notice.Refuse("not-binary", "%s needs losses that are all 0 or 1: use gaffke or coinbet", m)
 	case m.Admit != nil:
-		return m.Admit(r.claim())
+		return m.Admit(c)
 	}
 	return nil
 }

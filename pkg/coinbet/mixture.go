@@ -18,8 +18,8 @@ import (
 var Mixture = Method{
 	Name: "mixture", Version: 1, Guarantee: Anytime,
 	Source:  "the proof of Theorem 1 in " + paper + ", with a mixture of bets in place of its regret bound",
-	Accepts: tableOrSummary, Deterministic: true, Follow: followMixture,
-	Compute: Proving(proveMixture), Check: Checking(checkMixture),
+	Accepts: tableOrSummary, Deterministic: true, Follow: followMixture, optimum: optimumOfMixture,
+	Compute: proveMixture, Check: checkMixture,
 }
 
 // mixtureBudget returns each end's A.
@@ -40,7 +40,7 @@ func proveMixture(ctx context.Context, c Claim) (Proof, error) {
 }
 
 func solveMixture(ctx context.Context, c Claim, tables [2]*mixture.Table) (Proof, error) {
-	p := WholeRange()
+	p := Proof{Upper: 1}
 	p.Budget = mixtureBudget(c)
 	solutions, err := mixture.Solve(ctx, tables, c.Weights(), p.Budget)
 	if err != nil {

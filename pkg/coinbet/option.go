@@ -9,30 +9,33 @@ import (
 	"strings"
 )
 
-// An Option is a number that tunes a method. Its flag, its key in a spec and its words in a table follow from it.
+// An Option is something that a user may state: a method's tuning, or a setting of a kind or of a question.
+// Its flag, its key in a spec and its words in a table follow from it.
 type Option struct {
-	// Name is the key in Tuning, in specs and in tables, such as "monte_carlo_share".
+	// Name is the key in Tuning or Settings, in specs and in tables, such as "monte_carlo_share".
 	Name string
 	// Flag is the command line's name, if that is not Name with dashes.
 	Flag string
 	// Help describes the option and its default. A word in backquotes names the flag's value.
 	Help string
-	// Whole says that the option counts something.
-	Whole bool
+	// Whole says that the option counts something, and Switch that it has no value. Any other is a number.
+	Whole, Switch bool
+	// Optional says that a kind does without this setting.
+	Optional bool
 }
 
 // Tuning holds the options that only some methods read. Zero means the default. Get and With reach any option by name.
 type Tuning struct {
 	// Blocks is K of Algorithm 1.
-	Blocks int `json:"blocks,omitempty" toml:"blocks"`
+	Blocks int
 	// Pilot is the number of draws on which dual Monte Carlo chooses η.
-	Pilot int `json:"pilot,omitempty" toml:"pilot"`
+	Pilot int
 	// MonteCarloShare is the part of δ, in (0, 1), that covers the error of drawing.
-	MonteCarloShare float64 `json:"monte_carlo_share,omitempty" toml:"monte_carlo_share"`
+	MonteCarloShare float64
 	// Resamples is the number of bootstrap resamples.
-	Resamples int `json:"resamples,omitempty" toml:"resamples"`
-
-	others string // the other options as JSON; a map would make Tuning incomparable
+	Resamples int
+	// Other holds the options of any further method.
+	Other map[string]float64
 }
 
 type setting struct {
@@ -46,20 +49,14 @@ func (t Tuning) settings() []setting {
 		{"blocks", float64(t.Blocks)}, {"pilot", float64(t.Pilot)},
 		{"monte_carlo_share", t.MonteCarloShare}, {"resamples", float64(t.Resamples)},
 	}
-	others := t.otherFacts()
-	for _, name := range slices.Sorted(maps.Keys(others)) {
-		value, _ := others.Number(name) // With wrote it
-		all = append(all, setting{name, value})
+	for _, name := range slices.Sorted(maps.Keys(t.Other)) {
+		all = append(all, setting{name, t.Other[name]})
 	}
 	return slices.DeleteFunc(all, func(s setting) bool { return s.value == 0 })
 }
 
-func (t Tuning) otherFacts() (others Facts) {
-	if t.others != "" {
-		_ = json.Unmarshal([]byte(t.others), &others) // With wrote it
-	}
-	return others
-}
+// IsZero reports whether no option is set.
+func (t Tuning) IsZero() bool { return len(t.settings()) == 0 }
 
 // Get returns the named option, or 0 if it is not set.
 func (t Tuning) Get(name string) float64 {
@@ -83,15 +80,9 @@ func (t Tuning) With(name string, value float64) Tuning {
 	case "resamples":
 		t.Resamples = int(value)
 	default:
-		others := Facts{}
-		maps.Copy(others, t.otherFacts())
-		if others[name] = FormatFact(value); value == 0 {
-			delete(others, name)
-		}
-		if t.others = ""; len(others) > 0 {
-			text, _ := json.Marshal(others) // a map of strings always encodes
-			t.others = string(text)
-		}
+		other := map[string]float64{}
+		maps.Copy(other, t.Other)
+		other[name], t.Other = value, other
 	}
 	return t
 }
@@ -100,7 +91,7 @@ func (t Tuning) With(name string, value float64) Tuning {
 func (t Tuning) String() string {
 	var pairs []string
 	for _, s := range t.settings() {
-		pairs = append(pairs, s.name+"="+FormatFact(s.value))
+		pairs = append(pairs, s.name+"="+formatNumber(s.value))
 	}
 	return strings.Join(pairs, " ")
 }
@@ -132,13 +123,10 @@ func (t *Tuning) UnmarshalJSON(text []byte) error {
 // Reads returns the request without the seed and the options that the method ignores,
 // so that one computation has one id however it was asked for.
 func (m Method) Reads(req Request) Request {
-	if !m.declared() {
-		return req
-	}
 	if m.Deterministic {
 		req.Seed = 0
 	}
-	if given := req.Tuning; given != (Tuning{}) {
+	if given := req.Tuning; !given.IsZero() {
 		req.Tuning = Tuning{}
 		for _, option := range m.Options {
 			req.Tuning = req.Tuning.With(option.Name, given.Get(option.Name))

@@ -93,7 +93,7 @@ func TestKLInversesErrOutward(t *testing.T) {
 	}
 	forProblems(t, 300, func(p problem) error {
 		mean, epsilon := p.rows[0][0], math.Exp(3-30*p.rng.Float64())
-		for _, q := range []float64{coinbet.KLLower(mean, epsilon), coinbet.KLUpper(mean, epsilon)} {
+		for _, q := range []float64{bernoulli.Lower(mean, epsilon), bernoulli.Upper(mean, epsilon)} {
 			if q == 0 || q == 1 {
 				continue
 			}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/numeric/exact"
 )
 
@@ -32,7 +33,8 @@ func WithPrior(weights, prior []float64) Posterior {
 	return Posterior{Weights: weights, Prior: prior}
 }
 
-// WithKL returns the posterior whose KL the caller asserts. Nil weights are equal weights.
+// WithKL returns the posterior whose KL the caller asserts. For a table, the weights say that its columns are the whole
+// posterior, and not draws from it: Uniform gives equal ones. They are nil for a Summary.
 func WithKL(weights []float64, kl float64) Posterior {
 	return Posterior{Weights: weights, KL: kl, Asserted: true}
 }
@@ -59,24 +61,24 @@ func (p Posterior) shares(m int) []float64 {
 }
 
 // resolve checks p against an input. It returns a copy, and an upper bound on KL.
-func (p Posterior) resolve(in Input) (Posterior, float64, error) {
+func (p Posterior) resolve(in Input, kind Kind) (Posterior, float64, error) {
 	m, d := in.M, in.Description
 	pool := max(m, d.Pool)
 	switch {
-	case in.Terms != nil && (p.Asserted || p.Draws || p.Prior != nil || p.Weights != nil):
-		return p, 0, errors.New("an input of other runs takes no posterior: each run has its own")
 	case in.Terms != nil:
-		return p, math.NaN(), nil
-	case in.Kind != "" && in.Losses == nil && (p.Prior != nil || p.Weights != nil):
-		return p, 0, fmt.Errorf("%s has no columns to weigh: give the posterior's KL with %s", kindWords(in.Kind), optionKL)
+		return p, math.NaN(), p.absent("each run of a sum has its own posterior")
+	case !kind.weighed() && in.Losses == nil && (p.Prior != nil || p.Weights != nil):
+		return p, 0, notice.Refuse("no-columns", "%s has no columns to weigh: give the posterior's KL with %s",
+			kindWords(in.Kind), optionKL)
 	case p.Draws && (p.Prior != nil || p.Weights != nil):
-		return p, 0, fmt.Errorf("draws have equal weights and no prior over the columns: give only the posterior's KL, "+
-			"with %s", optionKL)
+		return p, 0, notice.Refuse("weighted-draws", "draws have equal weights and no prior over the columns: "+
+			"give only the posterior's KL, with %s", optionKL)
 	case p.Draws && !p.Asserted:
-		return p, 0, fmt.Errorf("draws need the KL of the posterior that they came from: give it with %s", optionKL)
+		return p, 0, notice.Refuse("needs-kl", "draws need the KL of the posterior that they came from: give it with %s",
+			optionKL)
 	case p.Draws && pool > m:
-		return p, 0, errors.New("draws that were picked from a larger table are no longer independent draws from the " +
-			"posterior: use all columns")
+		return p, 0, notice.Refuse("picked-draws", "draws that were picked from a larger table are no longer independent "+
+			"draws from the posterior: use all columns")
 	case p.Asserted && p.Prior != nil:
 		return p, 0, errors.New("give either KL or a prior, not both")
 	case !p.Asserted && p.KL != 0:
@@ -84,8 +86,9 @@ func (p Posterior) resolve(in Input) (Posterior, float64, error) {
 	case !(p.KL >= 0):
 		return p, 0, fmt.Errorf("KL is %v; it must be 0 or more", p.KL)
 	case !p.Asserted && p.Prior == nil && pool > 1:
-		return p, 0, fmt.Errorf("the table has %d columns, so the bound needs a prior (%s) or the posterior's KL from it (%s); "+
-			"if only one column is a loss, name it with %s", pool, optionPrior, optionKL, optionLoss)
+		return p, 0, notice.Refuse("needs-prior", "the table has %d columns, so the bound needs a prior (%s) or the "+
+			"posterior's KL from it (%s); if only one column is a loss, name it with %s",
+			pool, optionPrior.Is("uniform"), optionKL, optionLoss)
 	case p.Draws:
 		return p, p.KL, nil
 	}
@@ -105,6 +108,14 @@ func (p Posterior) resolve(in Input) (Posterior, float64, error) {
 	}
 	kl, err := divergence(normalized(weights), d.pick(normalized(p.Prior)))
 	return p, kl, err
+}
+
+// absent returns an error, with the given reason, unless p is the zero value.
+func (p Posterior) absent(reason string) error {
+	if p.Weights != nil || p.Prior != nil || p.KL != 0 || p.Asserted || p.Draws {
+		return notice.Refuse("takes-no-posterior", "%s, so the request takes no weights, prior or KL", reason)
+	}
+	return nil
 }
 
 // pick returns the entries of the pool that belong to the table's columns.
@@ -163,13 +174,4 @@ func divergence(w, p []float64) (float64, error) {
 		size -= w[j] * (logW + logP)
 	}
 	return max(0, sum.Value()+8*unit*size), nil
-}
-
-// CategoricalKL returns KL(posterior ‖ prior), rounded up. Mass where the prior has none is an error.
-func CategoricalKL(posterior, prior []float64) (float64, error) {
-	if len(posterior) == 0 || len(prior) == 0 {
-		return 0, errors.New("KL needs a posterior and a prior with at least one weight each")
-	}
-	_, kl, err := WithPrior(posterior, prior).resolve(Input{M: len(posterior)})
-	return kl, err
 }

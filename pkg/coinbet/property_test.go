@@ -21,7 +21,7 @@ func TestEveryCertificateVerifiesAndClosesItsGap(t *testing.T) {
 				for _, m := range []coinbet.Method{coinbet.CoinBetting, coinbet.KLVer} {
 					r := p.bound(m)
 					for _, c := range []*coinbet.Certificate{r.LowerCertificate, r.UpperCertificate} {
-						if c.Stop == coinbet.Stalled || !(c.Gap <= 1e-9) {
+						if c.Stop == "stalled" || !(c.Gap <= 1e-9) {
 							return fmt.Errorf("%s %s after %d passes with a gap of %v at [%v, %v]",
 								m, c.Stop, len(c.Trace), c.Gap, r.Lower, r.Upper)
 						}
@@ -47,7 +47,7 @@ func TestExtremeMeansAreFeasibleAndReachTheEnds(t *testing.T) {
 				empirical := losses.Means()[j]
 				inward := c.Means[j] + max(-1e-13, min(1e-13, empirical-c.Means[j]))
 				if mean += w * c.Means[j]; w > 0 && math.Abs(empirical-c.Means[j]) > 1e-13 {
-					cost += w * must(coinbet.PsiStar(must(losses.Column(j)), inward))
+					cost += w * must(psiStar(must(losses.Column(j)), inward))
 				}
 			}
 			if cost > r.Budget*(1+1e-7) || math.Abs(mean-end) > 1e-9 {
@@ -60,7 +60,7 @@ func TestExtremeMeansAreFeasibleAndReachTheEnds(t *testing.T) {
 
 func TestEveryMethodContainsTheEmpiricalLossAndVerifies(t *testing.T) {
 	forProblems(t, 300, func(p problem) (err error) {
-		for _, m := range coinbet.Methods() {
+		for _, m := range tableMethods() {
 			r := p.bound(m)
 			if !(0 <= r.Lower && r.Lower <= r.Empirical && r.Empirical <= r.Upper && r.Upper <= 1) {
 				return fmt.Errorf("%s gave [%v, %v] around %v", m, r.Lower, r.Upper, r.Empirical)
@@ -159,7 +159,7 @@ func TestPsiStarIsKLOnZeroOneLosses(t *testing.T) {
 		if ones < n {
 			want += float64(n-ones) * math.Log(float64(n-ones)/float64(n)/(1-mean))
 		}
-		got, kl := must(coinbet.PsiStar(losses, mean)), coinbet.BernoulliKL(float64(ones)/float64(n), mean)
+		got, kl := must(psiStar(losses, mean)), bernoulli.KL(float64(ones)/float64(n), mean)
 		if math.Abs(got-want) > 1e-9 || math.Abs(float64(n)*kl-want) > 1e-9 {
 			t.Fatalf("%d of %d at %v: ψ* = %v and n·kl = %v, want %v", ones, n, mean, got, float64(n)*kl, want)
 		}

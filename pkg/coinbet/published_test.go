@@ -50,11 +50,11 @@ func TestBaselinesOnDigits(t *testing.T) {
 		{coinbet.RelaxedBernstein, 0.052885305, 0.130566457, 0.130566457},
 		{coinbet.Maurer, 0.059480889, 0.132675325, 0.132675325},
 		{coinbet.McAllester, 0.018751141, 0.164700621, 0.164700621},
-		{coinbet.LondonSandler, 0.026228962, 0.157222801, 0.157222801},
-		{coinbet.PACBayesLambda, 0, 0.141269696, 0.139021970},
+		{named("london-sandler"), 0.026228962, 0.157222801, 0.157222801},
+		{named("pac-bayes-lambda"), 0, 0.141269696, 0.139021970},
 		{coinbet.Catoni, 0.060389735, 0.131225959, 0.129152531},
-		{coinbet.SplitKL, 0.061549662, 0.131948091, 0.130365415},
-		{coinbet.UnexpectedBernstein, 0, 0.119677024, 0.118392229},
+		{named("split-kl"), 0.061549662, 0.131948091, 0.130365415},
+		{named("unexpected-bernstein"), 0, 0.119677024, 0.118392229},
 		{coinbet.TolstikhinSeldin, 0.047442732, 0.136009031, 0.133642917},
 	} {
 		req := coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 1.5)}
@@ -69,27 +69,27 @@ func TestBaselinesOnDigits(t *testing.T) {
 
 func TestKLInversesAtTheEdges(t *testing.T) {
 	for _, c := range []struct{ got, want float64 }{
-		{coinbet.KLUpper(0.999995, 0.1), 1},
-		{coinbet.KLUpper(1, 0.1), 1},
-		{coinbet.KLUpper(0, 0.1), -math.Expm1(-0.1)},
-		{coinbet.KLUpper(0.3, math.Inf(1)), 1},
-		{coinbet.KLUpper(0.3, 0), 0.3},
-		{coinbet.KLLower(1, 0.1), math.Exp(-0.1)},
-		{coinbet.KLLower(0, 0.1), 0},
-		{coinbet.KLLower(0.5, math.Log(4.0/3)/2), 0.25},
+		{bernoulli.Upper(0.999995, 0.1), 1},
+		{bernoulli.Upper(1, 0.1), 1},
+		{bernoulli.Upper(0, 0.1), -math.Expm1(-0.1)},
+		{bernoulli.Upper(0.3, math.Inf(1)), 1},
+		{bernoulli.Upper(0.3, 0), 0.3},
+		{bernoulli.Lower(1, 0.1), math.Exp(-0.1)},
+		{bernoulli.Lower(0, 0.1), 0},
+		{bernoulli.Lower(0.5, math.Log(4.0/3)/2), 0.25},
 	} {
 		if !(math.Abs(c.got-c.want) <= 1e-9) {
 			t.Errorf("got %v, want %v", c.got, c.want)
 		}
 	}
-	if outside := []float64{coinbet.KLUpper(1.5, 1), coinbet.KLLower(0.5, -1),
-		coinbet.BernoulliKL(0.5, 2)}; slices.ContainsFunc(outside, func(x float64) bool { return !math.IsNaN(x) }) {
+	if outside := []float64{bernoulli.Upper(1.5, 1), bernoulli.Lower(0.5, -1),
+		bernoulli.KL(0.5, 2)}; slices.ContainsFunc(outside, func(x float64) bool { return !math.IsNaN(x) }) {
 		t.Errorf("outside the domain: %v, want NaN", outside)
 	}
 }
 
 func TestUpperEndsRiseWithTheErrorsAtATinyDelta(t *testing.T) {
-	for _, m := range coinbet.Methods() {
+	for _, m := range tableMethods() {
 		previous := 0.0
 		for _, k := range []int{0, 10, 100, 1000} {
 			losses := must(coinbet.FromCounts([]coinbet.Count{{Loss: 1, Count: k}, {Loss: 0, Count: 1e5 - k}}))
@@ -110,13 +110,13 @@ func TestNothingToSayGivesTheWholeRange(t *testing.T) {
 			t.Errorf("%+v: %v", req, err)
 		}
 	}
-	for _, m := range coinbet.Methods() {
+	for _, m := range tableMethods() {
 		for _, kl := range []float64{1e6, math.MaxFloat64, math.Inf(1)} {
 			check(m, many, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, kl)})
 		}
 		check(m, one, coinbet.Request{Delta: 5e-324, Posterior: coinbet.WithKL(nil, 100)})
 	}
-	for _, undefined := range []coinbet.Method{coinbet.McAllester, coinbet.LondonSandler, coinbet.UnexpectedBernstein,
+	for _, undefined := range []coinbet.Method{coinbet.McAllester, named("london-sandler"), named("unexpected-bernstein"),
 		coinbet.TolstikhinSeldin, coinbet.RelaxedBernstein} {
 		check(undefined, one, coinbet.Request{Delta: 0.05})
 	}

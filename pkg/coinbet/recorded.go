@@ -19,14 +19,15 @@ type Record struct {
 	// N is 0, and Empirical and KL are nil, where they are not stated.
 	N             int
 	Empirical, KL *float64
-	// Description may give the range and the target.
+	// Description may give the range, the target and the direction.
 	Description Description
 }
 
 // Recorded returns a record as a result that can be stored and set beside others. Its guarantee is Unchecked,
 // its Settings hold the "source", and its Empirical and KL are NaN unless they were stated.
 func Recorded(record Record) (Result, error) {
-	d := Description{Range: record.Description.Range, Target: record.Description.Target}
+	d := record.Description.clone()
+	d.Names, d.Pool, d.Picked = nil, 0, nil
 	switch {
 	case strings.TrimSpace(record.Method) == "" || strings.TrimSpace(record.Source) == "":
 		return Result{}, errors.New("a record needs the name of its method, and its source")
@@ -35,13 +36,15 @@ func Recorded(record Record) (Result, error) {
 	case record.N < 0:
 		return Result{}, fmt.Errorf("n is %d; it must be at least 1", record.N)
 	}
-	if err := errors.Join(theorem.CheckDelta(record.Delta), d.Range.Check()); err != nil {
+	if err := errors.Join(theorem.GuardDelta(record.Delta), d.check(1)); err != nil {
 		return Result{}, err
 	}
 	r := Result{
 		Method: strings.TrimSpace(record.Method), Guarantee: Unchecked, Request: Request{Delta: record.Delta, Side: Both},
-		Kind: "record", Settings: Facts{"source": record.Source}, Figures: Facts{}, Description: d,
-		N: record.N, LowerN: record.N, UpperN: record.N, M: 1, Delta: record.Delta, KL: math.NaN(), Empirical: math.NaN(),
+		Input: Input{
+			Kind: "record", N: record.N, M: 1, Description: d, Settings: Facts{"source": record.Source}, Figures: Facts{},
+		},
+		LowerN: record.N, UpperN: record.N, Delta: record.Delta, KL: math.NaN(), Empirical: math.NaN(),
 	}
 	low, high := d.Range.Ends()
 	r.Lower, r.Upper = low, high
@@ -60,7 +63,7 @@ func Recorded(record Record) (Result, error) {
 			return Result{}, fmt.Errorf("the record's %s is %v; it must lie in [%v, %v], so write 13.4%% as 0.134",
 				figure.name, x, figure.low, figure.high)
 		}
-		*figure.set, r.Figures[figure.name] = *figure.given, FormatFact(*figure.given)
+		*figure.set, r.Figures[figure.name] = *figure.given, formatNumber(*figure.given)
 	}
 	switch {
 	case r.Lower > r.Upper:
@@ -70,6 +73,5 @@ func Recorded(record Record) (Result, error) {
 	case record.Upper == nil:
 		r.Request.Side = Lower
 	}
-	r.Warnings = deltaWarnings(r.Delta)
 	return r, nil
 }

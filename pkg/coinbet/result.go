@@ -9,23 +9,15 @@ type Result struct {
 	MethodVersion int
 	Guarantee     Guarantee
 
-	// Request repeats what was asked, with Side filled in, and without what the method ignores.
-	// On the same losses it gives this result again.
-	Request Request
-	// Losses is the table. It is nil where the rows were not kept: after a
-	// Sequence, and for posterior draws too many to hold.
-	Losses *Losses
-	// Fingerprint names the input where Losses is nil.
-	Fingerprint string
-	// Description is that of the input.
-	Description Description
-	// Kind, Settings, Figures and Terms are those of the Input. They are empty for a table.
-	Kind              string
-	Settings, Figures Facts
-	Terms             []Term
+	// Question is the Name of the Question that a family answers. It is empty for a plain interval.
+	Question string
 
-	N int // examples; 0 for a record that states none, and for a sum of runs of different sizes
-	M int // hypotheses or draws
+	// Input is what was observed. Its Losses are nil, and its Fingerprint names them, where the rows were not kept:
+	// after a Sequence, and for posterior draws too many to hold.
+	Input
+	// Request repeats what was asked, with Side filled in, and without what the method ignores.
+	Request Request
+
 	// Delta is the proven probability that the interval misses. It exceeds
 	// Request.Delta only for the "as printed" methods.
 	Delta float64
@@ -50,18 +42,12 @@ type Result struct {
 	// Parts divides δ. It is nil where one event proves the interval.
 	Parts []Part
 
-	Warnings []string
-	Elapsed  time.Duration
+	// Members and Conclusions are a family's. Its own ends are those of the range, and its KL and Empirical are NaN.
+	Members     []Member
+	Conclusions Facts
 
-	columns ColumnSource // the input's, until the method has run
-}
-
-// Input returns what the result was computed from.
-func (r Result) Input() Input {
-	return Input{
-		Kind: r.Kind, N: r.N, M: r.M, Description: r.Description, Losses: r.Losses, Fingerprint: r.Fingerprint,
-		Settings: r.Settings, Figures: r.Figures, Terms: r.Terms,
-	}
+	Notices []Notice
+	Elapsed time.Duration
 }
 
 // Weights returns the posterior's weights as they were used: divided by their sum, and equal if none were given.
@@ -87,29 +73,21 @@ type Results []Result
 // of Means.
 type Certificate struct {
 	// T is ν − 1 for each hypothesis. ν itself would lose a T below 1e-16.
-	T []float64
+	T []float64 `json:"t,omitempty"`
 	// Means holds each hypothesis's extreme mean. Together they are within the budget.
 	// It is nil for Monte Carlo methods and running intersections.
-	Means []float64
+	Means []float64 `json:"means,omitempty"`
 	// Eta is η. All hypotheses share the bet 1/η.
-	Eta float64
+	Eta float64 `json:"eta"`
 	// Gap bounds how far the end lies outside the exact one.
-	Gap float64
+	Gap float64 `json:"-"`
 	// Outer is, for dual Monte Carlo, the T that certifies the mean over the draws.
-	Outer float64
-	// Stop says why the solver stopped.
-	Stop Stop
+	Outer float64 `json:"outer,omitempty"`
+	// Stop says why the solver stopped: "converged", "vacuous" at the end of the range, or "stalled" where further passes
+	// do not narrow the gap. The end is valid in every case.
+	Stop string `json:"-"`
 	// Trace has one entry for each pass over the losses or, for Mixture, for each η tried.
-	Trace []Iteration
-}
-
-// Nu returns ν = 1 + T.
-func (c *Certificate) Nu() []float64 {
-	nu := make([]float64, len(c.T))
-	for j, t := range c.T {
-		nu[j] = 1 + t
-	}
-	return nu
+	Trace []Iteration `json:"-"`
 }
 
 // An Iteration is the solver's state after a pass. The exact end lies between Primal and Dual.
@@ -119,16 +97,6 @@ type Iteration struct {
 	Gap    float64 // |Dual − Primal|
 	Eta    float64
 }
-
-// Stop is the reason why the solver stopped. The end is valid in every case.
-type Stop string
-
-// The reasons to stop.
-const (
-	Converged Stop = "converged" // the gap is within the tolerance
-	Vacuous   Stop = "vacuous"   // the end is that of the losses' range
-	Stalled   Stop = "stalled"   // further passes do not narrow the gap
-)
 
 // MonteCarlo records how a method on posterior draws spent δ and the draws.
 type MonteCarlo struct {

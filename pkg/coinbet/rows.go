@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
+
+	"github.com/coinbet/coinbet/internal/notice"
 )
 
 // Scan hands visit all rows, as a Scanner does. visit must not change them.
@@ -17,6 +20,18 @@ func (l *Losses) Scan(visit func(rows []float64) error) error {
 	default:
 		return visit(l.values)
 	}
+}
+
+// eachRow hands add one row at a time.
+func (l *Losses) eachRow(ctx context.Context, add func(row ...float64) error) error {
+	return l.Scan(func(rows []float64) error {
+		for row := range slices.Chunk(rows, l.m) {
+			if err := errors.Join(ctx.Err(), add(row...)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // each visits every loss of every column j, with the number of times that it occurs.
@@ -133,8 +148,8 @@ func (l *Losses) Shuffled(seed uint64) (*Losses, error) {
 		return nil, errNoRows
 	}
 	if l.scanner != nil && l.n > maxShuffled/l.m {
-		return nil, fmt.Errorf("%s needs all %d × %d losses in memory, and takes at most %d: shuffle the file's rows beforehand",
-			optionShuffle, l.n, l.m, maxShuffled)
+		return nil, notice.Refuse("too-large-to-shuffle", "a shuffle needs all %d × %d losses in memory, and takes at most %d: "+
+			"if the rows stand in a random order, say so with %s", l.n, l.m, maxShuffled, optionInOrder)
 	}
 	place := rand.New(rand.NewPCG(seed, 0x73687566666c65)).Perm(l.n)
 	values := make([]float64, l.n*l.m)
@@ -152,7 +167,19 @@ func (l *Losses) Shuffled(seed uint64) (*Losses, error) {
 		return nil, err
 	}
 	shuffled.description, shuffled.unshuffled, shuffled.shuffleSeed = l.description, l, seed
+	shuffled.description.Shuffle = &seed
 	return shuffled, nil
+}
+
+// InRandomOrder returns the input for a result that depends on the order of its rows: shuffled by the seed 0,
+// unless it was shuffled already or the request takes it InOrder. A file is often sorted, and then its head is no sample.
+func (in Input) InRandomOrder(req Request) (_ Input, err error) {
+	if req.InOrder || in.Description.Shuffle != nil || !in.InRows() {
+		return in, nil
+	}
+	in.Description.Shuffle = new(uint64)
+	in.Losses, err = in.Losses.Shuffled(0)
+	return in, err
 }
 
 // Unshuffled returns the table and the seed that Shuffled made this table from, or nil if it did not.
@@ -161,7 +188,8 @@ func (l *Losses) Unshuffled() (*Losses, uint64) { return l.unshuffled, l.shuffle
 // Select returns the given columns, counted from 0. The result remembers that they were
 // picked from a larger pool, so a bound on it still needs a prior over the pool, or KL.
 func (l *Losses) Select(columns ...int) (*Losses, error) {
-	d := Description{Range: l.description.Range, Target: l.description.Target, Pool: max(l.m, l.description.Pool)}
+	d := l.description
+	d.Names, d.Picked, d.Pool = nil, nil, max(l.m, d.Pool)
 	var counts [][]Count
 	for _, j := range columns {
 		if j < 0 || j >= l.m {

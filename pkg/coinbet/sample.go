@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/coinbet/coinbet/internal/numeric/bernoulli"
 	"github.com/coinbet/coinbet/internal/numeric/dual"
 	"github.com/coinbet/coinbet/internal/numeric/exact"
 )
@@ -61,20 +62,20 @@ func (p *Proof) around(s sample, radius float64) {
 // withinKL sets the interval of all q with kl(L, q) ≤ epsilon.
 func (p *Proof) withinKL(s sample, epsilon float64) {
 	epsilon = exact.Up(epsilon, 2)
-	p.Lower, p.Upper = KLLower(s.low, epsilon), KLUpper(s.high, epsilon)
+	p.Lower, p.Upper = bernoulli.Lower(s.low, epsilon), bernoulli.Upper(s.high, epsilon)
 }
 
 // twoSided makes a method from a formula that gives both ends at δ. The formula must not narrow as the variance
 // or the mean squared loss grows, so that a 0/1 column is its worst case and it holds on a summary.
 func twoSided(name string, guarantee Guarantee, source string, formula func(p *Proof, c Claim, s sample)) Method {
 	prove := func(_ context.Context, c Claim) (Proof, error) {
-		p := WholeRange()
+		p := Proof{Upper: 1}
 		formula(&p, c, sampleOf(c))
 		return p, nil
 	}
 	return Method{
 		Name: name, Version: 1, Guarantee: guarantee, Source: source,
-		Accepts: tableOrSummary, Deterministic: true, Follow: followMoments(prove), Compute: Proving(prove),
+		Accepts: tableOrSummary, Deterministic: true, Follow: followMoments(prove), Compute: prove,
 	}
 }
 

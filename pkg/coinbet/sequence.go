@@ -1,7 +1,6 @@
 package coinbet
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/coinbet/coinbet/internal/format/digest"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/numeric/dual"
 	"github.com/coinbet/coinbet/internal/numeric/exact"
 	"github.com/coinbet/coinbet/internal/numeric/vec"
@@ -18,7 +18,8 @@ import (
 // whenever you like, and stop when you like. All its intervals hold together with probability
 // 1 − δ. With this package's methods it keeps no rows, and a row costs the same however many came before.
 type Sequence struct {
-	inputs   Result // the checked request
+	method   Method
+	claim    Claim // with no rows
 	weights  []float64
 	follower Follower
 	n        int
@@ -35,38 +36,47 @@ type sequenceEnd struct {
 	n   int
 }
 
-// ErrEmptyIntersection says that a sequence's intervals have no point in common.
-// For i.i.d. rows that has probability at most δ.
-var ErrEmptyIntersection = errors.New("the running intersection is empty, " +
-	"which is evidence at level δ that the rows are not an i.i.d. sample")
-
 // NewSequence starts a sequence on rows of m losses. The method must be uniform over n, as CoinBetting is.
 func NewSequence(method Method, m int, d Description, req Request) (*Sequence, error) {
-	if m < 1 {
-		return nil, errEmpty
-	}
 	req.Running = true
-	inputs, err := method.admitted(Input{M: m, Description: d}, req)
+	c, err := method.guarded(Input{Kind: TableInput.Name, M: m, Description: d}, req)
 	if err != nil {
 		return nil, err
 	}
-	s := &Sequence{inputs: inputs, weights: inputs.Weights(), moments: vec.NewMoments(m), digest: digest.New()}
-	s.latest[vec.Upper], s.best[vec.Upper].end = 1, 1
-	if method.Follow != nil && method.declared() {
-		s.follower = method.Follow(inputs.claim())
-	} else {
-		s.follower = method.followRows(inputs)
+	if method.question.Name != "" {
+		return nil, errors.New("a Sequence follows one interval, and not a family")
 	}
-	return s, nil
+	return method.follow(c), nil
+}
+
+// follow starts a sequence on an admitted claim, whatever rows that holds.
+func (m Method) follow(c Claim) *Sequence {
+	c.N, c.Losses = 0, nil
+	s := &Sequence{method: m, claim: c, weights: c.Weights(), moments: vec.NewMoments(c.M), digest: digest.New()}
+	s.latest[vec.Upper], s.best[vec.Upper].end = 1, 1
+	if m.Follow != nil {
+		s.follower = m.Follow(c)
+	} else {
+		s.follower = m.followRows(c)
+	}
+	return s
+}
+
+// checkRow refuses a row that follows n others, unless it fits the claim.
+func (c *Claim) checkRow(row []float64, n int) error {
+	if len(row) != c.M {
+		return fmt.Errorf("row %d has %d losses, but the sequence has %d columns", n+1, len(row), c.M)
+	}
+	if err := firstBadLoss(row, len(row), n); err != nil || c.Description.Range == (Range{}) {
+		return err
+	}
+	return c.guardRange(slices.Min(row), slices.Max(row))
 }
 
 // Add takes one example's losses, on the scale [0, 1]; Range.Unit maps others there.
 // A row that it refuses changes nothing.
 func (s *Sequence) Add(row ...float64) error {
-	if len(row) != s.inputs.M {
-		return fmt.Errorf("row %d has %d losses, but the sequence has %d hypotheses", s.n+1, len(row), s.inputs.M)
-	}
-	if err := firstBadLoss(row, len(row), s.n); err != nil {
+	if err := s.claim.checkRow(row, s.n); err != nil {
 		return err
 	}
 	s.n++
@@ -76,7 +86,7 @@ func (s *Sequence) Add(row ...float64) error {
 	}
 	lower, upper, err := s.follower.Add(row)
 	if err == nil && (math.IsNaN(lower) || math.IsNaN(upper)) {
-		err = fmt.Errorf("%s gave [%v, %v], which is no interval", s.inputs.Method, lower, upper)
+		err = fmt.Errorf("%s gave [%v, %v], which is no interval", s.method, lower, upper)
 	}
 	if err != nil {
 		return err
@@ -88,7 +98,7 @@ func (s *Sequence) Add(row ...float64) error {
 
 // offer records a side's end at the current n, and keeps it if it is the new innermost.
 func (s *Sequence) offer(side Side, end float64) {
-	if !s.inputs.Request.Side.wanted()[side.index()] {
+	if !s.claim.Request.Side.wanted()[side.index()] {
 		return
 	}
 	s.latest[side.index()] = end
@@ -109,7 +119,7 @@ func (s *Sequence) Empirical() float64 {
 	for j, w := range s.weights {
 		sum.Add(w * s.moments[j].Sum.Value() / float64(s.n))
 	}
-	return s.inputs.Description.Range.at(sum.Value(), 0)
+	return s.claim.Description.Range.at(sum.Value(), 0)
 }
 
 // Interval returns the running intersection: the highest lower end and the lowest upper end so far.
@@ -124,53 +134,48 @@ func (s *Sequence) Latest() (lower, upper float64) {
 }
 
 func (s *Sequence) scaled(lower, upper float64) (float64, float64) {
-	scale := s.inputs.Description.Range
+	scale := s.claim.Description.Range
 	return scale.at(lower, -1), scale.at(upper, 1)
 }
 
 // Empty reports whether the intervals so far have no point in common, which is evidence that the rows are not i.i.d.
 func (s *Sequence) Empty() bool { return s.best[vec.Lower].end > s.best[vec.Upper].end }
 
-// Result returns the running intersection with its certificates, or ErrEmptyIntersection. It holds no
+// Result returns the running intersection with its certificates, or an error once that is Empty. It holds no
 // losses: to archive or verify it, set its Losses to the rows that were added.
 func (s *Sequence) Result() (Result, error) {
+	p, err := s.proof()
+	if err != nil {
+		return Result{}, err
+	}
+	c := s.claim
+	c.N, c.Fingerprint, c.moments = s.n, s.digest.Sum(s.n, c.M), dual.Summarize(s.moments, s.n)
+	c.Empirical = c.weightedMean()
+	return s.method.resultOf(c, p)
+}
+
+func (s *Sequence) proof() (Proof, error) {
 	if s.n == 0 {
-		return Result{}, errEmpty
+		return Proof{}, errEmpty
 	}
 	lower, upper := s.best[vec.Lower], s.best[vec.Upper]
 	if s.Empty() {
 		from, to := s.Interval()
-		return Result{}, fmt.Errorf("%w (the lower end was %v at n = %d, and the upper end %v at n = %d)",
-			ErrEmptyIntersection, from, lower.n, to, upper.n)
+		return Proof{}, notice.Refuse("empty-intersection", "the running intersection is empty, which is evidence at level δ "+
+			"that the rows are not an i.i.d. sample (the lower end was %v at n = %d, and the upper end %v at n = %d)",
+			from, lower.n, to, upper.n)
 	}
-	r, p := s.inputs, s.follower.Proof()
-	r.N, r.LowerN, r.UpperN, r.Fingerprint = s.n, cmp.Or(lower.n, s.n), cmp.Or(upper.n, s.n), s.digest.Sum(s.n, r.M)
-	r.Warnings = slices.Concat(r.Warnings, p.Warnings)
-	r.observe(dual.Summarize(s.moments, s.n), true)
-	r.Empirical = r.Description.Range.at(r.Empirical, 0)
-	r.Lower, r.Upper = s.Interval()
-	r.LowerCertificate, r.UpperCertificate, r.Parts, r.Budget = p.LowerCertificate, p.UpperCertificate, p.Parts, p.Budget
-	return r, nil
+	p := s.follower.Proof()
+	p.Lower, p.Upper, p.LowerN, p.UpperN = lower.end, upper.end, lower.n, upper.n
+	return p, nil
 }
 
-// runThrough returns the running intersection over a whole table.
-func (m Method) runThrough(ctx context.Context, losses *Losses, req Request) (Result, error) {
-	s, err := NewSequence(m, losses.m, losses.description, req)
-	if err != nil {
-		return Result{}, err
+// runThrough proves the running intersection over a whole table.
+func (m Method) runThrough(ctx context.Context, c Claim) (Proof, error) {
+	c.Request.KnownRange = true // a new request's table was judged as a whole
+	s := m.follow(c)
+	if err := c.Losses.eachRow(ctx, s.Add); err != nil {
+		return Proof{}, err
 	}
-	err = losses.Scan(func(rows []float64) error {
-		for row := range slices.Chunk(rows, losses.m) {
-			if err := errors.Join(ctx.Err(), s.Add(row...)); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return Result{}, err
-	}
-	r, err := s.Result()
-	r.Losses, r.Fingerprint = losses, ""
-	return r, err
+	return s.proof()
 }

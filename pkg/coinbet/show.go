@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/coinbet/coinbet/internal/format/texttable"
+	"github.com/coinbet/coinbet/internal/notice"
 )
 
 const shownDecimals = 6
@@ -23,7 +24,7 @@ func (r Result) cells() []string {
 	if r.Delta != r.Request.Delta {
 		guarantee += fmt.Sprintf(", as printed for δ = %g", r.Request.Delta)
 	}
-	if r.Description.Target != (Target{}) {
+	if !r.Description.Target.IsZero() {
 		guarantee += ", for " + r.Description.Target.String()
 	}
 	lower, upper := texttable.Ends(r.Lower, r.Upper, shownDecimals, r.Guarantee == Unchecked)
@@ -33,47 +34,64 @@ func (r Result) cells() []string {
 	}
 }
 
-// String returns the result as a table of one row, followed by its warnings.
+// String returns the result as a table of one row, followed by its notices.
 func (r Result) String() string { return Results{r}.String() }
 
 // HTML returns what String does, for a notebook.
 func (r Result) HTML() string { return Results{r}.HTML() }
 
-// Warnings returns each of the results' warnings once.
-func (results Results) Warnings() []string {
-	var warnings []string
+// Notices returns each of the results' notices once.
+func (results Results) Notices() (notices []Notice) {
 	for _, r := range results {
-		for _, w := range r.Warnings {
-			if !slices.Contains(warnings, w) {
-				warnings = append(warnings, w)
-			}
-		}
+		notices = notice.Distinct(notices, r.Notices)
 	}
-	return warnings
+	return notices
 }
 
+// table has a row for each interval, and a last column for members' keys and conclusions if there are any.
 func (results Results) table() texttable.Table {
 	table := texttable.Table{Header: shownColumns}
+	if slices.ContainsFunc(results, func(r Result) bool { return r.Question != "" }) {
+		table.Header = append(slices.Clip(shownColumns), "member")
+	}
 	for _, r := range results {
-		table.Add(r.cells()...)
+		for i, interval := range r.Intervals() {
+			var member string
+			if r.Question != "" {
+				member = strings.TrimSpace(r.Members[i].Keys.String() + " " + interval.Conclusions.String())
+			}
+			table.Add(append(interval.cells(), member)[:len(table.Header)]...)
+		}
 	}
 	return table
 }
 
-// Text returns the table alone, with the ends rounded outward.
-func (results Results) Text() string { return results.table().String() }
-
-// String returns the table, followed by the warnings.
-func (results Results) String() string {
-	return strings.Join(append([]string{results.Text()}, results.Warnings()...), "\nwarning: ")
+// conclusions returns a line for each family that has conclusions of its own.
+func (results Results) conclusions() (lines []string) {
+	for _, r := range results {
+		if len(r.Conclusions) > 0 {
+			lines = append(lines, fmt.Sprintf("At δ = %.12g: %s", r.Delta, r.Conclusions))
+		}
+	}
+	return lines
 }
+
+// Text returns the table alone, with the ends rounded outward.
+func (results Results) Text() string {
+	return strings.Join(append([]string{results.table().String()}, results.conclusions()...), "\n")
+}
+
+// String returns the table, followed by the notices.
+func (results Results) String() string { return results.Text() + notice.Text(results.Notices()) }
 
 // HTML returns what String does, for a notebook.
 func (results Results) HTML() string {
-	var page strings.Builder
-	page.WriteString(results.table().HTML())
-	for _, warning := range results.Warnings() {
-		fmt.Fprintf(&page, "<p><strong>Warning:</strong> %s.</p>\n", html.EscapeString(warning))
+	return results.table().HTML() + paragraphs(results.conclusions()) + notice.HTML(results.Notices())
+}
+
+func paragraphs(lines []string) (page string) {
+	for _, line := range lines {
+		page += "<p>" + html.EscapeString(line) + "</p>\n"
 	}
-	return page.String()
+	return page
 }

@@ -4,23 +4,44 @@ import "fmt"
 
 // SummaryInput is a posterior's exact empirical loss and n, with no table. With KL, those are the three numbers
 // that most papers print. A method accepts it only if a 0/1 column of that mean is its worst case.
-var SummaryInput = Kind{Name: "summary", Default: "mixture", Inspect: inspectSummary}
+var SummaryInput = Kind{
+	Name: summaryName, Default: "mixture", Settings: summarySettings, NoLosses: true, Make: makeSummary, Inspect: inspectSummary,
+}
 
 // DrawSummaryInput is a summary whose empirical loss is a mean over M independent draws from the posterior.
-var DrawSummaryInput = Kind{Name: "summary of draws", Default: "nested-kl", Draws: true, Inspect: inspectSummary}
+var DrawSummaryInput = Kind{
+	Name: drawSummaryName, Default: "nested-kl", Draws: true, NoLosses: true, Make: makeSummary, Inspect: inspectSummary,
+	Settings: append(summarySettings[:2:2], Option{
+		Name: "draw_count", Whole: true, Help: "--empirical is a mean over this `number` of independent draws",
+	}),
+}
 
-const empiricalFigure = "empirical"
+const summaryName, drawSummaryName, empiricalFigure = "summary", "summary of draws", "empirical"
+
+var summarySettings = []Option{
+	{Name: empiricalFigure, Help: "in place of a file: the posterior's exact empirical `loss`; needs --n"},
+	{Name: "n", Whole: true, Help: "the `number` of examples, where no file has a row for each"},
+}
+
+func makeSummary(_ *Losses, stated Facts) Input {
+	empirical, _ := stated.Number(empiricalFigure) // the flags are typed
+	n, _ := stated.Whole("n")
+	if draws, err := stated.Whole("draw_count"); err == nil {
+		return DrawSummary(empirical, n, draws)
+	}
+	return Summary(empirical, n)
+}
 
 // Summary returns the input of a posterior's exact empirical loss on n examples. Their product need not be whole.
 // For losses outside [0, 1], set the input's Description.Range.
 func Summary(empirical float64, n int) Input {
-	return Input{Kind: SummaryInput.Name, N: n, M: 1, Figures: Facts{empiricalFigure: FormatFact(empirical)}}
+	return Input{Kind: summaryName, N: n, M: 1, Figures: Facts{}.With(empiricalFigure, empirical)}
 }
 
 // DrawSummary is Summary for an empirical loss that is the mean over independent draws from the posterior.
 func DrawSummary(empirical float64, n, draws int) Input {
 	in := Summary(empirical, n)
-	in.Kind, in.M = DrawSummaryInput.Name, draws
+	in.Kind, in.M = drawSummaryName, draws
 	return in
 }
 

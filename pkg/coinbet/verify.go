@@ -12,12 +12,15 @@ import (
 
 // Verify checks a result of one of this package's methods, as Method.Verify does.
 func Verify(r Result) error {
-	for _, m := range append(Methods(), Combination) {
+	for _, m := range Methods() {
+		if m.Name == r.Method && r.Question == Pairs.Name {
+			m = m.Answering(Pairs)
+		}
 		if m.Name == r.Method {
 			return m.Verify(context.Background(), r)
 		}
 	}
-	return fmt.Errorf("%q is not a method of package coinbet: use methods.Verify", r.Method)
+	return fmt.Errorf("%q is not a method of package coinbet: call that method's Verify", r.Method)
 }
 
 // recomputed is how far, as a fraction of the range, two processors may differ on a closed form.
@@ -26,45 +29,55 @@ const recomputed = 1e-12
 // Verify returns nil if r's input and request prove r's interval. Certificates are checked by their formula,
 // without the solver, and an end inside what they prove fails, by however little. A closed form is computed again.
 // What the user asserted is taken on trust, and so are the results of r's Terms: verify each of those too.
-func (m Method) Verify(ctx context.Context, r Result) error { return m.VerifyInput(ctx, r.Input(), r) }
-
-// VerifyInput is Verify against an input that the result does not hold, such as one of Columns.
-func (m Method) VerifyInput(ctx context.Context, in Input, r Result) error {
+func (m Method) Verify(ctx context.Context, r Result) error {
 	ctx, release := host.Attach(ctx)
 	defer release()
-	if in.Losses == nil && in.Columns == nil && (in.Kind == "" || in.Fingerprint != "") {
+	if !r.atHand() {
 		return errors.New("the result holds no losses to check it against")
 	}
-	fresh, err := m.admitted(in, r.Request)
+	if r.Question != m.question.Name {
+		return fmt.Errorf("the result answers the question %q, and the method %q", r.Question, m.question.Name)
+	}
+	c, err := m.admitted(r.Input, r.Request)
 	if err != nil {
 		return err
 	}
-	slack := 0.0
-	if m.Check == nil {
-		slack = recomputed
-		fresh, err = m.BoundInput(ctx, in, r.Request)
-	} else {
-		fresh.LowerCertificate, fresh.UpperCertificate = r.LowerCertificate, r.UpperCertificate
-		fresh.MonteCarlo, fresh.Parts = r.MonteCarlo, r.Parts
-		if r.Request.Running {
-			fresh.LowerN, fresh.UpperN = r.LowerN, r.UpperN
-		}
-		err = fresh.complete(ctx, m.Check)
-	}
+	proven, slack, err := m.proven(ctx, c, r)
 	if err != nil {
 		return err
 	}
-	return cmp.Or(confirms(fresh, r, slack), confirmsParts(fresh.Parts, r))
+	return cmp.Or(confirmsFigures(proven, r), confirmsEnds(proven, r, slack), confirmsParts(proven.Parts, r),
+		confirmsFamily(proven, r))
 }
 
-// confirms returns nil if a stated result says no more than a proven one, up to slack times the range.
-func confirms(proven, r Result, slack float64) error {
+// proven returns what a claim and a result's certificates prove, and by what fraction of the range that may vary.
+func (m Method) proven(ctx context.Context, c Claim, r Result) (_ Result, slack float64, err error) {
+	if m.Check == nil {
+		r, err = m.prove(ctx, c)
+		return r, recomputed, err
+	}
+	stated := Proof{
+		Upper: 1, LowerCertificate: r.LowerCertificate, UpperCertificate: r.UpperCertificate, LowerN: c.N, UpperN: c.N,
+		MonteCarlo: r.MonteCarlo, members: r.Members,
+	}
+	if c.Request.Running {
+		stated.LowerN, stated.UpperN = r.LowerN, r.UpperN
+	}
+	for _, part := range r.Parts {
+		stated.Parts = append(stated.Parts, Part{Name: part.Name, Delta: part.Delta, Upper: 1, Proof: part.Proof})
+	}
+	p, err := m.Check(ctx, c, stated)
+	if err == nil {
+		r, err = m.resultOf(c, p)
+	}
+	return r, 0, err
+}
+
+// confirmsFigures returns nil if all that a result states beside its ends is as proven.
+func confirmsFigures(proven, r Result) error {
 	if r.Method != proven.Method || r.Guarantee != proven.Guarantee {
 		return fmt.Errorf("the result says %s (%s), but the method is %s (%s)", r.Method, r.Guarantee, proven.Method,
 			proven.Guarantee)
-	}
-	if r.N != proven.N || r.M != proven.M {
-		return fmt.Errorf("the result is for %d × %d losses, but the table has %d × %d", r.N, r.M, proven.N, proven.M)
 	}
 	low, high := proven.Description.Range.Ends()
 	for _, figure := range []struct {
@@ -81,6 +94,12 @@ func confirms(proven, r Result, slack float64) error {
 			return fmt.Errorf("%s is stated as %v, but the inputs give %v", figure.name, figure.stated, figure.found)
 		}
 	}
+	return nil
+}
+
+// confirmsEnds returns nil if a result's ends say no more than the proven ones, up to slack times the range.
+func confirmsEnds(proven, r Result, slack float64) error {
+	low, high := proven.Description.Range.Ends()
 	if !(r.Lower <= proven.Lower+slack*(high-low)) {
 		return fmt.Errorf("the lower end %v lies inside %v, which is all that the losses prove", r.Lower, proven.Lower)
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/coinbet/coinbet/internal/numeric/bernoulli"
 	"github.com/coinbet/coinbet/internal/numeric/dual"
 	"github.com/coinbet/coinbet/internal/numeric/exact"
 	"github.com/coinbet/coinbet/internal/numeric/theorem"
@@ -28,24 +29,24 @@ func algorithm1(name string, asPrinted bool) coinbet.Method {
 	return coinbet.Method{
 		Name: name, Version: 1, Guarantee: coinbet.FixedN, Needs: needsDraws,
 		Source: paper + ", Algorithm 1", AsPrinted: asPrinted, Options: []coinbet.Option{blocksOption},
-		Compute: coinbet.Proving(func(ctx context.Context, c coinbet.Claim) (coinbet.Proof, error) {
+		Compute: func(ctx context.Context, c coinbet.Claim) (coinbet.Proof, error) {
 			b, err := newBlocks(c, asPrinted)
 			if err != nil {
 				return coinbet.Proof{}, err
 			}
 			p, err := b.prove(ctx, c)
 			if b.members == nil {
-				p.Warnings = tooFewDraws(name, b.Blocks)
+				p.Notices = tooFewDraws(name, fmt.Sprint(b.Blocks, " or more"))
 			}
 			return p, err
-		}),
-		Check: coinbet.Checking(func(ctx context.Context, c coinbet.Claim, stated coinbet.Proof) (coinbet.Proof, error) {
+		},
+		Check: func(ctx context.Context, c coinbet.Claim, stated coinbet.Proof) (coinbet.Proof, error) {
 			b, err := newBlocks(c, asPrinted)
 			if err != nil {
 				return coinbet.Proof{}, err
 			}
 			return b.check(ctx, c, stated)
-		}),
+		},
 	}
 }
 
@@ -90,12 +91,12 @@ func newBlocks(c coinbet.Claim, asPrinted bool) (b blocks, err error) {
 
 // widened turns a lower bound on a block's mean of y into that side's end.
 func (b blocks) widened(side int, value float64) float64 {
-	return dual.End(side, coinbet.KLLower(min(1, value), b.radius))
+	return dual.End(side, bernoulli.Lower(min(1, value), b.radius))
 }
 
 // proof follows from each side's least bound on a block's mean of y. Theorem 1 and the choice of C, at δ' each,
 // put some block's expected loss within those bounds. The rest of δ is the inversion's.
-func (b blocks) proof(c coinbet.Claim, least [2]float64) coinbet.Proof {
+func (b blocks) proof(least [2]float64) coinbet.Proof {
 	block, ends := wholeRange, wholeRange
 	for side, value := range least {
 		if value > 0 {
@@ -105,8 +106,8 @@ func (b blocks) proof(c coinbet.Claim, least [2]float64) coinbet.Proof {
 	return coinbet.Proof{
 		Lower: ends[lower], Upper: ends[upper], MonteCarlo: b.MonteCarlo, Budget: b.budget, Delta: b.proven,
 		Parts: []coinbet.Part{
-			part(c, "the expected loss of some block of draws", 2*b.DeltaData, block),
-			part(c, "the expected loss, given that", b.DeltaDraws-b.DeltaData, ends),
+			part("the expected loss of some block of draws", 2*b.DeltaData, block),
+			part("the expected loss, given that", b.DeltaDraws-b.DeltaData, ends),
 		},
 	}
 }
@@ -145,7 +146,7 @@ func (b blocks) prove(ctx context.Context, c coinbet.Claim) (coinbet.Proof, erro
 			found[side].T, least[side] = shifts[side], exact.Down(s.Value, inversionRoundings)
 		}
 	}
-	p := b.proof(c, least)
+	p := b.proof(least)
 	p.LowerCertificate, p.UpperCertificate = found[lower], found[upper]
 	return p, nil
 }
@@ -156,7 +157,7 @@ const inversionRoundings = 1024
 func (b blocks) check(ctx context.Context, c coinbet.Claim, stated coinbet.Proof) (coinbet.Proof, error) {
 	var least [2]float64
 	if err := sameRecord(stated.MonteCarlo, b.MonteCarlo); err != nil || b.members == nil {
-		return b.proof(c, least), err
+		return b.proof(least), err
 	}
 	logs, err := logsOf(ctx, c, nil, certificatesOf(stated))
 	if err != nil {
@@ -175,5 +176,5 @@ func (b blocks) check(ctx context.Context, c coinbet.Claim, stated coinbet.Proof
 			least[side] = min(least[side], sums.Value(weights, float64(c.N), b.epsilon))
 		}
 	}
-	return b.proof(c, least), nil
+	return b.proof(least), nil
 }

@@ -96,7 +96,7 @@ func checkDual(ctx context.Context, c coinbet.Claim, stated coinbet.Proof) (none
 		outer.AddRows(p.withoutPilot(gammas))
 		means[side] = outer.Value([]float64{1}, float64(p.others), p.outer)
 	}
-	return drawn.observed(ctx, p.proof(c, means, eta))
+	return drawn.observed(ctx, p.proof(means, eta))
 }
 
 // sameRecord compares the stated use of δ and of the draws with what the request implies.

@@ -10,11 +10,10 @@ import (
 	"sync/atomic"
 
 	"github.com/coinbet/coinbet/internal/numeric/parallel"
-	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
 // draws is the source whose column j holds the losses of draw j, unchecked.
-func (m Model) draws(seed uint64) coinbet.ColumnSource {
+func (m Model) draws(seed uint64) columnSource {
 	return func(ctx context.Context, columns []int, visit func(int, []float64) error) error {
 		threads := runtime.GOMAXPROCS(0)
 		batch := max(1, min(32, len(columns)/(4*threads)))
@@ -47,7 +46,7 @@ func (m Model) draws(seed uint64) coinbet.ColumnSource {
 }
 
 // passes is the source whose column j holds the losses of pass j, unchecked. The threads share each pass.
-func (m Model) passes(seed uint64) coinbet.ColumnSource {
+func (m Model) passes(seed uint64) columnSource {
 	return func(ctx context.Context, columns []int, visit func(int, []float64) error) error {
 		n, every := len(m.Data), m.DrawEvery
 		rows := max(1, 256/every) * every // the blocks of so many rows take their draws from one generator

@@ -23,7 +23,7 @@ var Dual = coinbet.Method{
 	Name: dualName, Version: 1, Guarantee: coinbet.FixedN, Needs: needsDraws,
 	Source:  "this project, from " + paper + ", Theorem 1",
 	Accepts: []coinbet.Kind{coinbet.TableInput, modelDraws}, Options: []coinbet.Option{shareOption, pilotOption},
-	Compute: coinbet.Proving(proveDual), Check: coinbet.Checking(checkDual),
+	Compute: proveDual, Check: checkDual,
 }
 
 const dualName = "dual-mc"
@@ -100,14 +100,14 @@ func (p plan) charged(side int, mean, eta float64) float64 {
 }
 
 // proof follows from lower bounds on each side's mean of γ. A side whose η is 0 is left open.
-func (p plan) proof(c coinbet.Claim, means, eta [2]float64) coinbet.Proof {
+func (p plan) proof(means, eta [2]float64) coinbet.Proof {
 	gains, ends := wholeRange, wholeRange
 	for side := range ends {
 		if eta[side] > 0 {
 			gains[side], ends[side] = dual.End(side, means[side]), p.charged(side, means[side], eta[side])
 		}
 	}
-	proof := inTwoSteps(c, p.MonteCarlo, "the means of γ and g", gains, ends)
+	proof := inTwoSteps(p.MonteCarlo, "the means of γ and g", gains, ends)
 	proof.Budget = p.budget
 	return proof
 }
@@ -130,7 +130,7 @@ func proveDual(ctx context.Context, c coinbet.Claim) (coinbet.Proof, error) {
 	if err != nil {
 		return coinbet.Proof{}, err
 	}
-	proof, err := p.conclude(ctx, c, eta, bets)
+	proof, err := p.conclude(ctx, eta, bets)
 	if err != nil {
 		return proof, err
 	}
@@ -173,11 +173,11 @@ func (p plan) betOnStream(ctx context.Context, drawn *stream) (eta [2]float64, b
 }
 
 // conclude bounds the mean of γ from below on the draws outside the pilot.
-func (p plan) conclude(ctx context.Context, c coinbet.Claim, eta [2]float64, bets [2]dual.Bet) (coinbet.Proof, error) {
+func (p plan) conclude(ctx context.Context, eta [2]float64, bets [2]dual.Bet) (coinbet.Proof, error) {
 	var means [2]float64
 	if p.others == 0 {
-		proof := p.proof(c, means, [2]float64{})
-		proof.Warnings = tooFewDraws(dualName, 2)
+		proof := p.proof(means, [2]float64{})
+		proof.Notices = tooFewDraws(dualName, "2 or more")
 		return proof, nil
 	}
 	var found [2]*coinbet.Certificate
@@ -198,24 +198,18 @@ func (p plan) conclude(ctx context.Context, c coinbet.Claim, eta [2]float64, bet
 		}
 		means[side], found[side] = s.Value, certificate
 	}
-	proof := p.proof(c, means, eta)
+	proof := p.proof(means, eta)
 	proof.LowerCertificate, proof.UpperCertificate = found[lower], found[upper]
 	return proof, nil
 }
 
 // certificateOf records a solution's course, where end maps its values to the reported end.
 func certificateOf(s *dual.Solution, end func(value float64) float64) *coinbet.Certificate {
-	c := &coinbet.Certificate{Eta: s.Eta, Stop: coinbet.Stalled}
+	c := &coinbet.Certificate{Eta: s.Eta, Stop: s.Stop(end(s.Primal) == end(0))}
 	for _, step := range s.Trace {
 		valid, reached := end(step.Value), end(step.Primal)
 		c.Gap = math.Abs(valid - reached)
 		c.Trace = append(c.Trace, coinbet.Iteration{Dual: valid, Primal: reached, Gap: c.Gap, Eta: step.Eta})
-	}
-	if s.Converged {
-		c.Stop = coinbet.Converged
-	}
-	if end(s.Primal) == end(0) {
-		c.Stop = coinbet.Vacuous
 	}
 	return c
 }

@@ -6,16 +6,36 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/numeric/exact"
-	"github.com/coinbet/coinbet/internal/wording"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
 // PassesInput is the kind of input that Passes returns. Its M counts the passes.
-var PassesInput = coinbet.Kind{Name: passesName, Default: jointName, Draws: true, Inspect: inspectPasses}
+var PassesInput = coinbet.Kind{
+	Name: passesName, Default: jointName, Draws: true, Inspect: inspectPasses, Guard: guardBlocks,
+	Settings: []coinbet.Option{{Name: everySetting, Whole: true, Help: everyHelp}},
+	Make: func(losses *coinbet.Losses, stated coinbet.Facts) coinbet.Input {
+		every, _ := stated.Whole(everySetting) // the flags are typed
+		return Passes(losses, every)
+	},
+}
 
 // BlockMeansInput is the kind of input that BlockMeans returns. Its M counts the passes.
-var BlockMeansInput = coinbet.Kind{Name: blockMeansName, Default: jointName, Draws: true, Inspect: inspectBlockMeans}
+var BlockMeansInput = coinbet.Kind{
+	Name: blockMeansName, Default: jointName, Draws: true, Inspect: inspectBlockMeans, Guard: guardBlocks,
+	Settings: []coinbet.Option{
+		{Name: "draw_means", Switch: true, Help: "the one column holds each draw's mean loss, over all rows or over its block " +
+			"of --draw-every; needs --n and --kl"},
+		{Name: "n", Whole: true},
+		{Name: everySetting, Whole: true, Optional: true},
+	},
+	Make: func(means *coinbet.Losses, stated coinbet.Facts) coinbet.Input {
+		n, _ := stated.Whole("n")
+		every, _ := stated.Whole(everySetting)
+		return BlockMeans(means, n, every)
+	},
+}
 
 const (
 	passesName      = "passes"
@@ -23,20 +43,27 @@ const (
 	modelPassesName = "model in passes"
 	// everySetting is B, the most rows that one draw scores.
 	everySetting = "draw_every"
+	everyHelp    = "each column is a pass over the examples, with a fresh draw every `B` rows; needs --kl"
 )
 
-var optionLoss = wording.Option("lossfile.Options.Loss", "--loss")
+var (
+	optionLoss    = notice.Option{Go: "lossfile.Options.Loss", Flag: "loss"}
+	optionEvery   = notice.Option{Go: "mc.Passes", Flag: "draw-every"}
+	optionMeans   = notice.Option{Go: "mc.BlockMeans", Flag: "draw-means"}
+	optionInOrder = notice.Option{Go: "Request.InOrder", Flag: "in-order"}
+)
 
 // Passes returns the input of a table with one column for each pass over the examples. In every column, rows 1 to B
 // were scored by one draw from the posterior, the next B by a fresh and independent one, and so on; the last block
 // may be shorter. B is every, or all the rows if that is 0. The examples' order may differ between columns.
 // A table of counts has no order, so its B must be 1 or n.
 //
-// Nothing can check B, and too small a B gives a false certificate. Like KL, it is recorded as asserted.
+// Too small a B gives a false certificate. One that the passes clearly contradict is refused, but nothing can confirm it.
+// Like KL, it is recorded as asserted.
 func Passes(losses *coinbet.Losses, every int) coinbet.Input {
 	in := losses.Input()
 	if losses != nil {
-		in.Kind, in.Settings = PassesInput.Name, everyFact(cmp.Or(every, in.N))
+		in.Kind, in.Settings = passesName, everyFact(cmp.Or(every, in.N))
 	}
 	return in
 }
@@ -50,7 +77,7 @@ func BlockMeans(means *coinbet.Losses, n, every int) coinbet.Input {
 	in := means.Input()
 	if means != nil {
 		every = cmp.Or(every, n)
-		in.Kind, in.Settings, in.N, in.M = BlockMeansInput.Name, everyFact(every), n, 1
+		in.Kind, in.Settings, in.N, in.M = blockMeansName, everyFact(every), n, 1
 		if n > 0 && every > 0 {
 			in.M = max(1, means.N()/blocksPerPass(n, every))
 		}
@@ -96,11 +123,12 @@ func inspectPasses(in coinbet.Input) (float64, error) {
 	switch {
 	case err != nil:
 		return 0, err
-	case in.Losses.N() != in.N || in.Losses.M() != in.M:
+	case !in.InRows():
 		return 0, fmt.Errorf("%d × %d losses are not %d passes over %d examples", in.Losses.N(), in.Losses.M(), in.M, in.N)
 	case every != 1 && every != in.N && unordered(in.Losses):
-		return 0, fmt.Errorf("counts and shuffled rows do not say which losses fell in one block of %d rows: "+
-			"give the rows as they were scored, or each block's mean with mc.BlockMeans", every)
+		return 0, notice.Refuse("blocks-moved", "counts and shuffled rows do not say which losses fell in one block of %d "+
+			"rows: give the rows as they were scored (for a grid, with %s), or each block's mean with %s",
+			every, optionInOrder, optionMeans)
 	}
 	return meanOfDraws(in.Losses.Means()), nil
 }
@@ -123,8 +151,8 @@ func inspectBlockMeans(in coinbet.Input) (float64, error) {
 	count, perPass, short := in.Losses.N(), blocksPerPass(in.N, every), in.N%every
 	switch columns := max(in.Losses.M(), in.Description.Pool); {
 	case columns > 1:
-		return 0, fmt.Errorf("the draws' means must be one column, but there are %d: name it with %s or, "+
-			"if the rows are examples, use mc.Passes", columns, optionLoss)
+		return 0, notice.Refuse("means-in-columns", "the draws' means must be one column, but there are %d: name it with %s "+
+			"or, if the rows are examples, use %s alone", columns, optionLoss, optionEvery)
 	case count%perPass != 0:
 		return 0, fmt.Errorf("%d means are no whole number of passes: n = %d in blocks of %d makes %d means for each pass",
 			count, in.N, every, perPass)
@@ -133,8 +161,8 @@ func inspectBlockMeans(in coinbet.Input) (float64, error) {
 	case short == 0:
 		return in.Losses.Means()[0], nil
 	case unordered(in.Losses):
-		return 0, fmt.Errorf("counts and shuffled rows do not say which means are those of the short blocks, "+
-			"of %d rows: list the means in order", short)
+		return 0, notice.Refuse("blocks-moved", "counts and shuffled rows do not say which means are those of the short "+
+			"blocks, of %d rows: list the means in order", short)
 	}
 	var sum exact.Sum
 	seen := 0
@@ -149,20 +177,4 @@ func inspectBlockMeans(in coinbet.Input) (float64, error) {
 		return nil
 	})
 	return min(1, sum.Value()/float64(in.N)/float64(in.M)), err
-}
-
-// unevenPasses warns where the passes' mean losses differ by more than a fresh draw every B rows allows. Given the
-// examples they share one expectation, from which kl bounds each one's distance. A true B fails once in a million.
-func unevenPasses(c coinbet.Claim, every int) []string {
-	if c.Kind != PassesInput.Name {
-		return nil
-	}
-	means := c.Losses.Means()
-	least, most := slices.Min(means), slices.Max(means)
-	radius := logOver(2*float64(c.M), 1e-6) * float64(every) / float64(c.N)
-	if coinbet.KLUpper(least, radius) >= coinbet.KLLower(most, radius) {
-		return nil
-	}
-	return []string{fmt.Sprintf("the passes' mean losses differ too much for a fresh draw every %d rows; "+
-		"if a draw scored more rows than that, this interval is too narrow", every)}
 }

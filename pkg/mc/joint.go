@@ -23,7 +23,7 @@ const jointName = "joint-mc"
 var Joint = coinbet.Method{
 	Name: jointName, Version: 1, Guarantee: coinbet.FixedN, Needs: needsDraws, Source: "this project",
 	Accepts: anyDraws, Deterministic: true,
-	Compute: coinbet.Proving(proveJoint), Check: coinbet.Checking(checkJoint),
+	Compute: proveJoint, Check: checkJoint,
 }
 
 // anyDraws lists every form in which draws come.
@@ -37,7 +37,7 @@ var endNames = [2]string{"the lower end", "the upper end"}
 func endPart(c coinbet.Claim, side int, end float64) coinbet.Part {
 	ends := wholeRange
 	ends[side] = end
-	return part(c, endNames[side], perEnd(c.Delta, c.Request.Side), ends)
+	return part(endNames[side], perEnd(c.Delta, c.Request.Side), ends)
 }
 
 func proveJoint(ctx context.Context, c coinbet.Claim) (p coinbet.Proof, err error) {
@@ -66,7 +66,7 @@ func proveJoint(ctx context.Context, c coinbet.Claim) (p coinbet.Proof, err erro
 		}
 		p.Parts = append(p.Parts, proven)
 	}
-	p.Lower, p.Upper, p.Warnings = ends[lower], ends[upper], unevenPasses(c, every)
+	p.Lower, p.Upper = ends[lower], ends[upper]
 	if p, err = drawn.observed(ctx, p); err != nil || ends != wholeRange {
 		return p, err
 	}
@@ -79,7 +79,7 @@ func proveJoint(ctx context.Context, c coinbet.Claim) (p coinbet.Proof, err erro
 		if every == 1 {
 			needed = fmt.Sprintf("%d passes or more", enough)
 		}
-		p.Warnings = append(p.Warnings, fmt.Sprintf("%s says nothing on so few draws: it needs %s", jointName, needed))
+		p.Notices = tooFewDraws(jointName, needed)
 	}
 	return p, err
 }

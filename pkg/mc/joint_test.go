@@ -61,8 +61,8 @@ func TestJointMeetsTheReference(t *testing.T) {
 		t.Logf("%s: outward by %.1e and %.1e", name, c.lower-r.Lower, r.Upper-c.upper)
 		near(t, name+": the lower end", r.Lower, c.lower, 3e-9)
 		near(t, name+": the upper end", r.Upper, c.upper, 3e-9)
-		if r.Lower > c.lower+1e-10 || r.Upper < c.upper-1e-10 || r.Warnings != nil {
-			t.Errorf("%s: [%v, %v] is inside the reference, or warns: %q", name, r.Lower, r.Upper, r.Warnings)
+		if r.Lower > c.lower+1e-10 || r.Upper < c.upper-1e-10 || r.Notices != nil {
+			t.Errorf("%s: [%v, %v] is inside the reference, or warns: %q", name, r.Lower, r.Upper, r.Notices)
 		}
 	}
 }
@@ -266,17 +266,17 @@ func TestTooFewPassesGiveTheWholeRangeAndSayHowManyWouldHelp(t *testing.T) {
 	}
 	for _, n := range []int{30_000, 1 << 40} { // the second allows no shift
 		r, enough := ofMeans(n, 1), 0
-		if len(r.Warnings) == 1 {
-			_, advice, _ := strings.Cut(r.Warnings[0], "it needs ")
+		if len(r.Notices) == 1 {
+			_, advice, _ := strings.Cut(r.Notices[0], "it needs ")
 			_, _ = fmt.Sscan(advice, &enough)
 		}
 		if r.Width() != 1 || enough < 2 || ofMeans(n, enough).Width() == 1 || ofMeans(n, enough/2).Width() != 1 {
-			t.Errorf("n = %d: [%v, %v], %q", n, r.Lower, r.Upper, r.Warnings)
+			t.Errorf("n = %d: [%v, %v], %q", n, r.Lower, r.Upper, r.Notices)
 		}
 	}
 	req.Posterior = coinbet.Draws(math.Inf(1))
-	if r := ofMeans(100, 1); r.Width() != 1 || r.Warnings != nil {
-		t.Errorf("passes cannot help an infinite KL: %v, %q", r, r.Warnings)
+	if r := ofMeans(100, 1); r.Width() != 1 || r.Notices != nil {
+		t.Errorf("passes cannot help an infinite KL: %v, %q", r, r.Notices)
 	}
 }
 
@@ -286,8 +286,8 @@ func TestWholeDrawsPassedOffAsFreshOnesWarnIfTheyShow(t *testing.T) {
 		model.DrawEvery = every
 		for _, m := range []coinbet.Method{Joint, NestedKL} {
 			r := verified(t, m, Passes(must(model.Losses(1)), 1), coinbet.Request{Delta: 0.05, Posterior: coinbet.Draws(0)})
-			if len(r.Warnings) != warnings {
-				t.Errorf("%s, drawn every %d rows: %q", m, every, r.Warnings)
+			if len(r.Notices) != warnings {
+				t.Errorf("%s, drawn every %d rows: %q", m, every, r.Notices)
 			}
 		}
 	}

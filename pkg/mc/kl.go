@@ -1,27 +1,11 @@
 package mc
 
 import (
-	"errors"
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat/distmv"
-
 	"github.com/coinbet/coinbet/internal/numeric/exact"
-	"github.com/coinbet/coinbet/pkg/coinbet"
 )
-
-// BinomialKL returns KL(Bin(trials, p) ‖ Bin(trials, prior)), rounded up. One trial makes it the
-// Bernoulli KL. For other finite distributions there is coinbet.CategoricalKL.
-func BinomialKL(trials int, p, prior float64) (float64, error) {
-	if trials < 1 || !(p >= 0 && p <= 1 && prior >= 0 && prior <= 1) {
-		return 0, fmt.Errorf("binomial KL needs at least one trial and probabilities in [0, 1], not %d, %v and %v",
-			trials, p, prior)
-	}
-	kl, err := coinbet.CategoricalKL([]float64{1 - p, p}, []float64{1 - prior, prior})
-	return exact.Up(float64(trials)*kl, 1), err
-}
 
 // GaussianKL returns KL(N(mean, variance) ‖ N(priorMean, priorVariance)), rounded up.
 func GaussianKL(mean, variance, priorMean, priorVariance float64) (float64, error) {
@@ -49,26 +33,4 @@ func DiagonalGaussianKL(means, variances, priorMeans, priorVariances []float64) 
 		sum.Add(shift)
 	}
 	return exact.Up(sum.Value()/2, 8), nil
-}
-
-// FullGaussianKL returns the KL between Gaussians with full covariance matrices.
-// It adds a margin for rounding that grows with their condition numbers.
-func FullGaussianKL(mean []float64, covariance mat.Symmetric, priorMean []float64,
-	priorCovariance mat.Symmetric) (float64, error) {
-	d := len(mean)
-	if d == 0 || covariance == nil || priorCovariance == nil || len(priorMean) != d || covariance.SymmetricDim() != d ||
-		priorCovariance.SymmetricDim() != d {
-		return 0, errors.New("the means and covariances need one dimension of at least 1")
-	}
-	var posterior, prior mat.Cholesky
-	if !posterior.Factorize(covariance) || !prior.Factorize(priorCovariance) {
-		return 0, errors.New("a covariance matrix is not positive definite")
-	}
-	kl := distmv.KullbackLeibler{}.DistNormal(distmv.NewNormalChol(mean, &posterior, nil),
-		distmv.NewNormalChol(priorMean, &prior, nil))
-	lost := 8 * exact.Unit * float64(d) * (posterior.Cond() + prior.Cond())
-	if !(lost < 1e-3) || math.IsNaN(kl) || math.IsInf(kl, 0) {
-		return 0, errors.New("KL cannot be computed reliably: a mean is not finite, or a covariance matrix is nearly singular")
-	}
-	return max(0, kl) + lost*(float64(d)+math.Abs(kl)+math.Abs(posterior.LogDet())+math.Abs(prior.LogDet())), nil
 }

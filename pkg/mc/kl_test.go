@@ -3,32 +3,20 @@ package mc
 import (
 	"math"
 	"testing"
-
-	"gonum.org/v1/gonum/mat"
 )
 
 func TestKLHelpers(t *testing.T) {
-	near(t, "Figure 1's KL", must(BinomialKL(1, 0.9, 0.8)), 0.036690014034750584, 1e-13)
-	near(t, "Figure 2's KL", must(BinomialKL(6, 0.8, 0.7)), 0.15439255486791215, 1e-13)
 	near(t, "Appendix B's KL", must(GaussianKL(0, 0.25, 0, 1)), math.Ln2-0.375, 1e-13)
 	near(t, "KL from itself", must(GaussianKL(3, 2, 3, 2)), 0, 0)
 	diagonal := must(DiagonalGaussianKL([]float64{math.Sqrt2, 0}, []float64{3, 1}, []float64{0, 0}, []float64{1, 1}))
 	near(t, "a diagonal KL", diagonal, 2-math.Log(3)/2, 1e-13)
-	// The same pair, turned by 45 degrees.
-	full := must(FullGaussianKL([]float64{1, 1}, mat.NewSymDense(2, []float64{2, 1, 1, 2}), []float64{0, 0},
-		mat.NewDiagDense(2, []float64{1, 1})))
-	near(t, "a full KL", full, 2-math.Log(3)/2, 1e-12)
 }
 
 func TestKLHelpersRefuseBadInput(t *testing.T) {
 	failure := func(_ float64, err error) error { return err }
-	unit := mat.NewDiagDense(2, []float64{1, 1})
 	for i, err := range []error{
-		failure(BinomialKL(0, 0.5, 0.5)), failure(BinomialKL(3, 0.5, 0)), failure(BinomialKL(3, math.NaN(), 0.5)),
 		failure(GaussianKL(0, 0, 0, 1)), failure(GaussianKL(0, -1, 0, -1)), failure(GaussianKL(math.NaN(), 1, 0, 1)),
 		failure(DiagonalGaussianKL([]float64{0}, nil, nil, nil)),
-		failure(FullGaussianKL([]float64{0, 0}, mat.NewSymDense(2, []float64{1, 2, 2, 1}), []float64{0, 0}, unit)),
-		failure(FullGaussianKL([]float64{0}, unit, []float64{0}, unit)),
 	} {
 		if err == nil {
 			t.Errorf("case %d passed", i)

@@ -16,8 +16,8 @@ package mc
 
 import (
 	"fmt"
-	"math"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/numeric/exact"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
@@ -77,34 +77,21 @@ var wholeRange = interval{0, 1}
 
 func wanted(side coinbet.Side) [2]bool { return [2]bool{side != coinbet.Upper, side != coinbet.Lower} }
 
-// part records an interval that a share of δ proves. Like a result's, its ends are on the user's scale,
-// and one that was not asked for is the end of the range.
-func part(c coinbet.Claim, name string, delta float64, ends interval) coinbet.Part {
-	for side, asked := range wanted(c.Request.Side) {
-		if !asked {
-			ends[side] = wholeRange[side]
-		}
-	}
-	low, high := c.Description.Range.Ends()
-	slack := 0.0
-	if low != 0 || high != 1 {
-		slack = 16 * exact.Unit * (math.Abs(low) + math.Abs(high))
-	}
-	return coinbet.Part{
-		Name: name, Delta: min(1, delta),
-		Lower: max(low, low+ends[lower]*(high-low)-slack), Upper: min(high, low+ends[upper]*(high-low)+slack),
-	}
+// part records an interval that a share of δ proves.
+func part(name string, delta float64, ends interval) coinbet.Part {
+	return coinbet.Part{Name: name, Delta: min(1, delta), Lower: ends[lower], Upper: ends[upper]}
 }
 
 // inTwoSteps is the proof that bounds some quantity from the draws, and from that the expected loss.
-func inTwoSteps(c coinbet.Claim, spent *coinbet.MonteCarlo, quantity string, first, second interval) coinbet.Proof {
+func inTwoSteps(spent *coinbet.MonteCarlo, quantity string, first, second interval) coinbet.Proof {
 	return coinbet.Proof{Lower: second[lower], Upper: second[upper], MonteCarlo: spent, Parts: []coinbet.Part{
-		part(c, quantity+", from the draws", spent.DeltaDraws, first),
-		part(c, "the expected loss, given that", spent.DeltaData, second),
+		part(quantity+", from the draws", spent.DeltaDraws, first),
+		part("the expected loss, given that", spent.DeltaData, second),
 	}}
 }
 
 // tooFewDraws says why the interval is the whole range.
-func tooFewDraws(method string, least int) []string {
-	return []string{fmt.Sprintf("%s says nothing with fewer than %d draws", method, least)}
+func tooFewDraws(method, needed string) []coinbet.Notice {
+	return []coinbet.Notice{notice.ForReader("too-few-draws", "%s says nothing on so few draws: it needs %s",
+		method, notice.Named("needed", needed))}
 }

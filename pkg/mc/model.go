@@ -93,7 +93,7 @@ func (m Model) admit(method coinbet.Method, req coinbet.Request) (streams bool, 
 	if err = method.AppliesTo(m.streamed(req.Seed), req); err == nil || m.DrawEvery > 0 {
 		return err == nil, err
 	}
-	return false, method.AppliesTo(coinbet.Input{M: m.Draws}, req)
+	return false, method.AppliesTo(coinbet.Input{Kind: coinbet.TableInput.Name, M: m.Draws}, req)
 }
 
 // Bound draws with the request's seed, and returns the method's interval. The model stands for the request's posterior.
@@ -101,13 +101,8 @@ func (m Model) admit(method coinbet.Method, req coinbet.Request) (streams bool, 
 // Above about four million losses, every method but Algorithm1 takes the draws a few at a time and keeps no
 // table. The result's Losses is then nil, and Model.Verify checks it.
 func (m Model) Bound(method coinbet.Method, req coinbet.Request) (coinbet.Result, error) {
-	return m.BoundContext(context.Background(), method, req)
-}
-
-// BoundContext is Bound with a context that can end it.
-func (m Model) BoundContext(ctx context.Context, method coinbet.Method, req coinbet.Request) (coinbet.Result, error) {
 	start := time.Now()
-	ctx, release := host.Attach(ctx)
+	ctx, release := host.Attach(context.Background())
 	defer release()
 	if p := req.Posterior; p.Weights != nil || p.Prior != nil || p.Asserted && p.KL != m.KL {
 		return coinbet.Result{}, errors.New("a model is its own posterior: set the model's KL, " +
@@ -115,14 +110,12 @@ func (m Model) BoundContext(ctx context.Context, method coinbet.Method, req coin
 	}
 	req.Posterior = coinbet.Draws(m.KL)
 	streams, err := m.admit(method, req)
+	in := m.streamed(req.Seed)
+	if err == nil && (!streams || m.Draws <= maxKeptLosses/len(m.Data)) {
+		in, err = m.kept(ctx, req.Seed)
+	}
 	if err != nil {
 		return coinbet.Result{}, err
-	}
-	in := m.streamed(req.Seed)
-	if !streams || m.Draws <= maxKeptLosses/len(m.Data) {
-		if in, err = m.kept(ctx, req.Seed); err != nil {
-			return coinbet.Result{}, err
-		}
 	}
 	r, err := method.BoundInput(ctx, in, req)
 	if err != nil {
@@ -133,26 +126,31 @@ func (m Model) BoundContext(ctx context.Context, method coinbet.Method, req coin
 }
 
 // Verify draws again with the result's seed, and checks the result against those losses as coinbet.Method.Verify does.
-func (m Model) Verify(r coinbet.Result) error { return m.VerifyContext(context.Background(), r) }
-
-// VerifyContext is Verify with a context that can end it.
-func (m Model) VerifyContext(ctx context.Context, r coinbet.Result) error {
-	ctx, release := host.Attach(ctx)
+func (m Model) Verify(r coinbet.Result) error {
+	ctx, release := host.Attach(context.Background())
 	defer release()
 	found := slices.IndexFunc(Methods(), func(method coinbet.Method) bool { return method.Name == r.Method })
-	if found < 0 || r.KL != m.KL || r.M != m.Draws {
-		return fmt.Errorf("a result of %s with KL = %v and %d draws is not this model's", r.Method, r.KL, r.M)
+	if found < 0 {
+		return fmt.Errorf("%q is no method for a model's draws", r.Method)
 	}
-	method, in := Methods()[found], m.streamed(r.Request.Seed)
-	if !maps.Equal(r.Settings, in.Settings) {
-		return fmt.Errorf("the result's settings, %q, are not those of a model whose DrawEvery is %d", r.Settings, m.DrawEvery)
+	r, err := m.Redrawn(ctx, Methods()[found], r)
+	if err != nil {
+		return err
+	}
+	return Methods()[found].Verify(ctx, r)
+}
+
+// Redrawn returns a result of this model with the draws of its seed as its input, so that its method can verify or replay it.
+func (m Model) Redrawn(ctx context.Context, method coinbet.Method, r coinbet.Result) (coinbet.Result, error) {
+	in := m.streamed(r.Request.Seed)
+	if r.KL != m.KL || r.M != m.Draws || r.N != len(m.Data) || !maps.Equal(r.Settings, in.Settings) {
+		return r, fmt.Errorf("a result of %s with KL = %v, %d × %d losses and the settings %q is not this model's",
+			r.Method, r.KL, r.N, r.M, r.Settings)
 	}
 	streams, err := m.admit(method, r.Request)
 	if err == nil && !streams {
 		in, err = m.kept(ctx, r.Request.Seed)
 	}
-	if err != nil {
-		return err
-	}
-	return method.VerifyInput(ctx, in, r)
+	r.Input = in
+	return r, err
 }

@@ -43,7 +43,7 @@ func TestEveryMethodVerifiesAndRefusesAnInwardEnd(t *testing.T) {
 			}
 			near(t, m.Name+"'s parts' δ", min(1, spent), r.Delta, 1e-15*r.Delta+1e-322)
 			for _, c := range []*coinbet.Certificate{r.LowerCertificate, r.UpperCertificate} {
-				if c != nil && (c.Stop == coinbet.Stalled || math.IsNaN(c.Eta+c.Gap+c.Outer)) {
+				if c != nil && (c.Stop == "stalled" || math.IsNaN(c.Eta+c.Gap+c.Outer)) {
 					t.Fatalf("seed %d, %s: %+v", seed, m, c)
 				}
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/coinbet/coinbet/internal/numeric/bernoulli"
 	"github.com/coinbet/coinbet/internal/numeric/dual"
 	"github.com/coinbet/coinbet/internal/numeric/exact"
 	"github.com/coinbet/coinbet/internal/numeric/theorem"
@@ -18,7 +19,7 @@ var NestedKL = coinbet.Method{
 	Name: "nested-kl", Version: 1, Guarantee: coinbet.FixedN, Needs: needsDraws,
 	Source:  "Langford and Caruana (2001), with Maurer (2004)",
 	Accepts: anyDraws, Options: []coinbet.Option{shareOption}, Deterministic: true,
-	Compute: coinbet.Proving(onEmpiricalLoss(proveNested)),
+	Compute: onEmpiricalLoss(proveNested),
 }
 
 const empiricalLoss = "the empirical loss"
@@ -39,14 +40,12 @@ func proveNested(c coinbet.Claim, sampled interval) (p coinbet.Proof, err error)
 	inner := exact.Up(logOver(1, perEnd(spent.DeltaDraws, c.Request.Side))/draws, 1)
 	outer := exact.Up((c.KL+logOver(2*math.Sqrt(n), spent.DeltaData))/n, 2)
 	empirical := sampled.widened(inner)
-	p = inTwoSteps(c, spent, empiricalLoss, empirical, empirical.widened(outer))
-	p.Warnings = unevenPasses(c, every)
-	return p, nil
+	return inTwoSteps(spent, empiricalLoss, empirical, empirical.widened(outer)), nil
 }
 
 // widened moves each end outward by kl inversion.
 func (i interval) widened(radius float64) interval {
-	return interval{coinbet.KLLower(i[lower], radius), coinbet.KLUpper(i[upper], radius)}
+	return interval{bernoulli.Lower(i[lower], radius), bernoulli.Upper(i[upper], radius)}
 }
 
 // Algorithm2 is the paper's Algorithm 2, corrected so that it misses with probability δ. Hoeffding's
@@ -65,7 +64,7 @@ func algorithm2(name string, asPrinted bool) coinbet.Method {
 		radius := exact.Up(math.Sqrt(logOver(2, spent.DeltaDraws)/(2*float64(c.M))), 2)
 		empirical := interval{max(0, exact.Down(sampled[lower]-radius, 1)), min(1, exact.Up(sampled[upper]+radius, 1))}
 		budget := theorem.Budget(c.N, c.KL, spent.DeltaData)
-		p := inTwoSteps(c, spent, empiricalLoss, empirical, empirical.widened(theorem.Epsilon(budget, c.N)))
+		p := inTwoSteps(spent, empiricalLoss, empirical, empirical.widened(theorem.Epsilon(budget, c.N)))
 		p.Delta, p.Budget = proven, budget
 		return p, nil
 	}
@@ -73,7 +72,7 @@ func algorithm2(name string, asPrinted bool) coinbet.Method {
 		Name: name, Version: 1, Guarantee: coinbet.FixedN, Needs: needsDraws,
 		Source: paper + ", Algorithm 2", AsPrinted: asPrinted,
 		Accepts: []coinbet.Kind{coinbet.TableInput, coinbet.DrawSummaryInput, modelDraws}, Deterministic: true,
-		Compute: coinbet.Proving(onEmpiricalLoss(prove)),
+		Compute: onEmpiricalLoss(prove),
 	}
 }
 

@@ -75,11 +75,11 @@ func TestAlgorithmsSpendDeltaAsStated(t *testing.T) {
 	const n, draws, kl, delta = 200, 600, 0.7, 0.05
 	losses := must(coinbet.FromMatrix(n, draws, make([]float64, n*draws)))
 	first := func(k, delta, union float64) float64 {
-		return coinbet.KLUpper(-math.Expm1(-math.Pow(delta, -1/k)*theorem.Budget(n, kl, delta)/n),
+		return bernoulli.Upper(-math.Expm1(-math.Pow(delta, -1/k)*theorem.Budget(n, kl, delta)/n),
 			math.Log(union/delta)/(draws/k))
 	}
 	second := func(hoeffding float64) float64 {
-		return coinbet.KLUpper(math.Sqrt(math.Log(2/hoeffding)/(2*draws)), theorem.Budget(n, kl, delta/2)/n)
+		return bernoulli.Upper(math.Sqrt(math.Log(2/hoeffding)/(2*draws)), theorem.Budget(n, kl, delta/2)/n)
 	}
 	for _, c := range []struct {
 		method        coinbet.Method

@@ -16,7 +16,9 @@ import (
 // is one draw in the first, and a pass with a fresh draw every B rows in the second.
 var (
 	modelDraws  = coinbet.Kind{Name: "model", Default: dualName, Draws: true, Inspect: inspectModel}
-	modelPasses = coinbet.Kind{Name: modelPassesName, Default: jointName, Draws: true, Inspect: inspectModel}
+	modelPasses = coinbet.Kind{
+		Name: modelPassesName, Default: jointName, Draws: true, Inspect: inspectModel, Settings: PassesInput.Settings,
+	}
 )
 
 func inspectModel(in coinbet.Input) (float64, error) {
@@ -27,9 +29,12 @@ func inspectModel(in coinbet.Input) (float64, error) {
 	return math.NaN(), err
 }
 
+// A columnSource is an input's Columns.
+type columnSource = func(ctx context.Context, columns []int, visit func(position int, losses []float64) error) error
+
 // A stream reads an input's columns from their source. It checks the losses, and notes each column's mean.
 type stream struct {
-	source coinbet.ColumnSource
+	source columnSource
 	n      int
 	means  []float64
 	read   bool // every mean is known

@@ -2,12 +2,11 @@
 package methods
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/mc"
@@ -15,22 +14,32 @@ import (
 
 // All returns every method that takes losses, in the order in which tables show them.
 func All() []coinbet.Method {
+	return slices.DeleteFunc(known(), func(m coinbet.Method) bool {
+		return m.Accepts != nil && !slices.ContainsFunc(m.Accepts, func(k coinbet.Kind) bool { return k.Make != nil })
+	})
+}
+
+// known also holds the methods whose input is other runs.
+func known() []coinbet.Method {
 	return slices.Concat(coinbet.Methods(), mc.Methods(), classic.Methods())
 }
 
-// Lookup returns the method of that name: one of All, or coinbet.Combination.
+// Questions returns every question whose answer is a family.
+func Questions() []coinbet.Question { return []coinbet.Question{coinbet.Pairs} }
+
+// Lookup returns the method of that name.
 func Lookup(name string) (coinbet.Method, error) {
-	if name == coinbet.Combination.Name {
-		return coinbet.Combination, nil
-	}
-	var names []string
-	for _, m := range All() {
+	for _, m := range known() {
 		if strings.EqualFold(m.Name, strings.TrimSpace(name)) {
 			return m, nil
 		}
+	}
+	var names []string
+	for _, m := range All() {
 		names = append(names, m.Name)
 	}
-	return coinbet.Method{}, fmt.Errorf("there is no method %q; the methods are %s", name, strings.Join(names, ", "))
+	return coinbet.Method{}, notice.Refuse("no-such-method", "there is no method %q; the methods are %s", name,
+		strings.Join(names, ", "))
 }
 
 // Options returns each option of any method once.
@@ -48,16 +57,11 @@ func Options() []coinbet.Option {
 
 // Select returns the named methods, each once, and refuses one that does not hold for the input.
 // The name "all" stands for every method that does, except those that are "as printed" or special.
-// No names mean coinbet or, for draws, dual-mc.
-func Select(names []string, losses *coinbet.Losses, req coinbet.Request) ([]coinbet.Method, error) {
-	return SelectFor(names, losses.Input(), req)
-}
-
-// SelectFor is Select for an input of any kind. No names mean the kind's default.
-func SelectFor(names []string, in coinbet.Input, req coinbet.Request) ([]coinbet.Method, error) {
+// No names mean the kind's default or, for a table of draws, dual-mc.
+func Select(names []string, in coinbet.Input, req coinbet.Request) ([]coinbet.Method, error) {
 	if len(names) == 0 {
 		kind, _ := accepting(in.Kind)
-		if names = []string{kind.Default}; in.Kind == "" && req.Posterior.Draws {
+		if names = []string{kind.Default}; kind.Name == coinbet.TableInput.Name && req.Posterior.Draws {
 			names = []string{mc.Dual.Name}
 		}
 	}
@@ -94,25 +98,16 @@ func expand(name string, in coinbet.Input, req coinbet.Request) ([]coinbet.Metho
 			return nil, err
 		}
 		err = m.AppliesTo(in, req)
-		if _, others := accepting(in.Kind); err != nil && in.Kind != "" && others != nil && !slices.Contains(others, m.Name) {
+		if _, others := accepting(in.Kind); notice.Of(err).Code == "kind-not-accepted" && others != nil {
 			err = fmt.Errorf("%w; the methods for that are %s", err, strings.Join(others, ", "))
 		}
 		return []coinbet.Method{m}, err
 	}
 	// If the default does not apply, the request itself is at fault, and its error says how.
-	if _, err := SelectFor(nil, in, req); err != nil {
+	if _, err := Select(nil, in, req); err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(All(), func(m coinbet.Method) bool {
 		return m.AsPrinted || m.Special || m.AppliesTo(in, req) != nil
 	}), nil
-}
-
-// Verify checks a result of any method against its losses, as coinbet.Method.Verify describes.
-func Verify(ctx context.Context, r coinbet.Result) error {
-	m, err := Lookup(r.Method)
-	if err != nil {
-		return errors.Join(errors.New("the result cannot be checked"), err)
-	}
-	return m.Verify(ctx, r)
 }

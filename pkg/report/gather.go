@@ -242,10 +242,10 @@ func (g *gatherer) describe(r *run, order []key, group *group) {
 	}
 	group.pooled.add(g.levels, g.loose, false)
 	group.caveats.addRun(r)
-	if !slices.Equal(r.Warnings, group.lastWarnings) { // most runs repeat them, and reading them takes time
-		group.caveats.addWarnings(r.Warnings)
-		g.warnings.add(r.Warnings)
-		group.lastWarnings = r.Warnings
+	if !slices.Equal(r.notes(), group.lastWarnings) { // most runs repeat them, and reading them takes time
+		group.caveats.addWarnings(r.notes())
+		g.warnings.add(r.notes())
+		group.lastWarnings = r.notes()
 	}
 	if g.all.seen == nil {
 		g.truth = r.trueMean()
@@ -253,7 +253,7 @@ func (g *gatherer) describe(r *run, order []key, group *group) {
 		g.truth = math.NaN()
 	}
 	g.all.add(g.levels, order, r.recorded())
-	g.marked, g.hasColumns = g.marked || r.marked(), g.hasColumns || r.Kind == "" || r.Draws
+	g.marked, g.hasColumns = g.marked || r.marked(), g.hasColumns || r.Kind == "table" || r.Draws
 	for name := range r.Params {
 		if k := paramKey(name); k.isParam() {
 			g.params[k] = true

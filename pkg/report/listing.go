@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/report/internal/markup"
 	"github.com/coinbet/coinbet/pkg/report/internal/sheet"
 	"github.com/coinbet/coinbet/pkg/store"
@@ -49,7 +50,7 @@ func (runs Runs) listingSheet(o TableOptions, has store.Inventory, format Format
 	ctx, cancel := runs.attach()
 	defer cancel()
 	for _, line := range append(list.warnings.advice(list.caveats), unusedNames(o.Names, list.printed, optionTableNames)...) {
-		host.Warn(ctx, line)
+		host.Warn(ctx, notice.ForAuthor("advice", "%s", line))
 	}
 	return s, nil
 }
@@ -109,11 +110,11 @@ func (list *listing) add(r *run) {
 	}
 	var own caveats
 	own.addRun(r)
-	own.addWarnings(r.Warnings)
+	own.addWarnings(r.notes())
 	for _, c := range own {
 		list.caveats.add(c)
 	}
-	list.warnings.add(r.Warnings)
+	list.warnings.add(r.notes())
 	list.body, list.ofRow = append(list.body, row), append(list.ofRow, own)
 }
 

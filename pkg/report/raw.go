@@ -98,7 +98,7 @@ func (r *run) record(has store.Inventory, timed bool) record {
 		textField("scenario", r.scenario.Name), textField("parameters", r.scenario.Parameters),
 		numberField(unlessParam("repetition", "sweep_repetition"), repetition),
 		textField("data_seed", dataSeed), numberField("true_mean", r.trueMean()), textField("input_hash", r.InputHash),
-		textField("tags", strings.Join(r.Tags, ",")), textField("warnings", strings.Join(r.Warnings, " | ")),
+		textField("tags", strings.Join(r.Tags, ",")), textField("warnings", strings.Join(r.notes(), " | ")),
 	}
 	if timed {
 		fields.add(numberField(seconds.name, seconds.of(r)))

@@ -110,8 +110,8 @@ func FromResults(results coinbet.Results) Runs {
 		count: func() (int, error) { return len(results), nil },
 		inventory: func() (has store.Inventory, _ error) {
 			for _, r := range results {
-				has.Targets = has.Targets || r.Description.Target != coinbet.Target{}
-				has.Kinds = has.Kinds || r.Kind != ""
+				has.Targets = has.Targets || !r.Description.Target.IsZero()
+				has.Kinds = has.Kinds || r.Kind != coinbet.TableInput.Name
 			}
 			return has, nil
 		},
@@ -247,7 +247,14 @@ func (r *run) trueMean() float64 {
 func (r *run) recorded() bool { return r.Guarantee == coinbet.Unchecked }
 
 // kind returns the name of the input's kind.
-func (r *run) kind() string { return cmp.Or(r.Kind, "table") }
+func (r *run) kind() string { return r.Kind }
+
+func (r *run) notes() (notes []string) {
+	for _, n := range r.Notices {
+		notes = append(notes, n.String())
+	}
+	return notes
+}
 
 // marked reports whether the user has marked the run as a repetition, by a parameter seed or repetition.
 func (r *run) marked() bool {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
@@ -28,7 +29,7 @@ func (row *runRow) run() (Run, error) {
 	r.Method, r.MethodVersion, r.Guarantee = row.Method, row.MethodVersion, coinbet.Guarantee(row.Guarantee)
 	r.N, r.M, r.LowerN, r.UpperN = int(row.N), row.M, row.LowerN, row.UpperN
 	r.Budget, r.Elapsed, r.Fingerprint = row.Budget, time.Duration(row.ElapsedNS), string(row.InputHash)
-	r.Kind, r.Description.Target = string(row.Kind), coinbet.Target{Name: string(row.Target), Words: string(row.TargetWords)}
+	r.Kind, r.Description.Target = cmp.Or(string(row.Kind), coinbet.TableInput.Name), coinbet.Target{Name: string(row.Target), Words: string(row.TargetWords)}
 	r.Request = coinbet.Request{
 		Delta: row.RequestedDelta, Side: coinbet.Side(row.Side), Running: row.Running,
 		Posterior: coinbet.Posterior{Asserted: row.KLAsserted, Draws: row.Draws},
@@ -45,7 +46,7 @@ func (row *runRow) run() (Run, error) {
 	r.Saved, err = time.Parse(time.RFC3339, row.SavedAt)
 	r.Request.Seed = seed(optional(row.Seed))
 	if row.ShuffleSeed != "" {
-		r.Shuffle = new(seed(row.ShuffleSeed))
+		r.Description.Shuffle = new(seed(row.ShuffleSeed))
 	}
 	if row.Scenario != "" {
 		r.Scenario = &Scenario{
@@ -56,8 +57,8 @@ func (row *runRow) run() (Run, error) {
 			r.Scenario.Repetition = *row.Repetition
 		}
 	}
-	return r, altered(cmp.Or(err, row.Tuning.decode(&r.Request.Tuning), row.Warnings.decode(&r.Warnings),
-		row.Settings.decode(&r.Settings), row.Figures.decode(&r.Figures), row.Terms.decode(&r.Terms), row.Reading.decode(&r.Reading)))
+	return r, altered(cmp.Or(err, row.Tuning.decode(&r.Request.Tuning), row.Warnings.decodeNotices(&r.Notices),
+		row.Settings.decode(&r.Settings), row.Figures.decode(&r.Figures), row.Terms.decode(&r.Terms), row.Reading.decode(&r.Description.Reading)))
 }
 
 // run returns the whole run but its losses and its terms' results, and an error unless its rows are the ones that were
@@ -81,7 +82,7 @@ func (rec *record) run() (Run, error) {
 		rec.posterior.Picked.decode(&r.Description.Picked), rec.names.decode(&r.Description.Names), rec.MonteCarlo.decode(&r.MonteCarlo),
 	)
 	for _, row := range rec.certificates {
-		c := &coinbet.Certificate{Eta: row.Eta, Gap: row.Gap, Outer: row.OuterT, Stop: coinbet.Stop(row.Stop)}
+		c := &coinbet.Certificate{Eta: row.Eta, Gap: row.Gap, Outer: row.OuterT, Stop: row.Stop}
 		if err = cmp.Or(err, optional(row.T).decode(&c.T), row.Means.decode(&c.Means)); len(c.T) == 0 {
 			c.T = nil
 		}
@@ -97,6 +98,15 @@ func (rec *record) run() (Run, error) {
 		}
 	}
 	return r, cmp.Or(rec.intact(), rowErr, altered(err))
+}
+
+func (o optional) decodeNotices(into *[]coinbet.Notice) error {
+	var notes []string
+	err := o.decode(&notes)
+	for _, note := range notes {
+		*into = append(*into, notice.ForReader("stored", "%s", note))
+	}
+	return err
 }
 
 // altered blames a value that cannot be read on an edit, since the archive writes none.

@@ -55,8 +55,8 @@ func (r Run) facts() texttable.Table {
 	for _, key := range slices.Sorted(maps.Keys(r.Metrics)) {
 		fact(true, "metric", "%s=%v", key, r.Metrics[key])
 	}
-	fact(d.Target != coinbet.Target{}, "target", "%s", d.Target)
-	fact(r.Kind != "", "input", "%s", r.Kind)
+	fact(!d.Target.IsZero(), "target", "%s", d.Target)
+	fact(r.Kind != coinbet.TableInput.Name, "input", "%s", r.Kind)
 	fact(len(r.Settings)+len(r.Figures) > 0, "asserted", "%s", strings.TrimSpace(r.Settings.String()+" "+r.Figures.String()))
 	fact(true, "method", "%s, version %d (%s)", r.Method, r.MethodVersion, r.Guarantee)
 	lower, upper := texttable.Ends(r.Lower, r.Upper, 12, r.Guarantee == coinbet.Unchecked)
@@ -80,7 +80,7 @@ func (r Run) facts() texttable.Table {
 	fact(d.Pool > 0, "picked", "of %d, counted from 0: %s", d.Pool, excerpt("%d", d.Picked))
 	fact(d.Range != coinbet.Range{}, "range", "[%v, %v]", d.Range.Low, d.Range.High)
 	fact(req.Seed != 0 || req.Posterior.Draws, "seed", "%d", req.Seed)
-	fact(req.Tuning != coinbet.Tuning{}, "tuning", "%s", req.Tuning)
+	fact(!req.Tuning.IsZero(), "tuning", "%s", req.Tuning)
 	for _, part := range r.Parts {
 		fact(true, "part", "%s: [%s, %s] at δ = %.12g", part.Name, rounding.Down(part.Lower, 12),
 			rounding.Up(part.Upper, 12), part.Delta)
@@ -99,9 +99,9 @@ func (r Run) facts() texttable.Table {
 	}
 	fact(r.Losses != nil || r.Fingerprint != "" || r.Scenario != nil, "losses", "%s", r.whereLosses())
 	fact(r.File != "", "file", "%s", r.File)
-	fact(len(r.Reading) > 0, "read with", "%s", r.Reading)
-	if r.Shuffle != nil {
-		fact(true, "shuffled", "with the seed %d", *r.Shuffle)
+	fact(len(d.Reading) > 0, "read with", "%s", d.Reading)
+	if d.Shuffle != nil {
+		fact(true, "shuffled", "with the seed %d", *d.Shuffle)
 	}
 	for i, c := range r.certificates() {
 		if c != nil {
@@ -112,8 +112,8 @@ func (r Run) facts() texttable.Table {
 	}
 	fact(r.ID != "", "saved", "%s by coinbet %s on %s", r.Saved.Format(time.RFC3339), r.Program, r.Platform)
 	fact(true, "computed in", "%v", r.Elapsed)
-	for _, warning := range r.Warnings {
-		t.Add("warning", warning)
+	for _, warning := range r.Notices {
+		t.Add("note", warning.String())
 	}
 	return t
 }

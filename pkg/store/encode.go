@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/version"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
@@ -38,7 +39,7 @@ func newRecord(r Run, now time.Time) (*record, error) {
 			return nil, errors.New("it holds a NaN")
 		}
 	}
-	if r.Kind == "" && math.IsNaN(r.KL+r.Empirical) { // only other kinds may leave these unstated
+	if r.Kind == coinbet.TableInput.Name && r.Question == "" && math.IsNaN(r.KL+r.Empirical) { // only other kinds may leave these unstated
 		return nil, errors.New("it holds a NaN")
 	}
 	if !(r.Lower <= r.Upper && r.Delta > 0) || r.KL < 0 {
@@ -51,9 +52,9 @@ func newRecord(r Run, now time.Time) (*record, error) {
 func (rec *record) setInputs(r Run) error {
 	req := r.Request
 	switch {
-	case r.Method == "" || r.N < 0 || r.N == 0 && r.Kind == "" || r.M < 1 || !(req.Delta > 0):
+	case r.Method == "" || r.N < 0 || r.N == 0 && r.Kind == coinbet.TableInput.Name || r.M < 1 || !(req.Delta > 0):
 		return errors.New("it lacks a method, n, m or δ: save what a method's Bound returned")
-	case r.Kind == "" && r.Losses != nil && (r.Losses.N() != r.N || r.Losses.M() != r.M):
+	case r.Kind == coinbet.TableInput.Name && r.Losses != nil && (r.Losses.N() != r.N || r.Losses.M() != r.M):
 		return fmt.Errorf("it is for %d × %d losses, but its table has %d × %d", r.N, r.M, r.Losses.N(), r.Losses.M())
 	}
 	rec.inputColumns = inputColumns{
@@ -64,7 +65,7 @@ func (rec *record) setInputs(r Run) error {
 	}
 	rec.KL = stated(req.Posterior.KL)
 	rec.RangeLow, rec.RangeHigh = r.Description.Range.Ends()
-	if req.Tuning != (coinbet.Tuning{}) {
+	if !req.Tuning.IsZero() {
 		text, err := json.Marshal(req.Tuning)
 		if err != nil {
 			return err
@@ -80,6 +81,9 @@ func (rec *record) setClaim(r Run) (err error) {
 	rec.claimColumns = claimColumns{
 		Kind: optional(r.Kind), Settings: factsToJSON(r.Settings), Figures: factsToJSON(r.Figures),
 		Target: optional(target.Name), TargetWords: optional(target.Words),
+	}
+	if r.Kind == coinbet.TableInput.Name { // as in format 1
+		rec.Kind = ""
 	}
 	if r.Scenario != nil {
 		rec.ScenarioVersion = optional(r.Scenario.Version)
@@ -118,7 +122,7 @@ func (rec *record) setData(r Run) error {
 		rec.InputHash = optional(r.Losses.Hash())
 	case r.Fingerprint != "":
 		rec.InputHash = optional(r.Fingerprint)
-	case r.Kind == "" || r.Scenario != nil:
+	case r.Kind == coinbet.TableInput.Name || r.Scenario != nil:
 		return errors.New("it has neither losses, nor their fingerprint, nor a scenario that regenerates them")
 	}
 	return nil
@@ -145,7 +149,13 @@ func (rec *record) setResult(r Run) (err error) {
 	for i, part := range r.Parts {
 		rec.parts = append(rec.parts, partRow{i + 1, part.Name, part.Delta, part.Lower, part.Upper, optional(part.Proof)})
 	}
-	rec.Warnings, err = toJSON(r.Warnings)
+	var notes []string
+	for _, n := range r.Notices {
+		if n.Audience == notice.Reader {
+			notes = append(notes, n.Note)
+		}
+	}
+	rec.Warnings, err = toJSON(notes)
 	return cmp.Or(err, rec.addCertificate(coinbet.Lower, r.LowerCertificate),
 		rec.addCertificate(coinbet.Upper, r.UpperCertificate))
 }
@@ -157,7 +167,7 @@ func (rec *record) addCertificate(side coinbet.Side, c *coinbet.Certificate) err
 	t, tErr := toJSON(c.T)
 	means, meansErr := toJSON(c.Means)
 	rec.certificates = append(rec.certificates, certificateRow{
-		Side: string(side), T: string(cmp.Or(t, "[]")), Means: means, Eta: c.Eta, Gap: c.Gap, OuterT: c.Outer, Stop: string(c.Stop),
+		Side: string(side), T: string(cmp.Or(t, "[]")), Means: means, Eta: c.Eta, Gap: c.Gap, OuterT: c.Outer, Stop: c.Stop,
 	})
 	for i, step := range c.Trace {
 		rec.trace = append(rec.trace, traceRow{Side: string(side), Pass: i + 1, Dual: step.Dual, Primal: step.Primal,
@@ -182,9 +192,9 @@ func (rec *record) setOrigin(r Run, now time.Time) (err error) {
 	if table := r.table(); table != nil {
 		rec.TableHash = optional(table.Hash())
 	}
-	rec.Sampled, rec.Reading = r.sampled(), factsToJSON(r.Reading)
-	if r.Shuffle != nil {
-		rec.ShuffleSeed = optional(strconv.FormatUint(*r.Shuffle, 10))
+	rec.Sampled, rec.Reading = r.sampled(), factsToJSON(r.Description.Reading)
+	if r.Description.Shuffle != nil {
+		rec.ShuffleSeed = optional(strconv.FormatUint(*r.Description.Shuffle, 10))
 	}
 	return err
 }

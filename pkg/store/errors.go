@@ -21,8 +21,7 @@ func code(err error) int {
 
 // The Go names that messages use, each with the flag that the command line prints in its place.
 var (
-	optionPath   = " (" + wording.Option("store.Open's path", "--db") + ")"
-	optionTables = wording.Option("audit.Options.Tables", "--file")
+	optionPath = " (" + wording.Option("store.Open's path", "--db") + ")"
 )
 
 // ErrNoLocks marks an archive on a file system that cannot lock it. Only OpenShard and the sources of Merge work there.

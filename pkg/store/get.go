@@ -91,7 +91,7 @@ func (t *tableCache) attach(r *Run, rec *record) (err error) {
 		r.Scenario.Source = t.whole
 		return nil
 	}
-	if t.hash == rec.InputHash && r.Kind != "" { // such a table need not have a row for each example
+	if t.hash == rec.InputHash && r.Kind != coinbet.TableInput.Name { // such a table need not have a row for each example
 		t.head = t.whole
 	} else if t.head == nil || t.head.N() != r.N {
 		if t.head, err = t.whole.Head(r.N); err != nil {

@@ -18,9 +18,9 @@ import (
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
-// MaxKept is the largest number of losses, n × m, of a table that the archive keeps.
-// Of a larger one it keeps the hash. A table of counts is measured by its pairs.
-const MaxKept = 1 << 24
+// MaxKept is the largest number of losses, n × m, of a table that the archive can keep.
+// A table of counts is measured by its pairs.
+const MaxKept = 1 << 28
 
 // The layouts of a stored table.
 const (
@@ -51,10 +51,9 @@ func sizeOf(losses *coinbet.Losses) (size int) {
 	return size
 }
 
-// keep adds a table, unless the archive has it or it is too large.
+// keep adds a table, unless the archive has it.
 func (w *writer) keep(losses *coinbet.Losses) {
-	if losses == nil || !w.first(insertTable, optional(losses.Hash())) || sizeOf(losses) > MaxKept ||
-		w.keeps(optional(losses.Hash())) {
+	if losses == nil || !w.first(insertTable, optional(losses.Hash())) || w.keeps(optional(losses.Hash())) {
 		return
 	}
 	row := inputRow{Hash: losses.Hash(), N: losses.N(), M: losses.M()}

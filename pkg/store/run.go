@@ -28,15 +28,11 @@ type Run struct {
 	// Scenario is nil outside a sweep.
 	Scenario *Scenario
 
-	// HashOnly keeps the losses out of the archive, so that a check must be given them.
-	// That is also so for a table of more than MaxKept losses.
+	// HashOnly keeps the losses out of the archive, so that a check must be given them. A table of more than MaxKept
+	// losses needs it.
 	HashOnly bool
 	// File is the name of the file that the losses came from, by which a check asks for it.
 	File string
-	// Reading holds the choices by which File was read, such as which column is the loss.
-	Reading coinbet.Facts
-	// Shuffle is the seed that the file's rows were Shuffled by, or nil.
-	Shuffle *uint64
 
 	// The archive fills in these, and ignores them when it saves.
 	ID       string

@@ -1,12 +1,10 @@
 package store
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/coinbet/coinbet/internal/host"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
@@ -28,6 +26,9 @@ func (s *Store) SaveRuns(runs ...Run) ([]string, error) {
 	records, ids := make([]*record, len(runs)), make([]string, len(runs))
 	for i, r := range runs {
 		rec, err := newRecord(r, now)
+		if table := r.table(); err == nil && table != nil && !r.HashOnly && sizeOf(table) > MaxKept {
+			err = tooLargeToKeep(sizeOf(table))
+		}
 		if err != nil {
 			return nil, fmt.Errorf("nothing was saved, because of result %d: %w", i+1, err)
 		}
@@ -52,27 +53,7 @@ func (s *Store) SaveRuns(runs ...Run) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	warnOfLargeTables(runs)
 	return ids, nil
-}
-
-// warnOfLargeTables speaks of the first table that was left out for its size. A sweep speaks for itself.
-func warnOfLargeTables(runs []Run) {
-	for _, r := range runs {
-		table := r.table()
-		if table == nil || r.HashOnly || r.Scenario != nil || table.N()*table.M() <= MaxKept || sizeOf(table) <= MaxKept {
-			continue
-		}
-		needed := "the same table"
-		if r.File != "" {
-			needed = r.File
-		}
-		ctx, release := host.Attach(context.Background())
-		host.Warn(ctx, fmt.Sprintf("the archive keeps at most %d losses of a table, so of these %d × %d it has only the hash: "+
-			"keep %s, which a check of the run will need (%s)", MaxKept, table.N(), table.M(), needed, optionTables))
-		release()
-		return
-	}
 }
 
 // Has reports, for each whole id, whether the archive holds that run.

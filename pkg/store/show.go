@@ -36,8 +36,8 @@ func (s Summary) notes() string {
 		}
 	}
 	note(len(s.Params) > 0, "%s", coinbet.Facts(s.Params))
-	note(s.Target != coinbet.Target{}, "for %s", s.Target)
-	note(s.Kind != "", "%s", strings.TrimSpace(s.Kind+" "+s.Settings.String()))
+	note(!s.Target.IsZero(), "for %s", s.Target)
+	note(s.Kind != coinbet.TableInput.Name, "%s", strings.TrimSpace(s.Kind+" "+s.Settings.String()))
 	note(s.Guarantee == coinbet.Unchecked, "%s", s.Guarantee)
 	if s.Scenario != nil {
 		note(true, "%s, repetition %d", s.Scenario.Name, s.Scenario.Repetition)
@@ -46,7 +46,7 @@ func (s Summary) notes() string {
 	note(s.Running, "running intersection")
 	note(s.Delta != s.RequestedDelta, "as printed for δ = %g", s.RequestedDelta)
 	note(s.KLAsserted && !s.Scenario.regenerable(), "KL asserted")
-	note(len(s.Warnings) > 0, "has a warning")
+	note(len(s.Notices) > 0, "has a warning")
 	note(len(s.Tags) > 0, "tags: %s", strings.Join(s.Tags, ", "))
 	return strings.Join(notes, "; ")
 }

@@ -48,7 +48,7 @@ type Summary struct {
 
 	Empirical, Lower, Upper float64
 	LowerN, UpperN          int
-	Warnings                []string
+	Notices                 []coinbet.Notice
 
 	Program, Platform string
 	Elapsed           time.Duration
@@ -81,7 +81,7 @@ func (rec *record) summary() (Summary, error) {
 		Delta: r.Delta, RequestedDelta: r.Request.Delta, KL: r.KL, KLAsserted: row.KLAsserted, Draws: row.Draws,
 		Side: r.Request.Side, Running: row.Running, Seed: r.Request.Seed, Tuning: r.Request.Tuning, Range: r.Description.Range,
 		InputHash: string(row.InputHash), TableHash: string(row.TableHash), PosteriorHash: row.PosteriorHash,
-		Empirical: r.Empirical, Lower: r.Lower, Upper: r.Upper, LowerN: r.LowerN, UpperN: r.UpperN, Warnings: r.Warnings,
+		Empirical: r.Empirical, Lower: r.Lower, Upper: r.Upper, LowerN: r.LowerN, UpperN: r.UpperN, Notices: r.Notices,
 		Program: r.Program, Platform: r.Platform, Elapsed: r.Elapsed, Saved: r.Saved,
 	}, err
 }

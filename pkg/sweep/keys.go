@@ -142,7 +142,7 @@ func asSeed(value any) (uint64, bool) {
 func asParameter(value any) (string, bool) {
 	switch value := value.(type) {
 	case float64:
-		return coinbet.FormatFact(value), true
+		return coinbet.Facts{}.With("", value)[""], true
 	case string, int64, bool:
 		return fmt.Sprint(value), true
 	}

@@ -85,7 +85,7 @@ func (r *runner) storedSample(id runID) (Sample, error) {
 	if err != nil {
 		return Sample{}, err
 	}
-	sample := Sample{Losses: run.Losses, Input: run.Input(), Posterior: run.Request.Posterior}
+	sample := Sample{Losses: run.Losses, Input: run.Input, Posterior: run.Request.Posterior}
 	if truth := run.Scenario.TrueMean; truth != nil {
 		sample.TrueMean, sample.HasTrueMean = *truth, true
 	}

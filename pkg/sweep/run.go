@@ -206,8 +206,7 @@ func (r *runner) inputs(i int, sample Sample) store.Run {
 	seed, in := r.dataSeed(repetition), sample.input()
 	run := store.Run{Experiment: r.Experiment, Tags: r.Tags, Params: r.Params, Metrics: r.Metrics, HashOnly: r.HashOnly}
 	run.Result = coinbet.Result{
-		Kind: in.Kind, N: in.N, M: in.M, Description: in.Description, Losses: in.Losses,
-		Settings: in.Settings, Figures: in.Figures,
+		Input: in,
 		Request: coinbet.Request{
 			Posterior: sample.Posterior, Side: r.Side, Tuning: r.Tuning,
 			Seed: pinned.Derive(seed, uint64(at.n), uint64(at.draws)),
@@ -223,7 +222,7 @@ func (r *runner) inputs(i int, sample Sample) store.Run {
 	if r.table != nil {
 		run.Scenario.Sampled, run.Scenario.Source = true, r.table.losses
 		if r.table.file != "" {
-			run.File, run.Reading = filepath.Base(r.table.file), r.table.reading
+			run.File, run.Description.Reading = filepath.Base(r.table.file), r.table.reading
 		}
 	}
 	return run
@@ -303,9 +302,9 @@ func (r *runner) runCell(ctx context.Context, c cell, sample Sample) (err error)
 	if r.model != nil {
 		run.Losses = nil // so that they are not held until the run is saved
 	}
-	run.Warnings = slices.DeleteFunc(slices.Concat(run.Warnings, r.warnings), func(w string) bool {
-		return slices.Contains(r.granted, w)
-	})
+	if r.model != nil { // a built-in scenario is known to meet this condition
+		run.Notices = slices.DeleteFunc(run.Notices, func(n coinbet.Notice) bool { return n.Code == "chosen-in-advance" })
+	}
 	r.saver.add(run, !c.stored)
 	return nil
 }

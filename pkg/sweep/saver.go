@@ -106,8 +106,8 @@ func (s *saver) save(archive *store.Store, batch []queued) error {
 			continue
 		}
 		s.added++
-		for _, warning := range run.Warnings {
-			if !slices.Contains(s.warnings, warning) {
+		for _, n := range run.Notices {
+			if warning := n.String(); !slices.Contains(s.warnings, warning) {
 				s.warnings = append(s.warnings, warning)
 			}
 		}

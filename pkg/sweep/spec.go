@@ -99,8 +99,6 @@ type plan struct {
 	sizes   []size
 	text    string
 	version string
-	// granted holds the warnings about assumptions that a built-in scenario is known to meet.
-	granted []string
 }
 
 func newPlan(ctx context.Context, spec Spec) (*plan, error) {
@@ -182,7 +180,7 @@ func (p *plan) notices() []string {
 func (p *plan) checkNames() error {
 	_, err := store.Summarize(store.Run{
 		Experiment: p.Experiment, Tags: p.Tags, Scenario: &store.Scenario{Name: p.Scenario.name, Regenerable: true},
-		Result: coinbet.Result{Method: p.methods[0].Name, N: 1, M: 1, Delta: 1, Request: coinbet.Request{Delta: 1}},
+		Result: coinbet.Result{Method: p.methods[0].Name, Input: coinbet.Input{Kind: coinbet.TableInput.Name, N: 1, M: 1}, Delta: 1, Request: coinbet.Request{Delta: 1}},
 	})
 	return err
 }
@@ -196,15 +194,9 @@ func (p *plan) selectMethods(ctx context.Context) error {
 	if len(p.Draws) > 0 && !sample.Posterior.Draws {
 		return errors.New("the sweep sets draws, but the scenario's posterior is not coinbet.Draws")
 	}
-	if p.model != nil && !sample.Posterior.Draws {
-		// A closed form warns only of what it must assume of its input.
-		req := coinbet.Request{Delta: 0.05, Posterior: sample.Posterior}
-		r, _ := coinbet.McAllester.BoundContext(ctx, sample.Losses, req) // SelectFor reports any error
-		p.granted = r.Warnings
-	}
 	for _, delta := range p.Delta {
 		req := coinbet.Request{Delta: delta, Posterior: sample.Posterior, Side: p.Side, Tuning: p.Tuning}
-		if p.methods, err = methods.SelectFor(p.Methods, sample.input(), req); err != nil {
+		if p.methods, err = methods.Select(p.Methods, sample.input(), req); err != nil {
 			return err
 		}
 	}

@@ -63,8 +63,8 @@ func Redraw(run store.Run, from *coinbet.Losses) (Sample, error) {
 		at.draws = run.M
 	}
 	t := &table{losses: losses, posterior: run.Request.Posterior, resample: strings.Contains(stored, resampledRows)}
-	if run.Kind != "" {
-		t.layout, t.fault = layoutOf(run.Input())
+	if run.Kind != coinbet.TableInput.Name {
+		t.layout, t.fault = layoutOf(run.Input)
 	}
 	src, err := t.open(at, at)
 	if err != nil {

@@ -173,6 +173,9 @@ func near(a, b float64) bool {
 // form spells what a sample is, apart from the numbers that a generator computes.
 func (s Sample) form() string {
 	in := s.input()
+	if in.Kind == coinbet.TableInput.Name { // stored versions leave this name out
+		in.Kind = ""
+	}
 	return fmt.Sprintln(in.Kind, in.N, in.M, in.Settings, in.Figures, in.Description.Target, s.Posterior.Draws)
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/internal/format/atomicfile"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/report"
 	"github.com/coinbet/coinbet/pkg/store"
 )
@@ -134,7 +135,7 @@ func (f *flags) advise(advice ...string) {
 	for _, line := range advice {
 		if !slices.Contains(f.warned, line) {
 			f.warned = append(f.warned, line)
-			shell.Warn(f.cmd, line)
+			shell.Warn(f.cmd, notice.ForAuthor("advice", "%s", line))
 		}
 	}
 }

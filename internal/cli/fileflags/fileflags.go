@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/lossfile"
 )
@@ -22,7 +23,7 @@ const standardInput = "standard input"
 // Flags reads files as a command's flags say. For each method, the path "-" is the command's standard input.
 type Flags struct {
 	// Warnings holds what reading has warned of so far, for storing with a run. They have been printed.
-	Warnings []string
+	Warnings []notice.Notice
 
 	options                          lossfile.Options
 	scale                            string
@@ -135,8 +136,9 @@ func (f *Flags) warner(cmd *cobra.Command) func(string) {
 	return func(message string) {
 		f.warning.Lock()
 		defer f.warning.Unlock()
-		f.Warnings = append(f.Warnings, message)
-		shell.Warn(cmd, message)
+		n := notice.ForAuthor("reading", "%s", message)
+		f.Warnings = append(f.Warnings, n)
+		shell.Warn(cmd, n)
 	}
 }
 

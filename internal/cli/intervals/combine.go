@@ -15,12 +15,13 @@ import (
 
 func combineCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "combine ID[:FACTOR]...",
+		Use:   "combine ID[/MEMBER][:FACTOR]...",
 		Short: "Add stored intervals, at the sum of their δ",
 		Long: `Compute the interval for a weighted sum of stored runs' targets, and store it as a run of its own.
 
 It holds at the sum of the runs' δ, with the weakest of their guarantees, if the factors and the δ were fixed before
-the data were seen. A factor is 1 if left out, and may be negative. The first characters of an id are enough.`,
+the data were seen. A factor is 1 if left out, and may be negative. The first characters of an id are enough.
+ID/2 is the second interval of a family, such as a comparison. It counts at the whole family's δ.`,
 		Example: `  coinbet combine 3f9a:0.5 77c1 --target "loss of the last posterior"
   coinbet combine 3f9a 77c1:-1`,
 	}
@@ -43,7 +44,7 @@ the data were seen. A factor is 1 if left out, and may be negative. The first ch
 		if err != nil {
 			return err
 		}
-		return out.report(out.runsOf(coinbet.Results{sum}, "", nil))
+		return out.report(out.runsOf(coinbet.Results{sum}, nil))
 	}
 	return cmd
 }
@@ -58,12 +59,17 @@ func readTerms(archive *store.Store, args []string) ([]coinbet.Term, error) {
 		} else if err != nil {
 			return nil, fmt.Errorf("the factor in %q is no number: write one such as %s:0.5", arg, prefix)
 		}
+		prefix, text, picked := strings.Cut(prefix, "/")
+		member, err := strconv.Atoi(text)
+		if picked && (err != nil || member < 1) {
+			return nil, fmt.Errorf("the member in %q is no position from 1: write one such as %s/2", arg, prefix)
+		}
 		run, err := archive.Get(prefix)
 		if err != nil {
 			return nil, err
 		}
 		run.Losses = nil // only its figures are needed
-		terms[i] = coinbet.Term{ID: run.ID, Factor: factor, Result: run.Result}
+		terms[i] = coinbet.Term{ID: run.ID, Member: member, Factor: factor, Result: run.Result}
 	}
 	return terms, nil
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -36,11 +35,11 @@ func compareCommand() *cobra.Command {
 		Use:   "compare FILE [FILE...]",
 		Short: "Say whether one model is better than another, on the same examples",
 		Long: `Compute the interval for the second model's expected loss minus the first's, and give a verdict:
-better, worse, or not yet told apart. A lower loss is better.
+better, worse, or not yet told apart. A lower loss is better, unless --higher-is-better is given.
 
 Give one file with a column for each model, or a file for each model. Rows of several files are paired by
 their labels where they have them, and otherwise by position. With more than two models every pair is
-compared, and δ is shared among the pairs. Each pair is stored as a run.`,
+compared, and δ is shared among the pairs. They are stored together, as one run.`,
 		Example: `  coinbet compare errors.csv
   coinbet compare errors.csv --columns old,new --planned
   coinbet compare old.jsonl new.jsonl --loss correct --higher-is-better
@@ -58,7 +57,6 @@ compared, and δ is shared among the pairs. Each pair is stored as a run.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&f.comparer.Planned, "planned", false,
 		"--columns was chosen before the rows were seen, so the others get no δ")
-	flags.BoolVar(&f.comparer.HigherIsBetter, "higher-is-better", false, "the numbers are scores, such as accuracies")
 	flags.BoolVar(&f.byPosition, "by-position", false, "pair the files' rows by position, whatever their labels are")
 	flags.StringVar(&f.stop, "stop", "", "`when` to stop reading: at the first verdict or, with --stop=all, "+
 		"once every pair has one")
@@ -75,18 +73,17 @@ compared, and δ is shared among the pairs. Each pair is stored as a run.`,
 		if err != nil {
 			return err
 		}
-		return f.report(comparisons, paths)
+		return f.report(comparisons)
 	}
 	return cmd
 }
 
 // check completes the request from the flags.
 func (f *compareFlags) check(paths []string) (err error) {
-	f.req.Side = coinbet.Side(f.side)
 	switch {
 	case f.cmd.Flags().Changed("stop") && f.stop != stopAtFirst && f.stop != stopAtAll:
 		return fmt.Errorf("--stop is %q; give --stop alone, or --stop=all", f.stop)
-	case f.stop == stopAtFirst && slices.Contains(paths, stopAtAll) && !isRegular(stopAtAll):
+	case f.stop == stopAtFirst && slices.Contains(paths, stopAtAll) && isStream(stopAtAll):
 		return errors.New("write --stop=all with the equals sign")
 	case len(f.methods) > 1 || len(f.methods) == 1 && strings.EqualFold(f.methods[0], "all"):
 		return errors.New("compare takes one method, chosen in advance: " +
@@ -105,7 +102,10 @@ func (f *compareFlags) check(paths []string) (err error) {
 }
 
 func (f *compareFlags) atOnce(ctx context.Context, paths []string) (coinbet.Comparisons, error) {
-	losses, err := f.readModels(paths)
+	losses, err := f.readModels(paths, false)
+	if err == nil {
+		err = f.out.readFrom(losses, paths...)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -126,8 +126,6 @@ func (f *compareFlags) untilVerdict(ctx context.Context, paths []string) (coinbe
 	}
 	interrupted, release := shell.UntilSignal(f.cmd)
 	defer release()
-	keep := !f.out.noSave && !f.out.template.HashOnly
-	var kept []float64
 	for s.Undecided() > 0 && (f.stop == stopAtAll || s.Decided() == 0) {
 		row, err := rows.next(interrupted)
 		if err == nil && row == nil {
@@ -139,37 +137,21 @@ func (f *compareFlags) untilVerdict(ctx context.Context, paths []string) (coinbe
 		if err != nil {
 			return nil, err
 		}
-		if keep && s.N() > store.MaxKept {
-			keep, kept = false, nil
-			f.warn(fmt.Sprintf("the archive keeps at most %d losses of a table, so of these rows it will have only the hash",
-				store.MaxKept))
-		} else if keep {
-			kept = append(kept, row...)
-		}
 	}
-	if f.shuffleSeed() == nil && !slices.ContainsFunc(paths, isStream) {
-		f.warn("--stop takes the rows in the file's order; if they are sorted or grouped, the verdict may be wrong: " +
-			"use --shuffle")
-	}
-	if kept == nil {
+	if s.N() == 0 {
 		return s.Comparisons()
 	}
-	losses, err := tableOf(kept, rows)
+	losses, err := rows.taken()
 	if err != nil {
 		return nil, err
 	}
 	return s.WithRows(losses)
 }
 
-// warn prints a warning about the files, and keeps it for the runs.
-func (f *compareFlags) warn(message string) {
-	f.files.Warnings = append(f.files.Warnings, message)
-	shell.Warn(f.cmd, message)
-}
-
 // A comparisonRecord is a comparison as --json prints it.
 type comparisonRecord struct {
 	record
+	Member     int             `json:"member"`
 	First      string          `json:"first"`
 	Second     string          `json:"second"`
 	Verdict    coinbet.Verdict `json:"verdict"`
@@ -178,33 +160,29 @@ type comparisonRecord struct {
 	TotalDelta float64         `json:"total_delta"`
 }
 
-// report prints the comparisons, and then stores them.
-func (f *compareFlags) report(comparisons coinbet.Comparisons, paths []string) (err error) {
-	f.out.template.Shuffle = f.shuffleSeed()
-	runs := f.out.runsOf(comparisons.Results(), paths[0], f.files)
-	if len(paths) > 1 {
-		for i, c := range comparisons {
-			runs[i].File = filepath.Base(paths[c.Columns[0]]) + " and " + filepath.Base(paths[c.Columns[1]])
-		}
-	}
+// report prints the comparisons, and then stores their family.
+func (f *compareFlags) report(comparisons coinbet.Comparisons) (err error) {
+	runs := f.out.runsOf(comparisons.Results(), f.files)
 	if f.out.json {
-		err = f.printJSON(comparisons, runs)
+		err = f.printJSON(comparisons, runs[0])
 	} else {
 		_, err = fmt.Fprintln(f.cmd.OutOrStdout(), comparisons.Text())
 	}
 	return errors.Join(err, f.out.save(runs))
 }
 
-func (f *compareFlags) printJSON(comparisons coinbet.Comparisons, runs []store.Run) error {
+func (f *compareFlags) printJSON(comparisons coinbet.Comparisons, family store.Run) error {
+	stored, err := f.out.storedRecord(family)
 	encoder := json.NewEncoder(f.cmd.OutOrStdout())
-	for i, c := range comparisons {
-		line, err := f.out.storedRecord(runs[i])
-		if err == nil {
-			err = encoder.Encode(comparisonRecord{line, c.First, c.Second, c.Verdict, c.DecidedAt, c.Pairs, c.TotalDelta})
+	for i := 0; i < len(comparisons) && err == nil; i++ {
+		c := comparisons[i]
+		c.Notices = family.Notices
+		line := recordOf(&c.Result)
+		line.ID, line.Params, line.Metrics, line.KL = stored.ID, stored.Params, stored.Metrics, 0
+		if c.Pairs == len(comparisons) { // no pair was picked, so each holds at its own share too
+			line.Delta, line.RequestedDelta = c.Share, c.Share
 		}
-		if err != nil {
-			return err
-		}
+		err = encoder.Encode(comparisonRecord{line, i + 1, c.First, c.Second, c.Verdict, c.DecidedAt, c.Pairs, c.Delta})
 	}
-	return nil
+	return err
 }

@@ -8,16 +8,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/lossfile"
 )
 
-func isStream(path string) bool { return path == "-" || !isRegular(path) }
-
 // readModels returns a table with a column for each model.
-func (f *compareFlags) readModels(paths []string) (*coinbet.Losses, error) {
+func (f *compareFlags) readModels(paths []string, shuffle bool) (*coinbet.Losses, error) {
 	if len(paths) == 1 {
-		return f.readLosses(paths[0])
+		return f.readTable(paths[0], shuffle)
 	}
 	p, err := f.pair(paths, f.readModel)
 	if err != nil {
@@ -28,32 +27,32 @@ func (f *compareFlags) readModels(paths []string) (*coinbet.Losses, error) {
 		return nil, err
 	}
 	losses, err := coinbet.FromMatrix(len(values)/p.M(), p.M(), values)
-	if err == nil && f.shuffleSeed() != nil {
-		losses, err = losses.Shuffled(f.shuffle)
+	if err == nil {
+		losses, err = losses.Described(p.Description())
 	}
 	if err != nil {
 		return nil, err
 	}
-	return losses.Described(p.Description())
+	return f.arranged(losses, shuffle || f.cmd.Flags().Changed("shuffle"))
 }
 
 // openModels is readModels for rows as they arrive. Regular files are paired in full before any verdict.
 func (f *compareFlags) openModels(ctx context.Context, paths []string) (*feed, error) {
 	if len(paths) == 1 {
-		return f.openFeed(ctx, paths[0])
+		return f.openFeed(ctx, f.out, paths[0])
 	}
-	if f.shuffleSeed() != nil || !slices.ContainsFunc(paths, isStream) {
-		losses, err := f.readModels(paths)
+	if f.shuffles(paths) || !slices.ContainsFunc(paths, isStream) {
+		losses, err := f.readModels(paths, f.shuffles(paths))
 		if err != nil {
 			return nil, err
 		}
-		return startFeed(ctx, losses, losses.Scan), nil
+		return feedTable(ctx, f.out, paths, losses)
 	}
 	p, err := f.pair(paths, f.openModel)
 	if err != nil {
 		return nil, err
 	}
-	return startFeed(ctx, p, p.scan), nil
+	return f.feedStream(ctx, f.out, paths, p, p.scan), nil
 }
 
 // pair opens a file for each model.
@@ -77,8 +76,9 @@ func (f *compareFlags) pair(paths []string, open func(path string) (*modelFile, 
 	}
 	bare := slices.IndexFunc(p.files, func(file *modelFile) bool { return !file.labelled })
 	if p.byLabel = bare < 0; !p.byLabel && slices.ContainsFunc(p.files, func(file *modelFile) bool { return file.labelled }) {
-		f.warn(p.files[bare].path + " has no row labels, so the rows are paired by position: " +
-			"all files must list the examples in one order")
+		p.close()
+		return nil, notice.Refuse("only-some-labelled", "%s has no row labels, and another file has: if all list the examples "+
+			"in one order, say so with %s", p.files[bare].path, notice.Option{Flag: "by-position"})
 	}
 	return p, nil
 }

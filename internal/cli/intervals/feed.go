@@ -4,31 +4,53 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"slices"
 
+	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/lossfile"
+	"github.com/coinbet/coinbet/pkg/store"
 )
 
-// A feed delivers a file's rows from its own goroutine, so that Ctrl-C ends the wait for a silent pipe.
+// A feed delivers rows from its own goroutine, so that Ctrl-C ends the wait for a silent pipe.
+// It keeps what the archive will need of them.
 type feed struct {
-	lossfile.Hypotheses
-	rows chan []float64
-	err  error // read it once rows is closed
+	m           int
+	description coinbet.Description
+	rows        chan []float64
+	err         error // read it once rows is closed
+
+	out   *output
+	paths []string
+	table *coinbet.Losses // all the rows, if they were at hand from the start
+	kept  []float64       // otherwise those so far
+	n     int
 }
 
-func (f *requestFlags) openFeed(ctx context.Context, path string) (*feed, error) {
-	if f.shuffleSeed() != nil {
-		losses, err := f.readLosses(path)
+func isStream(path string) bool {
+	info, err := os.Stat(path)
+	return path == "-" || err != nil || !info.Mode().IsRegular()
+}
+
+// shuffles reports whether rows whose order matters are put in a random one. Those of a pipe are not all at hand.
+func (f *requestFlags) shuffles(paths []string) bool {
+	return f.cmd.Flags().Changed("shuffle") || !f.req.InOrder && !slices.ContainsFunc(paths, isStream)
+}
+
+func (f *requestFlags) openFeed(ctx context.Context, out *output, path string) (*feed, error) {
+	if paths := []string{path}; f.shuffles(paths) {
+		losses, err := f.readTable(path, true)
 		if err != nil {
 			return nil, err
 		}
-		return startFeed(ctx, losses, losses.Scan), nil
+		return feedTable(ctx, out, paths, losses)
 	}
 	source, err := f.files.Rows(f.cmd, path)
 	if err != nil {
 		return nil, err
 	}
-	return startFeed(ctx, source, func(visit func([]float64) error) error {
+	return f.feedStream(ctx, out, []string{path}, source, func(visit func([]float64) error) error {
 		defer source.Close()
 		for {
 			row, err := source.Next()
@@ -44,13 +66,27 @@ func (f *requestFlags) openFeed(ctx context.Context, path string) (*feed, error)
 	}), nil
 }
 
-func startFeed(ctx context.Context, of lossfile.Hypotheses, scan func(visit func(rows []float64) error) error) *feed {
-	m := of.M()
-	f := &feed{Hypotheses: of, rows: make(chan []float64, max(1, 4096/m))}
+func feedTable(ctx context.Context, out *output, paths []string, losses *coinbet.Losses) (*feed, error) {
+	if err := out.readFrom(losses, paths...); err != nil {
+		return nil, err
+	}
+	rows := &feed{m: losses.M(), description: losses.Description(), out: out, paths: paths, table: losses}
+	return rows.start(ctx, losses.Scan), nil
+}
+
+func (f *requestFlags) feedStream(ctx context.Context, out *output, paths []string, of lossfile.Hypotheses,
+	scan coinbet.Scanner) *feed {
+	rows := &feed{m: of.M(), description: f.direction.apply(of.Description()), out: out, paths: paths}
+	rows.description.Reading = f.files.Choices()
+	return rows.start(ctx, scan)
+}
+
+func (f *feed) start(ctx context.Context, scan coinbet.Scanner) *feed {
+	f.rows = make(chan []float64, max(1, 4096/f.m))
 	go func() {
 		defer close(f.rows)
 		f.err = scan(func(rows []float64) error {
-			for row := range slices.Chunk(rows, m) {
+			for row := range slices.Chunk(rows, f.m) {
 				select {
 				case f.rows <- slices.Clone(row):
 				case <-ctx.Done():
@@ -63,15 +99,44 @@ func startFeed(ctx context.Context, of lossfile.Hypotheses, scan func(visit func
 	return f
 }
 
-// next returns nil at the end of the rows, and once ctx is done.
+// M returns the number of losses in a row.
+func (f *feed) M() int { return f.m }
+
+// Description describes the columns.
+func (f *feed) Description() coinbet.Description { return f.description }
+
+func (f *feed) keeps() bool { return f.table == nil && !f.out.noSave && !f.out.template.HashOnly }
+
+// next returns nil at the end of the rows, and once ctx is done. It also ends rows that the archive could not keep.
 func (f *feed) next(ctx context.Context) ([]float64, error) {
+	if f.keeps() && len(f.kept)+f.m > store.MaxKept {
+		if err := f.out.template.ReadFrom(f.out.cmd.Context(), len(f.kept)+f.m, f.paths...); err != nil {
+			f.out.warn([]notice.Notice{notice.ForAuthor("stopped-at-limit", "stopped after %d rows: %v", f.n, err)})
+			return nil, nil
+		}
+		f.kept = nil
+	}
 	select {
 	case row, open := <-f.rows:
 		if !open && ctx.Err() == nil {
 			return nil, f.err
 		}
+		if f.n += len(row) / f.m; f.keeps() {
+			f.kept = append(f.kept, row...)
+		}
 		return row, nil
 	case <-ctx.Done():
 		return nil, nil
 	}
+}
+
+// taken returns the rows that next has returned, or nil if they were not kept.
+func (f *feed) taken() (*coinbet.Losses, error) {
+	if f.table != nil {
+		return f.table.Head(f.n)
+	}
+	if err := f.out.template.ReadFrom(f.out.cmd.Context(), len(f.kept), f.paths...); err != nil || f.kept == nil {
+		return nil, err
+	}
+	return coinbet.FromMatrix(f.n, f.m, f.kept)
 }

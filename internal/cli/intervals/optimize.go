@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
+	"math"
 	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
-	"github.com/coinbet/coinbet/internal/cli/fileflags"
 	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/internal/format/overwrite"
 	"github.com/coinbet/coinbet/internal/format/texttable"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/lossfile"
@@ -23,6 +23,7 @@ func optimizeCommand() *cobra.Command {
 		Use:   "optimize FILE",
 		Short: "Find the posterior with the lowest upper end",
 		Long: `Find the posterior over FILE's columns whose upper end is lowest, and store its interval.
+With --higher-is-better it is the one whose lower end is highest.
 
 The bound holds for all posteriors at once, so fitting one to these losses costs only its KL from the prior.
 The method mixture usually gets lower than coinbet, and lower still with --side upper, which spends all of δ on
@@ -34,38 +35,41 @@ The weights are rounded so that every processor finds the same ones.`,
   coinbet optimize losses.csv --method mixture --side upper`,
 		Args: oneFile,
 	}
-	var (
-		delta                  float64
-		priorPath, weightsPath string
-		methodName, side       string
-	)
-	files, out := fileflags.Add(cmd), addOutputFlags(cmd)
-	addDelta(cmd, &delta)
+	var weightsPath, methodName string
+	var force bool
+	f, out := addTableFlags(cmd), addOutputFlags(cmd)
 	cmd.Flags().StringVar(&methodName, "method", coinbet.CoinBetting.Name, "the method's `name`: coinbet or mixture")
-	cmd.Flags().StringVar(&side, "side", string(coinbet.Both), "the `ends` wanted: both or upper")
-	cmd.Flags().StringVar(&priorPath, "prior", uniform, "the prior over all the file's columns: a `file`, or uniform")
+	cmd.Flags().StringVar(&f.prior, "prior", uniform, "the prior over all the file's columns: a `file`, or uniform")
 	cmd.Flags().StringVar(&weightsPath, "out", "", "write the weights to this `file`, for bound --weights")
+	cmd.Flags().BoolVar(&force, "force", false, "let --out replace a file that holds something other than weights")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := refuseOverwriting(weightsPath, args[0], priorPath, shell.Database(cmd)); err != nil {
-			return err
+		if weightsPath != "" {
+			target := overwrite.Target{
+				Path: weightsPath, Force: force, Sources: []string{args[0], f.prior, shell.Database(cmd)}, Ours: holdsWeights,
+			}
+			if err := target.Check(); err != nil {
+				return err
+			}
 		}
 		method, err := methods.Lookup(methodName)
 		if err != nil {
 			return err
 		}
-		losses, err := files.Read(cmd, args[0])
+		losses, err := f.readTable(args[0], false)
+		if err == nil {
+			err = out.readFrom(losses, args[0])
+		}
+		if err == nil {
+			f.req.Posterior.Prior, err = readPrior(cmd, f.files, f.prior, losses)
+		}
 		if err != nil {
 			return err
 		}
-		prior, err := readPrior(cmd, files, priorPath, losses)
+		r, err := method.OptimizeInput(cmd.Context(), losses.Input(), f.req)
 		if err != nil {
 			return err
 		}
-		r, err := method.Optimize(cmd.Context(), losses, prior, delta, coinbet.Side(side))
-		if err != nil {
-			return err
-		}
-		runs := out.runsOf(coinbet.Results{r}, args[0], files)
+		runs := out.runsOf(coinbet.Results{r}, f.files)
 		if out.json {
 			err = out.printJSON(runs, true)
 		} else {
@@ -79,14 +83,11 @@ The weights are rounded so that every processor finds the same ones.`,
 	return cmd
 }
 
-func refuseOverwriting(path string, inputs ...string) error {
-	target, err := os.Stat(path)
-	for _, input := range inputs {
-		if source, inputErr := os.Stat(input); err == nil && inputErr == nil && os.SameFile(target, source) {
-			return fmt.Errorf("--out would overwrite %s, which this command reads; name another file", input)
-		}
-	}
-	return nil
+// holdsWeights reports whether a file is what --out writes: one column with no header, which sums to 1.
+func holdsWeights(path string) bool {
+	table, err := lossfile.ReadWith(path, lossfile.Options{Header: lossfile.Absent, Warn: func(string) {}})
+	return err == nil && table.M() == 1 && math.Abs(table.Means()[0]*float64(table.N())-1) < 1e-9 &&
+		(table.N() == 1 || !table.Binary())
 }
 
 const shownWeights = 20

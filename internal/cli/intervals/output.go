@@ -4,15 +4,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/fileflags"
 	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/internal/format/jsonfloat"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
 )
@@ -22,7 +23,7 @@ type output struct {
 	cmd          *cobra.Command
 	json, noSave bool
 	template     store.Run // what every run shares
-	warned       []string
+	warned       []notice.Notice
 }
 
 func addOutputFlags(cmd *cobra.Command) *output {
@@ -36,13 +37,39 @@ func addOutputFlags(cmd *cobra.Command) *output {
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) (err error) {
 		shell.OutliveReader(cmd)
 		if o.template.Experiment == "" { // usually an unset shell variable
-			o.template.Experiment = store.DefaultExperiment
-			shell.Warn(cmd, "--experiment is empty, so the runs go under "+strconv.Quote(store.DefaultExperiment))
+			return notice.Refuse("empty-name", "%s is empty: give a name, or leave it out", notice.Option{Flag: "experiment"})
 		}
-		o.template.Params, o.template.Metrics, err = labels.Labels()
-		return err
+		if o.template.Params, o.template.Metrics, err = labels.Labels(); err != nil || o.noSave {
+			return err
+		}
+		if err := checkArchive(shell.Database(cmd)); err != nil {
+			return notice.Refuse("archive-unusable", "%w; to compute without storing, use %s", err, notice.Option{Flag: "no-save"})
+		}
+		return nil
 	}
 	return o
+}
+
+// checkArchive finds an archive that could not take a run, before the work. It leaves no new file behind.
+func checkArchive(path string) error {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		if trial, err := os.CreateTemp(filepath.Dir(path), ".coinbet-*"); err == nil {
+			return errors.Join(trial.Close(), os.Remove(trial.Name()))
+		}
+	}
+	archive, err := store.Open(path)
+	if err != nil {
+		return err
+	}
+	return archive.Close()
+}
+
+// readFrom settles whether the archive will keep a table.
+func (o *output) readFrom(losses *coinbet.Losses, paths ...string) error {
+	if o.noSave {
+		return nil
+	}
+	return o.template.ReadFrom(o.cmd.Context(), losses.N()*losses.M(), paths...)
 }
 
 // A record is a result as --json prints it.
@@ -61,12 +88,13 @@ type record struct {
 	KLAsserted     bool               `json:"kl_asserted"`
 	Running        bool               `json:"running,omitempty"`
 	Target         string             `json:"target"`
-	Kind           string             `json:"input_kind,omitempty"`
+	Kind           string             `json:"input_kind"`
 	Settings       coinbet.Facts      `json:"settings,omitempty"`
 	Params         map[string]string  `json:"params,omitempty"`
 	Metrics        map[string]float64 `json:"metrics,omitempty"`
 	ID             string             `json:"id,omitempty"`
 	Warnings       []string           `json:"warnings,omitempty"`
+	Notices        []notice.Notice    `json:"notices,omitempty"`
 	Names          []string           `json:"names,omitempty"`
 	Weights        []float64          `json:"weights,omitempty"`
 }
@@ -76,35 +104,32 @@ func recordOf(r *coinbet.Result) record {
 		Method: r.Method, N: r.N, M: r.M, Delta: r.Delta, KL: jsonfloat.Float(r.KL), Empirical: jsonfloat.Float(r.Empirical),
 		Lower: r.Lower, Upper: r.Upper, Side: r.Request.Side, Guarantee: r.Guarantee, RequestedDelta: r.Request.Delta,
 		KLAsserted: r.Request.Posterior.Asserted, Running: r.Request.Running, Target: r.Description.Target.String(),
-		Kind: r.Kind, Settings: r.Settings, Warnings: shell.Worded(r.Warnings),
+		Kind: r.Kind, Settings: r.Settings, Warnings: shell.Worded(r.Notices), Notices: r.Notices,
 	}
 }
 
-// warn prints each warning once.
-func (o *output) warn(warnings []string) {
-	for _, warning := range warnings {
-		if !slices.Contains(o.warned, warning) {
-			o.warned = append(o.warned, warning)
-			shell.Warn(o.cmd, warning)
-		}
+// warn prints each notice once.
+func (o *output) warn(notices []notice.Notice) {
+	printed := len(o.warned)
+	o.warned = notice.Distinct(o.warned, notices)
+	for _, n := range o.warned[printed:] {
+		shell.Warn(o.cmd, n)
 	}
 }
 
-// runsOf warns of what the results say. Their runs also carry the reader's warnings, which it has printed itself,
-// and its choices. The reader is nil where no file was read.
-func (o *output) runsOf(results coinbet.Results, path string, reader *fileflags.Flags) []store.Run {
-	var readerWarnings []string
+// runsOf prints the results' notices. Their runs also carry the reader's, which it has printed itself.
+// The reader is nil where no file was read.
+func (o *output) runsOf(results coinbet.Results, reader *fileflags.Flags) []store.Run {
+	var read []notice.Notice
 	if reader != nil {
-		readerWarnings, o.template.Reading = reader.Warnings, reader.Choices()
+		read = reader.Warnings
 	}
-	o.warn(results.Warnings())
+	o.warned = notice.Distinct(o.warned, read)
+	o.warn(results.Notices())
 	runs := make([]store.Run, len(results))
 	for i, r := range results {
 		runs[i] = o.template
-		runs[i].Result, runs[i].Warnings = r, shell.Worded(slices.Concat(readerWarnings, r.Warnings))
-		if path != "-" && path != "" {
-			runs[i].File = filepath.Base(path)
-		}
+		runs[i].Result, runs[i].Notices = r, notice.Distinct(read, r.Notices)
 	}
 	return runs
 }
@@ -163,11 +188,10 @@ func (o *output) save(runs []store.Run) error {
 	if err != nil {
 		return fmt.Errorf("nothing was stored: %w", err)
 	}
-	stored := fmt.Sprintf("Stored %s in %s, experiment %q.", shell.CountRuns(len(runs)), shell.Database(o.cmd),
-		o.template.Experiment)
+	format, facts := "Stored %s in %s, experiment %q.", []any{shell.CountRuns(len(runs)), shell.Database(o.cmd), o.template.Experiment}
 	if len(ids) == 1 {
-		stored += " Its id is " + ids[0]
+		format, facts = format+" Its id is %s", append(facts, notice.Named("id", ids[0]))
 	}
-	fmt.Fprintln(o.cmd.ErrOrStderr(), stored)
+	shell.Tell(o.cmd, notice.ForAuthor("stored", format, facts...))
 	return nil
 }

@@ -1,11 +1,9 @@
 package intervals
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
-	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
@@ -26,7 +24,8 @@ Tables mark it, and runs verify lists it as not checkable. Give it the experimen
 	flags.StringVar(&record.Source, "source", "", "where the figure stands, in `words`")
 	flags.IntVar(&record.N, "n", 0, "its `number` of examples, if stated")
 	flags.String("range", "", "the `low,high` of the losses (default 0,1)")
-	addDelta(cmd, &record.Delta)
+	flags.Float64Var(&record.Delta, "delta", 0, "the `probability` of a miss that its source states")
+	direction := addDirectionFlags(cmd)
 	optional := func(name, help string) func() *float64 {
 		value := flags.Float64(name, 0, help)
 		return func() *float64 {
@@ -39,9 +38,12 @@ Tables mark it, and runs verify lists it as not checkable. Give it the experimen
 	lower, upper := optional("lower", "its lower `end`"), optional("upper", "its upper `end`")
 	empirical, kl := optional("empirical", "its empirical `loss`, if stated"), optional("kl", "its KL in `nats`, if stated")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
-		if record.Method == "" || record.Source == "" || lower() == nil && upper() == nil {
-			return errors.New("runs record needs --method, --source, and --upper or --lower")
+		if record.Method == "" || record.Source == "" || lower() == nil && upper() == nil || !flags.Changed("delta") {
+			return notice.Refuse("record-incomplete", "a record needs %s, %s, the %s that its source states, and %s or %s",
+				notice.Option{Flag: "method"}, notice.Option{Flag: "source"}, notice.Option{Flag: "delta"},
+				notice.Option{Flag: "upper"}, notice.Option{Flag: "lower"})
 		}
+		record.Description = direction.apply(record.Description)
 		record.Lower, record.Upper, record.Empirical, record.KL = lower(), upper(), empirical(), kl()
 		if record.Description.Range, err = rangeFlag(cmd); err != nil {
 			return err
@@ -50,10 +52,7 @@ Tables mark it, and runs verify lists it as not checkable. Give it the experimen
 		if err != nil {
 			return err
 		}
-		if !flags.Changed("delta") {
-			shell.Warn(cmd, "the figure is recorded at δ = 0.05; if its source states another, give --delta")
-		}
-		return out.report(out.runsOf(coinbet.Results{r}, "", nil))
+		return out.report(out.runsOf(coinbet.Results{r}, nil))
 	}
 	return cmd
 }

@@ -26,34 +26,59 @@ func addDelta(cmd *cobra.Command, delta *float64) {
 	cmd.Flags().Float64Var(delta, "delta", 0.05, "the total `probability` that the interval misses")
 }
 
-// requestFlags are what bound and sequence share.
-type requestFlags struct {
-	cmd                        *cobra.Command
-	files                      *fileflags.Flags
-	req                        coinbet.Request
-	weights, prior, side, grid string
-	methods                    []string
-	shuffle                    uint64
+// directionFlags say which way is better.
+type directionFlags struct{ higher, lower bool }
+
+func addDirectionFlags(cmd *cobra.Command) *directionFlags {
+	f := new(directionFlags)
+	cmd.Flags().BoolVar(&f.higher, "higher-is-better", false, "the numbers are scores, such as accuracies")
+	cmd.Flags().BoolVar(&f.lower, "lower-is-better", false, "the numbers are losses, whatever their names say")
+	return f
 }
 
-// addSampleFlags adds the flags that say nothing of a posterior.
-func addSampleFlags(cmd *cobra.Command, methodHelp string) *requestFlags {
-	f, flags := &requestFlags{cmd: cmd, files: fileflags.Add(cmd)}, cmd.Flags()
+func (f *directionFlags) apply(d coinbet.Description) coinbet.Description {
+	d.HigherIsBetter, d.LowerIsBetter = f.higher, f.lower
+	return d
+}
+
+// requestFlags are what the commands that read losses share.
+type requestFlags struct {
+	cmd                  *cobra.Command
+	files                *fileflags.Flags
+	direction            *directionFlags
+	req                  coinbet.Request
+	weights, prior, grid string
+	methods              []string
+	shuffle              uint64
+}
+
+// addTableFlags adds the flags that every question about a table has.
+func addTableFlags(cmd *cobra.Command) *requestFlags {
+	f, flags := &requestFlags{cmd: cmd, files: fileflags.Add(cmd), direction: addDirectionFlags(cmd)}, cmd.Flags()
 	addDelta(cmd, &f.req.Delta)
+	flags.StringVar((*string)(&f.req.Side), "side", string(coinbet.Both), "the `ends` wanted: both, upper or lower")
+	flags.BoolVar(&f.req.KnownRange, "known-range", false, "--range was fixed in advance, although a loss lies on its end")
+	return f
+}
+
+// addSampleFlags adds those for the method and the rows' order.
+func addSampleFlags(cmd *cobra.Command, methodHelp string) *requestFlags {
+	f, flags := addTableFlags(cmd), cmd.Flags()
 	flags.StringSliceVar(&f.methods, "method", nil, methodHelp)
-	flags.StringVar(&f.side, "side", string(coinbet.Both), "the `ends` wanted: both, upper or lower")
-	flags.Uint64Var(&f.shuffle, "shuffle", 0, "put the rows in the random order of this `seed`")
+	flags.Uint64Var(&f.shuffle, "shuffle", 0, "put the rows in the random order of this `seed` (default 0 where order matters)")
+	flags.BoolVar(&f.req.InOrder, "in-order", false, "take the rows in the file's order, as for a log that grows")
+	cmd.MarkFlagsMutuallyExclusive("shuffle", "in-order")
 	return f
 }
 
 func addRequestFlags(cmd *cobra.Command) *requestFlags {
 	f := addSampleFlags(cmd, "`names` from coinbet methods, or all that apply (default: by the input; coinbet for a table)")
 	flags := cmd.Flags()
-	flags.StringVar(&f.weights, "weights", "", "the posterior: a `file` of m numbers, or uniform (default: equal weights)")
+	flags.StringVar(&f.weights, "weights", "", "the posterior: a `file` of m numbers, or uniform (the default with --prior)")
 	flags.StringVar(&f.prior, "prior", "", "the prior that KL is computed from: a `file`, or uniform")
 	flags.Float64Var(&f.req.Posterior.KL, "kl", 0, "the posterior's KL from its prior, in `nats`, taken on trust")
 	flags.BoolVar(&f.req.Posterior.Draws, "draws", false, "the columns are independent draws from the posterior; needs --kl")
-	flags.StringVar(&f.grid, "grid", "", "report on the first n rows, for `sizes` such as 100,1000 or 2^1..2^15")
+	flags.StringVar(&f.grid, "grid", "", "report on the first n rows of a random order, for `sizes` such as 100,1000 or 2^1..2^15")
 	return f
 }
 
@@ -69,21 +94,26 @@ func (f *requestFlags) sizes() ([]int, error) {
 	return sizes, nil
 }
 
-// shuffleSeed returns nil without --shuffle.
-func (f *requestFlags) shuffleSeed() *uint64 {
-	if !f.cmd.Flags().Changed("shuffle") {
-		return nil
+// readTable reads one file. With shuffle, or --shuffle, its rows are put in a random order.
+func (f *requestFlags) readTable(path string, shuffle bool) (*coinbet.Losses, error) {
+	read := f.files.Read
+	if shuffle = shuffle || f.cmd.Flags().Changed("shuffle"); shuffle {
+		read = f.files.ReadInMemory
 	}
-	return &f.shuffle
-}
-
-func (f *requestFlags) readLosses(path string) (*coinbet.Losses, error) {
-	if f.shuffleSeed() == nil {
-		return f.files.Read(f.cmd, path)
-	}
-	losses, err := f.files.ReadInMemory(f.cmd, path)
+	losses, err := read(f.cmd, path)
 	if err != nil {
 		return nil, err
+	}
+	return f.arranged(losses, shuffle)
+}
+
+// arranged gives a table its direction and its order.
+func (f *requestFlags) arranged(losses *coinbet.Losses, shuffle bool) (*coinbet.Losses, error) {
+	d := f.direction.apply(losses.Description())
+	d.Reading = f.files.Choices()
+	losses, err := losses.Described(d)
+	if err != nil || !shuffle {
+		return losses, err
 	}
 	return losses.Shuffled(f.shuffle)
 }
@@ -91,7 +121,7 @@ func (f *requestFlags) readLosses(path string) (*coinbet.Losses, error) {
 // request reads the posterior and the prior of the given hypotheses. The library checks the rest.
 func (f *requestFlags) request(of lossfile.Hypotheses) (req coinbet.Request, err error) {
 	req, given := f.req, f.cmd.Flags().Changed
-	req.Side, req.Posterior.Asserted = coinbet.Side(f.side), given("kl")
+	req.Posterior.Asserted = given("kl")
 	if given("weights") {
 		if req.Posterior.Weights, err = readDistribution(f.cmd, f.files.Posterior, f.weights, of, of.M()); err != nil {
 			return req, fmt.Errorf("--weights: %w", err)

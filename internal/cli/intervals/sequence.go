@@ -6,17 +6,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/numeric/rounding"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/methods"
-	"github.com/coinbet/coinbet/pkg/store"
 )
 
 func sequenceCommand() *cobra.Command {
@@ -26,8 +25,11 @@ func sequenceCommand() *cobra.Command {
 		Long: `Print the running intersection of the intervals after 1, 2, 3, … rows, for a fixed posterior.
 
 All the printed intervals hold together, so you may stop when you like. The last one is stored when the
-input ends, on Ctrl-C, or when the terminal closes. If the intersection becomes empty, the rows are probably not i.i.d.: the command
-says so, stores nothing and fails.`,
+input ends, on Ctrl-C, or when the terminal closes. If the intersection becomes empty, the rows are probably
+not i.i.d.: the command says so, stores nothing and fails.
+
+A file's rows are taken in a random order, since files are often sorted. For a log that grows and is looked at
+again, give --in-order. A pipe keeps its order.`,
 		Example: `  coinbet sequence errors.csv --every 100
   python evaluate.py | coinbet sequence - --side upper`,
 		Args: oneFile,
@@ -44,7 +46,7 @@ says so, stores nothing and fails.`,
 		}
 		ctx, stop := context.WithCancel(cmd.Context())
 		defer stop()
-		rows, err := f.openFeed(ctx, args[0])
+		rows, err := f.openFeed(ctx, out, args[0])
 		if err != nil {
 			return err
 		}
@@ -53,21 +55,15 @@ says so, stores nothing and fails.`,
 		}
 		interrupted, release := shell.UntilSignal(cmd)
 		defer release()
-		w.endless = args[0] == "-" || !isRegular(args[0])
+		w.endless = isStream(args[0])
 		results, err := w.follow(interrupted, rows)
 		printErr := w.lines.Flush()
 		if err != nil {
 			return err
 		}
-		out.template.Shuffle = f.shuffleSeed()
-		return errors.Join(printErr, out.save(out.runsOf(results, args[0], f.files)))
+		return errors.Join(printErr, out.save(out.runsOf(results, f.files)))
 	}
 	return cmd
-}
-
-func isRegular(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }
 
 // A watch follows one sequence for each method.
@@ -83,7 +79,6 @@ type watch struct {
 	shown      []coinbet.Result // each one's last printed line
 	constants  []string         // each one's m, δ and KL, as a line shows them
 	n, printed int
-	kept       []float64 // the rows, while the archive would keep them
 }
 
 func (w *watch) start(f *requestFlags, rows *feed) error {
@@ -92,9 +87,14 @@ func (w *watch) start(f *requestFlags, rows *feed) error {
 		return err
 	}
 	if req.Running = true; req.Posterior.Draws {
-		return errors.New("no method for --draws is uniform over n, so none holds as rows arrive: use coinbet bound")
+		return notice.Refuse("fixed-n", "no method for %s is uniform over n, so none holds as rows arrive: use bound",
+			notice.Option{Flag: "draws"})
 	}
-	selected, err := methods.SelectFor(f.methods, coinbet.Input{M: rows.M(), Description: rows.Description()}, req)
+	in := coinbet.Input{Kind: coinbet.TableInput.Name, M: rows.M(), Description: rows.Description()}
+	if rows.table != nil { // so that the guards see all rows before the first line
+		in = rows.table.Input()
+	}
+	selected, err := methods.Select(f.methods, in, req)
 	if err != nil {
 		return err
 	}
@@ -106,14 +106,6 @@ func (w *watch) start(f *requestFlags, rows *feed) error {
 		w.sequences = append(w.sequences, s)
 	}
 	return nil
-}
-
-func tableOf(values []float64, rows *feed) (*coinbet.Losses, error) {
-	losses, err := coinbet.FromMatrix(len(values)/rows.M(), rows.M(), values)
-	if err != nil {
-		return nil, err
-	}
-	return losses.Described(rows.Description())
 }
 
 func (w *watch) follow(ctx context.Context, rows *feed) (coinbet.Results, error) {
@@ -138,11 +130,7 @@ func (w *watch) follow(ctx context.Context, rows *feed) (coinbet.Results, error)
 }
 
 func (w *watch) add(row []float64) error {
-	if w.n++; w.n*len(row) <= store.MaxKept && !w.out.noSave && !w.out.template.HashOnly {
-		w.kept = append(w.kept, row...)
-	} else {
-		w.kept = nil
-	}
+	w.n++
 	for _, s := range w.sequences {
 		if err := s.Add(row...); err != nil {
 			return err
@@ -173,17 +161,12 @@ func (w *watch) finish(rows *feed) (coinbet.Results, error) {
 	if err == nil && w.printed < w.n {
 		err = w.print()
 	}
-	if err == nil && w.n*rows.M() > store.MaxKept && !w.out.noSave && !w.out.template.HashOnly {
-		shell.Warn(w.out.cmd, fmt.Sprintf("the archive keeps at most %d losses of a table, "+
-			"so of these %d × %d it has only the hash: "+
-			"keep the rows in a file, which a check of the run will need (--file)", store.MaxKept, w.n, rows.M()))
+	if err != nil {
+		return nil, err
 	}
-	if err != nil || w.kept == nil {
-		return results, err
-	}
-	losses, err := tableOf(w.kept, rows)
+	losses, err := rows.taken()
 	for i := range results {
-		results[i].Losses, results[i].Fingerprint = losses, ""
+		results[i].Losses = losses
 	}
 	return results, err
 }
@@ -194,7 +177,7 @@ func (w *watch) print() (err error) {
 		if w.shown, err = w.results(); err != nil {
 			return err
 		}
-		w.out.warn(coinbet.Results(w.shown).Warnings())
+		w.out.warn(coinbet.Results(w.shown).Notices())
 		for _, r := range w.shown {
 			w.constants = append(w.constants, fmt.Sprintf("  %-5v  %-8v  %-10.6g  ", r.M, r.Delta, r.KL))
 		}

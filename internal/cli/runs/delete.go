@@ -11,6 +11,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/cli/filterflags"
 	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
@@ -42,7 +43,7 @@ func deleteCommand() *cobra.Command {
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "Deleted %s from %s.\n", shell.CountRuns(deleted), db.Path())
 			if err := db.Compact(); err != nil {
-				shell.Warn(cmd, "the file keeps its size: "+err.Error())
+				shell.Warn(cmd, notice.ForAuthor("not-compacted", "the file keeps its size: %v", err))
 			}
 			return nil
 		})

@@ -89,7 +89,7 @@ func listedOf(s store.Summary) listed {
 		KL: jsonfloat.Float(s.KL), KLAsserted: s.KLAsserted, Empirical: jsonfloat.Float(s.Empirical),
 		Lower: s.Lower, Upper: s.Upper,
 		Side: s.Side, Guarantee: s.Guarantee, Running: s.Running, Range: s.Range, Tags: s.Tags,
-		Warnings: shell.Worded(s.Warnings), Target: s.Target.String(), Kind: s.Kind, Settings: s.Settings, Figures: s.Figures,
+		Warnings: shell.Worded(s.Notices), Target: s.Target.String(), Kind: s.Kind, Settings: s.Settings, Figures: s.Figures,
 		Params: s.Params, Metrics: s.Metrics,
 	}
 	if c := s.Scenario; c != nil {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
 )
@@ -32,7 +31,6 @@ func showCommand() *cobra.Command {
 			if err == nil && cmd.Flags().Changed("losses") {
 				err = writeLosses(*lossesPath, run)
 			}
-			run.Warnings = shell.Worded(run.Warnings)
 			switch {
 			case err == nil && *asJSON:
 				return writeJSON(cmd.OutOrStdout(), run)
@@ -47,13 +45,13 @@ func showCommand() *cobra.Command {
 }
 
 type shownCertificate struct {
-	T     []float64    `json:"t"`
-	Means []float64    `json:"means,omitempty"`
-	Eta   float64      `json:"eta"`
-	Gap   float64      `json:"gap"`
-	Outer float64      `json:"outer_t,omitempty"`
-	Stop  coinbet.Stop `json:"stop"`
-	Trace []shownStep  `json:"trace"`
+	T     []float64   `json:"t"`
+	Means []float64   `json:"means,omitempty"`
+	Eta   float64     `json:"eta"`
+	Gap   float64     `json:"gap"`
+	Outer float64     `json:"outer_t,omitempty"`
+	Stop  string      `json:"stop"`
+	Trace []shownStep `json:"trace"`
 }
 
 type shownStep struct {

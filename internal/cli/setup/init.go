@@ -14,6 +14,7 @@ import (
 	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/internal/cli/shellword"
 	"github.com/coinbet/coinbet/internal/format/atomicfile"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/notebooks"
 	"github.com/coinbet/coinbet/pkg/datasets"
 	"github.com/coinbet/coinbet/specs"
@@ -76,7 +77,8 @@ func copyFiles(cmd *cobra.Command, files fs.FS, dir string, force bool) (written
 			return nil
 		}
 		if _, err := os.Lstat(path); err == nil && !force {
-			shell.Warn(cmd, "kept "+path+", which differs from the program's own; --force replaces it")
+			shell.Warn(cmd, notice.ForAuthor("kept-file", "kept %s, which differs from the program's own; %s replaces it",
+				path, notice.Option{Flag: "force"}))
 			return nil
 		}
 		written++

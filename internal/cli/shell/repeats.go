@@ -1,11 +1,12 @@
 package shell
 
 import (
-	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/coinbet/coinbet/internal/notice"
 )
 
 // warnOfRepeats names each flag that holds one value and was given two. The parser keeps the last in silence.
@@ -16,8 +17,8 @@ func warnOfRepeats(cmd *cobra.Command, args []string) {
 	_ = flags.ParseAll(args, func(flag *pflag.Flag, value string) error { // cobra has reported any mistake
 		_, addsUp := flag.Value.(pflag.SliceValue)
 		if earlier, repeated := last[flag.Name]; repeated && !addsUp && earlier != value {
-			Warn(cmd, fmt.Sprintf("--%s is given as %q and as %q; it takes one value, so the later counts", flag.Name, earlier,
-				value))
+			Warn(cmd, notice.ForAuthor("repeated-flag", "--%s is given as %q and as %q; it takes one value, so the later counts",
+				flag.Name, earlier, value))
 		}
 		last[flag.Name] = value
 		return nil

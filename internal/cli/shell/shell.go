@@ -13,12 +13,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/wording"
 )
 
 // Main runs cmd as this process and exits.
 func Main(cmd *cobra.Command) {
-	host.Set(host.Host{NewBar: terminalBars(os.Stderr), Warn: func(message string) { Warn(cmd, message) }})
+	host.Set(host.Host{NewBar: terminalBars(os.Stderr), Warn: func(n notice.Notice) { Warn(cmd, n) }})
 	os.Exit(Run(context.Background(), cmd, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
@@ -33,8 +34,9 @@ func Run(ctx context.Context, cmd *cobra.Command, args []string, stdin io.Reader
 		return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
 	})
 	cmd.PersistentPreRun = func(c *cobra.Command, _ []string) { warnOfRepeats(c, args) }
+	ctx = host.With(ctx, host.Host{NewBar: host.Bars(), Warn: func(n notice.Notice) { Warn(cmd, n) }})
 	if err := cmd.ExecuteContext(ctx); err != nil {
-		fmt.Fprintf(stderr, "%s: %v\n", cmd.Name(), wording.ForCommandLine(err.Error()))
+		fmt.Fprintf(stderr, "%s: %v\n", cmd.Name(), wording.ForCommandLine(notice.Words(err, notice.CommandLine)))
 		return 1
 	}
 	return 0
@@ -62,15 +64,20 @@ func Database(cmd *cobra.Command) string {
 	return cmd.Flag("db").Value.String()
 }
 
-// Warn prints a warning on the command's standard error.
-func Warn(cmd *cobra.Command, message string) {
-	fmt.Fprintln(cmd.ErrOrStderr(), "warning:", wording.ForCommandLine(message))
+// Warn prints a notice on the command's standard error.
+func Warn(cmd *cobra.Command, n notice.Notice) {
+	fmt.Fprintln(cmd.ErrOrStderr(), "warning:", wording.ForCommandLine(n.In(notice.CommandLine)))
 }
 
-// Worded returns stored warnings with flags in place of Go names.
-func Worded(warnings []string) (worded []string) {
-	for _, warning := range warnings {
-		worded = append(worded, wording.ForCommandLine(warning))
+// Tell says on standard error what the command has done.
+func Tell(cmd *cobra.Command, n notice.Notice) {
+	fmt.Fprintln(cmd.ErrOrStderr(), n.In(notice.CommandLine))
+}
+
+// Worded returns notices in the words of the command line.
+func Worded(notices []notice.Notice) (worded []string) {
+	for _, n := range notices {
+		worded = append(worded, n.In(notice.CommandLine))
 	}
 	return worded
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/store"
 	"github.com/coinbet/coinbet/pkg/sweep"
 )
@@ -113,7 +114,7 @@ func overridden[Value comparable](cmd *cobra.Command, flag string, inSpec, given
 	maps.Copy(all, inSpec)
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		if old, has := all[key]; has && old != given[key] {
-			shell.Warn(cmd, fmt.Sprintf("--%s %s=%v replaces the spec's value, %v", flag, key, given[key], old))
+			shell.Warn(cmd, notice.ForAuthor("flag-replaces-spec", "--%s %s=%v replaces the spec's value, %v", flag, key, given[key], old))
 		}
 		all[key] = given[key]
 	}
@@ -131,7 +132,7 @@ func warnBeforeSubmitting(cmd *cobra.Command, spec sweep.Spec, path string) erro
 	}
 	warnings, err := spec.Warnings(archive)
 	for _, warning := range warnings {
-		shell.Warn(cmd, warning)
+		shell.Warn(cmd, notice.ForAuthor("sweep", "%s", warning))
 	}
 	return err
 }
@@ -167,7 +168,7 @@ func runHere(cmd *cobra.Command, spec sweep.Spec, shard sweep.Shard, path string
 	}
 	outcome, err := sweep.RunContext(ctx, archive, spec, shard)
 	for _, warning := range outcome.Warnings {
-		shell.Warn(cmd, warning)
+		shell.Warn(cmd, notice.ForAuthor("sweep", "%s", warning))
 	}
 	if err != nil && ctx.Err() != nil {
 		err = fmt.Errorf("interrupted, with %d new runs saved in %s; the same command resumes the sweep",

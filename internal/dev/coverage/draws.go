@@ -93,7 +93,8 @@ func drawn(finite source, passes, every int, as form) source {
 			return nil, err
 		}
 		whole := looks[0]
-		kl, err := coinbet.CategoricalKL(whole.posterior.Weights, whole.posterior.Prior)
+		exact, err := coinbet.Maurer.Bound(whole.input.Losses, coinbet.Request{Delta: 0.05, Posterior: whole.posterior})
+		kl := exact.KL
 		if err != nil {
 			return nil, err
 		}

@@ -37,25 +37,23 @@ func atEveryN(m coinbet.Method) Entrant { return misused(m, "at every n", nil) }
 // withoutStep3 is dual Monte Carlo that takes the draws' mean of g for its expectation.
 var withoutStep3 = coinbet.Method{
 	Name: "invalid: dual-mc without its bound on the draws", Guarantee: coinbet.FixedN, Needs: mc.Dual.Needs,
-	Compute: func(ctx context.Context, r *coinbet.Result) error {
-		if err := mc.Dual.Compute(ctx, r); err != nil {
-			return err
+	Compute: func(ctx context.Context, claim coinbet.Claim) (coinbet.Proof, error) {
+		p, err := mc.Dual.Compute(ctx, claim)
+		if c := p.LowerCertificate; c != nil {
+			p.Lower = plainMean(claim.Losses, p, c, func(x float64) float64 { return x })
 		}
-		if c := r.LowerCertificate; c != nil {
-			r.Lower = plainMean(r, c, func(x float64) float64 { return x })
+		if c := p.UpperCertificate; c != nil {
+			p.Upper = 1 - plainMean(claim.Losses, p, c, func(x float64) float64 { return 1 - x })
 		}
-		if c := r.UpperCertificate; c != nil {
-			r.Upper = 1 - plainMean(r, c, func(x float64) float64 { return 1 - x })
-		}
-		return nil
+		return p, err
 	},
 }
 
 // plainMean returns the mean over the draws of η(1 + mean ln((T + y)/η)) − T, less ηB/n. The losses must be counts.
-func plainMean(r *coinbet.Result, c *coinbet.Certificate, y func(x float64) float64) float64 {
-	n, sum := float64(r.N), 0.0
-	for j, counts := range r.Losses.Counts() {
-		if slices.Contains(r.MonteCarlo.Pilot, j) {
+func plainMean(losses *coinbet.Losses, p coinbet.Proof, c *coinbet.Certificate, y func(x float64) float64) float64 {
+	n, sum := float64(losses.N()), 0.0
+	for j, counts := range losses.Counts() {
+		if slices.Contains(p.MonteCarlo.Pilot, j) {
 			continue
 		}
 		sum += c.Eta - c.T[j]
@@ -65,5 +63,5 @@ func plainMean(r *coinbet.Result, c *coinbet.Certificate, y func(x float64) floa
 			}
 		}
 	}
-	return sum/float64(r.M-len(r.MonteCarlo.Pilot)) - c.Eta*r.Budget/n
+	return sum/float64(losses.M()-len(p.MonteCarlo.Pilot)) - c.Eta*p.Budget/n
 }

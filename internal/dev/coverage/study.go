@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/numeric/parallel"
 	"github.com/coinbet/coinbet/internal/numeric/pinned"
 	"github.com/coinbet/coinbet/pkg/classic"
@@ -139,12 +140,8 @@ func (t *Tally) add(looks []look, seed uint64, lock *sync.Mutex) error {
 
 func (e Entrant) misses(looks []look, req coinbet.Request) (missed bool, delta float64, err error) {
 	for _, l := range looks {
-		if e.misstate != nil {
-			l = e.misstate(l)
-		}
-		req.Posterior, req.Running = l.posterior, l.running
-		r, err := e.BoundInput(context.Background(), l.input, req)
-		if errors.Is(err, coinbet.ErrEmptyIntersection) {
+		r, err := e.bound(l, req)
+		if notice.Of(err).Code == "empty-intersection" {
 			return true, req.Delta, nil
 		}
 		if delta = r.Delta; err != nil || !r.Contains(l.truth) {
@@ -152,6 +149,18 @@ func (e Entrant) misses(looks []look, req coinbet.Request) (missed bool, delta f
 		}
 	}
 	return false, delta, nil
+}
+
+// bound goes past the guards for a misstated look, to show what they are there to prevent.
+func (e Entrant) bound(l look, req coinbet.Request) (coinbet.Result, error) {
+	if e.misstate != nil {
+		l = e.misstate(l)
+	}
+	req.Posterior, req.Running, req.InOrder = l.posterior, l.running, true
+	if e.misstate != nil {
+		return e.Replay(context.Background(), coinbet.Result{Input: l.input, Request: req})
+	}
+	return e.BoundInput(context.Background(), l.input, req)
 }
 
 // Check returns an error if a valid method missed significantly too often, or an invalid one did not at δ = 0.05.

@@ -96,8 +96,8 @@ func Kinds() []store.Run {
 		coinbet.Request{Delta: 0.05, Posterior: coinbet.WithPrior(nil, coinbet.Uniform(4))})
 	add("upper", betting, table, with(func(r *coinbet.Request) { r.Side = coinbet.Upper }))
 	add("lower", betting, table, with(func(r *coinbet.Request) { r.Side = coinbet.Lower }))
-	add("asserted", betting, table, with(func(r *coinbet.Request) { r.Posterior = coinbet.WithKL(nil, 0.7) }))
-	add("infinite KL", betting, table, with(func(r *coinbet.Request) { r.Posterior = coinbet.WithKL(nil, math.Inf(1)) }))
+	add("asserted", betting, table, with(func(r *coinbet.Request) { r.Posterior = coinbet.WithKL(coinbet.Uniform(4), 0.7) }))
+	add("infinite KL", betting, table, with(func(r *coinbet.Request) { r.Posterior = coinbet.WithKL(coinbet.Uniform(4), math.Inf(1)) }))
 	add("tiny δ", betting, table, with(func(r *coinbet.Request) { r.Delta = 1e-300 }))
 	add("rounded weights", betting, table, with(func(r *coinbet.Request) {
 		r.Posterior.Weights = []float64{0.3333, 0.3333,
@@ -106,14 +106,14 @@ func Kinds() []store.Run {
 	add("range", betting, Must(coinbet.FromScaled([][]float64{{-1}, {2.5}, {0.1}, {3}, {1}, {0.7}, {1.2}, {0.9}}, -2, 3)),
 		single)
 	shuffled := add("shuffled", betting, Must(table.Shuffled(1<<63)), Request())
-	shuffled.File, shuffled.Shuffle = "losses.csv", new(uint64(1<<63))
+	shuffled.File = "losses.csv"
 	runs = append(runs, store.Run{Experiment: "optimal", Result: Must(coinbet.Optimize(table, coinbet.Uniform(4), 0.05))})
 
 	// The losses climb, so that the running upper end comes from an earlier n.
 	climbing := Must(coinbet.FromColumns(slices.Concat(slices.Repeat([]float64{0.1, 0.2}, 15),
 		slices.Repeat([]float64{0.6}, 6))))
 	for _, method := range []coinbet.Method{betting, coinbet.KLVer, coinbet.RelaxedKL} {
-		add("running", method, climbing, coinbet.Request{Delta: 0.05, Running: true})
+		add("running", method, climbing, coinbet.Request{Delta: 0.05, Running: true, InOrder: true})
 	}
 
 	counts := Must(coinbet.FromCounts(

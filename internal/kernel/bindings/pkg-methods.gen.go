@@ -19,9 +19,8 @@ func init() {
 				"All":       reflect.ValueOf(q.All),
 				"Lookup":    reflect.ValueOf(q.Lookup),
 				"Options":   reflect.ValueOf(q.Options),
+				"Questions": reflect.ValueOf(q.Questions),
 				"Select":    reflect.ValueOf(q.Select),
-				"SelectFor": reflect.ValueOf(q.SelectFor),
-				"Verify":    reflect.ValueOf(q.Verify),
 			},
 		}
 	})

@@ -39,7 +39,7 @@ func init() {
 			},
 			UntypedConsts: map[string]ixgo.UntypedConst{
 				"DefaultExperiment": {Typ: "untyped string", Value: constant.MakeString("default")},
-				"MaxKept":           {Typ: "untyped int", Value: integer("16777216")},
+				"MaxKept":           {Typ: "untyped int", Value: integer("268435456")},
 				"Tolerance":         {Typ: "untyped float", Value: float("1/1000000000")},
 			},
 			Vars: map[string]reflect.Value{

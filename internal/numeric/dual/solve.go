@@ -21,6 +21,17 @@ type Solution struct {
 	Trace     []Step
 }
 
+// Stop says why the solver stopped, given whether the end that it was heading for is that of the range.
+func (s *Solution) Stop(vacuous bool) string {
+	switch {
+	case vacuous:
+		return "vacuous"
+	case s.Converged:
+		return "converged"
+	}
+	return "stalled"
+}
+
 // A Step is a Solution's state after one pass.
 type Step struct{ Value, Primal, Eta float64 }
 

@@ -6,15 +6,25 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/numeric/exact"
 )
 
 // CheckDelta refuses a δ that is no probability of a miss.
 func CheckDelta(delta float64) error {
 	if !(delta > 0 && delta <= 1) {
-		return fmt.Errorf("δ (delta) is %v; it must lie in (0, 1], as 0.05 does for 95%% confidence", delta)
+		return fmt.Errorf("δ (delta) is %v; it must lie in (0, 0.5], as 0.05 does for 95%% confidence", delta)
 	}
 	return nil
+}
+
+// GuardDelta is CheckDelta for a new request, in which a δ above ½ was meant as the confidence.
+func GuardDelta(delta float64) error {
+	if delta > 0.5 && delta <= 1 {
+		return notice.Refuse("delta-too-large", "δ is the probability that the interval misses, not the confidence, and %v "+
+			"is above 0.5: 95%% confidence is %s", delta, notice.Option{Go: "δ", Flag: "delta"}.Is("0.05"))
+	}
+	return CheckDelta(delta)
 }
 
 // Budget returns B = KL + ln(√π Γ(n+1)/Γ(n+½)) + ln(1/δ), rounded up.

@@ -1,4 +1,5 @@
-package coinbet
+// Package bernoulli computes the KL divergence of two coins, and inverts it with outward rounding.
+package bernoulli
 
 import (
 	"math"
@@ -6,18 +7,18 @@ import (
 	"github.com/coinbet/coinbet/internal/numeric/exact"
 )
 
-// BernoulliKL returns kl(p, q) = p ln(p/q) + (1−p) ln((1−p)/(1−q)), which may be +Inf.
+// KL returns kl(p, q) = p ln(p/q) + (1−p) ln((1−p)/(1−q)), which may be +Inf.
 // It is NaN unless p and q lie in [0, 1].
-func BernoulliKL(p, q float64) float64 {
+func KL(p, q float64) float64 {
 	if !(p >= 0 && p <= 1 && q >= 0 && q <= 1) {
 		return math.NaN()
 	}
-	kl, _ := bernoulliKL(p, q)
+	kl, _ := klWithError(p, q)
 	return max(0, kl)
 }
 
-// bernoulliKL also returns a bound on its rounding error.
-func bernoulliKL(p, q float64) (kl, bound float64) {
+// klWithError also returns a bound on its rounding error.
+func klWithError(p, q float64) (kl, bound float64) {
 	ones, onesBound := klTerm(p, q, q-p)
 	zeros, zerosBound := klTerm(1-p, 1-q, p-q)
 	return ones + zeros, onesBound + zerosBound
@@ -32,19 +33,19 @@ func klTerm(a, b, difference float64) (term, bound float64) {
 		return math.Inf(1), 0
 	case -a/2 < difference && difference < a:
 		term = -a * math.Log1p(difference/a)
-		return term, 12 * unit * math.Abs(term)
+		return term, 12 * exact.Unit * math.Abs(term)
 	}
 	logA, logB := exact.Log(a), exact.Log(b)
-	return a * (logA - logB), 8 * unit * a * (1 - logA - logB)
+	return a * (logA - logB), 8 * exact.Unit * a * (1 - logA - logB)
 }
 
-// KLUpper returns the largest q with kl(p, q) ≤ epsilon, rounded up.
+// Upper returns the largest q with kl(p, q) ≤ epsilon, rounded up.
 // It is NaN unless p lies in [0, 1] and epsilon ≥ 0.
-func KLUpper(p, epsilon float64) float64 { return invertKL(p, epsilon, 1) }
+func Upper(p, epsilon float64) float64 { return invertKL(p, epsilon, 1) }
 
-// KLLower returns the smallest q with kl(p, q) ≤ epsilon, rounded down.
+// Lower returns the smallest q with kl(p, q) ≤ epsilon, rounded down.
 // It is NaN unless p lies in [0, 1] and epsilon ≥ 0.
-func KLLower(p, epsilon float64) float64 { return invertKL(p, epsilon, 0) }
+func Lower(p, epsilon float64) float64 { return invertKL(p, epsilon, 0) }
 
 // invertKL searches between p and edge, and returns the outer end of the last bracket.
 func invertKL(p, epsilon, edge float64) float64 {
@@ -55,7 +56,7 @@ func invertKL(p, epsilon, edge float64) float64 {
 		return p
 	}
 	return exact.Outermost(p, edge, func(q float64) bool {
-		kl, bound := bernoulliKL(p, q)
+		kl, bound := klWithError(p, q)
 		return kl-bound > epsilon
 	})
 }

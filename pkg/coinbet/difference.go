@@ -51,8 +51,8 @@ func checkPaired(l *Losses) error {
 
 // unitDifference maps the difference of two losses of [0, 1] to [0, 1].
 //
-// With w the width of the losses' range, its roundings and those of Range.Unit move a difference by under 10 units
-// of roundoff times w, and the mean of the differences by no more. On the range [−w, w], Range.at moves an end out by 32.
+// Let w be the width of the losses' range, and u the unit roundoff. This formula and Range.Unit err by less than 10·u·w
+// in each difference, and so in their mean. Mapping an end back to [−w, w] widens it by 32·u·w, which covers that.
 func unitDifference(first, second float64) float64 { return (1 + (second - first)) / 2 }
 
 // ofDifference describes the difference of two of d's columns.
@@ -60,7 +60,8 @@ func (d Description) ofDifference(first, second string) Description {
 	low, high := d.Range.Ends()
 	words := second + " − " + first
 	return Description{
-		Names: []string{words}, Range: Range{low - high, high - low}, Target: Target{Name: "difference", Words: words},
+		Names: []string{words}, Range: Range{low - high, high - low}, Target: Target{Name: difference.Name, Words: words},
+		Shuffle: d.Shuffle,
 	}
 }
 

@@ -1,0 +1,76 @@
+package intervals
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/pkg/coinbet"
+)
+
+// optionFlags has a flag for each of some declared options.
+type optionFlags struct {
+	cmd     *cobra.Command
+	options []coinbet.Option
+}
+
+// named returns the option as messages name it.
+func named(option coinbet.Option) notice.Option {
+	return notice.Option{Go: option.Name, Flag: cmp.Or(option.Flag, strings.ReplaceAll(option.Name, "_", "-"))}
+}
+
+// addOptionFlags takes an option's help from its first declaration.
+func addOptionFlags(cmd *cobra.Command, options []coinbet.Option) optionFlags {
+	f, flags := optionFlags{cmd: cmd}, cmd.Flags()
+	for _, option := range options {
+		name := named(option).Flag
+		switch {
+		case flags.Lookup(name) != nil:
+			continue
+		case option.Switch:
+			flags.Bool(name, false, option.Help)
+		case option.Whole:
+			flags.Int(name, 0, option.Help)
+		default:
+			flags.Float64(name, 0, option.Help)
+		}
+		f.options = append(f.options, option)
+	}
+	return f
+}
+
+// given returns the values of the flags that were set, by their options' names.
+func (f optionFlags) given() coinbet.Facts {
+	given := coinbet.Facts{}
+	for _, option := range f.options {
+		if flag := f.cmd.Flag(named(option).Flag); flag.Changed && flag.Value.String() != "false" {
+			given[option.Name] = flag.Value.String()
+		}
+	}
+	return given
+}
+
+func (f optionFlags) tuning() (t coinbet.Tuning) {
+	given := f.given()
+	for name := range given {
+		value, _ := given.Number(name) // the flags are typed
+		t = t.With(name, value)
+	}
+	return t
+}
+
+// warnOfUnread names each option that was given and that none of the methods reads.
+func (f optionFlags) warnOfUnread(selected []coinbet.Method) {
+	for _, option := range f.options {
+		reads := func(m coinbet.Method) bool { return slices.Contains(m.Options, option) }
+		if f.tuning().Get(option.Name) != 0 && !slices.ContainsFunc(selected, reads) {
+			shell.Warn(f.cmd, notice.ForAuthor("option-unread", "%s has no effect on %s", named(option),
+				strings.Trim(fmt.Sprint(selected), "[]")))
+		}
+	}
+}
