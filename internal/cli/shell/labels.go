@@ -1,12 +1,12 @@
 package shell
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
@@ -50,10 +50,12 @@ func parsePairs[Value comparable](flag string, pairs []string, parse func(string
 		}
 		value, err := parse(text)
 		if err != nil {
-			return nil, fmt.Errorf("--%s %s: %q is no number; write one such as 0.134", flag, key, text)
+			return nil, notice.Refuse("no-number", "%s gives %s the value %q, which is no number; write one such as 0.134",
+				notice.Option{Flag: flag}, key, text)
 		}
 		if earlier, given := values[key]; given && earlier != value {
-			return nil, fmt.Errorf("--%s gives %s two values, %v and %v: a run has one", flag, key, earlier, value)
+			return nil, notice.Refuse("two-values", "%s gives %s two values, %v and %v: a run has one",
+				notice.Option{Flag: flag}, key, earlier, value)
 		}
 		if values == nil {
 			values = map[string]Value{}
@@ -67,7 +69,7 @@ func parsePairs[Value comparable](flag string, pairs []string, parse func(string
 func SplitPair(flag, pair string) (key, value string, err error) {
 	key, value, _ = strings.Cut(pair, "=")
 	if key, value = strings.TrimSpace(key), strings.TrimSpace(value); key == "" || value == "" {
-		return "", "", fmt.Errorf("--%s needs a name and a value, joined by =; got %q", flag, pair)
+		return "", "", notice.Refuse("no-pair", "%s needs a name and a value, joined by =; got %q", notice.Option{Flag: flag}, pair)
 	}
 	return key, value, nil
 }

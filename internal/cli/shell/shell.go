@@ -4,6 +4,7 @@ package shell
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,15 +12,22 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/coinbet/coinbet/internal/host"
 	"github.com/coinbet/coinbet/internal/notice"
-	"github.com/coinbet/coinbet/internal/wording"
 )
+
+// ErrNotPassed ends a command with the status 3 and no message. Its answer is "no", which is a result and no failure.
+var ErrNotPassed = errors.New("not passed")
 
 // Main runs cmd as this process and exits.
 func Main(cmd *cobra.Command) {
 	host.Set(host.Host{NewBar: terminalBars(os.Stderr), Warn: func(n notice.Notice) { Warn(cmd, n) }})
+	if os.Getenv("COINBET_MESSAGES") == "json" {
+		fromPython, _, _ = cmd.Find(os.Args[1:]) // Run reports an unknown command
+		_ = os.Unsetenv("COINBET_MESSAGES")      // the jobs of a sweep write their logs for people
+	}
 	os.Exit(Run(context.Background(), cmd, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
@@ -31,15 +39,22 @@ func Run(ctx context.Context, cmd *cobra.Command, args []string, stdin io.Reader
 	cmd.SetErr(stderr)
 	cmd.SilenceErrors, cmd.SilenceUsage = true, true
 	cmd.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
+		if unknown, is := errors.AsType[*pflag.NotExistError](err); is && unknown.GetSpecifiedShortnames() == "" {
+			err = notice.Refuse("unknown-flag", "unknown flag: %s", notice.Option{Flag: unknown.GetSpecifiedName()})
+		}
 		return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
 	})
 	cmd.PersistentPreRun = func(c *cobra.Command, _ []string) { warnOfRepeats(c, args) }
 	ctx = host.With(ctx, host.Host{NewBar: host.Bars(), Warn: func(n notice.Notice) { Warn(cmd, n) }})
-	if err := cmd.ExecuteContext(ctx); err != nil {
-		fmt.Fprintf(stderr, "%s: %v\n", cmd.Name(), wording.ForCommandLine(notice.Words(err, notice.CommandLine)))
-		return 1
+	err := cmd.ExecuteContext(ctx)
+	switch err { //nolint:errorlint // ErrNotPassed that is joined to a failure is a failure
+	case nil:
+		return 0
+	case ErrNotPassed:
+		return 3
 	}
-	return 0
+	show(cmd, cmd.Name()+": ", message{Notice: notice.Of(err), Level: "error", Words: notice.Words(err, dialect)})
+	return 1
 }
 
 // UntilSignal returns a context that Ctrl-C, SIGTERM or a closed terminal ends, for a command that
@@ -62,24 +77,6 @@ func AddDatabaseFlag(cmd *cobra.Command) {
 // Database returns the value of --db.
 func Database(cmd *cobra.Command) string {
 	return cmd.Flag("db").Value.String()
-}
-
-// Warn prints a notice on the command's standard error.
-func Warn(cmd *cobra.Command, n notice.Notice) {
-	fmt.Fprintln(cmd.ErrOrStderr(), "warning:", wording.ForCommandLine(n.In(notice.CommandLine)))
-}
-
-// Tell says on standard error what the command has done.
-func Tell(cmd *cobra.Command, n notice.Notice) {
-	fmt.Fprintln(cmd.ErrOrStderr(), n.In(notice.CommandLine))
-}
-
-// Worded returns notices in the words of the command line.
-func Worded(notices []notice.Notice) (worded []string) {
-	for _, n := range notices {
-		worded = append(worded, n.In(notice.CommandLine))
-	}
-	return worded
 }
 
 // CountRuns returns "1 run" or "2 runs".
