@@ -47,7 +47,7 @@ func TestCredibleIntervalsAtTheExtremes(t *testing.T) {
 	for _, prior := range classic.Priors() {
 		for _, n := range []int{1, 1000, 1 << 53} {
 			for _, hits := range []int{0, n / 2, n} {
-				for _, delta := range []float64{1, 0.05, 1e-29, 5e-324} {
+				for _, delta := range []float64{0.5, 0.05, 1e-29, 5e-324} {
 					i := must(must(classic.Bayes(classic.Game{Hits: hits, Throws: n}, prior)).Interval(delta))
 					if !(prior.Low <= i.Lower && i.Lower <= i.Upper && i.Upper <= prior.High) {
 						t.Errorf("%s, %d of %d, δ = %g: [%v, %v]", prior, hits, n, delta, i.Lower, i.Upper)

@@ -30,7 +30,7 @@ type Resampling struct {
 
 // Bootstrap computes a statistic on that many resamples.
 // Each is as long as the sample, and drawn from it with replacement.
-func Bootstrap(sample []float64, statistic Statistic, resamples int, seed uint64) (Resampling, error) {
+func Bootstrap(sample []float64, statistic func(sample []float64) float64, resamples int, seed uint64) (Resampling, error) {
 	if err := checkSample(sample); err != nil {
 		return Resampling{}, err
 	}
@@ -103,7 +103,7 @@ func (b *Resampling) replicate(ctx context.Context, resamples int, seed uint64, 
 }
 
 // jackknife returns the acceleration from the statistic of the sample less each value in turn.
-func jackknife(sample []float64, statistic Statistic) (float64, error) {
+func jackknife(sample []float64, statistic func(sample []float64) float64) (float64, error) {
 	values, scratch := make([]float64, len(sample)), make([]float64, 0, len(sample))
 	for i := range sample {
 		if err := host.Interrupted(); err != nil {
@@ -168,7 +168,7 @@ func (b Resampling) between(low, high float64, l level) (Interval, error) {
 	switch {
 	case l.tail()*count < 1:
 		return i, notice.Refuse("too-few-resamples", "%v resamples cannot reach δ = %v, so the bootstrap interval would be too "+
-			"narrow: %s must be at least %.0f", count, l.delta, optionResamples, math.Ceil(1/l.tail()))
+			"narrow: %s must be at least 2/δ, or 1/δ for one end", count, l.delta, optionResamples)
 	case b.constant():
 		i.Notices = []coinbet.Notice{notice.ForReader("constant-resamples",
 			"every resample gave the same value, so the bootstrap interval is a point and says nothing of the error")}

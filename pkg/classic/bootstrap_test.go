@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/methods"
@@ -46,13 +47,13 @@ func TestQuantilesAreNumPysDefault(t *testing.T) {
 	near(t, "the median", classic.Median([]float64{8, 1, 4, 2}), 3, 0)
 }
 
-func warns(i classic.Interval, text string) bool {
-	return strings.Contains(strings.Join(i.Notices, "\n"), text)
+func warns(i classic.Interval, code string) bool {
+	return slices.ContainsFunc(i.Notices, func(n coinbet.Notice) bool { return n.Code == code })
 }
 
 func TestDegenerateBootstraps(t *testing.T) {
 	equal := must(must(classic.Bootstrap(slices.Repeat([]float64{0.1}, 35), classic.Mean, 999, 1)).BCa(0.05))
-	if equal.Width() != 0 || !warns(equal, "is a point") {
+	if equal.Width() != 0 || !warns(equal, "constant-resamples") {
 		t.Errorf("35 equal values give %v", equal)
 	}
 	if _, err := must(classic.Bootstrap(skewed, slices.Min, 999, 1)).BCa(0.05); err == nil ||
@@ -60,13 +61,13 @@ func TestDegenerateBootstraps(t *testing.T) {
 		t.Errorf("BCa of a minimum gives %v", err)
 	}
 	tied := must(must(classic.Bootstrap([]float64{1, 2, 3, 3, 3, 4, 5}, classic.Median, 999, 1)).BCa(0.05))
-	if !tied.Contains(3) || !warns(tied, "no correction for skew") {
+	if !tied.Contains(3) || !warns(tied, "no-skew") {
 		t.Errorf("a median among ties gives %v", tied)
 	}
 	for _, delta := range []float64{1e-4, 1e-300, 5e-324} {
 		b := must(classic.Bootstrap(skewed, classic.Mean, 999, 1))
-		if i := must(b.BCa(delta)); !i.Contains(b.Estimate) || !warns(i, "too few resamples") {
-			t.Errorf("δ = %g gives %v", delta, i)
+		if _, err := b.BCa(delta); notice.Of(err).Code != "too-few-resamples" {
+			t.Errorf("δ = %g gives %v", delta, err)
 		}
 	}
 }

@@ -12,6 +12,8 @@ import (
 
 	"github.com/coinbet/coinbet/internal/numeric/pinned"
 	"github.com/coinbet/coinbet/pkg/classic"
+	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/methods"
 )
 
 func must[T any](value T, err error) T {
@@ -83,7 +85,9 @@ func TestClopperPearsonGivesPublishedFigures(t *testing.T) {
 
 func TestClopperPearsonLiesJustOutsideTheExactEnds(t *testing.T) {
 	for _, c := range reference(t).ClopperPearson {
-		i := must(classic.ClopperPearson(c.Hits, c.N, c.Delta))
+		// A new request cannot have the reference's δ = 1, but a stored one can.
+		stored := coinbet.Result{Input: counted(c.Hits, c.N).Input(), Request: coinbet.Request{Delta: c.Delta}}
+		i := must(must(methods.Lookup("clopper-pearson")).Replay(t.Context(), stored))
 		if new(big.Rat).SetFloat64(i.Lower).Cmp(c.Lower) > 0 || new(big.Rat).SetFloat64(i.Upper).Cmp(c.Upper) < 0 {
 			t.Errorf("%d of %d at δ = %g: [%v, %v] is too narrow", c.Hits, c.N, c.Delta, i.Lower, i.Upper)
 		}

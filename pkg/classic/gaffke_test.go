@@ -19,7 +19,8 @@ import (
 )
 
 func gaffke(losses *coinbet.Losses, delta float64) coinbet.Result {
-	return must(classic.Gaffke.Bound(losses, coinbet.Request{Delta: delta}))
+	stored := coinbet.Result{Input: losses.Input(), Request: coinbet.Request{Delta: delta}} // δ may be above ½
+	return must(classic.Gaffke.Replay(context.Background(), stored))
 }
 
 func alone(column []float64) *coinbet.Losses { return must(coinbet.FromColumns(column)) }
@@ -98,7 +99,7 @@ func TestGaffkeHasTheSymmetriesAndOrdersOfItsDefinition(t *testing.T) {
 	for trial := range 100 {
 		column, delta := randomColumn(rng), math.Pow(1e-20, math.Pow(rng.Float64(), 2))/2
 		r, name := gaffke(alone(column), delta), fmt.Sprintf("trial %d, n = %d, δ = %g", trial, len(column), delta)
-		if err := methods.Verify(t.Context(), r); err != nil || !r.Contains(r.Empirical) {
+		if err := must(methods.Lookup(r.Method)).Verify(t.Context(), r); err != nil || !r.Contains(r.Empirical) {
 			t.Errorf("%s: %v, %v", name, r, err)
 		}
 		inside := func(what string, outer coinbet.Result) {
@@ -143,7 +144,7 @@ func TestGaffkeReadsRowsCountsAndStreamsAlike(t *testing.T) {
 
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := classic.Gaffke.BoundContext(cancelled, streamed, coinbet.Request{Delta: 0.05}); !errors.Is(err,
+	if _, err := classic.Gaffke.BoundInput(cancelled, streamed.Input(), coinbet.Request{Delta: 0.05}); !errors.Is(err,
 		context.Canceled) {
 		t.Errorf("a cancelled context gave %v", err)
 	}

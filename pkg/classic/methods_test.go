@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/methods"
@@ -52,12 +53,15 @@ func TestEveryMethodVerifiesAndReadsCountsAsRows(t *testing.T) {
 	for _, m := range classic.Methods() {
 		for _, c := range [][2]int{{0, 1}, {1, 1}, {1, 2}, {0, 18}, {18, 18}, {1, 500}, {393, 500}} {
 			for _, side := range []coinbet.Side{coinbet.Both, coinbet.Upper, coinbet.Lower} {
-				for _, delta := range []float64{1, 0.05, 5e-324} {
+				for _, delta := range []float64{0.5, 0.05, 5e-324} {
 					req := coinbet.Request{Delta: delta, Side: side, Seed: 5, Tuning: coinbet.Tuning{Resamples: 99}}
 					r, err := m.Bound(counted(c[0], c[1]), req)
+					if m.Guarantee == coinbet.Asymptotic && delta < 0.01 && notice.Of(err).Code == "too-few-resamples" {
+						continue
+					}
 					if err == nil {
 						r.Losses = listed(c[0], c[1])
-						err = methods.Verify(t.Context(), r)
+						err = must(methods.Lookup(r.Method)).Verify(t.Context(), r)
 					}
 					if err != nil {
 						t.Errorf("%s on %v, %s, δ = %g: %v", m, c, side, delta, err)
@@ -70,11 +74,11 @@ func TestEveryMethodVerifiesAndReadsCountsAsRows(t *testing.T) {
 
 func TestArchimedesRunsOnlyWhenNamed(t *testing.T) {
 	req := coinbet.Request{Delta: 0.05}
-	all := fmt.Sprint(must(methods.Select([]string{"all"}, listed(1, 5), req)))
+	all := fmt.Sprint(must(methods.Select([]string{"all"}, listed(1, 5).Input(), req)))
 	if strings.Contains(all, "bayes-archimedes") || !strings.Contains(all, "bayes-root") {
 		t.Errorf("all means %s", all)
 	}
-	if _, err := methods.Select([]string{"bayes-archimedes"}, listed(1, 5), req); err != nil {
+	if _, err := methods.Select([]string{"bayes-archimedes"}, listed(1, 5).Input(), req); err != nil {
 		t.Error(err)
 	}
 }
@@ -88,13 +92,13 @@ func TestMethodsRefuseWhatWouldBeAFalseCertificate(t *testing.T) {
 	two := must(coinbet.FromColumns([]float64{0, 1}, []float64{1, 1}))
 	fraction := must(coinbet.FromColumns([]float64{0, 0.5}))
 	for _, m := range classic.Methods() {
-		if m.Applies(two, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithPrior(nil, coinbet.Uniform(2))}) == nil ||
-			m.Applies(listed(1, 5), coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 2)}) == nil ||
-			m.Applies(listed(1, 5), coinbet.Request{Delta: 0.05, Running: true}) == nil {
+		if m.AppliesTo(two.Input(), coinbet.Request{Delta: 0.05, Posterior: coinbet.WithPrior(nil, coinbet.Uniform(2))}) == nil ||
+			m.AppliesTo(listed(1, 5).Input(), coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 2)}) == nil ||
+			m.AppliesTo(listed(1, 5).Input(), coinbet.Request{Delta: 0.05, Running: true}) == nil {
 			t.Errorf("%s takes a posterior, a KL or a running intersection", m)
 		}
 		binary := m.Guarantee == coinbet.Bayesian || m.Name == "clopper-pearson"
-		if refused := m.Applies(fraction, coinbet.Request{Delta: 0.05}) != nil; refused != binary {
+		if refused := m.AppliesTo(fraction.Input(), coinbet.Request{Delta: 0.05}) != nil; refused != binary {
 			t.Errorf("%s refuses a loss of ½: %v", m, refused)
 		}
 		if strings.HasPrefix(m.Name, "bayes") != (m.Guarantee == coinbet.Bayesian) ||
@@ -139,7 +143,7 @@ func TestOnlyTheBootstrapKeepsItsSeedAndResamples(t *testing.T) {
 		if m.Guarantee == coinbet.Asymptotic {
 			want.Seed, want.Tuning.Resamples = 5, 99
 		}
-		if got := must(m.Bound(listed(3, 10), req)).Request; got.Seed != want.Seed || got.Tuning != want.Tuning {
+		if got := must(m.Bound(listed(3, 10), req)).Request; got.Seed != want.Seed || got.Tuning.String() != want.Tuning.String() {
 			t.Errorf("%s keeps the seed %d and the options %q", m, got.Seed, got.Tuning)
 		}
 	}

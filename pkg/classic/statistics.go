@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// A Statistic maps a sample to a number. It may reorder the sample, but must not keep it.
 // Mean, Median and StandardDeviation come compiled, which is far quicker than a function of a notebook cell.
 type Statistic func(sample []float64) float64
 

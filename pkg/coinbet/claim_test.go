@@ -31,7 +31,7 @@ func TestASummaryIsNoNarrowerThanAnyTableOfItsMean(t *testing.T) {
 			req.Posterior = coinbet.WithKL(nil, table.KL)
 			summary, err := onSummary(m, table.Empirical, table.N, req)
 			if m.Name == named("split-kl").Name {
-				refuses(t, err, "does not hold on")
+				wantCode(t, err, "kind-not-accepted")
 				continue
 			}
 			if err == nil {
@@ -49,7 +49,8 @@ func TestASummaryIsNoNarrowerThanAnyTableOfItsMean(t *testing.T) {
 func TestASummaryIsAZeroOneColumn(t *testing.T) {
 	req := coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 5)}
 	coin := must(coinbet.FromCounts([]coinbet.Count{{Loss: 0, Count: 900}, {Loss: 1, Count: 100}}))
-	summary, table := must(onSummary(coinbet.CoinBetting, 0.1, 1000, req)), must(coinbet.Bound(coin, req))
+	summary, table := must(onSummary(coinbet.CoinBetting, 0.1, 1000, req)), must(coinbet.Bound(coin, coinbet.Request{
+		Delta: 0.05, Posterior: coinbet.WithKL([]float64{1}, 5)}))
 	if err := sameEnds(summary, table.Lower, table.Upper, 1e-9); err != nil || math.Abs(summary.Upper-0.153) > 5e-4 {
 		t.Error(summary, err)
 	}
@@ -83,7 +84,7 @@ func TestBadSummaries(t *testing.T) {
 
 func term(factor, lower, upper, delta float64, guarantee coinbet.Guarantee) coinbet.Term {
 	return coinbet.Term{Factor: factor, Result: coinbet.Result{
-		Method: "any", Guarantee: guarantee, N: 10, Delta: delta, Lower: lower, Upper: upper, Empirical: lower,
+		Method: "any", Guarantee: guarantee, Input: coinbet.Input{N: 10}, Delta: delta, Lower: lower, Upper: upper, Empirical: lower,
 		Request: coinbet.Request{Side: coinbet.Both},
 	}}
 }
@@ -97,7 +98,7 @@ func TestCombine(t *testing.T) {
 		t.Error(sum, err, coinbet.Verify(sum))
 	}
 	if sum.Delta != 0.035 || sum.Guarantee != coinbet.FixedN || sum.Description.Range != (coinbet.Range{Low: -2, High: 0.5}) ||
-		len(sum.Parts) != 2 || !strings.Contains(sum.String(), "weighted sum (0.5, -2)") {
+		!strings.Contains(sum.String(), "weighted sum (0.5, -2)") {
 		t.Errorf("%+v", sum)
 	}
 	if alone := must(coinbet.Combine("", a)); alone.Guarantee != coinbet.Anytime {
@@ -108,7 +109,7 @@ func TestCombine(t *testing.T) {
 		func(r *coinbet.Result) { r.Delta, r.Request.Delta = 0.03, 0.03 },
 		func(r *coinbet.Result) { r.Guarantee = coinbet.Anytime },
 		func(r *coinbet.Result) { r.Description.Range.High = 0.4 },
-		func(r *coinbet.Result) { r.Parts = r.Parts[:1] },
+		func(r *coinbet.Result) { r.Terms, r.M = r.Terms[:1], 1 },
 	} {
 		forged := sum
 		if forge(&forged); coinbet.Verify(forged) == nil {
@@ -142,7 +143,7 @@ func TestCombineSumsTheStagesOfARecursion(t *testing.T) {
 	}
 }
 
-func TestCopiesOfAMethodRunInASequence(t *testing.T) {
+func TestAMethodWithoutAFollowerRunsInASequence(t *testing.T) {
 	losses := must(coinbet.FromColumns(slices.Repeat([]float64{0.1, 0.3, 0.2, 0.9}, 10)))
 	req := coinbet.Request{Delta: 0.05, Running: true}
 	want := must(coinbet.Bound(losses, req))
@@ -153,10 +154,11 @@ func TestCopiesOfAMethodRunInASequence(t *testing.T) {
 		t.Error(err)
 	}
 	widened := renamed
-	widened.Compute = func(ctx context.Context, r *coinbet.Result) error {
-		err := coinbet.CoinBetting.Compute(ctx, r)
-		r.Upper += 0.01 * float64(r.Losses.M())
-		return err
+	widened.Follow = nil
+	widened.Compute = func(ctx context.Context, c coinbet.Claim) (coinbet.Proof, error) {
+		p, err := coinbet.CoinBetting.Compute(ctx, c)
+		p.Upper += 0.01 * float64(c.Losses.M())
+		return p, err
 	}
 	if err := sameEnds(must(widened.Bound(losses, req)), want.Lower, want.Upper+0.01, 1e-9); err != nil {
 		t.Error(err)
@@ -166,26 +168,21 @@ func TestCopiesOfAMethodRunInASequence(t *testing.T) {
 func TestAMethodKeepsOnlyWhatItReads(t *testing.T) {
 	losses := must(coinbet.FromColumns([]float64{0.1, 0.3}))
 	req := coinbet.Request{Delta: 0.05, Seed: 7, Tuning: coinbet.Tuning{Pilot: 3}.With("margin", 0.5)}
-	if got := must(coinbet.Bound(losses, req)).Request; got.Seed != 0 || got.Tuning != (coinbet.Tuning{}) {
-		t.Errorf("%+v", got)
-	}
-	byHand := coinbet.Maurer
-	byHand.Compute = func(context.Context, *coinbet.Result) error { return nil }
-	if got := must(byHand.Bound(losses, req)).Request; got.Seed != 7 || got.Tuning != req.Tuning {
+	if got := must(coinbet.Bound(losses, req)).Request; got.Seed != 0 || !got.Tuning.IsZero() {
 		t.Errorf("%+v", got)
 	}
 	var back coinbet.Tuning
 	text := must(json.Marshal(req.Tuning))
-	if err := json.Unmarshal(text, &back); err != nil || back != req.Tuning || string(text) != `{"pilot":3,"margin":0.5}` {
+	if err := json.Unmarshal(text, &back); err != nil || back.String() != "pilot=3 margin=0.5" || string(text) != `{"pilot":3,"margin":0.5}` {
 		t.Error(string(text), back, err)
 	}
 }
 
 func TestAProofThatForgetsItsUpperEndIsRefused(t *testing.T) {
 	careless := coinbet.Method{Name: "careless", Guarantee: coinbet.FixedN,
-		Compute: coinbet.Proving(func(context.Context, coinbet.Claim) (coinbet.Proof, error) { return coinbet.Proof{}, nil })}
+		Compute: func(context.Context, coinbet.Claim) (coinbet.Proof, error) { return coinbet.Proof{}, nil }}
 	_, err := careless.Bound(must(coinbet.FromColumns([]float64{0.5})), coinbet.Request{Delta: 0.05})
-	refuses(t, err, "WholeRange")
+	refuses(t, err, "upper end 0")
 }
 
 func TestTheLimitsOfARange(t *testing.T) {

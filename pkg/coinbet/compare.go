@@ -19,12 +19,13 @@ const (
 )
 
 // A Comparer compares models on the same examples. The zero value uses Mixture.
-// For scores, such as accuracies, set HigherIsBetter in the table's Description.
 type Comparer struct {
 	Method Method
 	// Planned says that columns which were picked from a larger table were chosen before its rows were seen.
 	// Otherwise δ is shared among all pairs of that table, since any of them might have been picked.
 	Planned bool
+	// HigherIsBetter and LowerIsBetter state the direction, if the table's Description does not.
+	HigherIsBetter, LowerIsBetter bool
 }
 
 // Compare takes a table with a column for each model, and compares each column with every one before it.
@@ -41,7 +42,9 @@ func (c Comparer) Compare(ctx context.Context, losses *Losses, req Request) (Com
 	if req.Running {
 		return c.runThrough(ctx, losses, req)
 	}
-	family, err := c.method().Answering(Pairs).BoundInput(ctx, losses.Input(), c.request(req))
+	in := losses.Input()
+	in.Description = c.directed(in.Description)
+	family, err := c.method().Answering(Pairs).BoundInput(ctx, in, c.request(req))
 	if err != nil {
 		return nil, err
 	}
@@ -53,6 +56,11 @@ func (c Comparer) method() Method {
 		return Mixture
 	}
 	return c.Method
+}
+
+func (c Comparer) directed(d Description) Description {
+	d.HigherIsBetter, d.LowerIsBetter = d.HigherIsBetter || c.HigherIsBetter, d.LowerIsBetter || c.LowerIsBetter
+	return d
 }
 
 func (c Comparer) request(req Request) Request {

@@ -25,7 +25,7 @@ type ComparisonSequence struct {
 
 // Sequence starts a comparison on rows of m losses. The method must be uniform over n.
 func (c Comparer) Sequence(m int, d Description, req Request) (_ *ComparisonSequence, err error) {
-	req.Running = true
+	req.Running, d = true, c.directed(d)
 	s := &ComparisonSequence{method: c.method().Answering(Pairs), digest: digest.New()}
 	if s.claim, err = s.method.guarded(Input{Kind: TableInput.Name, M: m, Description: d}, c.request(req)); err != nil {
 		return nil, err

@@ -28,17 +28,12 @@ func ExampleCompare() {
 
 var atFivePercent = coinbet.Request{Delta: 0.05}
 
-func warns(r coinbet.Result, text string) bool {
-	return slices.ContainsFunc(r.Notices, func(w string) bool { return strings.Contains(w, text) })
-}
-
 // The expected ends are from NumPy code outside this program.
 func TestComparisonMeetsTheReference(t *testing.T) {
 	picked := must(datasets.FashionTestErrors().Select(0, 1))
 	c := must(coinbet.Comparer{Method: classic.Gaffke, Planned: true}.Compare(t.Context(), picked, atFivePercent))[0]
 	if math.Abs(c.Lower+0.05367059501188787) > 1e-10 || math.Abs(c.Upper+0.04118360125711029) > 1e-10 ||
-		c.Verdict != coinbet.Better || c.Description.Target != (coinbet.Target{Name: "difference",
-		Words: "network − logistic"}) {
+		c.Verdict != coinbet.Better || c.Description.Target.Words != "network − logistic" {
 		t.Errorf("got %v for %+v", c, c.Description.Target)
 	}
 }
@@ -59,12 +54,12 @@ func TestComparisonIsTheBoundOfTheDifferences(t *testing.T) {
 		}
 		c := comparisons[k]
 		want := must(coinbet.Mixture.Bound(must(coinbet.FromScaled(differences, -8, 8)), coinbet.Request{Delta: 0.05 / 3}))
-		if c.Columns != pair || c.Verdict != verdicts[k] || math.Abs(c.Lower-want.Lower)+math.Abs(c.Upper-want.Upper) > 1e-8 {
+		if c.Second != fmt.Sprint("column ", pair[1]+1) || c.Verdict != verdicts[k] || math.Abs(c.Lower-want.Lower)+math.Abs(c.Upper-want.Upper) > 1e-8 {
 			t.Errorf("got %v, want %v and %s", c, want, verdicts[k])
 		}
-		if err := coinbet.Verify(c.Result); err != nil {
-			t.Error(err)
-		}
+	}
+	if err := coinbet.Verify(comparisons.Results()[0]); err != nil {
+		t.Error(err)
 	}
 }
 
@@ -81,14 +76,18 @@ func TestPairsShareDelta(t *testing.T) {
 	for _, c := range []struct {
 		columns []int
 		planned bool
+		side    coinbet.Side
 		pairs   int64
-	}{{[]int{3, 1}, true, 1}, {[]int{3, 1}, false, 190}, {[]int{0, 1, 2}, true, 3}, {[]int{0, 1, 2, 3, 4}, true, 10}} {
+	}{
+		{[]int{3, 1}, true, "both", 1}, {[]int{3, 1}, false, "both", 190}, {[]int{0, 1, 2}, true, "both", 3},
+		{[]int{0, 1, 2, 3, 4}, true, "both", 10}, {[]int{3, 1}, false, "upper", 380}, {[]int{3, 1}, true, "lower", 1},
+	} {
 		picked := must(datasets.BreastCancerErrors().Select(c.columns...))
-		for _, got := range must(coinbet.Comparer{Planned: c.planned}.Compare(t.Context(), picked, atFivePercent)) {
-			spent := new(big.Rat).Mul(new(big.Rat).SetFloat64(got.Delta), big.NewRat(c.pairs, 1))
-			if spent.Cmp(new(big.Rat).SetFloat64(0.05)) > 0 || got.Delta*float64(c.pairs) < 0.05-1e-15 ||
-				warns(got.Result, "Comparer.Planned") == c.planned {
-				t.Errorf("%+v: δ is %v, with the warnings %q", c, got.Delta, got.Notices)
+		for _, got := range must(coinbet.Comparer{Planned: c.planned}.Compare(t.Context(), picked, coinbet.Request{Delta: 0.05, Side: c.side})) {
+			spent := new(big.Rat).Mul(new(big.Rat).SetFloat64(got.Share), big.NewRat(c.pairs, 1))
+			if spent.Cmp(new(big.Rat).SetFloat64(0.05)) > 0 || got.Share*float64(c.pairs) < 0.05-1e-15 ||
+				got.Delta != 0.05 || notes(got.Result, "planned") != c.planned {
+				t.Errorf("%+v: δ is %v of %v, with the notices %q", c, got.Share, got.Delta, got.Notices)
 			}
 		}
 	}
@@ -96,9 +95,8 @@ func TestPairsShareDelta(t *testing.T) {
 
 // With ends at the mean itself, only the rounding of the differences and of the range can put the true mean outside.
 func TestDifferencesAreRoundedOutward(t *testing.T) {
-	point := coinbet.Method{Name: "point", Compute: func(_ context.Context, r *coinbet.Result) error {
-		r.Lower, r.Upper = r.Empirical, r.Empirical
-		return nil
+	point := coinbet.Method{Name: "point", Compute: func(_ context.Context, c coinbet.Claim) (coinbet.Proof, error) {
+		return coinbet.Proof{Lower: c.Empirical, Upper: c.Empirical}, nil
 	}}
 	rng := rand.New(rand.NewPCG(7, 8))
 	for range 2000 {
@@ -106,7 +104,7 @@ func TestDifferencesAreRoundedOutward(t *testing.T) {
 		high := low + math.Pow(1e6, 2*rng.Float64()-1)
 		a, b := low+(high-low)*rng.Float64(), low+(high-low)*rng.Float64()
 		losses := must(coinbet.FromScaled([][]float64{{a, b}}, low, high))
-		c := must(coinbet.Comparer{Method: point}.Compare(t.Context(), losses, atFivePercent))[0]
+		c := must(coinbet.Comparer{Method: point}.Compare(t.Context(), losses, coinbet.Request{Delta: 0.05, KnownRange: true}))[0]
 		want := new(big.Rat).Sub(new(big.Rat).SetFloat64(b), new(big.Rat).SetFloat64(a))
 		if want.Cmp(new(big.Rat).SetFloat64(c.Lower)) < 0 || want.Cmp(new(big.Rat).SetFloat64(c.Upper)) > 0 {
 			t.Fatalf("%v − %v on [%v, %v] is outside [%v, %v]", b, a, low, high, c.Lower, c.Upper)
@@ -115,22 +113,19 @@ func TestDifferencesAreRoundedOutward(t *testing.T) {
 }
 
 func TestOnlyTheLossesOwnRangeCanBeTakenFromTheData(t *testing.T) {
-	const warning = "taken from the data"
-	for high, want := range map[float64]bool{1: false, 7.3: true} {
+	for high, want := range map[float64]string{1: "", 7.3: "range-from-data"} {
 		losses := must(coinbet.FromScaled([][]float64{{0, high}, {high, 0}}, 0, high))
 		for _, running := range []bool{false, true} {
-			c := must(coinbet.Compare(losses, coinbet.Request{Delta: 0.05, Running: running}))[0]
-			if warns(c.Result, warning) != want {
-				t.Errorf("on [0, %v] the warnings are %q", high, c.Notices)
-			}
+			wantCode(t, failure(coinbet.Compare(losses, coinbet.Request{Delta: 0.05, Running: running})), want)
 		}
 	}
 }
 
 func TestRunningComparisonKnowsWhenItWasDecided(t *testing.T) {
 	losses := must(datasets.FashionTestErrors().Head(3000))
-	c := must(coinbet.Compare(losses, coinbet.Request{Delta: 0.05, Running: true}))[0]
-	if err := coinbet.Verify(c.Result); err != nil || c.Verdict != coinbet.Better {
+	all := must(coinbet.Compare(losses, coinbet.Request{Delta: 0.05, Running: true, InOrder: true}))
+	c := all[0]
+	if err := coinbet.Verify(all.Results()[0]); err != nil || c.Verdict != coinbet.Better {
 		t.Fatal(c, err)
 	}
 	for n, want := range map[int]coinbet.Verdict{c.DecidedAt - 1: coinbet.Undecided, c.DecidedAt: coinbet.Better} {
@@ -160,7 +155,7 @@ func TestStoppingOnEqualModelsErrsAtMostDelta(t *testing.T) {
 			for s.N() < rows && s.Decided() == 0 && err == nil {
 				err = s.Add(draw(rng)...)
 			}
-			if s.Decided() > 0 || errors.Is(err, coinbet.ErrEmptyIntersection) { // either means that an interval missed
+			if s.Decided() > 0 || codeOf(err) == "empty-intersection" { // either means that an interval missed
 				wrong++
 			} else if err != nil {
 				t.Fatal(err)
@@ -207,9 +202,44 @@ func TestComparisonRefuses(t *testing.T) {
 
 func TestSortedRowsEmptyARunningComparison(t *testing.T) {
 	rows := slices.Concat(slices.Repeat([][]float64{{0, 1}}, 100), slices.Repeat([][]float64{{1, 0}}, 300))
-	_, err := coinbet.Compare(must(coinbet.FromRows(rows)), coinbet.Request{Delta: 0.05, Running: true})
-	if !errors.Is(err, coinbet.ErrEmptyIntersection) {
-		t.Errorf("got %v", err)
+	_, err := coinbet.Compare(must(coinbet.FromRows(rows)), coinbet.Request{Delta: 0.05, Running: true, InOrder: true})
+	wantCode(t, err, "empty-intersection")
+}
+
+func TestAFamilyVerifiesOnlyAsItWasProved(t *testing.T) {
+	for _, method := range []coinbet.Method{coinbet.Mixture, coinbet.CoinBetting, classic.Gaffke} {
+		check := method.Answering(coinbet.Pairs)
+		for name, forge := range map[string]func(r *coinbet.Result){
+			"":           func(*coinbet.Result) {},
+			"an end":     func(r *coinbet.Result) { r.Members[2].Upper -= 1e-9 },
+			"a verdict":  func(r *coinbet.Result) { r.Members[2].Conclusions["verdict"] = "better" },
+			"a key":      func(r *coinbet.Result) { r.Members[0].Keys, r.Members[1].Keys = r.Members[1].Keys, r.Members[0].Keys },
+			"a share":    func(r *coinbet.Result) { r.Members[0].Share /= 2 },
+			"the mean":   func(r *coinbet.Result) { r.Members[0].Empirical -= 0.001 },
+			"δ":          func(r *coinbet.Result) { r.Delta, r.Request.Delta = 0.01, 0.01 },
+			"a member":   func(r *coinbet.Result) { r.Members = r.Members[:2] },
+			"a choice":   func(r *coinbet.Result) { r.Conclusions = coinbet.Facts{"choice": "tuned"} },
+			"a question": func(r *coinbet.Result) { r.Question = "" },
+			"direction":  func(r *coinbet.Result) { r.Description.HigherIsBetter = true },
+		} {
+			r := must(coinbet.Comparer{Method: method}.Compare(t.Context(), datasets.FashionTestErrors(), atFivePercent)).Results()[0]
+			forge(&r)
+			if err := check.Verify(t.Context(), r); (err == nil) != (name == "") {
+				t.Errorf("%s, with %q forged: %v", method, name, err)
+			}
+		}
+	}
+}
+
+func TestAPairIsCombinedAtItsFamilysDelta(t *testing.T) {
+	all := must(coinbet.Compare(datasets.FashionTestErrors(), atFivePercent))
+	wantCode(t, failure(coinbet.Combine("", coinbet.Term{Factor: 1, Result: all.Results()[0]})), "which-member")
+	picked := must(coinbet.Compare(must(datasets.FashionTestErrors().Select(0, 2)), atFivePercent))
+	for _, term := range []coinbet.Term{{Member: 2, Result: all.Results()[0]}, {Result: picked.Results()[0]}} {
+		term.Factor = 1
+		if sum := must(coinbet.Combine("", term)); sum.Delta != 0.05 || sameEnds(sum, all[1].Lower, all[1].Upper, 1e-12) != nil {
+			t.Errorf("got %v, want %v", sum, all[1])
+		}
 	}
 }
 

@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/methods"
 )
 
 // must unwraps a value that the test's own inputs guarantee.
@@ -16,6 +19,24 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
+}
+
+// tableMethods leaves out that of Combine.
+func tableMethods() []coinbet.Method { return coinbet.Methods()[:len(coinbet.Methods())-1] }
+
+func named(name string) coinbet.Method { return must(methods.Lookup(name)) }
+
+func codeOf(err error) string { return notice.Of(err).Code }
+
+func wantCode(t *testing.T, err error, code string) {
+	t.Helper()
+	if codeOf(err) != code || code == "" && err != nil {
+		t.Errorf("got the code %q (%v), want %q", codeOf(err), err, code)
+	}
+}
+
+func notes(r coinbet.Result, code string) bool {
+	return slices.ContainsFunc(r.Notices, func(n coinbet.Notice) bool { return n.Code == code })
 }
 
 var effort = flag.Int("effort", 1, "multiplies the number of random problems")
@@ -88,8 +109,8 @@ func randomProblem(seed uint64) problem {
 		}
 	}
 	kl := []float64{0, 0, 0.3, 5, 0.1 * float64(n), 3 * float64(n)}[rng.IntN(6)]
-	delta := []float64{0.05, 0.05, 0.05, 1, 1e-9, 1e-300}[rng.IntN(6)]
-	return problem{rng, rows, coinbet.Request{Delta: delta, Posterior: coinbet.WithKL(randomWeights(rng, m), kl)}}
+	delta := []float64{0.05, 0.05, 0.05, 0.5, 1e-9, 1e-300}[rng.IntN(6)]
+	return problem{rng, rows, coinbet.Request{Delta: delta, Posterior: coinbet.WithKL(randomWeights(rng, m), kl), InOrder: true}}
 }
 
 func (p problem) losses() *coinbet.Losses { return must(coinbet.FromRows(p.rows)) }

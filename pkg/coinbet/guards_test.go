@@ -1,9 +1,12 @@
 package coinbet_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -70,43 +73,149 @@ func TestBadRequests(t *testing.T) {
 	}
 	uniform := coinbet.WithPrior(nil, half)
 	for _, delta := range []float64{0, -0.1, 1.01, 95, math.NaN()} {
-		wantError(t, failure(coinbet.Bound(losses, coinbet.Request{Delta: delta, Posterior: uniform})), "must lie in (0, 1]")
+		wantError(t, failure(coinbet.Bound(losses, coinbet.Request{Delta: delta, Posterior: uniform})), "must lie in (0, 0.5]")
 	}
 	wantError(t, failure(coinbet.Bound(losses, coinbet.Request{Delta: 0.05, Posterior: uniform, Side: "top"})),
 		"both, upper or lower")
-	wantError(t, failure(coinbet.Maurer.Bound(losses, coinbet.Request{Delta: 0.05, Posterior: uniform, Running: true})),
-		"not uniform over n")
+	wantCode(t, failure(coinbet.Maurer.Bound(losses, coinbet.Request{Delta: 0.05, Posterior: uniform, Running: true})),
+		"fixed-n")
 	wantError(t, failure(coinbet.Grid(losses, coinbet.Request{Delta: 0.05, Posterior: uniform}, []int{3})), "only 2 rows")
 }
 
 func TestAPickedColumnPaysForThePool(t *testing.T) {
 	picked := must(datasets.BreastCancerBrier().Select(3))
-	wantError(t, failure(coinbet.Bound(picked, coinbet.Request{Delta: 0.05})), "20 columns")
+	wantCode(t, failure(coinbet.Bound(picked, coinbet.Request{Delta: 0.05})), "needs-prior")
 	r := must(coinbet.Bound(picked, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithPrior(nil, coinbet.Uniform(20))}))
 	if !(r.KL >= math.Log(20) && r.KL < math.Log(20)+1e-12) {
 		t.Errorf("KL = %v, want ln 20", r.KL)
 	}
 }
 
-func TestWarnings(t *testing.T) {
-	pair, req := must(coinbet.FromRows([][]float64{{0, 0.5}, {0.2, 1}})), coinbet.Request{Delta: 0.05}
-	sorted := must(coinbet.FromColumns(append(make([]float64, 500), slices.Repeat([]float64{1}, 500)...)))
-	grid := func(losses *coinbet.Losses) coinbet.Results { return must(coinbet.Grid(losses, req, []int{250, 1000})) }
-	bound := func(losses *coinbet.Losses, posterior coinbet.Posterior) coinbet.Results {
-		return coinbet.Results{must(coinbet.Bound(losses, coinbet.Request{Delta: 0.05, Posterior: posterior}))}
+func TestLikelyMistakesAreRefusedUntilSettled(t *testing.T) {
+	pair, one := must(coinbet.FromRows([][]float64{{0, 0.5}, {0.2, 1}})), must(coinbet.FromColumns([]float64{0.1, 0.2}))
+	bound := func(losses *coinbet.Losses, req coinbet.Request) error {
+		req.Delta = cmp.Or(req.Delta, 0.05)
+		return failure(coinbet.Bound(losses, req))
 	}
-	scaled := func(high float64) coinbet.Results {
-		return bound(must(coinbet.FromScaled([][]float64{{0}, {3.25}}, 0, high)), coinbet.Posterior{})
+	for _, losses := range []*coinbet.Losses{pair, one} {
+		wantCode(t, bound(losses, coinbet.Request{Posterior: coinbet.WithKL(nil, 1)}), "columns-unexplained")
+		wantCode(t, bound(losses, coinbet.Request{Posterior: coinbet.WithKL(coinbet.Uniform(losses.M()), 1)}), "")
 	}
-	for fragment, c := range map[string]struct{ warned, quiet coinbet.Results }{
-		"coinbet.Draws":     {bound(pair, coinbet.WithKL(nil, 1)), bound(pair, coinbet.WithKL([]float64{0.5, 0.5}, 1))},
-		"chosen before":     {grid(sorted), bound(pair, coinbet.WithPrior(nil, coinbet.Uniform(2)))},
-		"Losses.Shuffled":   {grid(sorted), grid(must(sorted.Shuffled(1)))},
-		"Description.Range": {scaled(3.25), scaled(4)},
+	wantCode(t, bound(one, coinbet.Request{Delta: 0.95}), "delta-too-large")
+	wantCode(t, bound(one, coinbet.Request{Delta: 0.5}), "")
+	wantCode(t, failure(coinbet.Recorded(coinbet.Record{Method: "m", Source: "s", Delta: 0.95, Upper: new(0.1)})),
+		"delta-too-large")
+	for end, code := range map[float64]string{
+		3.25: "range-from-data", 437: "range-from-data", math.Ln10: "range-from-data", -0.37: "range-from-data",
+		-1: "", 5: "", 10: "", 0.5: "", 2.5: "", 12: "", 100: "", 255: "", 1024: "",
 	} {
-		if !strings.Contains(c.warned.String(), fragment) || strings.Contains(c.quiet.String(), fragment) {
-			t.Errorf("only the first should mention %q:\n%v\n%v", fragment, c.warned, c.quiet)
+		low, high := min(0, end), max(0, end)
+		reached := must(coinbet.FromScaled([][]float64{{end / 2}, {end}}, low, high))
+		wantCode(t, bound(reached, coinbet.Request{}), code)
+		wantCode(t, bound(reached, coinbet.Request{KnownRange: true}), "")
+		wantCode(t, bound(must(coinbet.FromScaled([][]float64{{end / 2}}, low, high)), coinbet.Request{}), "")
+		s := must(coinbet.NewSequence(coinbet.Mixture, 1, reached.Description(), atFivePercent))
+		wantCode(t, s.Add(reached.Description().Range.Unit(end)), code)
+	}
+}
+
+// What the release computed under a warning must still verify and replay.
+func TestGuardsLeaveStoredRunsAlone(t *testing.T) {
+	old := coinbet.Result{
+		Input:   must(coinbet.FromScaled([][]float64{{1, 2}, {3.25, 0}}, 0, 3.25)).Input(),
+		Request: coinbet.Request{Delta: 1, Posterior: coinbet.WithKL(nil, 1)},
+	}
+	if err := coinbet.Verify(must(coinbet.CoinBetting.Replay(t.Context(), old))); err != nil {
+		t.Error(err)
+	}
+}
+
+// Sorted either way, the first rows of a sample are no sample.
+func TestSortedRowsMissAtMostDelta(t *testing.T) {
+	const trials, n, mean = 100, 600, 0.3
+	rng, misses := rand.New(rand.NewPCG(3, 4)), map[string]int{}
+	count := func(way string, missed bool) {
+		if missed {
+			misses[way]++
 		}
+	}
+	for trial := range trials {
+		rows := make([][]float64, n)
+		for i := range rows {
+			rows[i] = []float64{math.Floor(rng.Float64() + mean), math.Floor(rng.Float64() + mean)}
+		}
+		slices.SortFunc(rows, func(a, b []float64) int { return slices.Compare(a, b) * (trial%2*2 - 1) })
+		both := must(coinbet.FromRows(rows))
+		first := must(coinbet.FromColumns(must(both.Column(0))))
+		for _, inOrder := range []bool{false, true} {
+			req := coinbet.Request{Delta: 0.05, InOrder: inOrder}
+			grid, err := coinbet.Grid(first, req, []int{50, 100})
+			count(fmt.Sprint("grid ", inOrder), err != nil || !grid[0].Contains(mean) || !grid[1].Contains(mean))
+			req.Running = true
+			r, err := coinbet.Bound(first, req)
+			count(fmt.Sprint("sequence ", inOrder), err != nil || !r.Contains(mean))
+			if err == nil && (r.Description.Shuffle == nil) != notes(r, "in-order") {
+				t.Fatalf("the order is not recorded: %+v", r)
+			}
+			c, err := coinbet.Compare(both, req)
+			count(fmt.Sprint("compare ", inOrder), err != nil || c[0].Verdict != coinbet.Undecided)
+		}
+	}
+	for _, way := range []string{"grid", "sequence", "compare"} {
+		if byDefault, inOrder := misses[way+" false"], misses[way+" true"]; byDefault > 5 || inOrder < 50 {
+			t.Errorf("%s missed %d of %d times by default, and %d times in order", way, byDefault, trials, inOrder)
+		}
+	}
+	sorted := must(coinbet.FromColumns(append(make([]float64, 500), slices.Repeat([]float64{1}, 500)...)))
+	wantCode(t, failure(coinbet.Grid(sorted, coinbet.Request{Delta: 0.05, InOrder: true}, []int{250, 1000})), "sorted-rows")
+}
+
+func TestAMeansIntervalCannotBeCalledAMedian(t *testing.T) {
+	losses := must(coinbet.FromCounts([]coinbet.Count{{Loss: 0, Count: 900}, {Loss: 1, Count: 100}}))
+	for _, target := range []coinbet.Target{
+		{Name: "median"}, {Words: "median"}, {Name: "difference", Words: "median"}, {Parameters: coinbet.Facts{"level": "0.5"}},
+	} {
+		wantCode(t, failure(coinbet.Bound(must(losses.Described(coinbet.Description{Target: target})), atFivePercent)),
+			"target-not-proven")
+		r := must(coinbet.Bound(losses, atFivePercent))
+		r.Description.Target = target
+		wantCode(t, coinbet.Verify(r), "target-not-proven")
+	}
+}
+
+func TestScoresNeedTheirDirection(t *testing.T) {
+	for name, code := range map[string]string{
+		"acc_good": "direction-needed", "metrics.exactMatch": "direction-needed", "F1": "direction-needed",
+		"top1 Accuracy": "direction-needed", "pass@1": "direction-needed", "ndcg10": "direction-needed",
+		"brier_score": "", "val_loss": "", "is_incorrect": "", "resnet50": "", "accelerated": "", "C=0.1": "",
+	} {
+		_, err := coinbet.Description{Names: []string{"a", name}}.Higher()
+		wantCode(t, err, code)
+		_, err = coinbet.Description{Reading: coinbet.Facts{"loss": name}}.Higher()
+		wantCode(t, err, code)
+		if higher, err := (coinbet.Description{Names: []string{name}, LowerIsBetter: true}).Higher(); higher || err != nil {
+			t.Error(name, higher, err)
+		}
+	}
+}
+
+// The best posterior for the scores 1 − x is the best one for the losses x.
+func TestOptimizeHonoursTheDirection(t *testing.T) {
+	losses := datasets.BreastCancerErrors()
+	var columns [][]float64
+	for j := range losses.M() {
+		columns = append(columns, must(losses.Column(j)))
+		for i, x := range columns[j] {
+			columns[j][i] = 1 - x
+		}
+	}
+	scores := must(must(coinbet.FromColumns(columns...)).Described(coinbet.Description{HigherIsBetter: true}))
+	for _, m := range []coinbet.Method{coinbet.CoinBetting, coinbet.Mixture} {
+		want := must(m.Optimize(t.Context(), losses, coinbet.Uniform(20), 0.05, coinbet.Upper))
+		if got := must(m.Optimize(t.Context(), scores, coinbet.Uniform(20), 0.05, coinbet.Lower)); math.Abs(1-got.Lower-want.Upper) > 2e-9 {
+			t.Errorf("%s: got %v, want %v", m, got.Lower, 1-want.Upper)
+		}
+		wantCode(t, failure(m.Optimize(t.Context(), scores, coinbet.Uniform(20), 0.05, coinbet.Upper)), "wrong-side")
 	}
 }
 
@@ -132,8 +241,8 @@ func TestARangeScalesTheInterval(t *testing.T) {
 func TestACancelledContextEndsTheSolver(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	req := coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 1)}
-	if _, err := coinbet.CoinBetting.BoundContext(ctx, datasets.DigitsBrier(), req); !errors.Is(err, context.Canceled) {
+	req := coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(coinbet.Uniform(50), 1)}
+	if _, err := coinbet.CoinBetting.BoundInput(ctx, datasets.DigitsBrier().Input(), req); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -26,7 +26,7 @@ type Losses struct {
 
 	// One of these holds the losses.
 	values  []float64
-	scanner Scanner
+	scanner scanner
 	counts  [][]Count
 }
 
@@ -153,14 +153,14 @@ func FromScaled(rows [][]float64, low, high float64) (*Losses, error) {
 	return l.Described(Description{Range: scale})
 }
 
-// A Scanner hands visit all rows of a table, in blocks of whole rows, one row after another.
-// It stops at visit's first error and returns it. It must give the same rows at every call,
-// and may reuse a block once visit has returned.
-type Scanner func(visit func(rows []float64) error) error
+type scanner = func(visit func(rows []float64) error) error
 
 // FromScanner takes a table of m columns that is too large for memory. It scans it once
 // now, and again for each pass of the solver, which usually needs one or two.
-func FromScanner(m int, scan Scanner) (*Losses, error) {
+//
+// scan hands visit all rows, in blocks of whole rows, one row after another. It stops at visit's first error and
+// returns it. It must give the same rows at every call, and may reuse a block once visit has returned.
+func FromScanner(m int, scan func(visit func(rows []float64) error) error) (*Losses, error) {
 	if m < 1 || scan == nil {
 		return nil, errEmpty
 	}

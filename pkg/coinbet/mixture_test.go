@@ -34,6 +34,9 @@ func TestMixtureMeetsItsReferenceEnds(t *testing.T) {
 	vec.EachPath(func(path string) {
 		for _, c := range cases {
 			req := coinbet.Request{Delta: c.Delta, Posterior: coinbet.WithKL(nil, c.KL)}
+			if table := inputs[c.Losses].Losses; table != nil {
+				req.Posterior.Weights = coinbet.Uniform(table.M())
+			}
 			if c.UpperOnly > 0 {
 				req.Side, c.Ends = coinbet.Upper, [2]float64{0, c.UpperOnly}
 			}
@@ -86,7 +89,7 @@ func TestMixtureSequenceFollowsEachPrefix(t *testing.T) {
 			}
 		}
 		r, err := s.Result()
-		if errors.Is(err, coinbet.ErrEmptyIntersection) && p.req.Delta == 1 {
+		if codeOf(err) == "empty-intersection" && p.req.Delta == 0.5 {
 			return nil
 		}
 		r.Losses, r.Fingerprint = losses, ""
@@ -95,7 +98,7 @@ func TestMixtureSequenceFollowsEachPrefix(t *testing.T) {
 }
 
 func TestMixtureVerifierRefusesWhatIsNotProved(t *testing.T) {
-	req := coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 1)}
+	req := coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(coinbet.Uniform(20), 1)}
 	for name, c := range map[string]struct {
 		spoil func(r *coinbet.Result)
 		want  string

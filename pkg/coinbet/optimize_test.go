@@ -93,7 +93,7 @@ func TestOptimizeRefuses(t *testing.T) {
 	failure := func(_ coinbet.Result, err error) error { return err }
 	m, prior := coinbet.Mixture, coinbet.Uniform(20)
 	for want, err := range map[string]error{
-		`not for "maurer"`: failure(coinbet.Maurer.Optimize(t.Context(), losses, prior, 0.05, coinbet.Both)),
+		"no known optimal": failure(coinbet.Maurer.Optimize(t.Context(), losses, prior, 0.05, coinbet.Both)),
 		"both or upper":    failure(m.Optimize(t.Context(), losses, prior, 0.05, coinbet.Lower)),
 		"no losses":        failure(m.Optimize(t.Context(), nil, prior, 0.05, coinbet.Both)),
 		"needs a prior":    failure(m.Optimize(t.Context(), losses, nil, 0.05, coinbet.Both)),

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/coinbet/coinbet/internal/numeric/bernoulli"
 	"github.com/coinbet/coinbet/internal/numeric/vec"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
@@ -47,7 +48,7 @@ func TestExtremeMeansAreFeasibleAndReachTheEnds(t *testing.T) {
 				empirical := losses.Means()[j]
 				inward := c.Means[j] + max(-1e-13, min(1e-13, empirical-c.Means[j]))
 				if mean += w * c.Means[j]; w > 0 && math.Abs(empirical-c.Means[j]) > 1e-13 {
-					cost += w * must(psiStar(must(losses.Column(j)), inward))
+					cost += w * psiStar(must(losses.Column(j)), inward)
 				}
 			}
 			if cost > r.Budget*(1+1e-7) || math.Abs(mean-end) > 1e-9 {
@@ -159,7 +160,7 @@ func TestPsiStarIsKLOnZeroOneLosses(t *testing.T) {
 		if ones < n {
 			want += float64(n-ones) * math.Log(float64(n-ones)/float64(n)/(1-mean))
 		}
-		got, kl := must(psiStar(losses, mean)), bernoulli.KL(float64(ones)/float64(n), mean)
+		got, kl := psiStar(losses, mean), bernoulli.KL(float64(ones)/float64(n), mean)
 		if math.Abs(got-want) > 1e-9 || math.Abs(float64(n)*kl-want) > 1e-9 {
 			t.Fatalf("%d of %d at %v: ψ* = %v and n·kl = %v, want %v", ones, n, mean, got, float64(n)*kl, want)
 		}
@@ -195,6 +196,7 @@ func TestSameBitsAtAnyThreadCount(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	rng, req := rand.New(rand.NewPCG(4, 4)), coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 300)}
 	for _, shape := range [][2]int{{400_003, 1}, {3001, 301}} {
+		req.Posterior.Weights = coinbet.Uniform(shape[1])
 		values := make([]float64, shape[0]*shape[1])
 		for i := range values {
 			values[i] = math.Pow(rng.Float64(), 6)

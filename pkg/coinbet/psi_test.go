@@ -1,30 +1,20 @@
-package coinbet
+package coinbet_test
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/coinbet/coinbet/internal/numeric/exact"
 )
 
-// PsiStar returns ψ*(mean) = max over λ in [−1/(1−mean), 1/mean] of Σ ln(1 + λ(x − mean)):
+// psiStar returns ψ*(mean) = max over λ in [−1/(1−mean), 1/mean] of Σ ln(1 + λ(x − mean)):
 // the log-wealth of the best constant bet against that mean. It may be +Inf at a mean of 0 or 1.
-func PsiStar(losses []float64, mean float64) (float64, error) {
-	if len(losses) == 0 {
-		return 0, errEmpty
-	}
-	if err := firstBadLoss(losses, 1, 0); err != nil {
-		return 0, err
-	}
-	if !(mean >= 0 && mean <= 1) {
-		return 0, fmt.Errorf("the mean is %v; it must lie in [0, 1]", mean)
-	}
+func psiStar(losses []float64, mean float64) float64 {
 	var drift exact.Sum
 	for _, x := range losses {
 		drift.Add(x - mean)
 	}
 	if drift.Value() == 0 {
-		return 0, nil
+		return 0
 	}
 	// The best bet follows the drift. As a share s of the largest one, it wins s·(x − mean)/room.
 	room := mean
@@ -32,7 +22,7 @@ func PsiStar(losses []float64, mean float64) (float64, error) {
 		room = mean - 1
 	}
 	if room == 0 {
-		return math.Inf(1), nil
+		return math.Inf(1)
 	}
 	low, high := 0.0, 1.0
 	for range 60 {
@@ -54,5 +44,5 @@ func PsiStar(losses []float64, mean float64) (float64, error) {
 			wealth.Add(exact.Log(low*(x-mean)) - exact.Log(room))
 		}
 	}
-	return max(0, wealth.Value()), nil
+	return max(0, wealth.Value())
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/coinbet/coinbet/internal/numeric/bernoulli"
 	"github.com/coinbet/coinbet/internal/numeric/vec"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/datasets"
@@ -57,7 +58,7 @@ func TestBaselinesOnDigits(t *testing.T) {
 		{named("unexpected-bernstein"), 0, 0.119677024, 0.118392229},
 		{coinbet.TolstikhinSeldin, 0.047442732, 0.136009031, 0.133642917},
 	} {
-		req := coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 1.5)}
+		req := coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(coinbet.Uniform(losses.M()), 1.5)}
 		both := must(c.method.Bound(losses, req))
 		req.Side = coinbet.Upper
 		if err := errors.Join(sameEnds(both, c.lower, c.upper, 1e-8),
@@ -112,9 +113,9 @@ func TestNothingToSayGivesTheWholeRange(t *testing.T) {
 	}
 	for _, m := range tableMethods() {
 		for _, kl := range []float64{1e6, math.MaxFloat64, math.Inf(1)} {
-			check(m, many, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, kl)})
+			check(m, many, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL([]float64{1}, kl)})
 		}
-		check(m, one, coinbet.Request{Delta: 5e-324, Posterior: coinbet.WithKL(nil, 100)})
+		check(m, one, coinbet.Request{Delta: 5e-324, Posterior: coinbet.WithKL([]float64{1}, 100)})
 	}
 	for _, undefined := range []coinbet.Method{coinbet.McAllester, named("london-sandler"), named("unexpected-bernstein"),
 		coinbet.TolstikhinSeldin, coinbet.RelaxedBernstein} {

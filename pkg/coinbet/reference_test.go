@@ -54,7 +54,7 @@ func TestExactIntervals(t *testing.T) {
 		for _, c := range cases {
 			req := coinbet.Request{Delta: c.Delta, Posterior: coinbet.WithKL(c.Weights, c.KL)}
 			for form, losses := range c.tables() {
-				r := must(coinbet.Bound(losses, req))
+				r := must(coinbet.CoinBetting.Replay(t.Context(), coinbet.Result{Input: losses.Input(), Request: req}))
 				distances := []*big.Rat{outside(r.Lower, c.Lower, -1), outside(r.Upper, c.Upper, 1)}
 				if slices.ContainsFunc(distances, func(d *big.Rat) bool { return d.Sign() < 0 || d.Cmp(big.NewRat(1, 1e9)) > 0 }) {
 					t.Errorf("%s, %s, form %d: got [%v, %v], want at most 1e-9 outside [%s, %s]", path, c.Name, form, r.Lower,

@@ -10,7 +10,7 @@ import (
 	"github.com/coinbet/coinbet/internal/notice"
 )
 
-// Scan hands visit all rows, as a Scanner does. visit must not change them.
+// Scan hands visit all rows, in blocks of whole rows. visit must not change them.
 func (l *Losses) Scan(visit func(rows []float64) error) error {
 	switch {
 	case l.counts != nil:
@@ -111,7 +111,7 @@ func (l *Losses) Head(n int) (*Losses, error) {
 	return head, nil
 }
 
-func firstValues(scan Scanner, count int) Scanner {
+func firstValues(scan scanner, count int) scanner {
 	return func(visit func([]float64) error) error {
 		enough, left := errors.New("enough rows"), count
 		err := scan(func(rows []float64) error {
@@ -139,7 +139,7 @@ func (l *Losses) Whole() *Losses {
 	return l
 }
 
-// maxShuffled is the largest number of losses, 2 GiB of them, that Shuffled brings into memory from a Scanner.
+// maxShuffled is the largest number of losses, 2 GiB of them, that Shuffled brings into memory from FromScanner.
 const maxShuffled = 1 << 28
 
 // Shuffled returns the rows in a random order that the seed fixes. The new table is held in memory.

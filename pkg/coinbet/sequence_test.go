@@ -1,7 +1,6 @@
 package coinbet_test
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -52,7 +51,7 @@ func TestSequenceFollowsTheBatchSolver(t *testing.T) {
 func TestALongSequenceDoesNotDrift(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 5))
 	for _, kl := range []float64{0, 20_000} {
-		p := problem{req: coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, kl)}}
+		p := problem{req: coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL([]float64{1}, kl)}}
 		for range 200_000 {
 			p.rows = append(p.rows, []float64{math.Pow(rng.Float64(), 8)})
 		}
@@ -69,14 +68,14 @@ func TestAShiftEmptiesTheIntersection(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if _, err := s.Result(); !s.Empty() || !errors.Is(err, coinbet.ErrEmptyIntersection) {
+	if _, err := s.Result(); !s.Empty() || codeOf(err) != "empty-intersection" {
 		t.Errorf("Empty is %v, and the error %v", s.Empty(), err)
 	}
 }
 
 func TestARefusedRowChangesNothing(t *testing.T) {
 	s := must(coinbet.NewSequence(coinbet.CoinBetting, 2, coinbet.Description{},
-		coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 0)}))
+		coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(coinbet.Uniform(2), 0)}))
 	wantError(t, s.Add(0.5, math.NaN()), "row 1, column 2")
 	wantError(t, s.Add(0.5), "2 hypotheses")
 	if err := s.Add(0.5, 0.5); err != nil {

@@ -51,7 +51,7 @@ func (t *arrayTable) streamed() (*coinbet.Losses, error) {
 // blocksAhead is how many blocks may be on their way while one is visited.
 const blocksAhead = 4
 
-// scan is a coinbet.Scanner. One goroutine reads and converts blocks while the caller's visits them.
+// scan is a func(visit func(rows []float64) error) error. One goroutine reads and converts blocks while the caller's visits them.
 func (s *stream) scan(visit func(rows []float64) error) error {
 	file, err := os.Open(s.data.path)
 	if err != nil {

@@ -13,19 +13,19 @@ import (
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
-// Algorithm1 is the paper's Algorithm 1, corrected so that it misses with probability δ. With δ' = δ/3,
+// algorithm1 is the paper's Algorithm 1, corrected so that it misses with probability δ. With δ' = δ/3,
 // it solves Proposition 5 on each of K blocks of m draws with the budget C·B, where C^−K = δ', and widens the
 // outermost end by kl inversion at ln(2K/δ')/m. K is ⌈ln(1/δ')⌉ unless Tuning.Blocks says otherwise.
-var Algorithm1 = algorithm1("algorithm-1", false)
+var algorithm1 = newAlgorithm1("algorithm-1", false)
 
-// Algorithm1AsPrinted has δ' = δ and ln(K/(2δ))/m, as in the paper. What it proves is 6δ.
-var Algorithm1AsPrinted = algorithm1("algorithm-1-as-printed", true)
+// algorithm1AsPrinted has δ' = δ and ln(K/(2δ))/m, as in the paper. What it proves is 6δ.
+var algorithm1AsPrinted = newAlgorithm1("algorithm-1-as-printed", true)
 
 var blocksOption = coinbet.Option{
 	Name: "blocks", Whole: true, Help: "the `number` of blocks of Algorithm 1 (default: from δ)",
 }
 
-func algorithm1(name string, asPrinted bool) coinbet.Method {
+func newAlgorithm1(name string, asPrinted bool) coinbet.Method {
 	return coinbet.Method{
 		Name: name, Version: 1, Guarantee: coinbet.FixedN, Needs: needsDraws,
 		Source: paper + ", Algorithm 1", AsPrinted: asPrinted, Options: []coinbet.Option{blocksOption},

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/datasets"
 	"github.com/coinbet/coinbet/pkg/lossfile"
@@ -16,7 +19,7 @@ import (
 // verified returns the method's result, which must verify, and must not with an end moved inward.
 func verified(t *testing.T, m coinbet.Method, in coinbet.Input, req coinbet.Request) coinbet.Result {
 	t.Helper()
-	r, err := m.BoundInput(t.Context(), in, req)
+	r, err := m.Replay(t.Context(), coinbet.Result{Input: in, Request: req}) // some tables only pose as passes
 	if err == nil {
 		err = m.Verify(t.Context(), r)
 	}
@@ -216,14 +219,14 @@ func TestInputsThatWouldBeFalseCertificatesAreRefused(t *testing.T) {
 			}
 		}
 	}
-	for _, m := range []coinbet.Method{Dual, Algorithm1, Algorithm2, coinbet.CoinBetting, coinbet.Maurer} {
+	for _, m := range []coinbet.Method{Dual, algorithm1, algorithm2, coinbet.CoinBetting, coinbet.Maurer} {
 		for _, in := range []coinbet.Input{Passes(table, 1), BlockMeans(column, 10, 0)} {
 			if m.AppliesTo(in, req) == nil {
 				t.Errorf("%s accepts %q", m, in.Kind)
 			}
 		}
 	}
-	for _, m := range []coinbet.Method{Dual, Algorithm1, coinbet.Maurer} {
+	for _, m := range []coinbet.Method{Dual, algorithm1, coinbet.Maurer} {
 		if m.AppliesTo(coinbet.DrawSummary(0.1, 100, 100), req) == nil {
 			t.Errorf("%s accepts a summary of draws", m)
 		}
@@ -232,7 +235,9 @@ func TestInputsThatWouldBeFalseCertificatesAreRefused(t *testing.T) {
 	summary := coinbet.DrawSummary(0.1, 100, 100)
 	for _, m := range []coinbet.Method{Joint, NestedKL} {
 		stray := edited(summary, func(in *coinbet.Input) { in.Settings = everyFact(1) })
-		near(t, "the end with a stray setting", verified(t, m, stray, req).Upper, verified(t, m, summary, req).Upper, 0)
+		if m.AppliesTo(summary, req) != nil || m.AppliesTo(stray, req) == nil {
+			t.Errorf("%s takes a stray setting", m)
+		}
 	}
 }
 
@@ -267,8 +272,7 @@ func TestTooFewPassesGiveTheWholeRangeAndSayHowManyWouldHelp(t *testing.T) {
 	for _, n := range []int{30_000, 1 << 40} { // the second allows no shift
 		r, enough := ofMeans(n, 1), 0
 		if len(r.Notices) == 1 {
-			_, advice, _ := strings.Cut(r.Notices[0], "it needs ")
-			_, _ = fmt.Sscan(advice, &enough)
+			_, _ = fmt.Sscan(r.Notices[0].Facts["needed"], &enough)
 		}
 		if r.Width() != 1 || enough < 2 || ofMeans(n, enough).Width() == 1 || ofMeans(n, enough/2).Width() != 1 {
 			t.Errorf("n = %d: [%v, %v], %q", n, r.Lower, r.Upper, r.Notices)
@@ -280,15 +284,48 @@ func TestTooFewPassesGiveTheWholeRangeAndSayHowManyWouldHelp(t *testing.T) {
 	}
 }
 
-func TestWholeDrawsPassedOffAsFreshOnesWarnIfTheyShow(t *testing.T) {
-	model := Model{Sampler: Normal(0, 1), Data: slices.Repeat([][]float64{{1}}, 500), Loss: Erf, Draws: 20}
-	for every, warnings := range map[int]int{0: 1, 1: 0} {
-		model.DrawEvery = every
-		for _, m := range []coinbet.Method{Joint, NestedKL} {
-			r := verified(t, m, Passes(must(model.Losses(1)), 1), coinbet.Request{Delta: 0.05, Posterior: coinbet.Draws(0)})
-			if len(r.Notices) != warnings {
-				t.Errorf("%s, drawn every %d rows: %q", m, every, r.Notices)
+// A draw moves all its losses by a little, which is far less than the losses of one pass vary.
+func TestPassesThatContradictTheirBlocksAreRefused(t *testing.T) {
+	const n, passes = 2000, 30
+	rng := rand.New(rand.NewPCG(1, 2))
+	for _, c := range []struct {
+		drawn, stated int
+		code          string
+	}{{n, 1, "blocks-contradicted"}, {n, 10, "blocks-contradicted"}, {1, 1, ""}, {10, 10, ""}, {10, 300, ""}, {n, n, ""}} {
+		columns, means := make([][]float64, passes), []float64{}
+		for pass := range columns {
+			var shift float64
+			for i := range n {
+				if i%c.drawn == 0 {
+					shift = 0.02 * rng.Float64()
+				}
+				columns[pass] = append(columns[pass], float64(i%2)*0.9+shift)
 			}
+			for block := range slices.Chunk(columns[pass], c.stated) {
+				means = append(means, stat.Mean(block, nil))
+			}
+		}
+		for _, in := range []coinbet.Input{
+			Passes(must(coinbet.FromColumns(columns...)), c.stated), BlockMeans(must(coinbet.FromColumns(means)), n, c.stated),
+		} {
+			_, err := NestedKL.BoundInput(t.Context(), in, coinbet.Request{Delta: 0.05, Posterior: coinbet.Draws(0)})
+			if notice.Of(err).Code != c.code || c.code == "" && err != nil {
+				t.Errorf("%s, %+v: got %v", in.Kind, c, err)
+			}
+		}
+	}
+}
+
+func TestRareLossesDoNotContradictTrueBlocks(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	for range 3000 {
+		n, passes := 2+rng.IntN(60), 2+rng.IntN(40)
+		chance, values := math.Pow(10, -3*rng.Float64()), make([]float64, n*passes)
+		for i := range values {
+			values[i] = math.Floor(rng.Float64() + chance)
+		}
+		if err := guardBlocks(Passes(must(coinbet.FromMatrix(n, passes, values)), 1)); err != nil {
+			t.Fatalf("%d × %d at %v: %v", n, passes, chance, err)
 		}
 	}
 }

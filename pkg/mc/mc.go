@@ -28,7 +28,7 @@ var needsDraws = coinbet.Needs{Draws: true}
 
 // Methods returns this package's methods.
 func Methods() []coinbet.Method {
-	return []coinbet.Method{Dual, Joint, NestedKL, Algorithm1, Algorithm2, Algorithm1AsPrinted, Algorithm2AsPrinted}
+	return []coinbet.Method{Dual, Joint, NestedKL, algorithm1, algorithm2, algorithm1AsPrinted, algorithm2AsPrinted}
 }
 
 const defaultShare = 0.1

@@ -98,7 +98,7 @@ func (m Model) admit(method coinbet.Method, req coinbet.Request) (streams bool, 
 
 // Bound draws with the request's seed, and returns the method's interval. The model stands for the request's posterior.
 //
-// Above about four million losses, every method but Algorithm1 takes the draws a few at a time and keeps no
+// Above about four million losses, every method but Algorithm 1 takes the draws a few at a time and keeps no
 // table. The result's Losses is then nil, and Model.Verify checks it.
 func (m Model) Bound(method coinbet.Method, req coinbet.Request) (coinbet.Result, error) {
 	start := time.Now()

@@ -33,7 +33,7 @@ func TestEveryMethodVerifiesAndRefusesAnInwardEnd(t *testing.T) {
 			Side:      []coinbet.Side{coinbet.Both, coinbet.Upper, coinbet.Lower}[rng.IntN(3)],
 		}
 		for _, m := range Methods() {
-			r := must(m.Bound(losses, req))
+			r := must(m.Replay(t.Context(), coinbet.Result{Input: losses.Input(), Request: req})) // archives hold δ = 1
 			if err := m.Verify(t.Context(), r); err != nil {
 				t.Fatalf("seed %d, %s: %v", seed, m, err)
 			}
@@ -81,7 +81,7 @@ func TestColumnsSortedByLossStillCover(t *testing.T) {
 	for j, mean := range means {
 		counts[j] = []coinbet.Count{{Loss: mean, Count: n}}
 	}
-	for _, m := range []coinbet.Method{Dual, Algorithm1} {
+	for _, m := range []coinbet.Method{Dual, algorithm1} {
 		r := must(m.Bound(must(coinbet.FromCounts(counts...)), coinbet.Request{Delta: 0.05, Posterior: coinbet.Draws(0)}))
 		if err := m.Verify(t.Context(), r); err != nil || !r.Contains(0.1) || r.Width() > 0.25 {
 			t.Error(r, err)
@@ -107,7 +107,7 @@ func tooLargeToKeep() Model {
 func TestOneDrawAtATimeGivesTheTablesInterval(t *testing.T) {
 	model := tooLargeToKeep()
 	losses := must(model.Losses(7))
-	for _, m := range []coinbet.Method{Dual, Joint, NestedKL, Algorithm2} {
+	for _, m := range []coinbet.Method{Dual, Joint, NestedKL, algorithm2} {
 		streamed := must(model.Bound(m, coinbet.Request{Delta: 0.05, Seed: 7}))
 		whole := must(m.Bound(losses, streamed.Request))
 		near(t, m.Name+"'s lower end", streamed.Lower, whole.Lower, 1e-9)
@@ -159,7 +159,7 @@ func TestAStreamedModelKeepsItsReleasedResults(t *testing.T) {
 	}{
 		{Dual, 0.32282566397360174, 0.43679229680439813},
 		{NestedKL, 0.29057633693817797, 0.472073518950679},
-		{Algorithm2, 0.2917830963489596, 0.47038090219478357},
+		{algorithm2, 0.2917830963489596, 0.47038090219478357},
 	} {
 		r := must(model.Bound(c.method, coinbet.Request{Delta: 0.05, Seed: 7}))
 		near(t, c.method.Name+"'s lower end", r.Lower, c.lower, 1e-9)
@@ -167,16 +167,6 @@ func TestAStreamedModelKeepsItsReleasedResults(t *testing.T) {
 		if r.Fingerprint != "45650e178186bf17780c7cb12249d7a20cd0060f97ed53adc1ce5c6b1d91cf63" {
 			t.Errorf("%s: the fingerprint is %s", c.method, r.Fingerprint)
 		}
-	}
-}
-
-func TestARenamedCopyOfAMethodStreamsAndOneWrittenByHandGetsATable(t *testing.T) {
-	renamed, byHand := NestedKL, NestedKL
-	renamed.Name = "renamed"
-	byHand.Compute = func(_ context.Context, r *coinbet.Result) error { r.Upper = 0.5 + r.Losses.Means()[0]/2; return nil }
-	req := coinbet.Request{Delta: 0.05}
-	if must(tooLargeToKeep().Bound(renamed, req)).Losses != nil || must(tooLargeToKeep().Bound(byHand, req)).Losses == nil {
-		t.Error("the wrong one kept a table")
 	}
 }
 
@@ -245,7 +235,7 @@ func TestCancellingStopsTheDraws(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		model := appendixB(5, 10_000, 100_000)
 		model.DrawEvery, model.Sampler = c.every, func(*rand.Rand) []float64 { cancel(); return []float64{0} }
-		if _, err := model.BoundContext(ctx, c.method, coinbet.Request{Delta: 0.05}); !errors.Is(err, context.Canceled) {
+		if _, err := c.method.BoundInput(ctx, model.streamed(0), coinbet.Request{Delta: 0.05, Posterior: coinbet.Draws(1)}); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s, every %d: got %v", c.method, c.every, err)
 		}
 	}

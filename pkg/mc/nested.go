@@ -48,14 +48,14 @@ func (i interval) widened(radius float64) interval {
 	return interval{bernoulli.Lower(i[lower], radius), bernoulli.Upper(i[upper], radius)}
 }
 
-// Algorithm2 is the paper's Algorithm 2, corrected so that it misses with probability δ. Hoeffding's
+// algorithm2 is the paper's Algorithm 2, corrected so that it misses with probability δ. Hoeffding's
 // inequality at δ/2 bounds the empirical loss from the draws, and Proposition 3 at δ/2 is applied to that.
-var Algorithm2 = algorithm2("algorithm-2", false)
+var algorithm2 = newAlgorithm2("algorithm-2", false)
 
-// Algorithm2AsPrinted spends all of δ on Hoeffding's inequality, as in the paper. What it proves is 1.5δ.
-var Algorithm2AsPrinted = algorithm2("algorithm-2-as-printed", true)
+// algorithm2AsPrinted spends all of δ on Hoeffding's inequality, as in the paper. What it proves is 1.5δ.
+var algorithm2AsPrinted = newAlgorithm2("algorithm-2-as-printed", true)
 
-func algorithm2(name string, asPrinted bool) coinbet.Method {
+func newAlgorithm2(name string, asPrinted bool) coinbet.Method {
 	prove := func(c coinbet.Claim, sampled interval) (coinbet.Proof, error) {
 		spent, proven := &coinbet.MonteCarlo{DeltaData: c.Delta / 2, DeltaDraws: c.Delta / 2}, 0.0
 		if asPrinted {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/coinbet/coinbet/internal/numeric/bernoulli"
 	"github.com/coinbet/coinbet/internal/numeric/dual"
 	"github.com/coinbet/coinbet/internal/numeric/theorem"
 	"github.com/coinbet/coinbet/internal/numeric/vec"
@@ -40,7 +41,7 @@ func TestDualBoundsTheMeanOfG(t *testing.T) {
 	near(t, "the mean of g", mean, 0.101315936, 1e-8)
 
 	p.Pilot = nil
-	r := must(p.conclude(t.Context(), coinbet.Claim{}, eta, bets))
+	r := must(p.conclude(t.Context(), eta, bets))
 	near(t, "the bound on the mean of g", r.Upper-2*r.Budget/float64(losses.N()), 0.242547837, 1e-8)
 	near(t, "the upper end", r.Upper, 0.258609873, 1e-8)
 }
@@ -85,10 +86,10 @@ func TestAlgorithmsSpendDeltaAsStated(t *testing.T) {
 		method        coinbet.Method
 		upper, proven float64
 	}{
-		{Algorithm1, first(5, delta/3, 10), delta},
-		{Algorithm1AsPrinted, first(3, delta, 1.5), 6 * delta},
-		{Algorithm2, second(delta / 2), delta},
-		{Algorithm2AsPrinted, second(delta), 1.5 * delta},
+		{algorithm1, first(5, delta/3, 10), delta},
+		{algorithm1AsPrinted, first(3, delta, 1.5), 6 * delta},
+		{algorithm2, second(delta / 2), delta},
+		{algorithm2AsPrinted, second(delta), 1.5 * delta},
 	} {
 		r := must(c.method.Bound(losses, coinbet.Request{Delta: delta, Posterior: coinbet.Draws(kl)}))
 		near(t, c.method.Name, r.Upper, c.upper, 1e-9)

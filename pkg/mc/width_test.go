@@ -51,7 +51,7 @@ func TestWidthsInAppendixB(t *testing.T) {
 			losses := must(model.Losses(seed))
 			req.Posterior = coinbet.Draws(model.KL)
 			joint += must(Joint.Bound(losses, req)).Width() / repetitions
-			for i, method := range []coinbet.Method{Algorithm1AsPrinted, Algorithm2AsPrinted, Dual} {
+			for i, method := range []coinbet.Method{algorithm1AsPrinted, algorithm2AsPrinted, Dual} {
 				widths[i] += must(method.Bound(losses, req)).Width() / repetitions
 			}
 			widths[3] += byQuadrature(model).Width() / repetitions

@@ -12,7 +12,7 @@ import (
 func ExampleSelect() {
 	losses := datasets.DigitsBrier()
 	req := coinbet.Request{Delta: 0.05, Posterior: coinbet.Draws(1.5)}
-	selected, err := methods.Select([]string{"all"}, losses, req)
+	selected, err := methods.Select([]string{"all"}, losses.Input(), req)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -109,7 +109,7 @@ func canStandFor(source, shuffled *coinbet.Losses) bool {
 const blockValues = 1 << 18
 
 // compress hands emit the blocks of a gzipped .npy file. A table of several blocks is float32 if that loses nothing.
-func compress(rows, columns int, scan coinbet.Scanner, emit func(block []byte) error) error {
+func compress(rows, columns int, scan func(visit func(rows []float64) error) error, emit func(block []byte) error) error {
 	narrow := rows*columns > blockValues && fitsFloat32(scan)
 	var header, file bytes.Buffer
 	writeHeader := npy.WriteHeader
@@ -147,7 +147,7 @@ func compress(rows, columns int, scan coinbet.Scanner, emit func(block []byte) e
 	return emit(file.Bytes())
 }
 
-func fitsFloat32(scan coinbet.Scanner) bool {
+func fitsFloat32(scan func(visit func(rows []float64) error) error) bool {
 	return scan(func(values []float64) error {
 		if slices.ContainsFunc(values, func(x float64) bool { return float64(float32(x)) != x }) {
 			return errors.ErrUnsupported

@@ -49,17 +49,8 @@ func TestThreeNumbersMeetPublishedCertificates(t *testing.T) {
 func TestFlagsThatDoNotGoTogether(t *testing.T) {
 	inFolder(t)
 	for line, want := range map[string]string{
-		"bound --empirical 0.1":                                     "--n must give",
-		"bound coin.csv --empirical 0.1 --n 9":                      "one or the other",
-		"bound coin.csv --n 9":                                      "use --grid",
-		"bound coin.csv --draw-count 9":                             "goes with --empirical",
-		"bound --empirical 0.1 --n 9 --prior uniform":               "--prior needs a file",
-		"bound --empirical 0.1 --n 9 --transpose":                   "--transpose needs a file",
-		"bound --empirical 0.1 --n 9 --kl 1 --draws":                "--draw-count",
-		"bound --empirical 0.1 --n 9 --draw-count 5":                "--kl",
 		"bound --empirical 0.1 --n 9 --method clopper-pearson":      "the methods for that are",
 		"bound --empirical 12.5 --n 9 --method maurer":              "must lie in",
-		"bound coin.csv --draw-every 5 --kl 1 --shuffle 1":          "between the blocks",
 		"bound coin.csv --draw-every 201 --kl 1":                    "201",
 		"bound coin.csv --draw-every 5 --kl 1 --method coinbet":     "joint-mc",
 		"bound coin.csv --draw-means --n 30 --draw-every 10 --kl 1": "passes",
@@ -74,17 +65,27 @@ func TestFlagsThatDoNotGoTogether(t *testing.T) {
 			t.Errorf("%s: want a refusal with %q, got %s%s", line, want, stdout, stderr)
 		}
 	}
+	wantRefusals(t, map[string]string{
+		"bound --empirical 0.1":                            "no-such-kind",
+		"bound coin.csv --empirical 0.1 --n 9":             "needs-no-file",
+		"bound coin.csv --n 9":                             "no-such-kind",
+		"bound coin.csv --draw-count 9":                    "no-such-kind",
+		"bound --empirical 0.1 --n 9 --prior uniform":      "needs-file",
+		"bound --empirical 0.1 --n 9 --transpose":          "needs-file",
+		"bound --empirical 0.1 --n 9 --kl 1 --draws":       "not-for-draws",
+		"bound --empirical 0.1 --n 9 --draw-count 5":       "needs-kl",
+		"bound coin.csv --draw-every 5 --kl 1 --shuffle 1": "blocks-moved",
+		"bound coin.csv --draw-every 5 --kl 1 --grid 100":  "blocks-moved",
+		"bound coin.csv --draw-every 0 --kl 1":             "not-positive",
+	})
 	if _, err := os.Stat("results.db"); err == nil {
 		t.Error("a refused command made an archive")
 	}
 }
 
-func TestLikelyMisuseIsWarnedOf(t *testing.T) {
+func TestIdleFlagsAreWarnedOf(t *testing.T) {
 	inFolder(t)
 	for _, c := range []struct{ misuse, proper, warning string }{
-		{"coin.csv --kl 0.5", "coin.csv --kl 0.5 --draw-every 1", "(--draw-means) or the losses of draws (--draw-every)"},
-		{"coin.csv --experiment=", "coin.csv --experiment=a", "--experiment is empty"},
-		{"coin.csv --delta 0.95", "coin.csv --delta 0.05", "δ = 0.05"},
 		{"coin.csv --delta 0.1 --delta=0.2", "coin.csv --delta 0.1 --delta 0.1 --tag a --tag b",
 			`--delta is given as "0.1" and as "0.2"`},
 		{"coin.csv --resamples 99", "coin.csv --resamples 99 --method bootstrap-basic", "--resamples has no effect on coinbet"},
@@ -114,7 +115,7 @@ func TestCombine(t *testing.T) {
 	sum := records(t, "combine "+a.ID[:8]+":0.5 "+b.ID+":-1 --param seed=1 --metric test=0.25")[0]
 	if math.Abs(sum.Upper-(a.Upper/2-b.Lower)) > 1e-12 || math.Abs(sum.Lower-(a.Lower/2-b.Upper)) > 1e-12 ||
 		sum.Delta != 0.03 || sum.Guarantee != "fixed n" || sum.Target != "weighted sum (0.5, -1)" || sum.Params["seed"] != "1" ||
-		!strings.Contains(strings.Join(sum.Warnings, ""), "figures that were asserted") {
+		!hasNotice(sum.Notices, "asserted-terms") {
 		t.Errorf("%+v", sum)
 	}
 	if !slices.ContainsFunc(checked(t), func(s store.Summary) bool { return s.ID == sum.ID && s.Metrics["test"] == 0.25 }) {

@@ -69,13 +69,13 @@ func piped(name string) io.Reader { return bytes.NewReader(must(os.ReadFile(name
 
 func TestCompareGivesOneAnswerHoweverTheModelsAreSaved(t *testing.T) {
 	withModels(t)
-	for _, flags := range []string{"", "--stop", "--shuffle 3", "--stop --shuffle 3"} {
+	for _, flags := range []string{"", "--stop --in-order", "--shuffle 3", "--stop --shuffle 3"} {
 		want := compared(t, nil, "both.csv "+flags)[0]
 		if want.Verdict != coinbet.Better || want.Target != "new − old" || want.Method != "mixture" {
 			t.Fatalf("%s: got %+v", flags, want)
 		}
-		for _, files := range []string{"old.csv new.csv", "old.txt new.txt", "old.csv new.txt", "old.csv new.jsonl --loss loss"} {
-			if got := compared(t, nil, files+" "+flags)[0]; got.ID != want.ID {
+		for _, files := range []string{"old.csv new.csv", "old.txt new.txt", "old.csv new.txt --by-position", "old.csv new.jsonl --loss loss"} {
+			if got := compared(t, nil, files+" "+flags)[0]; got.Upper != want.Upper || got.N != want.N {
 				t.Errorf("%s %s: got %+v, want %+v", files, flags, got, want)
 			}
 		}
@@ -101,7 +101,7 @@ func TestCompareOrdersAndChargesPickedColumns(t *testing.T) {
 		t.Errorf("got %+v", r)
 	}
 	all, picked := compared(t, nil, "fashion.csv"), compared(t, nil, "fashion.csv --columns logistic,network")
-	if len(all) != 3 || len(picked) != 1 || picked[0].ID != all[0].ID || picked[0].Pairs != 3 || picked[0].TotalDelta != 0.05 {
+	if len(all) != 3 || len(picked) != 1 || picked[0].Upper != all[0].Upper || picked[0].Delta != 0.05 || picked[0].Pairs != 3 || picked[0].TotalDelta != 0.05 {
 		t.Errorf("all pairs are %+v, and the picked one %+v", all, picked)
 	}
 }
@@ -128,12 +128,12 @@ func TestStopEndsWhileThePipeIsStillOpen(t *testing.T) {
 func TestCompareSaysWhatItAssumes(t *testing.T) {
 	withModels(t)
 	for line, want := range map[string]string{
-		"both.csv":                    "new is better than old",
-		"both.csv --higher-is-better": "new is worse than old",
-		"old.csv old.csv":             "not yet told apart",
-		"old.csv new.txt":             "new.txt has no row labels",
-		"both.csv --stop":             "use --shuffle",
-		"fashion.csv --columns 1,3":   "say so with --planned",
+		"both.csv":                                      "new is better than old",
+		"both.csv --higher-is-better":                   "new is worse than old",
+		"old.csv old.csv":                               "not yet told apart",
+		"both.csv --side upper --higher-is-better":      "new is worse than old",
+		"both.csv --side lower":                         "new is not shown to be worse than old",
+		"fashion.csv --columns 1,3":                     "say so with --planned",
 		"old.csv new.csv --by-position --method gaffke": "Method gaffke (fixed n)",
 	} {
 		stdout, stderr, status := run(t, "compare "+line)

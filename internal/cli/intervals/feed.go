@@ -75,13 +75,13 @@ func feedTable(ctx context.Context, out *output, paths []string, losses *coinbet
 }
 
 func (f *requestFlags) feedStream(ctx context.Context, out *output, paths []string, of lossfile.Hypotheses,
-	scan coinbet.Scanner) *feed {
+	scan func(visit func(rows []float64) error) error) *feed {
 	rows := &feed{m: of.M(), description: f.direction.apply(of.Description()), out: out, paths: paths}
 	rows.description.Reading = f.files.Choices()
 	return rows.start(ctx, scan)
 }
 
-func (f *feed) start(ctx context.Context, scan coinbet.Scanner) *feed {
+func (f *feed) start(ctx context.Context, scan func(visit func(rows []float64) error) error) *feed {
 	f.rows = make(chan []float64, max(1, 4096/f.m))
 	go func() {
 		defer close(f.rows)

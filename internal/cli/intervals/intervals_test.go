@@ -3,6 +3,7 @@ package intervals
 import (
 	"bytes"
 	"encoding/json"
+	"io"
 	"math"
 	"os"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/methods"
 	"github.com/coinbet/coinbet/pkg/store"
 )
@@ -44,7 +46,11 @@ func inFolder(t *testing.T) {
 	for _, name := range []string{"breast_cancer_brier.csv", "digits_brier.npy"} {
 		files[name] = string(must(os.ReadFile("../../../pkg/datasets/data/" + name)))
 	}
+	for _, name := range []string{"accuracies.csv", "uneven_groups.csv", "sorted.csv"} {
+		files["faults/"+name] = string(must(os.ReadFile("testdata/" + name)))
+	}
 	t.Chdir(t.TempDir())
+	must(0, os.Mkdir("faults", 0o700))
 	for name, content := range files {
 		if err := os.WriteFile(name, []byte(content), 0o600); err != nil {
 			t.Fatal(err)
@@ -56,6 +62,33 @@ func run(t *testing.T, line string) (stdout, stderr string, status int) {
 	var out, errs bytes.Buffer
 	status = shell.Run(t.Context(), program(), strings.Fields(line), nil, &out, &errs)
 	return out.String(), errs.String(), status
+}
+
+// refusal returns the code and the options of a command's failure.
+func refusal(t *testing.T, line string) notice.Notice {
+	t.Helper()
+	cmd := program()
+	cmd.SetArgs(strings.Fields(line))
+	cmd.SetOut(io.Discard)
+	cmd.SetErr(io.Discard)
+	err := cmd.ExecuteContext(t.Context())
+	if err == nil {
+		t.Errorf("%s was not refused", line)
+	}
+	return notice.Of(err)
+}
+
+func wantRefusals(t *testing.T, codes map[string]string) {
+	t.Helper()
+	for line, want := range codes {
+		if got := refusal(t, line); got.Code != want {
+			t.Errorf("%s: got the code %q (%v), want %q", line, got.Code, got, want)
+		}
+	}
+}
+
+func hasNotice(notices []notice.Notice, code string) bool {
+	return slices.ContainsFunc(notices, func(n notice.Notice) bool { return n.Code == code })
 }
 
 func records(t *testing.T, line string) (all []record) {
@@ -81,7 +114,7 @@ func stored(t *testing.T) (runs []store.Run) {
 	defer func() { must(0, archive.Close()) }()
 	for _, summary := range must(archive.List(store.Filter{})) {
 		r := must(archive.Get(summary.ID))
-		if err := methods.Verify(t.Context(), r.Result); err != nil {
+		if err := must(methods.Lookup(r.Method)).Verify(t.Context(), r.Result); err != nil {
 			t.Errorf("%s: %v", r.Method, err)
 		}
 		runs = append(runs, r)
@@ -167,63 +200,73 @@ func TestRefusalsNameTheCauseAndStoreNothing(t *testing.T) {
 		"bound missing.csv":                         "missing.csv",
 		"bound nan.csv --prior uniform":             "line 3",
 		"bound wide.csv":                            "3.25",
-		"bound pair.csv":                            "--prior",
-		"bound pair.csv --columns a":                "2 columns",
 		"bound pair.csv --kl -1":                    "KL is -1",
 		"bound pair.csv --kl 1 --prior uniform":     "not both",
 		"bound pair.csv --kl 1 --weights short.txt": "0.9",
 		"bound pair.csv --kl 1 --weights=":          "give a file",
-		"bound coin.csv --delta 0":                  "(0, 1]",
+		"bound coin.csv --delta 0":                  "(0, 0.5]",
 		"bound coin.csv --side top":                 "both, upper or lower",
 		"bound coin.csv --grid 2^1..2^15":           "only 200 rows",
 		"bound coin.csv --grid x":                   "--grid",
-		"bound coin.csv --method coinbet,magic":     `no method "magic"`,
-		"bound coin.csv --method dual-mc":           "--draws",
 
-		"bound pair.csv --prior uniform --method hoeffding":             "ignores KL",
-		"bound pair.csv --prior uniform --columns a --method hoeffding": "ignores KL",
-		"bound wide.csv --range 0,4 --method clopper-pearson":           "0 or 1",
-		"bound pair.csv --draws":                                        "--kl",
-		"bound pair.csv --draws --prior uniform":                        "no prior",
-		"bound pair.csv --draws --kl 1 --weights six.txt":               "equal weights",
-		"bound pair.csv --draws --kl 1 --method maurer":                 "not valid on draws",
-		"optimize pair.csv --out pair.csv":                              "would overwrite",
-		"sequence coin.csv --method maurer":                             "not uniform over n",
-		"sequence pair.csv --draws --kl 1":                              "uniform over n",
-		"sequence pair.csv":                                             "--prior",
-		"sequence coin.csv --every 0":                                   "at least 1",
-		"sequence nan.csv --prior uniform":                              "line 3",
-		"sequence sorted.csv":                                           "not an i.i.d. sample",
+		"sequence coin.csv --every 0":      "at least 1",
+		"sequence nan.csv --prior uniform": "line 3",
 	} {
 		if _, stderr, status := run(t, line); status == 0 || !strings.Contains(stderr, want) {
 			t.Errorf("%s: status %d and %q, want %q", line, status, stderr, want)
 		}
 	}
+	wantRefusals(t, map[string]string{
+		"bound pair.csv":                                                "needs-prior",
+		"bound pair.csv --columns a":                                    "needs-prior",
+		"bound coin.csv --method coinbet,magic":                         "no-such-method",
+		"bound coin.csv --method dual-mc":                               "needs-draws",
+		"bound pair.csv --prior uniform --method hoeffding":             "ignores-kl",
+		"bound pair.csv --prior uniform --columns a --method hoeffding": "ignores-kl",
+		"bound wide.csv --range 0,4 --method clopper-pearson":           "not-binary",
+		"bound pair.csv --draws":                                        "needs-kl",
+		"bound pair.csv --draws --prior uniform":                        "weighted-draws",
+		"bound pair.csv --draws --kl 1 --weights six.txt":               "weighted-draws",
+		"bound pair.csv --draws --kl 1 --method maurer":                 "not-for-draws",
+		"optimize pair.csv --out pair.csv":                              "replaces-source",
+		"sequence coin.csv --method maurer":                             "fixed-n",
+		"sequence pair.csv --draws --kl 1":                              "fixed-n",
+		"sequence pair.csv":                                             "needs-prior",
+		"sequence sorted.csv --in-order":                                "empty-intersection",
+		"bound pair.csv --kl 1":                                         "columns-unexplained",
+		"bound coin.csv --kl 0.5":                                       "columns-unexplained",
+		"sequence pair.csv --kl 1":                                      "columns-unexplained",
+		"bound wide.csv --range 0,3.25":                                 "range-from-data",
+		"sequence wide.csv --range 0,3.25":                              "range-from-data",
+		"bound sorted.csv --grid 200,600 --in-order":                    "sorted-rows",
+		"bound coin.csv --delta 0.95":                                   "delta-too-large",
+		"bound coin.csv --experiment=":                                  "empty-name",
+		"bound coin.csv --db pair.csv":                                  "archive-unusable",
+		"bound coin.csv --db no/such.db":                                "archive-unusable",
+	})
 	if _, err := os.Stat("results.db"); err == nil {
 		t.Error("a refused command made an archive")
 	}
 }
 
-func TestWarningsArePrintedAndStored(t *testing.T) {
-	for line, want := range map[string]string{
-		"bound coin.csv":                  "chosen before",
-		"bound pair.csv --kl 1":           "--draws",
-		"bound wide.csv --range 0,3.25":   "equals the largest loss",
-		"bound sorted.csv --grid 200,600": "--shuffle",
-		"sequence pair.csv --kl 1":        "--draws",
+func TestNoticesArePrintedOnceAndStored(t *testing.T) {
+	for line, code := range map[string]string{
+		"bound short.txt --method coinbet,maurer":               "chosen-in-advance",
+		"bound pair.csv --prior uniform --grid 2,3 --in-order": "in-order",
+		"sequence pair.csv --prior uniform --in-order":         "in-order",
 	} {
 		t.Run(line, func(t *testing.T) {
 			inFolder(t)
 			stdout, stderr, status := run(t, line)
-			if status != 0 || strings.Count(stderr, want) != 1 || strings.Contains(stdout, want) ||
-				!strings.Contains(strings.Join(stored(t)[0].Warnings, ""), want) {
-				t.Errorf("status %d, want %q once:\n%s%s", status, want, stdout, stderr)
+			if status != 0 || strings.Count(stderr, "warning:") != 1 || strings.Contains(stdout, "warning:") ||
+				!hasNotice(stored(t)[0].Notices, code) {
+				t.Errorf("status %d, want %q once:\n%s%s", status, code, stdout, stderr)
 			}
 		})
 	}
 	inFolder(t)
 	for _, line := range []string{"bound pair.csv --kl 1 --weights six.txt", "bound pair.csv --kl 1 --weights uniform",
-		"bound pair.csv --prior uniform --columns b"} {
+		"bound pair.csv --prior uniform --columns b", "bound pair.csv --prior uniform --range 0,0.9"} {
 		if _, stderr, status := run(t, line); status != 0 || strings.Contains(stderr, "warning") {
 			t.Errorf("%s: %s", line, stderr)
 		}
@@ -241,13 +284,5 @@ func TestOptimalWeightsGiveTheSameIntervalInBound(t *testing.T) {
 	if stdout, _, _ := run(t, "optimize breast_cancer_brier.csv"); !strings.Contains(stdout,
 		"\n"+best.Names[slices.Index(best.Weights, slices.Max(best.Weights))]) {
 		t.Errorf("the columns' names are missing:\n%s", stdout)
-	}
-}
-
-func TestABrokenArchiveDoesNotLoseTheFigures(t *testing.T) {
-	inFolder(t)
-	stdout, stderr, status := run(t, "bound coin.csv --db pair.csv")
-	if status == 0 || !strings.Contains(stdout, "coinbet") || !strings.Contains(stderr, "nothing was stored") {
-		t.Errorf("status %d:\n%s%s", status, stdout, stderr)
 	}
 }

@@ -18,7 +18,7 @@ func TestSequenceNarrowsAndStoresItsLastInterval(t *testing.T) {
 		lines[2].Lower < lines[1].Lower || lines[2].Upper > lines[1].Upper {
 		t.Fatalf("got %+v", lines)
 	}
-	if r := stored(t)[0]; !r.Request.Running || r.Lower != lines[2].Lower || r.Upper != lines[2].Upper || *r.Shuffle != 7 {
+	if r := stored(t)[0]; !r.Request.Running || r.Lower != lines[2].Lower || r.Upper != lines[2].Upper || *r.Description.Shuffle != 7 {
 		t.Errorf("stored %v", r)
 	}
 	if lines := records(t, "sequence coin.csv --grid 2^2..2^3"); len(lines) != 3 || lines[1].N != 8 {

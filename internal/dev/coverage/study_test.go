@@ -45,7 +45,7 @@ func TestValidMethodsCoverAndInvalidOnesAreCaught(t *testing.T) {
 		withoutStep3.Name, passedOff(mc.Joint).Name,
 	}
 	for _, m := range methods.All() {
-		if finiteSample(m) && m.Name != coinbet.Combination.Name { // a sum has no data of its own
+		if finiteSample(m) {
 			wanted = append(wanted, m.Name)
 		}
 	}
