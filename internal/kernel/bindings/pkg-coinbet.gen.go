@@ -77,7 +77,6 @@ func init() {
 				"Request":            reflect.TypeFor[q.Request](),
 				"Result":             reflect.TypeFor[q.Result](),
 				"Results":            reflect.TypeFor[q.Results](),
-				"Scanner":            reflect.TypeFor[q.Scanner](),
 				"Sequence":           reflect.TypeFor[q.Sequence](),
 				"Side":               reflect.TypeFor[q.Side](),
 				"Target":             reflect.TypeFor[q.Target](),

@@ -22,6 +22,7 @@ func init() {
 				"DiagonalNormal":     reflect.ValueOf(q.DiagonalNormal),
 				"EachExample":        reflect.ValueOf(q.EachExample),
 				"Erf":                reflect.ValueOf(q.Erf),
+				"FullGaussianKL":     reflect.ValueOf(q.FullGaussianKL),
 				"GaussianKL":         reflect.ValueOf(q.GaussianKL),
 				"Methods":            reflect.ValueOf(q.Methods),
 				"Normal":             reflect.ValueOf(q.Normal),
@@ -34,15 +35,11 @@ func init() {
 				"Sampler": reflect.TypeFor[q.Sampler](),
 			},
 			Vars: map[string]reflect.Value{
-				"Algorithm1":          reflect.ValueOf(&q.Algorithm1),
-				"Algorithm1AsPrinted": reflect.ValueOf(&q.Algorithm1AsPrinted),
-				"Algorithm2":          reflect.ValueOf(&q.Algorithm2),
-				"Algorithm2AsPrinted": reflect.ValueOf(&q.Algorithm2AsPrinted),
-				"BlockMeansInput":     reflect.ValueOf(&q.BlockMeansInput),
-				"Dual":                reflect.ValueOf(&q.Dual),
-				"Joint":               reflect.ValueOf(&q.Joint),
-				"NestedKL":            reflect.ValueOf(&q.NestedKL),
-				"PassesInput":         reflect.ValueOf(&q.PassesInput),
+				"BlockMeansInput": reflect.ValueOf(&q.BlockMeansInput),
+				"Dual":            reflect.ValueOf(&q.Dual),
+				"Joint":           reflect.ValueOf(&q.Joint),
+				"NestedKL":        reflect.ValueOf(&q.NestedKL),
+				"PassesInput":     reflect.ValueOf(&q.PassesInput),
 			},
 		}
 	})
