@@ -4,7 +4,15 @@ package migrations
 
 import "embed"
 
-// Files holds the numbered SQL files.
-//
 //go:embed *.sql
-var Files embed.FS
+var files embed.FS
+
+// Steps returns the text of each file, in order.
+func Steps() (steps []string) {
+	entries, _ := files.ReadDir(".") // embedded files are always there
+	for _, entry := range entries {
+		step, _ := files.ReadFile(entry.Name())
+		steps = append(steps, string(step))
+	}
+	return steps
+}

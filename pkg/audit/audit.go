@@ -77,7 +77,7 @@ func replayOnTable(ctx context.Context, method coinbet.Method, r store.Run) erro
 	if err != nil {
 		return err
 	}
-	return agree(r.Result, fresh)
+	return agree(r, fresh)
 }
 
 func replayOnModel(ctx context.Context, method coinbet.Method, r store.Run, model mc.Model) error {
@@ -88,14 +88,14 @@ func replayOnModel(ctx context.Context, method coinbet.Method, r store.Run, mode
 	if err != nil {
 		return err
 	}
-	return agree(r.Result, fresh)
+	return agree(r, fresh)
 }
 
-func agree(stored, fresh coinbet.Result) error {
+func agree(stored store.Run, fresh coinbet.Result) error {
 	if stored.Guarantee != fresh.Guarantee {
 		return fmt.Errorf("its guarantee is stored as %q, but is %q", stored.Guarantee, fresh.Guarantee)
 	}
-	if err := store.Compare(stored, fresh); err != nil {
+	if err := stored.Compare(fresh); err != nil {
 		return fmt.Errorf("%w when computed afresh", err)
 	}
 	return nil

@@ -80,15 +80,15 @@ func (set *caveats) addRun(r *run) {
 	case coinbet.Asymptotic:
 		set.add(caveat{kind: asymptotic})
 	}
-	if r.Delta != r.RequestedDelta {
-		set.add(caveat{asPrinted, fmt.Sprintf("%s, not %s", short(r.Delta), short(r.RequestedDelta))})
+	if r.Delta != r.Request.Delta {
+		set.add(caveat{asPrinted, fmt.Sprintf("%s, not %s", short(r.Delta), short(r.Request.Delta))})
 	}
 	switch {
 	case r.recorded():
 		set.add(caveat{unchecked, recordedSource(r)})
 	case r.scenario.Regenerable: // a built-in scenario computes its own KL
 	default:
-		if r.KLAsserted {
+		if r.Request.Posterior.Asserted {
 			set.add(caveat{kind: assertedKL})
 		}
 		if len(r.Settings)+len(r.Figures) > 0 {
@@ -116,8 +116,8 @@ func recordedSource(r *run) string {
 	for _, name := range slices.Sorted(maps.Keys(r.Settings)) {
 		facts = append(facts, strings.TrimSuffix(r.Settings[name], "."))
 	}
-	if r.Side != coinbet.Both {
-		facts = append(facts, string(r.Side)+" end only")
+	if r.Request.Side != coinbet.Both {
+		facts = append(facts, string(r.Request.Side)+" end only")
 	}
 	return strings.Join(facts, "; ")
 }

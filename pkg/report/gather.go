@@ -143,10 +143,10 @@ func (runs Runs) gather(how grouping) (*census, error) {
 
 func (g *gatherer) add(r *run) error {
 	if g.unlisted[r.Method] {
-		r.request.Seed, r.request.Tuning = r.Seed, r.Tuning
+		r.request.Seed, r.request.Tuning = r.Request.Seed, r.Request.Tuning
 	}
 	order := g.levels.read(r)
-	if !r.KLAsserted && !r.recorded() {
+	if !r.Request.Posterior.Asserted && !r.recorded() {
 		g.levels[keyKL] = numberLevel(g.settledKL(r))
 	}
 	if r.Scenario != nil && g.pooled[keySeed] {
@@ -253,7 +253,7 @@ func (g *gatherer) describe(r *run, order []key, group *group) {
 		g.truth = math.NaN()
 	}
 	g.all.add(g.levels, order, r.recorded())
-	g.marked, g.hasColumns = g.marked || r.marked(), g.hasColumns || r.Kind == "table" || r.Draws
+	g.marked, g.hasColumns = g.marked || r.marked(), g.hasColumns || r.Kind == "table" || r.Request.Posterior.Draws
 	for name := range r.Params {
 		if k := paramKey(name); k.isParam() {
 			g.params[k] = true

@@ -65,13 +65,13 @@ func (l levels) read(r *run) []key {
 	if r.Scenario != nil {
 		l[keyScenarioVersion] = level{text: cmp.Or(r.scenario.Version, unversioned)}
 	}
-	l[keyTarget], l[keyRange] = level{text: r.Target.String(), detail: r.Target.Name}, level{text: unitRange}
-	if low, high := r.Range.Ends(); low != 0 || high != 1 {
+	l[keyTarget], l[keyRange] = level{text: r.Description.Target.String(), detail: r.Description.Target.Name}, level{text: unitRange}
+	if low, high := r.Description.Range.Ends(); low != 0 || high != 1 {
 		l[keyRange] = level{text: "[" + full(low) + ", " + full(high) + "]"}
 	}
-	l[keyDelta], l[keySide] = numberLevel(r.RequestedDelta), level{text: string(r.Side)}
+	l[keyDelta], l[keySide] = numberLevel(r.Request.Delta), level{text: string(r.Request.Side)}
 	l[keyMethod], l[keyGuarantee] = level{text: r.Method}, level{text: string(r.Guarantee)}
-	if r.Running {
+	if r.Request.Running {
 		l[keyRunning] = level{text: "running intersection"}
 	}
 	l[keyN], l[keyKL], l[keyInput] = countLevel(r.N), numberLevel(r.KL), level{text: r.TableHash}
@@ -81,7 +81,7 @@ func (l levels) read(r *run) []key {
 		l[keyTuning], l[keyVersion] = level{text: r.request.Tuning.String()}, numberLevel(float64(r.MethodVersion))
 	}
 	l[keyRepetition] = numberLevel(float64(r.scenario.Repetition))
-	l[keySeed] = level{text: strconv.FormatUint(r.Seed, 10), number: float64(r.Seed), numeric: true}
+	l[keySeed] = level{text: strconv.FormatUint(r.Request.Seed, 10), number: float64(r.Request.Seed), numeric: true}
 	var params []key
 	for name, value := range r.Params {
 		k := paramKey(name)

@@ -66,7 +66,7 @@ func (runs Runs) SaveRaw(path string, options TableOptions) error {
 
 // record returns the columns that every run has, and then those that any of the selected runs has.
 func (r *run) record(has store.Inventory, timed bool) record {
-	low, high := r.Range.Ends()
+	low, high := r.Description.Range.Ends()
 	n, m, repetition, dataSeed := float64(r.N), float64(r.M), math.NaN(), ""
 	if r.N == 0 {
 		n = math.NaN()
@@ -89,12 +89,12 @@ func (r *run) record(has store.Inventory, timed bool) record {
 		textField("experiment", r.Experiment), textField("method", r.Method),
 		numberField("n", n), numberField("m", m), numberField("delta", r.Delta), numberField("kl", r.KL),
 		numberField("empirical", r.Empirical), numberField("lower", r.Lower), numberField("upper", r.Upper),
-		textField("guarantee", string(r.Guarantee)), textField("side", string(r.Side)),
-		numberField("requested_delta", r.RequestedDelta),
-		flagField("kl_asserted", r.KLAsserted), flagField("draws", r.Draws), flagField("running", r.Running),
+		textField("guarantee", string(r.Guarantee)), textField("side", string(r.Request.Side)),
+		numberField("requested_delta", r.Request.Delta),
+		flagField("kl_asserted", r.Request.Posterior.Asserted), flagField("draws", r.Request.Posterior.Draws), flagField("running", r.Request.Running),
 		numberField("range_low", low), numberField("range_high", high),
-		numberField("method_version", float64(r.MethodVersion)), textField("tuning", r.Tuning.String()),
-		textField(unlessParam("seed", "method_seed"), strconv.FormatUint(r.Seed, 10)),
+		numberField("method_version", float64(r.MethodVersion)), textField("tuning", r.Request.Tuning.String()),
+		textField(unlessParam("seed", "method_seed"), strconv.FormatUint(r.Request.Seed, 10)),
 		textField("scenario", r.scenario.Name), textField("parameters", r.scenario.Parameters),
 		numberField(unlessParam("repetition", "sweep_repetition"), repetition),
 		textField("data_seed", dataSeed), numberField("true_mean", r.trueMean()), textField("input_hash", r.InputHash),
@@ -107,7 +107,7 @@ func (r *run) record(has store.Inventory, timed bool) record {
 		fields.add(textField(string(keyScenarioVersion), r.scenario.Version))
 	}
 	if has.Targets {
-		fields.add(textField(string(keyTarget), r.Target.String()))
+		fields.add(textField(string(keyTarget), r.Description.Target.String()))
 	}
 	if has.Kinds {
 		fields.add(textField(string(keyInputKind), r.kind()), textField(string(keySettings), r.Settings.String()),

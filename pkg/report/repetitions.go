@@ -82,7 +82,7 @@ func (g *gatherer) findConflict(r *run, order []key) {
 	for _, k := range order {
 		l := g.levels[k]
 		if i := slices.Index(dataKeys[:], k); i >= 0 && !g.pooled[k] {
-			if k != keyKL || r.KLAsserted { // a computed KL follows from the posterior
+			if k != keyKL || r.Request.Posterior.Asserted { // a computed KL follows from the posterior
 				own.data[i] = maphash.Comparable(hashSeed, l)
 			}
 			l = g.at[k]
@@ -147,7 +147,7 @@ func (r *run) computation(l levels, order []key, buffer []byte) (computation, []
 		switch k {
 		case keyExperiment, keyScenarioVersion, keyInput, keySeed, keyRepetition:
 		case keyKL:
-			if r.KLAsserted {
+			if r.Request.Posterior.Asserted {
 				name = l[k].appendTo(name, k)
 			}
 		default:
@@ -226,7 +226,7 @@ type stretch struct {
 
 // forgetEarlierStretches bounds the memory: no later run can repeat one of an earlier stretch.
 func (g *gatherer) forgetEarlierStretches(r *run) {
-	own := stretch{r.Experiment, r.scenario.Name, r.scenario.Parameters, r.Method, r.N, r.M, r.RequestedDelta}
+	own := stretch{r.Experiment, r.scenario.Name, r.scenario.Parameters, r.Method, r.N, r.M, r.Request.Delta}
 	if own == g.stretch {
 		return
 	}

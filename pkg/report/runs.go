@@ -40,7 +40,7 @@ var (
 
 // A run is a summary whose scenario and true mean can be read whether it has them or not.
 type run struct {
-	store.Summary
+	store.Run
 	scenario store.Scenario
 	// request holds the seed and the options, as far as the method reads them.
 	request coinbet.Request
@@ -51,7 +51,7 @@ type run struct {
 // Runs is a selection of runs. It reads nothing until a table or figure is asked of it.
 type Runs struct {
 	// walk visits the runs in the order of Store.Each.
-	walk      func(ctx context.Context, visit func(store.Summary) error) error
+	walk      func(ctx context.Context, visit func(store.Run) error) error
 	count     func() (int, error)
 	inventory func() (store.Inventory, error)
 	unstored  bool
@@ -68,7 +68,7 @@ func FromStore(archive *store.Store, filter store.Filter) Runs {
 		return Runs{}
 	}
 	return Runs{
-		walk: func(_ context.Context, visit func(store.Summary) error) error { return archive.Each(filter, visit) },
+		walk: func(_ context.Context, visit func(store.Run) error) error { return archive.Each(filter, visit) },
 		count: func() (int, error) {
 			count, err := archive.Count(filter)
 			if err == nil && count == 0 {
@@ -87,20 +87,20 @@ func FromResults(results coinbet.Results) Runs {
 	summarize := func(ctx context.Context) (store.Summaries, error) {
 		summaries := make(store.Summaries, len(results))
 		for i, r := range results {
-			summary, err := store.Summarize(store.Run{Result: r})
+			summary, err := store.Run{Result: r}.Summary()
 			if err = cmp.Or(err, ctx.Err()); err != nil {
 				return nil, fmt.Errorf("result %d: %w", i+1, err)
 			}
 			summaries[i], summaries[i].Experiment = summary, ""
 		}
-		slices.SortFunc(summaries, func(a, b store.Summary) int {
+		slices.SortFunc(summaries, func(a, b store.Run) int {
 			return cmp.Or(cmp.Compare(a.Method, b.Method), cmp.Compare(a.N, b.N), cmp.Compare(a.M, b.M),
-				cmp.Compare(a.RequestedDelta, b.RequestedDelta), cmp.Compare(a.ID, b.ID))
+				cmp.Compare(a.Request.Delta, b.Request.Delta), cmp.Compare(a.ID, b.ID))
 		})
 		return summaries, nil
 	}
 	return Runs{
-		walk: func(ctx context.Context, visit func(store.Summary) error) error {
+		walk: func(ctx context.Context, visit func(store.Run) error) error {
 			summaries, err := summarize(ctx)
 			for i := 0; i < len(summaries) && err == nil; i++ {
 				err = visit(summaries[i])
@@ -184,8 +184,8 @@ func (runs Runs) each(visit func(*run) error) error {
 	const step = 256
 	var r run
 	seen := 0
-	err = runs.walk(ctx, func(summary store.Summary) error {
-		r = run{Summary: summary, request: whatMethodReads(&summary), unstored: runs.unstored}
+	err = runs.walk(ctx, func(summary store.Run) error {
+		r = run{Run: summary, request: whatMethodReads(&summary), unstored: runs.unstored}
 		if summary.Scenario != nil {
 			r.scenario = *summary.Scenario
 		}
@@ -225,8 +225,8 @@ func methodRank(name string) int {
 
 // whatMethodReads drops a seed and options that changed nothing, which archives of format 1 hold.
 // Of a method or version that is not listed, nothing is known, so nothing is dropped.
-func whatMethodReads(s *store.Summary) coinbet.Request {
-	request := coinbet.Request{Seed: s.Seed, Tuning: s.Tuning}
+func whatMethodReads(s *store.Run) coinbet.Request {
+	request := coinbet.Request{Seed: s.Request.Seed, Tuning: s.Request.Tuning}
 	if all, _ := listedMethods(); methodRank(s.Method) < len(all) {
 		if m := &all[methodRank(s.Method)]; m.Version == s.MethodVersion {
 			return m.Reads(request)
@@ -273,6 +273,6 @@ func (r *run) storedID() string {
 
 // tolerance is how far the run's ends may differ between two processors.
 func (r *run) tolerance() float64 {
-	low, high := r.Range.Ends()
+	low, high := r.Description.Range.Ends()
 	return store.Tolerance * (high - low)
 }

@@ -1,13 +1,8 @@
 package store
 
 import (
-	"crypto/sha256"
-	"database/sql"
 	"database/sql/driver"
-	"encoding/binary"
-	"encoding/hex"
 	"encoding/json"
-	"fmt"
 	"math"
 	"reflect"
 	"strings"
@@ -20,10 +15,9 @@ type optional string
 
 // Scan implements sql.Scanner.
 func (o *optional) Scan(value any) error {
-	var text sql.NullString
-	err := text.Scan(value)
-	*o = optional(text.String)
-	return err
+	text, _ := value.(string) // the tables are STRICT, so all else is NULL
+	*o = optional(text)
+	return nil
 }
 
 // stated is a number that is NULL where it is not stated, which Go spells NaN.
@@ -31,23 +25,21 @@ type stated float64
 
 // Scan implements sql.Scanner.
 func (s *stated) Scan(value any) error {
-	number := sql.NullFloat64{}
-	err := number.Scan(value)
-	if *s = stated(number.Float64); !number.Valid {
+	number, isStated := value.(float64)
+	if *s = stated(number); !isStated {
 		*s = stated(math.NaN())
 	}
-	return err
+	return nil
 }
 
-// size is a sample size that is NULL where it is not stated, which Go spells 0.
+// size is a count that is NULL where it is not stated, which Go spells 0.
 type size int
 
 // Scan implements sql.Scanner.
 func (s *size) Scan(value any) error {
-	var number sql.NullInt64
-	err := number.Scan(value)
-	*s = size(number.Int64)
-	return err
+	number, _ := value.(int64)
+	*s = size(number)
+	return nil
 }
 
 // factsToJSON spells facts by name, or NULL for none.
@@ -68,13 +60,7 @@ func toJSON[T any](list []T) (optional, error) {
 	return optional(text), err
 }
 
-// decode leaves into alone for NULL.
-func (o optional) decode(into any) error {
-	if o == "" {
-		return nil
-	}
-	return json.Unmarshal([]byte(o), into)
-}
+func (o optional) decode(into any) error { return json.Unmarshal([]byte(o), into) }
 
 // columnsOf lists the columns of a row struct, in the order of its fields.
 func columnsOf[Row any]() []string {
@@ -87,12 +73,29 @@ func columnsOf[Row any]() []string {
 	return names
 }
 
+// pointersInto points to the fields of a row struct, in their order.
+func pointersInto[Row any](row *Row) (pointers []any) {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[Row]()) {
+		if !field.Anonymous {
+			pointers = append(pointers, reflect.ValueOf(row).Elem().FieldByIndex(field.Index).Addr().Interface())
+		}
+	}
+	return pointers
+}
+
 // columnList is columnsOf as SQL.
 func columnList[Row any]() string { return strings.Join(columnsOf[Row](), ", ") }
 
 // appendValues appends the fields of a row struct as SQLite holds them: nil, int64, float64 or string.
 func appendValues(values []any, row any) []any {
 	return appendValue(values, reflect.ValueOf(row).Elem())
+}
+
+func appendRows[Row any](values []any, rows []Row) []any {
+	for i := range rows {
+		values = appendValues(values, &rows[i])
+	}
+	return values
 }
 
 func appendValue(values []any, v reflect.Value) []any {
@@ -133,34 +136,10 @@ func appendPresent[Row comparable](values []any, row *Row) []any {
 	if *row == *new(Row) {
 		return values
 	}
-	names := columnsOf[Row]()
 	for i, value := range appendValues(nil, row) {
 		if value != nil {
-			values = append(values, names[i], value)
+			values = append(values, reflect.TypeFor[Row]().Field(i).Tag.Get("db"), value)
 		}
 	}
 	return values
-}
-
-// digestOf is the first 16 bytes of a SHA-256, in hexadecimal. Each value enters as a letter for its type
-// and 8 little-endian bytes: 0 for NULL, the number's bits, or the length of the text, which follows.
-// Archives hold these digests, so the encoding must never change.
-func digestOf(values ...any) string {
-	message := make([]byte, 0, 1024)
-	for _, value := range values {
-		switch v := value.(type) {
-		case nil:
-			message = binary.LittleEndian.AppendUint64(append(message, 'N'), 0)
-		case int64:
-			message = binary.LittleEndian.AppendUint64(append(message, 'I'), uint64(v))
-		case float64:
-			message = binary.LittleEndian.AppendUint64(append(message, 'R'), math.Float64bits(v))
-		case string:
-			message = append(binary.LittleEndian.AppendUint64(append(message, 'T'), uint64(len(v))), v...)
-		default:
-			panic(fmt.Sprintf("store: %T is no type of SQLite", value))
-		}
-	}
-	sum := sha256.Sum256(message)
-	return hex.EncodeToString(sum[:16])
 }

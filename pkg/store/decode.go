@@ -2,7 +2,7 @@ package store
 
 import (
 	"cmp"
-	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -10,62 +10,143 @@ import (
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
-// figures returns the part of a result that Compare reads.
-func (row *runRow) figures() coinbet.Result {
-	r := coinbet.Result{Delta: row.Delta, KL: float64(row.KL), Empirical: float64(row.Empirical), Lower: row.Lower,
-		Upper: row.Upper}
-	if row.RangeLow != 0 || row.RangeHigh != 1 {
-		r.Description.Range = coinbet.Range{Low: row.RangeLow, High: row.RangeHigh}
-	}
-	return r
+// A decoder reads the columns of one run after another. It decodes a list anew only if the last run had another.
+type decoder struct {
+	err error // the first one of the present run
+
+	namesHash, noticesText, warningsText optional
+	names                                []string
+	notices                              []coinbet.Notice
 }
 
-// run returns what the runs table alone holds of a run. After an error it holds what could be read.
-func (row *runRow) run() (Run, error) {
+func (d *decoder) json(text optional, into any) {
+	if text != "" {
+		d.err = cmp.Or(d.err, text.decode(into))
+	}
+}
+
+func (d *decoder) facts(text optional) coinbet.Facts {
+	if text == "" {
+		return nil
+	}
+	var facts coinbet.Facts
+	d.json(text, &facts)
+	return facts
+}
+
+func (d *decoder) seed(text optional) uint64 {
+	seed, err := strconv.ParseUint(string(text), 10, 64)
+	d.err = cmp.Or(d.err, err)
+	return seed
+}
+
+func (d *decoder) lists(rec *record) (names []string, notices []coinbet.Notice) {
+	if d.namesHash != rec.NamesHash {
+		d.namesHash, d.names = rec.NamesHash, nil
+		d.json(rec.names, &d.names)
+	}
+	if d.noticesText != rec.Notices || d.warningsText != rec.Warnings {
+		var stored []storedNotice
+		var warnings []string
+		d.json(rec.Notices, &stored)
+		d.json(rec.Warnings, &warnings)
+		d.noticesText, d.warningsText, d.notices = rec.Notices, rec.Warnings, noticesOfWarnings(warnings)
+		for _, n := range stored {
+			d.notices = append(d.notices, coinbet.Notice{Code: n.Code, Audience: notice.Reader, Note: n.Note, Facts: n.Facts})
+		}
+	}
+	return slices.Clip(d.names), slices.Clip(d.notices)
+}
+
+// rangeOf spells [0, 1] as the zero value, as results do.
+func rangeOf(low, high float64) coinbet.Range {
+	if low == 0 && high == 1 {
+		return coinbet.Range{}
+	}
+	return coinbet.Range{Low: low, High: high}
+}
+
+// summary returns the run as Each gives it, but for its terms' results. After an error it holds what could be read.
+func (rec *record) summary(d *decoder) (Run, error) {
 	r := Run{
-		Result: row.figures(), ID: row.ID, Experiment: row.Experiment, File: string(row.File),
-		Program: row.Program, Platform: row.Platform,
+		ID: rec.ID, Experiment: rec.Experiment, Tags: rec.tags, Params: rec.params, Metrics: rec.metrics,
+		HashOnly: rec.hashOnly, File: string(rec.File), Program: rec.Program, Platform: rec.Platform,
+		InputHash: string(rec.InputHash), TableHash: string(rec.TableHash), PosteriorHash: rec.PosteriorHash,
 	}
-	r.Method, r.MethodVersion, r.Guarantee = row.Method, row.MethodVersion, coinbet.Guarantee(row.Guarantee)
-	r.N, r.M, r.LowerN, r.UpperN = int(row.N), row.M, row.LowerN, row.UpperN
-	r.Budget, r.Elapsed, r.Fingerprint = row.Budget, time.Duration(row.ElapsedNS), string(row.InputHash)
-	r.Kind, r.Description.Target = cmp.Or(string(row.Kind), coinbet.TableInput.Name), coinbet.Target{Name: string(row.Target), Words: string(row.TargetWords)}
-	r.Request = coinbet.Request{
-		Delta: row.RequestedDelta, Side: coinbet.Side(row.Side), Running: row.Running,
-		Posterior: coinbet.Posterior{Asserted: row.KLAsserted, Draws: row.Draws},
+	if rec.InputHash == "" && rec.Scenario == "" {
+		r.InputHash = digestOf(string(rec.Figures), string(rec.Terms))
+		r.TableHash = r.InputHash
 	}
-	if row.KLAsserted {
-		r.Request.Posterior.KL = float64(row.KL)
+	r.Saved, d.err = time.Parse(time.RFC3339, rec.SavedAt)
+	r.Result = coinbet.Result{
+		Method: rec.Method, MethodVersion: rec.MethodVersion, Guarantee: coinbet.Guarantee(rec.Guarantee),
+		Question: string(rec.Question), Input: rec.input(d), Request: rec.request(d),
+		Delta: rec.Delta, KL: float64(rec.KL), Budget: rec.Budget, Conclusions: d.facts(rec.Conclusions),
+		Empirical: float64(rec.Empirical), Lower: rec.Lower, Upper: rec.Upper, LowerN: rec.LowerN, UpperN: rec.UpperN,
+		Elapsed: time.Duration(rec.ElapsedNS),
 	}
-	var err error
-	seed := func(text optional) uint64 {
-		value, parseErr := strconv.ParseUint(string(text), 10, 64)
-		err = cmp.Or(err, parseErr)
-		return value
+	r.Description.Names, r.Notices = d.lists(rec)
+	for _, m := range rec.members {
+		r.Members = append(r.Members, coinbet.Member{
+			Keys: d.facts(m.Keys), Range: rangeOf(m.RangeLow, m.RangeHigh), N: int(m.N), Side: coinbet.Side(m.Side),
+			Target: coinbet.Target{Name: string(m.Target), Words: string(m.TargetWords), Parameters: d.facts(m.TargetParameters)},
+			Share:  m.Share, Empirical: float64(m.Empirical), Lower: m.Lower, Upper: m.Upper, Conclusions: d.facts(m.Conclusions),
+		})
 	}
-	r.Saved, err = time.Parse(time.RFC3339, row.SavedAt)
-	r.Request.Seed = seed(optional(row.Seed))
-	if row.ShuffleSeed != "" {
-		r.Description.Shuffle = new(seed(row.ShuffleSeed))
-	}
-	if row.Scenario != "" {
+	if rec.Scenario != "" {
 		r.Scenario = &Scenario{
-			Name: string(row.Scenario), Parameters: string(row.Parameters), Version: string(row.ScenarioVersion),
-			Seed: seed(row.DataSeed), TrueMean: row.TrueMean, Regenerable: row.InputHash == "", Sampled: row.Sampled,
+			Name: string(rec.Scenario), Parameters: string(rec.Parameters), Version: string(rec.ScenarioVersion),
+			Seed: d.seed(rec.DataSeed), TrueMean: rec.TrueMean, Regenerable: rec.InputHash == "", Sampled: rec.Sampled,
 		}
-		if row.Repetition != nil {
-			r.Scenario.Repetition = *row.Repetition
+		if rec.Repetition != nil {
+			r.Scenario.Repetition = *rec.Repetition
 		}
 	}
-	return r, altered(cmp.Or(err, row.Tuning.decode(&r.Request.Tuning), row.Warnings.decodeNotices(&r.Notices),
-		row.Settings.decode(&r.Settings), row.Figures.decode(&r.Figures), row.Terms.decode(&r.Terms), row.Reading.decode(&r.Description.Reading)))
+	r.widenPicked(rec.Warnings)
+	return r, unreadable(d.err)
 }
 
-// run returns the whole run but its losses and its terms' results, and an error unless its rows are the ones that were
-// saved.
-func (rec *record) run() (Run, error) {
-	r, rowErr := rec.runRow.run()
-	r.Tags, r.Params, r.Metrics = rec.tags, rec.params, rec.metrics
+func (rec *record) input(d *decoder) coinbet.Input {
+	in := coinbet.Input{
+		Kind: cmp.Or(string(rec.Kind), coinbet.TableInput.Name), N: int(rec.N), M: rec.M, Fingerprint: string(rec.InputHash),
+		Settings: d.facts(rec.Settings), Figures: d.facts(rec.Figures),
+		Description: coinbet.Description{
+			Range: rangeOf(rec.RangeLow, rec.RangeHigh), Reading: d.facts(rec.Reading),
+			HigherIsBetter: rec.Better == higher, LowerIsBetter: rec.Better == lower,
+			Target: coinbet.Target{
+				Name: string(rec.Target), Words: string(rec.TargetWords), Parameters: d.facts(rec.TargetParameters),
+			},
+		},
+	}
+	if rec.ShuffleSeed != "" {
+		in.Description.Shuffle = new(d.seed(rec.ShuffleSeed))
+	}
+	d.json(rec.Terms, &in.Terms)
+	return in
+}
+
+func (rec *record) request(d *decoder) coinbet.Request {
+	req := coinbet.Request{
+		Delta: rec.RequestedDelta, Side: coinbet.Side(rec.Side), Running: rec.Running, InOrder: rec.InOrder != 0,
+		Seed: d.seed(optional(rec.Seed)), Settings: d.facts(rec.QuestionSettings),
+		Posterior: coinbet.Posterior{Asserted: rec.KLAsserted, Draws: rec.Draws},
+	}
+	if rec.KLAsserted {
+		req.Posterior.KL = float64(rec.KL)
+	}
+	d.json(rec.Tuning, &req.Tuning)
+	return req
+}
+
+// run returns all that the record holds, and an error unless its rows are the ones that were saved.
+func (rec *record) run(d *decoder) (Run, error) {
+	r, err := rec.summary(d)
+	if err = cmp.Or(rec.intact(), err); err != nil || !rec.whole {
+		return r, err
+	}
+	for i, member := range rec.members {
+		r.Members[i].Proof = string(member.Proof)
+	}
 	for _, part := range rec.parts {
 		r.Parts = append(r.Parts, coinbet.Part{
 			Name: part.Name, Delta: part.Delta, Lower: part.Lower, Upper: part.Upper, Proof: string(part.Proof),
@@ -74,17 +155,15 @@ func (rec *record) run() (Run, error) {
 	if r.Scenario != nil {
 		r.Scenario.Spec = string(rec.spec)
 	}
-	if rec.posterior.Pool != nil {
-		r.Description.Pool = *rec.posterior.Pool
-	}
-	err := cmp.Or(
-		rec.posterior.Weights.decode(&r.Request.Posterior.Weights), rec.posterior.Prior.decode(&r.Request.Posterior.Prior),
-		rec.posterior.Picked.decode(&r.Description.Picked), rec.names.decode(&r.Description.Names), rec.MonteCarlo.decode(&r.MonteCarlo),
-	)
+	r.Description.Pool = int(rec.posterior.Pool)
+	d.json(rec.posterior.Weights, &r.Request.Posterior.Weights)
+	d.json(rec.posterior.Prior, &r.Request.Posterior.Prior)
+	d.json(rec.posterior.Picked, &r.Description.Picked)
+	d.json(rec.MonteCarlo, &r.MonteCarlo)
 	for _, row := range rec.certificates {
 		c := &coinbet.Certificate{Eta: row.Eta, Gap: row.Gap, Outer: row.OuterT, Stop: row.Stop}
-		if err = cmp.Or(err, optional(row.T).decode(&c.T), row.Means.decode(&c.Means)); len(c.T) == 0 {
-			c.T = nil
+		if d.json(row.Means, &c.Means); row.T != "[]" {
+			d.json(optional(row.T), &c.T)
 		}
 		for _, step := range rec.trace {
 			if step.Side == row.Side {
@@ -97,22 +176,5 @@ func (rec *record) run() (Run, error) {
 			r.UpperCertificate = c
 		}
 	}
-	return r, cmp.Or(rec.intact(), rowErr, altered(err))
-}
-
-func (o optional) decodeNotices(into *[]coinbet.Notice) error {
-	var notes []string
-	err := o.decode(&notes)
-	for _, note := range notes {
-		*into = append(*into, notice.ForReader("stored", "%s", note))
-	}
-	return err
-}
-
-// altered blames a value that cannot be read on an edit, since the archive writes none.
-func altered(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%w: %w", ErrAltered, err)
+	return r, unreadable(d.err)
 }

@@ -4,17 +4,16 @@ import (
 	"cmp"
 	"database/sql"
 	"errors"
-	"fmt"
+
+	"github.com/coinbet/coinbet/internal/notice"
 )
 
 // Delete removes the selected runs, with the losses, posteriors and specs that no other run uses,
-// and returns their number. It refuses a filter that selects everything, or that would leave a run without its Terms.
+// and returns their number. It refuses to leave a run without its Terms.
+// The filter needs IDs, since a nil list looks like one that was left out: the method IDs lists those of any filter.
 // What it removes is overwritten in the file, whose space later runs reuse; Compact gives that space back.
 func (s *Store) Delete(f Filter) (deleted int, err error) {
-	if f.IsZero() {
-		return 0, errors.New("deleting needs a filter, such as an experiment or an id; to delete every run, delete the file")
-	}
-	where, args, err := f.where()
+	where, args, err := f.whereToChange()
 	if err != nil {
 		return 0, err
 	}
@@ -55,7 +54,8 @@ func refuseOrphans(tx transaction, where string, args []any) error {
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil
 	}
-	return cmp.Or(err, fmt.Errorf("nothing was deleted: run %s rests on run %s, so delete it first or with it", orphan, term))
+	return cmp.Or(err, notice.Refuse("run-needed",
+		"nothing was deleted: run %s rests on run %s, so delete it first or with it", orphan, term))
 }
 
 // Compact shrinks the file to what it holds. It needs free disk space of twice that size.

@@ -49,7 +49,7 @@ func (r Run) facts() texttable.Table {
 	}
 	req, d := r.Request, r.Description
 	fact(r.ID != "", "id", "%s", r.ID)
-	fact(true, "experiment", "%s", cmp.Or(r.Experiment, DefaultExperiment))
+	fact(true, "experiment", "%s", cmp.Or(r.Experiment, defaultExperiment))
 	fact(len(r.Tags) > 0, "tags", "%s", strings.Join(r.Tags, ", "))
 	fact(len(r.Params) > 0, "parameters", "%s", coinbet.Facts(r.Params))
 	for _, key := range slices.Sorted(maps.Keys(r.Metrics)) {
@@ -57,10 +57,26 @@ func (r Run) facts() texttable.Table {
 	}
 	fact(!d.Target.IsZero(), "target", "%s", d.Target)
 	fact(r.Kind != coinbet.TableInput.Name, "input", "%s", r.Kind)
-	fact(len(r.Settings)+len(r.Figures) > 0, "asserted", "%s", strings.TrimSpace(r.Settings.String()+" "+r.Figures.String()))
+	fact(len(r.Settings)+len(r.Figures) > 0, "asserted", "%s", joined(r.Settings, r.Figures))
 	fact(true, "method", "%s, version %d (%s)", r.Method, r.MethodVersion, r.Guarantee)
-	lower, upper := texttable.Ends(r.Lower, r.Upper, 12, r.Guarantee == coinbet.Unchecked)
-	fact(true, "interval", "[%s, %s]", lower, upper)
+	fact(r.Question != "", "question", "%s", strings.TrimSpace(r.Question+" "+req.Settings.String()))
+	fact(d.HigherIsBetter, "better", "higher")
+	fact(d.LowerIsBetter, "better", "lower")
+	fact(r.Question == "", "interval", "%s", ends(r.Result))
+	for i, one := range r.Intervals()[:len(r.Members)] {
+		m := r.Members[i]
+		fact(true, "member "+strconv.Itoa(i+1), "%s, computed at δ = %.6g: %s", ends(one), m.Share, joined(m.Keys, m.Conclusions))
+	}
+	fact(len(r.Conclusions) > 0, "conclusions", "%s", r.Conclusions)
+	for _, term := range r.Terms {
+		id, intervals := term.ID, term.Result.Intervals()
+		if term.Member > 0 {
+			id += "/" + strconv.Itoa(term.Member)
+		}
+		if i := max(0, term.Member-1); i < len(intervals) {
+			fact(true, "term", "%v × run %s: %s at δ = %.12g", term.Factor, id, ends(intervals[i]), term.Result.Delta)
+		}
+	}
 	fact(req.Side != coinbet.Both, "side", "%s", req.Side)
 	fact(req.Running, "running", "the lower end is from n = %d, the upper from n = %d", r.LowerN, r.UpperN)
 	fact(!math.IsNaN(r.Empirical), "empirical", "%.12g", r.Empirical)
@@ -73,7 +89,7 @@ func (r Run) facts() texttable.Table {
 	fact(!req.Posterior.Asserted && req.Posterior.Prior == nil && r.Guarantee != coinbet.Unchecked && r.KL == 0,
 		"KL", "%v, for one hypothesis chosen in advance", r.KL)
 	fact(r.Budget != 0, "budget", "%v", r.Budget)
-	fact(req.Posterior.Weights == nil && r.M > 1 && r.Terms == nil, "weights", "equal")
+	fact(req.Posterior.Weights == nil && r.M > 1 && !math.IsNaN(r.KL), "weights", "equal")
 	fact(req.Posterior.Weights != nil, "weights", "%s", excerpt("%.6g", req.Posterior.Weights))
 	fact(req.Posterior.Prior != nil, "prior", "%s", excerpt("%.6g", req.Posterior.Prior))
 	fact(d.Names != nil, "columns", "%s", excerpt("%s", d.Names))
@@ -112,10 +128,15 @@ func (r Run) facts() texttable.Table {
 	}
 	fact(r.ID != "", "saved", "%s by coinbet %s on %s", r.Saved.Format(time.RFC3339), r.Program, r.Platform)
 	fact(true, "computed in", "%v", r.Elapsed)
-	for _, warning := range r.Notices {
-		t.Add("note", warning.String())
+	for _, n := range r.Notices {
+		t.Add("note", n.String())
 	}
 	return t
+}
+
+func ends(r coinbet.Result) string {
+	lower, upper := texttable.Ends(r.Lower, r.Upper, 12, r.Guarantee == coinbet.Unchecked)
+	return "[" + lower + ", " + upper + "]"
 }
 
 func (r Run) whereLosses() string {

@@ -22,24 +22,20 @@ const timeLayout = "2006-01-02T15:04:05.000Z"
 // newRecord checks a run and turns it into rows.
 func newRecord(r Run, now time.Time) (*record, error) {
 	rec := &record{tags: slices.Compact(slices.Sorted(slices.Values(r.Tags))), metrics: r.Metrics}
-	for _, tag := range rec.tags {
-		if err := checkName("tag", tag); err != nil {
-			return nil, err
-		}
-	}
 	if err := rec.setInputs(r); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(rec.setResult(r), rec.setOrigin(r, now)); err != nil {
+	rec.setOrigin(r, now)
+	if err := rec.setResult(r); err != nil {
 		return nil, err
 	}
+	proofs := rec.proofs()
+	rec.ProofsHash = optional(digestOf(proofs...))
 	content := rec.content()
-	for _, value := range content {
-		if x, ok := value.(float64); ok && math.IsNaN(x) { // SQLite would take it for NULL
-			return nil, errors.New("it holds a NaN")
-		}
-	}
-	if r.Kind == coinbet.TableInput.Name && r.Question == "" && math.IsNaN(r.KL+r.Empirical) { // only other kinds may leave these unstated
+	isNaN := func(value any) bool { return value != value } //nolint:gocritic,staticcheck // true only of a NaN
+	// SQLite would take a NaN for NULL. That stands for a figure which is not stated, as a table's interval always has them.
+	if slices.ContainsFunc(content, isNaN) || slices.ContainsFunc(proofs, isNaN) ||
+		rec.Kind == "" && r.Question == "" && math.IsNaN(r.KL+r.Empirical) {
 		return nil, errors.New("it holds a NaN")
 	}
 	if !(r.Lower <= r.Upper && r.Delta > 0) || r.KL < 0 {
@@ -51,6 +47,9 @@ func newRecord(r Run, now time.Time) (*record, error) {
 
 func (rec *record) setInputs(r Run) error {
 	req := r.Request
+	if r.share != nil {
+		req.Delta = r.share.delta
+	}
 	switch {
 	case r.Method == "" || r.N < 0 || r.N == 0 && r.Kind == coinbet.TableInput.Name || r.M < 1 || !(req.Delta > 0):
 		return errors.New("it lacks a method, n, m or δ: save what a method's Bound returned")
@@ -58,7 +57,7 @@ func (rec *record) setInputs(r Run) error {
 		return fmt.Errorf("it is for %d × %d losses, but its table has %d × %d", r.N, r.M, r.Losses.N(), r.Losses.M())
 	}
 	rec.inputColumns = inputColumns{
-		Experiment: cmp.Or(r.Experiment, DefaultExperiment), Method: r.Method, MethodVersion: r.MethodVersion,
+		Experiment: cmp.Or(r.Experiment, defaultExperiment), Method: r.Method, MethodVersion: r.MethodVersion,
 		N: size(r.N), M: r.M, RequestedDelta: req.Delta, Side: string(cmp.Or(req.Side, coinbet.Both)),
 		Running: req.Running, Seed: strconv.FormatUint(req.Seed, 10),
 		Draws: req.Posterior.Draws, KLAsserted: req.Posterior.Asserted,
@@ -72,8 +71,7 @@ func (rec *record) setInputs(r Run) error {
 		}
 		rec.Tuning = optional(text)
 	}
-	return cmp.Or(checkName("experiment", rec.Experiment), checkName("method", rec.Method),
-		rec.setClaim(r), rec.setPosterior(r), rec.setData(r))
+	return cmp.Or(r.CheckLabels(), checkName("method", rec.Method), rec.setClaim(r), rec.setPosterior(r), rec.setData(r))
 }
 
 func (rec *record) setClaim(r Run) (err error) {
@@ -88,20 +86,30 @@ func (rec *record) setClaim(r Run) (err error) {
 	if r.Scenario != nil {
 		rec.ScenarioVersion = optional(r.Scenario.Version)
 	}
-	rec.params = r.Params
+	rec.questionColumns = questionColumns{
+		Question: optional(r.Question), QuestionSettings: factsToJSON(r.Request.Settings),
+		TargetParameters: factsToJSON(target.Parameters),
+	}
+	if r.Description.HigherIsBetter {
+		rec.Better = higher
+	} else if r.Description.LowerIsBetter {
+		rec.Better = lower
+	}
+	if r.Request.InOrder && rec.Kind+rec.Question != "" { // a plain table's hash tells the order that its rows were taken in
+		rec.InOrder = 1
+	}
+	rec.names, _ = toJSON(r.Description.Names) // text always encodes
+	rec.NamesHash, rec.params = rec.names.hash(), r.Params
 	rec.Terms, err = toJSON(r.Terms)
-	return cmp.Or(err, CheckLabels(r.Params, r.Metrics))
+	return err
 }
 
 func (rec *record) setPosterior(r Run) error {
 	weights, weightsErr := toJSON(r.Request.Posterior.Weights)
 	prior, priorErr := toJSON(r.Request.Posterior.Prior)
 	picked, pickedErr := toJSON(r.Description.Picked)
-	rec.posterior = posteriorRow{Weights: weights, Prior: prior, Picked: picked}
-	if pool := r.Description.Pool; pool != 0 {
-		rec.posterior.Pool = &pool
-	}
-	rec.PosteriorHash = rec.posterior.hash()
+	rec.posterior = posteriorRow{Weights: weights, Prior: prior, Pool: size(r.Description.Pool), Picked: picked}
+	rec.PosteriorHash = string(rec.posterior.hash())
 	return cmp.Or(weightsErr, priorErr, pickedErr)
 }
 
@@ -111,8 +119,8 @@ func (rec *record) setData(r Run) error {
 		repetition := s.Repetition
 		rec.Scenario, rec.Parameters, rec.Repetition = optional(s.Name), optional(s.Parameters), &repetition
 		rec.DataSeed = optional(strconv.FormatUint(s.Seed, 10))
-		if err := checkName("scenario", s.Name); err != nil || s.Regenerable {
-			return err
+		if s.Regenerable {
+			return nil
 		}
 	}
 	switch {
@@ -149,13 +157,25 @@ func (rec *record) setResult(r Run) (err error) {
 	for i, part := range r.Parts {
 		rec.parts = append(rec.parts, partRow{i + 1, part.Name, part.Delta, part.Lower, part.Upper, optional(part.Proof)})
 	}
-	var notes []string
+	for i, m := range r.Members {
+		low, high := m.Range.Ends()
+		rec.members = append(rec.members, memberRow{memberColumns{
+			Position: i + 1, Keys: factsToJSON(m.Keys), Target: optional(m.Target.Name), TargetWords: optional(m.Target.Words),
+			TargetParameters: factsToJSON(m.Target.Parameters), RangeLow: low, RangeHigh: high, N: size(m.N), Side: string(m.Side),
+			Share: m.Share, Empirical: stated(m.Empirical), Lower: m.Lower, Upper: m.Upper, Conclusions: factsToJSON(m.Conclusions),
+		}, optional(m.Proof)})
+	}
+	var notices []storedNotice
 	for _, n := range r.Notices {
 		if n.Audience == notice.Reader {
-			notes = append(notes, n.Note)
+			notices = append(notices, storedNotice{n.Code, n.Note, n.Facts})
 		}
 	}
-	rec.Warnings, err = toJSON(notes)
+	if r.share != nil {
+		rec.Delta, rec.Warnings, notices = r.share.delta, r.share.warnings, nil
+	}
+	rec.Conclusions = factsToJSON(r.Conclusions)
+	rec.Notices, err = toJSON(notices)
 	return cmp.Or(err, rec.addCertificate(coinbet.Lower, r.LowerCertificate),
 		rec.addCertificate(coinbet.Upper, r.UpperCertificate))
 }
@@ -179,13 +199,12 @@ func (rec *record) addCertificate(side coinbet.Side, c *coinbet.Certificate) err
 	return nil
 }
 
-func (rec *record) setOrigin(r Run, now time.Time) (err error) {
-	rec.names, err = toJSON(r.Description.Names)
+func (rec *record) setOrigin(r Run, now time.Time) {
 	if r.Scenario != nil {
 		rec.spec = optional(r.Scenario.Spec)
 	}
 	rec.originColumns = originColumns{
-		TableHash: rec.InputHash, NamesHash: rec.names.hash(), SpecHash: rec.spec.hash(), File: optional(r.File),
+		TableHash: rec.InputHash, NamesHash: rec.NamesHash, SpecHash: rec.spec.hash(), File: optional(r.File),
 		Program: version.Program(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
 		ElapsedNS: r.Elapsed.Nanoseconds(), SavedAt: now.UTC().Format(timeLayout),
 	}
@@ -196,7 +215,6 @@ func (rec *record) setOrigin(r Run, now time.Time) (err error) {
 	if r.Description.Shuffle != nil {
 		rec.ShuffleSeed = optional(strconv.FormatUint(*r.Description.Shuffle, 10))
 	}
-	return err
 }
 
 func (r Run) sampled() bool {

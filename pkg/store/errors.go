@@ -8,7 +8,7 @@ import (
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
-	"github.com/coinbet/coinbet/internal/wording"
+	"github.com/coinbet/coinbet/internal/notice"
 )
 
 // code returns SQLite's extended result code, whose low byte is the primary one, or 0 for any other error.
@@ -19,13 +19,30 @@ func code(err error) int {
 	return 0
 }
 
-// The Go names that messages use, each with the flag that the command line prints in its place.
-var (
-	optionPath = " (" + wording.Option("store.Open's path", "--db") + ")"
-)
+var optionPath = notice.Option{Go: "store.Open's path", Flag: "db"}
 
-// ErrNoLocks marks an archive on a file system that cannot lock it. Only OpenShard and the sources of Merge work there.
-var ErrNoLocks = errors.New("its file system has no locks, which SQLite needs to share a file")
+// noLocks is the code for a file system that cannot lock an archive. Only OpenShard and the sources of Merge work there.
+const noLocks = "no-locks"
+
+// altered says how a run's rows differ from the ones that were saved.
+func altered(format string, args ...any) error {
+	return notice.Refuse("altered", "it was changed after it was saved: "+format, args...)
+}
+
+func isAltered(err error) bool { return notice.Of(err).Code == "altered" }
+
+// unreadable blames a value that cannot be read on an edit, since the archive writes none.
+func unreadable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return altered("%w", err)
+}
+
+// refused is the error for an altered run that was to be shown.
+func refused(r Run, problem error) error {
+	return fmt.Errorf("run %s: %w; restore the archive from a copy, or delete the run and compute it again", r.ID, problem)
+}
 
 // mayLackLocks reports whether err is how SQLite reports a refused lock: ENOLCK as busy, and ENOSYS as a failed read.
 func mayLackLocks(err error) bool { return busy(err) || code(err)&0xff == sqlite3.SQLITE_IOERR }
@@ -36,8 +53,8 @@ func busy(err error) bool { return code(err)&0xff == sqlite3.SQLITE_BUSY }
 func (s *Store) explain(err error) error {
 	switch extended := code(err); extended & 0xff {
 	case sqlite3.SQLITE_BUSY:
-		return fmt.Errorf("%s has been locked by another program for %v: close that program or let it finish, and try again",
-			s, s.patience)
+		return notice.Refuse("locked", "%s has been locked by another program for %v: close that program or let it finish, "+
+			"and try again", s, s.patience)
 	case sqlite3.SQLITE_NOTADB:
 		return notArchiveError(s.path)
 	case sqlite3.SQLITE_CORRUPT:
@@ -58,8 +75,8 @@ func (s *Store) explain(err error) error {
 		}
 		return readOnlyError(s.path)
 	case sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM:
-		return fmt.Errorf("cannot open %s: the file or its folder is read-only or not yours; "+
-			"change the permissions, or name another file%s", s, optionPath)
+		return notice.Refuse("read-only", "cannot open %s: the file or its folder is read-only or not yours; "+
+			"change the permissions, or name another file (%s)", s, optionPath)
 	case sqlite3.SQLITE_ERROR:
 		if strings.Contains(err.Error(), "no such") || strings.Contains(err.Error(), "no column") {
 			return s.damaged(err.Error())
@@ -69,15 +86,16 @@ func (s *Store) explain(err error) error {
 }
 
 func (s *Store) damaged(detail string) error {
-	return fmt.Errorf("%s is damaged, and was left as it was: restore it from a copy, or name another file%s; SQLite says: %s",
-		s, optionPath, detail)
+	return notice.Refuse("damaged", "%s is damaged, and was left as it was: restore it from a copy, "+
+		"or name another file (%s); SQLite says: %s", s, optionPath, detail)
 }
 
 func readOnlyError(path string) error {
-	return fmt.Errorf("the archive %s or its folder is read-only: make both writable, or name another file%s", path,
-		optionPath)
+	return notice.Refuse("read-only", "the archive %s or its folder is read-only: make both writable, or name another file (%s)",
+		path, optionPath)
 }
 
 func notArchiveError(path string) error {
-	return fmt.Errorf("%s is not a coinbet archive, or its header is damaged: name another file%s", path, optionPath)
+	return notice.Refuse("not-an-archive", "%s is not a coinbet archive, or its header is damaged: name another file (%s)",
+		path, optionPath)
 }

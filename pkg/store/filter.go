@@ -1,15 +1,18 @@
 package store
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/coinbet/coinbet/internal/notice"
 )
 
-// A Filter selects the runs that meet every field that is set. A list is met by any of its entries.
-// The zero value selects all runs.
+// A Filter selects the runs that meet every field that is set. A list is met by any of its entries,
+// so one that is empty and not nil selects nothing. The zero value selects all runs.
 type Filter struct {
 	Experiment string
 	Scenario   string
@@ -32,7 +35,7 @@ type Filter struct {
 type condition struct {
 	name, sql string
 	wanted    any
-	size      int
+	isSet     bool
 }
 
 // withName adds a name, unless it is empty, to a list.
@@ -58,25 +61,25 @@ func (f Filter) conditions() []condition {
 	var set []condition
 	experiments, scenarios := withName(f.Experiments, f.Experiment), withName(f.Scenarios, f.Scenario)
 	for _, c := range []condition{
-		{"experiment", "experiment IN " + wanted, experiments, len(experiments)},
-		{"scenario", "scenario IN " + wanted, scenarios, len(scenarios)},
-		{"scenario version", hasVersion, f.ScenarioVersions, len(f.ScenarioVersions)},
-		{"method", "method COLLATE NOCASE IN " + wanted, f.Methods, len(f.Methods)},
-		{"n", "n IN " + wanted, f.N, len(f.N)},
+		{"experiment", "experiment IN " + wanted, experiments, experiments != nil},
+		{"scenario", "scenario IN " + wanted, scenarios, scenarios != nil},
+		{"scenario version", hasVersion, f.ScenarioVersions, f.ScenarioVersions != nil},
+		{"method", "method COLLATE NOCASE IN " + wanted, f.Methods, f.Methods != nil},
+		{"n", "n IN " + wanted, f.N, f.N != nil},
 		// 6 × 0.05 is not quite the 0.3 that a user types.
 		{"δ", "EXISTS (SELECT 1 FROM json_each(?) WHERE min(abs(requested_delta - value), " +
-			"abs(delta - value)) <= 1e-12 * value)", f.Delta, len(f.Delta)},
-		{"tag", "run IN (SELECT run FROM tags WHERE tag IN " + wanted + ")", f.Tags, len(f.Tags)},
+			"abs(delta - value)) <= 1e-12 * value)", f.Delta, f.Delta != nil},
+		{"tag", "run IN (SELECT run FROM tags WHERE tag IN " + wanted + ")", f.Tags, f.Tags != nil},
 		// Ids are hexadecimal, so those that begin with a prefix lie below the prefix followed by "g".
 		{"id", "run IN (SELECT r.run FROM json_each(?) AS j CROSS JOIN runs AS r ON j.value <> '' AND r.id >= " +
-			"lower(j.value) AND r.id < lower(j.value) || 'g')", f.IDs, len(f.IDs)},
+			"lower(j.value) AND r.id < lower(j.value) || 'g')", f.IDs, f.IDs != nil},
 	} {
-		if c.size > 0 {
+		if c.isSet {
 			set = append(set, c)
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(f.Params)) {
-		set = append(set, condition{"parameter", hasParam, append([]string{key}, f.Params[key]...), 1})
+		set = append(set, condition{"parameter", hasParam, append([]string{key}, f.Params[key]...), true})
 	}
 	return set
 }
@@ -94,9 +97,9 @@ func (f Filter) String() string {
 			text = strings.Replace(text, `",`, `" = `, 1)
 		}
 		if runes := []rune(text); len(runes) > 200 {
-			text = fmt.Sprintf("%s… (%d in all)", string(runes[:70]), c.size)
+			text = string(runes[:70]) + "…"
 		}
-		parts = append(parts, c.name+" "+text)
+		parts = append(parts, c.name+" "+cmp.Or(text, "in an empty list"))
 	}
 	if len(parts) == 0 {
 		return "all runs"
@@ -118,9 +121,13 @@ func (f Filter) where() (string, []any, error) {
 	return clause, args, nil
 }
 
-// numbers returns the keys of the selected runs, in the given order.
-func (s *Store) numbers(f Filter, order string) ([]int64, error) {
-	return selectColumn[int64](s, "run", f, order)
+// whereToChange is where for a call that destroys data, which no forgotten or nil field may widen.
+func (f Filter) whereToChange() (string, []any, error) {
+	if f.IDs == nil {
+		return "", nil, notice.Refuse("ids-needed", "nothing was changed, since Filter.IDs is nil: list the runs to change, "+
+			"as the archive's method IDs does for any filter")
+	}
+	return f.where()
 }
 
 func selectColumn[T any](s *Store, column string, f Filter, order string) (values []T, err error) {
@@ -172,10 +179,13 @@ func (s *Store) Require(f Filter) error {
 		}
 	}
 	if len(lines) == 0 {
-		return fmt.Errorf("%s holds no runs", s)
+		return notice.Refuse("no-runs", "%s holds no runs", s)
 	}
-	return fmt.Errorf("no run has %s; %s holds%s", f, s, strings.Join(lines, ""))
+	return notice.Refuse("no-runs", "no run has %s; %s holds%s", f, s, strings.Join(lines, ""))
 }
 
-// IDs returns the ids of the selected runs, in the order of Each.
-func (s *Store) IDs(f Filter) ([]string, error) { return selectColumn[string](s, "id", f, listOrder) }
+// IDs returns the ids of the selected runs, in the order of Each. The list is never nil, so as Filter.IDs it selects just them.
+func (s *Store) IDs(f Filter) ([]string, error) {
+	ids, err := selectColumn[string](s, "id", f, listOrder)
+	return append([]string{}, ids...), err
+}

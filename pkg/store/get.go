@@ -2,58 +2,76 @@ package store
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
-// Get returns the one run whose id begins with prefix. Its Losses are nil if a scenario regenerates or
-// samples them, or if only their hash was kept; any hash is then its Fingerprint. A run that was changed after
-// it was saved is returned as it stands, with an error that wraps ErrAltered.
-func (s *Store) Get(prefix string) (Run, error) {
-	f := Filter{IDs: []string{strings.TrimSpace(prefix)}}
-	count, err := s.Count(f)
+// Find returns the id of the one run whose id begins with prefix.
+func (s *Store) Find(prefix string) (string, error) {
+	ids, err := s.IDs(Filter{IDs: []string{strings.TrimSpace(prefix)}})
 	switch {
 	case err != nil:
-		return Run{}, err
-	case count > 1:
-		return Run{}, fmt.Errorf("the ids of %d runs begin with %q: give more characters", count, prefix)
+		return "", err
+	case len(ids) == 0:
+		return "", notice.Refuse("no-such-run", "%s has no run whose id begins with %q: coinbet runs list shows the ids, "+
+			"and %s names the archive", s, prefix, optionPath)
+	case len(ids) > 1:
+		return "", notice.Refuse("several-runs", "the ids of %d runs begin with %q: give more characters", len(ids), prefix)
 	}
-	var run Run
-	problem := fmt.Errorf("%s has no run whose id begins with %q: coinbet runs list shows the ids", s, prefix)
-	err = s.Walk(f, func(r Run, err error) error {
-		if run, problem = r, nil; err != nil {
-			problem = fmt.Errorf("run %s: %w", r.ID, err)
+	return ids[0], nil
+}
+
+// Get returns the one run whose id begins with prefix, unless it was changed after it was saved. Its Losses are nil
+// if a scenario regenerates or samples them, or if only their hash was kept; any hash is then its Fingerprint.
+func (s *Store) Get(prefix string) (run Run, err error) {
+	id, err := s.Find(prefix)
+	if err != nil {
+		return run, err
+	}
+	err = s.Walk(Filter{IDs: []string{id}}, func(r Run, problem error) error {
+		if problem != nil {
+			return refused(r, problem)
 		}
+		run = r
 		return nil
 	})
-	return run, errors.Join(err, problem)
+	return run, err
 }
 
 // walkOrder brings together the runs of one table.
 const walkOrder = "table_hash, scenario, parameters, data_seed, m, n, id"
 
-// Walk hands visit each selected run as Get returns it, and stops at visit's first error.
-// Runs on the same losses come one after another. It holds no lock during a visit.
+// Walk hands visit each selected run as Get returns it, or what can be read of one that was altered. It stops at visit's
+// first error. Runs on the same losses come one after another. It holds no lock during a visit.
 func (s *Store) Walk(f Filter, visit func(r Run, altered error) error) error {
 	var table tableCache
-	return s.eachPage(f, walkOrder, func(records []*record) error {
+	return s.eachRun(f, walkOrder, true, func(r Run, rec *record, problem error) error {
+		if problem == nil && rec.TableHash != "" && !rec.hashOnly {
+			if err := table.load(s, rec); err != nil {
+				return err
+			}
+			problem = table.attach(&r, rec)
+		}
+		return visit(r, problem)
+	})
+}
+
+// eachRun hands visit the selected runs with their terms, and says how each was altered, if it was.
+func (s *Store) eachRun(f Filter, order string, whole bool, visit func(Run, *record, error) error) error {
+	var d decoder
+	return s.eachPage(f, order, whole, func(records []*record) error {
 		for _, rec := range records {
-			r, problem := rec.run()
-			if problem == nil {
-				if problem = s.fillTerms(r.Terms); problem != nil && !errors.Is(problem, ErrAltered) {
+			r, problem := rec.run(&d)
+			if problem == nil && r.Terms != nil {
+				if problem = s.fillTerms(r.Terms); problem != nil && !isAltered(problem) {
 					return problem
 				}
+				r.widenPicked(rec.Warnings)
 			}
-			if r.HashOnly = rec.hashOnly; problem == nil && rec.TableHash != "" && !rec.hashOnly {
-				if err := table.load(s, rec); err != nil {
-					return err
-				}
-				problem = table.attach(&r, rec)
-			}
-			if err := visit(r, problem); err != nil {
+			if err := visit(r, rec, problem); err != nil {
 				return err
 			}
 		}
@@ -61,16 +79,13 @@ func (s *Store) Walk(f Filter, visit func(r Run, altered error) error) error {
 	})
 }
 
-// fillTerms gives each term its run's result, without losses.
+// fillTerms gives each term its run's result, without losses. An id covers those of its terms, so there is no cycle.
 func (s *Store) fillTerms(terms []coinbet.Term) error {
 	for i, term := range terms {
-		problem := fmt.Errorf("%w: the run %s, on which it rests, is missing", ErrAltered, term.ID)
-		err := s.eachPage(Filter{IDs: []string{term.ID}}, "id", func(records []*record) error {
-			for _, rec := range records {
-				r, err := rec.run()
-				if terms[i].Result, problem = r.Result, nil; err != nil {
-					problem = fmt.Errorf("it rests on the run %s, and %w", term.ID, err)
-				}
+		problem := altered("the run %s, on which it rests, is missing", term.ID)
+		err := s.eachRun(Filter{IDs: []string{term.ID}}, "id", true, func(r Run, _ *record, err error) error {
+			if terms[i].Result, problem = r.Result, nil; err != nil {
+				problem = fmt.Errorf("it rests on the run %s, and %w", term.ID, err)
 			}
 			return nil
 		})
@@ -91,17 +106,17 @@ func (t *tableCache) attach(r *Run, rec *record) (err error) {
 		r.Scenario.Source = t.whole
 		return nil
 	}
-	if t.hash == rec.InputHash && r.Kind != coinbet.TableInput.Name { // such a table need not have a row for each example
+	if t.hash == rec.InputHash { // some kinds' tables have no row for each example
 		t.head = t.whole
 	} else if t.head == nil || t.head.N() != r.N {
 		if t.head, err = t.whole.Head(r.N); err != nil {
-			return altered(err)
+			return unreadable(err)
 		}
 	}
 	if t.head.Hash() != r.Fingerprint {
-		return fmt.Errorf("%w: the first %d stored rows do not match its input hash", ErrAltered, r.N)
+		return altered("the first %d stored rows do not match its input hash", r.N)
 	}
 	r.Fingerprint = ""
 	r.Losses, err = t.head.Described(r.Description)
-	return altered(err)
+	return unreadable(err)
 }

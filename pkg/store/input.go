@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"cmp"
+	"database/sql"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -173,42 +174,63 @@ var compressors = sync.Pool{New: func() any {
 	return zip
 }}
 
-// table returns a stored table, or nil if it was not kept. An error that wraps ErrAltered is the table's own.
-func (s *Store) table(hash optional) (*coinbet.Losses, error) { return s.tableWithin(hash, 16) }
-
-// tableWithin follows at most that many shuffles, which only an edited archive could make endless.
-func (s *Store) tableWithin(hash optional, shuffles int) (losses *coinbet.Losses, err error) {
-	var row *inputRow
-	var blocks []io.Reader
+// table returns a stored table, or nil if it was not kept. It follows at most that many shuffles, which only an edited
+// archive could make endless.
+func (s *Store) table(hash optional, shuffles int) (losses *coinbet.Losses, err error) {
+	var row inputRow
 	err = s.read(func(tx transaction) error {
-		query := "SELECT " + columnList[inputRow]() + " FROM inputs WHERE table_hash = ?"
-		err := eachRow(tx, query, string(hash), func(found *inputRow) {
-			row, blocks = new(*found), []io.Reader{bytes.NewReader(found.Data)}
-		})
-		if err != nil || row == nil {
-			return err
-		}
-		query = "SELECT data FROM input_blocks WHERE table_hash = ? ORDER BY position"
-		return eachRow(tx, query, string(hash), func(block *inputRow) { blocks = append(blocks, bytes.NewReader(block.Data)) })
+		return tx.Get(&row, "SELECT "+columnList[inputRow]()+" FROM inputs WHERE table_hash = ?", string(hash))
 	})
-	if err != nil || row == nil {
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
+	blocks := &blockReader{store: s, hash: row.Hash, rest: row.Data}
 	if row.Layout == shuffledLayout && shuffles > 0 {
-		if losses, err = s.tableWithin(row.SourceHash, shuffles-1); err != nil {
+		if losses, err = s.table(row.SourceHash, shuffles-1); err != nil {
 			return nil, err
 		}
 		losses, err = row.shuffle(losses)
 	} else {
-		losses, err = row.decode(io.MultiReader(blocks...))
+		losses, err = row.decode(blocks)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%w: its stored losses cannot be read: %w", ErrAltered, err)
-	}
-	if losses.Hash() != row.Hash || losses.N() != row.N {
-		return nil, fmt.Errorf("%w: its stored losses do not match their hash", ErrAltered)
+	switch {
+	case blocks.err != nil:
+		return nil, blocks.err
+	case err != nil:
+		return nil, altered("its stored losses cannot be read: %w", err)
+	case losses.Hash() != row.Hash || losses.N() != row.N:
+		return nil, altered("its stored losses do not match their hash")
 	}
 	return losses, nil
+}
+
+// A blockReader reads a table's file, and holds one block of it at a time.
+type blockReader struct {
+	store    *Store
+	hash     string
+	position int
+	rest     []byte
+	err      error // a failure of the archive, as opposed to a fault of the table
+}
+
+func (b *blockReader) Read(into []byte) (int, error) {
+	if len(b.rest) == 0 {
+		b.position++
+		err := b.store.read(func(tx transaction) error {
+			return tx.Get(&b.rest, "SELECT data FROM input_blocks WHERE table_hash = ? AND position = ?", b.hash, b.position)
+		})
+		if errors.Is(err, sql.ErrNoRows) {
+			return 0, io.EOF
+		}
+		if b.err = cmp.Or(err, b.store.ctx.Err()); b.err != nil {
+			return 0, b.err
+		}
+	}
+	count := copy(into, b.rest)
+	b.rest = b.rest[count:]
+	return count, nil
 }
 
 func (row *inputRow) shuffle(source *coinbet.Losses) (*coinbet.Losses, error) {
@@ -251,25 +273,32 @@ func (row *inputRow) decode(data io.Reader) (*coinbet.Losses, error) {
 	return coinbet.FromCounts(counts...)
 }
 
+// decompress needs no memory beyond that of the numbers.
 func decompress(data io.Reader, columns int) ([]float64, error) {
-	const largest = 3*8*MaxKept + 1024 // a table of counts, with its header
-	zip, err := gzip.NewReader(data)
+	file, err := gzip.NewReader(data)
 	if err != nil {
 		return nil, err
 	}
-	file, err := io.ReadAll(io.LimitReader(zip, largest))
+	header, err := npy.ReadStreamHeader(file)
 	if err != nil {
 		return nil, err
 	}
-	header, err := npy.ReadHeader(bytes.NewReader(file), int64(len(file)))
-	if err != nil {
-		return nil, err
-	}
-	if header.Columns != columns || header.Fortran {
-		return nil, fmt.Errorf("they are not rows of %d columns", columns)
+	const largest = 3 * MaxKept // a table of counts
+	if header.Columns != columns || header.Fortran || header.Rows > largest/columns {
+		return nil, fmt.Errorf("they are not rows of %d columns, or too many", columns)
 	}
 	values := make([]float64, header.Rows*columns)
-	header.Type.Convert(values, file[header.Offset:])
+	chunk := make([]byte, min(len(values), 1<<13)*header.Type.Size)
+	for some := range slices.Chunk(values, 1<<13) {
+		chunk = chunk[:len(some)*header.Type.Size]
+		if _, err := io.ReadFull(file, chunk); err != nil {
+			return nil, err
+		}
+		header.Type.Convert(some, chunk)
+	}
+	if _, err := io.ReadFull(file, chunk[:1]); !errors.Is(err, io.EOF) { // gzip checks its own sum at the end
+		return nil, cmp.Or(err, errors.New("more follows them"))
+	}
 	return values, nil
 }
 
@@ -285,7 +314,7 @@ func (t *tableCache) load(s *Store, rec *record) error {
 	for _, hash := range []optional{rec.TableHash, rec.InputHash} {
 		if t.hash != hash {
 			*t = tableCache{hash: hash}
-			if t.whole, t.problem = s.table(hash); t.problem != nil && !errors.Is(t.problem, ErrAltered) {
+			if t.whole, t.problem = s.table(hash, 16); t.problem != nil && !isAltered(t.problem) {
 				return t.problem
 			}
 		}

@@ -1,14 +1,29 @@
 package store
 
-import "errors"
+import (
+	"errors"
+	"slices"
+	"strings"
+)
 
 // An Inventory says which of the optional facts any of the selected runs has.
 type Inventory struct {
 	// Params and Metrics hold the names, in order.
 	Params, Metrics []string
-	// Targets, Kinds and Versions say that some run has a target other than the expected loss,
-	// an input other than a table, or a scenario with a version.
-	Targets, Kinds, Versions bool
+	// Targets, Kinds, Versions and Families say that some run has a target other than the expected loss,
+	// an input other than a table, a scenario with a version, or members.
+	Targets, Kinds, Versions, Families bool
+}
+
+// Files returns the names of the files that the archive's runs were read from, without their folders.
+func (s *Store) Files() (names []string, err error) {
+	err = s.read(func(tx transaction) error {
+		return tx.Select(&names, "SELECT DISTINCT file FROM runs WHERE file NOT NULL")
+	})
+	for _, joined := range names {
+		names = append(names, strings.Split(joined, betweenFiles)...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names))), err
 }
 
 // Inventory lets a caller lay out its columns before it streams the runs.
@@ -24,7 +39,7 @@ func (s *Store) Inventory(f Filter) (has Inventory, err error) {
 		}
 		return errors.Join(names(&has.Params, "params"), names(&has.Metrics, "metrics"),
 			tx.Get(&has, "SELECT count(coalesce(target, target_words)) > 0 AS targets, count(kind) > 0 AS kinds, "+
-				"count(scenario_version) > 0 AS versions FROM runs"+where, args...))
+				"count(scenario_version) > 0 AS versions, count(question) > 0 AS families FROM runs"+where, args...))
 	})
 	return has, err
 }

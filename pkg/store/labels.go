@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -36,8 +35,19 @@ func checkKey(kind, key string) error {
 	return checkName(kind+"'s name", key)
 }
 
-// CheckLabels returns an error if a run could not be stored with these parameters and metrics.
-func CheckLabels(params map[string]string, metrics map[string]float64) error {
+// CheckLabels returns an error if a run could not be stored with its experiment, scenario, tags, parameters and metrics.
+func (r Run) CheckLabels() error {
+	err := checkName("experiment", cmp.Or(r.Experiment, defaultExperiment))
+	if r.Scenario != nil {
+		err = cmp.Or(err, checkName("scenario", r.Scenario.Name))
+	}
+	for _, tag := range r.Tags {
+		err = cmp.Or(err, checkName("tag", tag))
+	}
+	return cmp.Or(err, checkLabels(r.Params, r.Metrics))
+}
+
+func checkLabels(params map[string]string, metrics map[string]float64) error {
 	for _, key := range slices.Sorted(maps.Keys(params)) {
 		err := checkName("value of the parameter "+key, params[key])
 		if key != "seed" && key != "repetition" { // these two mark repetitions
@@ -59,36 +69,4 @@ func CheckLabels(params map[string]string, metrics map[string]float64) error {
 		}
 	}
 	return nil
-}
-
-// SetMetrics adds metrics to the selected runs, replaces those of the same names, and returns the number of runs.
-// It refuses a filter that selects everything.
-func (s *Store) SetMetrics(f Filter, metrics map[string]float64) (changed int, err error) {
-	if f.IsZero() {
-		return 0, errors.New("setting metrics needs a filter, such as an id or a parameter")
-	}
-	where, args, err := f.where()
-	if err = cmp.Or(err, CheckLabels(nil, metrics)); err != nil {
-		return 0, err
-	}
-	err = s.write(func(tx transaction) error {
-		var numbers []int64
-		if err := tx.Select(&numbers, "SELECT run FROM runs"+where, args...); err != nil {
-			return err
-		}
-		p, err := readPage(tx, numbers)
-		if err != nil {
-			return err
-		}
-		w := newWriter(tx)
-		for number, rec := range p.byNumber {
-			if err := CheckLabels(rec.params, metrics); err != nil {
-				return fmt.Errorf("run %s: %w", rec.ID, err)
-			}
-			w.setMetrics(number, metrics)
-		}
-		changed = len(numbers)
-		return w.err
-	})
-	return changed, err
 }

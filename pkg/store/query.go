@@ -1,7 +1,6 @@
 package store
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
@@ -38,11 +37,27 @@ func (s *Store) Query(query string, args ...any) (Rows, error) {
 	return rows, errors.Join(err, mistake)
 }
 
-// query has a connection of its own, which no PRAGMA can make writable and which attaches no other file.
+// privateConnection reads the newest format, and no PRAGMA can make it write to the archive.
+func (s *Store) privateConnection() (*sqlx.DB, error) {
+	var format int
+	err := transact(s.db, readOnly, func(tx transaction) (err error) {
+		format, _, err = s.format(tx)
+		return err
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case format < len(steps):
+		return s.migratedCopy()
+	}
+	return sqlx.Open("sqlite", s.dsn("ro"))
+}
+
+// query lets the SQL attach no other file.
 func (s *Store) query(query string, args []any) (answer Rows, err error) {
-	ctx, cancel := host.Attach(context.Background())
+	ctx, cancel := host.Attach(s.ctx)
 	defer cancel()
-	db, err := sqlx.Open("sqlite", s.dsn("ro"))
+	db, err := s.privateConnection()
 	if err != nil {
 		return answer, err
 	}

@@ -1,10 +1,5 @@
 package store
 
-import (
-	"errors"
-	"fmt"
-)
-
 // A record is a run as its rows hold it. The order of the rows' fields is that of the
 // tables' columns, and enters the digests, so it must never change.
 type record struct {
@@ -14,10 +9,15 @@ type record struct {
 	certificates []certificateRow // lower, then upper
 	trace        []traceRow
 	parts        []partRow
+	members      []memberRow
 	params       map[string]string
 	metrics      map[string]float64 // like tags, in no digest
 	tags         []string
-	hashOnly     bool // the archive lacks the losses; set only on reading
+
+	// These are set only on reading.
+	number   int64 // the key that other tables know the run by
+	hashOnly bool  // the archive lacks the losses
+	whole    bool  // the posterior, the spec and the proofs were read
 }
 
 type runRow struct {
@@ -28,6 +28,8 @@ type runRow struct {
 	originColumns
 	claimColumns
 	readingColumns
+	questionColumns
+	answerColumns
 }
 
 // claimColumns, with the parameters, determine a run too.
@@ -43,6 +45,56 @@ type claimColumns struct {
 
 type readingColumns struct {
 	Reading optional `db:"reading"`
+}
+
+// questionColumns determine a run too.
+type questionColumns struct {
+	Question         optional `db:"question"`
+	QuestionSettings optional `db:"question_settings"`
+	TargetParameters optional `db:"target_parameters"`
+	Better           optional `db:"better"`
+	InOrder          size     `db:"in_order"`
+}
+
+// The values of Better.
+const (
+	higher = "higher"
+	lower  = "lower"
+)
+
+type answerColumns struct {
+	Conclusions optional `db:"conclusions"`
+	Notices     optional `db:"notices"`
+	ProofsHash  optional `db:"proofs_hash"`
+}
+
+// A storedNotice is all that is kept of a reader's notice.
+type storedNotice struct {
+	Code  string            `json:"code"`
+	Note  string            `json:"note"`
+	Facts map[string]string `json:"facts,omitempty"`
+}
+
+type memberRow struct {
+	memberColumns
+	Proof optional `db:"proof"`
+}
+
+type memberColumns struct {
+	Position         int      `db:"position"`
+	Keys             optional `db:"keys"`
+	Target           optional `db:"target"`
+	TargetWords      optional `db:"target_words"`
+	TargetParameters optional `db:"target_parameters"`
+	RangeLow         float64  `db:"range_low"`
+	RangeHigh        float64  `db:"range_high"`
+	N                size     `db:"n"`
+	Side             string   `db:"side"`
+	Share            float64  `db:"share"`
+	Empirical        stated   `db:"empirical"`
+	Lower            float64  `db:"lower"`
+	Upper            float64  `db:"upper"`
+	Conclusions      optional `db:"conclusions"`
 }
 
 type partRow struct {
@@ -109,7 +161,7 @@ type originColumns struct {
 type posteriorRow struct {
 	Weights optional `db:"weights"`
 	Prior   optional `db:"prior"`
-	Pool    *int     `db:"pool"`
+	Pool    size     `db:"pool"`
 	Picked  optional `db:"picked"`
 }
 
@@ -130,64 +182,4 @@ type traceRow struct {
 	Primal float64 `db:"primal"`
 	Gap    float64 `db:"gap"`
 	Eta    float64 `db:"eta"`
-}
-
-func (rec *record) id() string {
-	var asserted any // a computed KL follows from the rest, and its last bit may differ between processors
-	if rec.KLAsserted {
-		asserted = float64(rec.KL) + 0
-	}
-	values := appendPresent(append(appendValues(make([]any, 0, 32), &rec.inputColumns), asserted), &rec.claimColumns)
-	if len(rec.params) > 0 {
-		values = append(values, "params", string(factsToJSON(rec.params)))
-	}
-	return digestOf(values...)
-}
-
-// content returns the values that the checksum covers.
-func (rec *record) content() []any {
-	values := appendValues(make([]any, 0, 128), &rec.inputColumns)
-	values = appendValues(appendValues(values, &rec.resultColumns), &rec.originColumns)
-	for i := range rec.certificates {
-		values = appendValues(values, &rec.certificates[i])
-	}
-	for i := range rec.trace {
-		values = appendValues(values, &rec.trace[i])
-	}
-	values = appendPresent(appendPresent(values, &rec.claimColumns), &rec.readingColumns)
-	for i := range rec.parts {
-		values = appendPresent(values, &rec.parts[i])
-	}
-	return values
-}
-
-func (p *posteriorRow) hash() string { return digestOf(appendValues(nil, p)...) }
-
-func (o optional) hash() optional {
-	if o == "" {
-		return ""
-	}
-	return optional(digestOf(string(o)))
-}
-
-// ErrAltered marks a run whose rows are not the ones that were saved.
-var ErrAltered = errors.New("it was changed after it was saved")
-
-// intact compares the rows with their digests.
-func (rec *record) intact() error {
-	for _, part := range []struct {
-		matches bool
-		problem string
-	}{
-		{rec.ID == rec.id(), "its inputs do not match its id"},
-		{rec.PosteriorHash == rec.posterior.hash(), "its weights and prior do not match their hash"},
-		{rec.Checksum == digestOf(rec.content()...), "its results do not match its checksum"},
-		{rec.NamesHash == rec.names.hash(), "its column names do not match their hash"},
-		{rec.SpecHash == rec.spec.hash(), "its spec does not match its hash"},
-	} {
-		if !part.matches {
-			return fmt.Errorf("%w: %s", ErrAltered, part.problem)
-		}
-	}
-	return nil
 }

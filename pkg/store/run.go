@@ -3,14 +3,15 @@ package store
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"time"
 
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
-// DefaultExperiment holds the runs that were saved under no name.
-const DefaultExperiment = "default"
+// defaultExperiment holds the runs that were saved under no name.
+const defaultExperiment = "default"
 
 // A Run is a result with its place in a study.
 type Run struct {
@@ -22,8 +23,9 @@ type Run struct {
 	// One named "seed" or "repetition" marks repetitions, which tables average.
 	Params map[string]string
 	// Metrics are the user's own measurements, such as a test error. They are not part of the id,
-	// and no check covers them. Saving a run again replaces those of the same names.
+	// and no check covers them. Saving a run again adds to them, and refuses another value unless Force is set.
 	Metrics map[string]float64
+	Force   bool
 	coinbet.Result
 	// Scenario is nil outside a sweep.
 	Scenario *Scenario
@@ -39,6 +41,13 @@ type Run struct {
 	Program  string // the version of coinbet
 	Platform string // such as linux/amd64
 	Saved    time.Time
+	// InputHash names the n rows, and TableHash the table that they are the head or a sample of. Both are empty where the
+	// scenario regenerates the losses. For an input without rows, both name its figures and terms.
+	InputHash, TableHash string
+	// PosteriorHash names the weights, the prior and the picked columns.
+	PosteriorHash string
+
+	share *storedShare
 }
 
 // A Scenario says which data of a sweep a run was computed on.
@@ -58,18 +67,18 @@ type Scenario struct {
 	Regenerable bool
 	// Sampled says that Parameters and Seed drew the losses from the user's table, Source. The archive keeps
 	// that table once, in place of each repetition's, and returns it in place of Losses.
-	// Neither is part of the id, and a Summary leaves out Source.
+	// Neither is part of the id, and a summary leaves out Source.
 	Sampled bool
 	Source  *coinbet.Losses
-	// Spec is the text of the sweep's spec. It is not part of the id, and a Summary leaves it out.
+	// Spec is the text of the sweep's spec. It is not part of the id, and a summary leaves it out.
 	Spec string
 }
 
 func (s *Scenario) regenerable() bool { return s != nil && s.Regenerable }
 
-// ID returns the id that a run has or will have. It reads only the inputs: Experiment, Params, Method,
-// MethodVersion, Request, Scenario, and the fields of the result's Input.
-func ID(r Run) (string, error) {
+// ComputeID returns the id that a run has or will have. It reads only the inputs: Experiment, Params, Method,
+// MethodVersion, Question, Request, Scenario, and the fields of the result's Input.
+func (r Run) ComputeID() (string, error) {
 	var rec record
 	if err := rec.setInputs(r); err != nil {
 		return "", err
@@ -80,8 +89,29 @@ func ID(r Run) (string, error) {
 // Tolerance is how far two computations of one run may differ, as a fraction of the losses' range.
 const Tolerance = 1e-9
 
-// Compare returns nil if two results of one run agree within Tolerance, and otherwise names a figure that differs.
-func Compare(a, b coinbet.Result) error {
+// Compare returns nil if another result agrees with the run's within Tolerance, and otherwise names what differs.
+func (r Run) Compare(other coinbet.Result) error {
+	if r.Question != other.Question || len(r.Members) != len(other.Members) {
+		return fmt.Errorf("the answer to %q has %d members, against %d for %q", r.Question, len(r.Members),
+			len(other.Members), other.Question)
+	}
+	others := other.Intervals()
+	for i, own := range r.Intervals()[:len(r.Members)] {
+		a, b := r.Members[i], other.Members[i]
+		if !maps.Equal(a.Keys, b.Keys) || a.Target.String() != b.Target.String() || a.N != b.N || a.Share != b.Share {
+			return fmt.Errorf("member %d is %s at δ = %v, against %s at δ = %v", i+1, a.Keys, a.Share, b.Keys, b.Share)
+		}
+		if err := compareFigures(own, others[i]); err != nil {
+			return fmt.Errorf("for %s, %w", a.Keys, err)
+		}
+	}
+	return compareFigures(r.Result, other)
+}
+
+func compareFigures(a, b coinbet.Result) error {
+	if !maps.Equal(a.Conclusions, b.Conclusions) {
+		return fmt.Errorf("the conclusion is %q against %q", a.Conclusions, b.Conclusions)
+	}
 	low, high := a.Description.Range.Ends()
 	for _, figure := range []struct {
 		name        string

@@ -17,40 +17,33 @@ func (s *Store) Save(experiment string, results ...coinbet.Result) ([]string, er
 	return s.SaveRuns(runs...)
 }
 
-// SaveRuns stores all the runs or none, and returns their ids. A run that is already there gains the tags and the
-// losses that it lacked, and takes the metrics; if its figures differ by more than Tolerance, that is an error.
+// SaveRuns stores all the runs or none, and returns their ids. A run that is already there gains the tags, metrics and
+// losses that it lacked. If its figures or a metric differ by more than Tolerance, that is an error.
 // The Terms of a run must be stored already, or come before it.
 // Each call waits for the disk once, so many runs are best saved some thousand at a time.
 func (s *Store) SaveRuns(runs ...Run) ([]string, error) {
 	now := time.Now()
-	records, ids := make([]*record, len(runs)), make([]string, len(runs))
+	batch, ids := make([]incoming, len(runs)), make([]string, len(runs))
+	failed := func(i int, _ bool, problem error) error {
+		if problem == nil {
+			return nil
+		}
+		return fmt.Errorf("nothing was saved in %s, because of result %d: %w", s.path, i+1, problem)
+	}
 	for i, r := range runs {
 		rec, err := newRecord(r, now)
-		if table := r.table(); err == nil && table != nil && !r.HashOnly && sizeOf(table) > MaxKept {
-			err = tooLargeToKeep(sizeOf(table))
-		}
 		if err != nil {
-			return nil, fmt.Errorf("nothing was saved, because of result %d: %w", i+1, err)
+			return nil, failed(i, false, err)
 		}
-		records[i], ids[i] = rec, rec.ID
+		batch[i], ids[i] = incoming{record: rec, terms: r.Terms, force: r.Force}, rec.ID
+		if !r.HashOnly {
+			batch[i].table, batch[i].rows = r.table(), r.Losses
+		}
+		if table := batch[i].table; table != nil && sizeOf(table) > MaxKept {
+			return nil, failed(i, false, tooLargeToKeep(sizeOf(table)))
+		}
 	}
-	err := s.write(func(tx transaction) error {
-		w := newWriter(tx)
-		for i, rec := range records {
-			var losses heldLosses
-			if !runs[i].HashOnly {
-				losses = heldLosses{table: runs[i].table(), rows: runs[i].Losses}
-			}
-			if problem := w.checkTerms(runs[i].Terms); problem != nil && w.err == nil {
-				return fmt.Errorf("nothing was saved in %s, because of result %d: %w", s.path, i+1, problem)
-			}
-			if _, conflict := w.insert(rec, losses); conflict != nil && w.err == nil {
-				return fmt.Errorf("nothing was saved in %s: %w; coinbet runs verify %s checks the stored run", s.path, conflict, rec.ID)
-			}
-		}
-		return w.err
-	})
-	if err != nil {
+	if err := s.write(func(tx transaction) error { return addAll(tx, batch, failed) }); err != nil {
 		return nil, err
 	}
 	return ids, nil

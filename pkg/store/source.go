@@ -16,6 +16,9 @@ var (
 	optionTables   = notice.Option{Go: "audit.Options.Tables", Flag: "file"}
 )
 
+// betweenFiles joins the names in Run.File.
+const betweenFiles = " and "
+
 // mostCopied is the size, in losses, past which a table that stays in its file is not copied into the archive.
 const mostCopied = 1 << 24
 
@@ -28,7 +31,7 @@ func (r *Run) ReadFrom(ctx context.Context, losses int, paths ...string) error {
 			names = append(names, filepath.Base(path))
 		}
 	}
-	r.File = strings.Join(names, " and ")
+	r.File = strings.Join(names, betweenFiles)
 	switch {
 	case r.HashOnly || losses <= mostCopied:
 	case len(paths) > 0 && !slices.ContainsFunc(paths, fleeting):

@@ -7,6 +7,7 @@ package store
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,61 +19,67 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
-	"github.com/coinbet/coinbet/migrations"
+	"github.com/coinbet/coinbet/internal/notice"
 )
 
 // A Store is an open archive. It is safe for concurrent use. Between calls it holds
 // no lock, and the file is complete, so that it may be copied.
 type Store struct {
+	*file
+	ctx context.Context
+}
+
+// A file is what a Store shares with those that WithContext makes of it.
+type file struct {
 	db       *sqlx.DB
 	path     string // as the user wrote it
 	absolute string
 	readOnly bool
 	unlocked bool          // the file system has no locks, so none are taken
-	older    bool          // a reader found a format before the newest
 	patience time.Duration // how long to wait for a lock whose holder writes nothing
+
+	// An older format is read from a migrated copy. Only a transaction of db, which has one connection, touches these.
+	migrated      *sqlx.DB
+	copiedVersion int // SQLite's data_version when the copy was made
 }
 
-// Open opens an archive to read and write, and creates it or brings it to the current format if need be.
-// It leaves a file that is damaged, read-only, newer or no archive as it was.
-func Open(path string) (*Store, error) { return open(path, migrations.Files) }
-
-func open(path string, steps fs.FS) (*Store, error) { return (&Store{path: path}).open(steps) }
+// Open opens an archive to read and write, and creates it if need be. It refuses a file that is damaged, read-only,
+// newer or no archive. An older format stays as it is until a write succeeds.
+func Open(path string) (*Store, error) { return open(file{path: path}) }
 
 // OpenReadOnly opens an existing archive, of this format or an older one. Nothing done through it changes the file.
-func OpenReadOnly(path string) (*Store, error) {
-	return (&Store{path: path, readOnly: true}).open(migrations.Files)
-}
+func OpenReadOnly(path string) (*Store, error) { return open(file{path: path, readOnly: true}) }
 
 // OpenShard is Open for a file that only this process uses. It also works on a file system that has no locks.
-func OpenShard(path string) (*Store, error) { return openUnshared(path, false) }
+func OpenShard(path string) (*Store, error) { return openUnshared(file{path: path}) }
 
-func openUnshared(path string, readOnly bool) (*Store, error) {
-	s, err := (&Store{path: path, readOnly: readOnly}).open(migrations.Files)
-	if errors.Is(err, ErrNoLocks) {
-		return (&Store{path: path, readOnly: readOnly, unlocked: true}).open(migrations.Files)
+func openUnshared(f file) (*Store, error) {
+	s, err := open(f)
+	if f.unlocked = notice.Of(err).Code == noLocks; f.unlocked {
+		return open(f)
 	}
 	return s, err
 }
 
-func (s *Store) open(steps fs.FS) (*Store, error) {
+func open(f file) (*Store, error) {
+	s := &Store{&f, context.Background()}
 	if err := s.connect(); err != nil {
 		return nil, err
 	}
-	var err error
-	if s.readOnly {
-		err = s.requireArchive()
-	} else {
-		err = s.upgrade(steps)
-	}
-	if err != nil {
+	if err := s.inspect(); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
 // Close closes the archive.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error { return errors.Join(s.db.Close(), s.dropCopy()) }
+
+// WithContext returns the same open archive, on which long reads, checks and waits for a lock end with ctx.
+func (s *Store) WithContext(ctx context.Context) *Store { return &Store{s.file, ctx} }
+
+// Context returns what WithContext was given.
+func (s *Store) Context() context.Context { return s.ctx }
 
 // Path returns the path that the archive was opened by.
 func (s *Store) Path() string { return s.path }
@@ -118,18 +125,13 @@ func resolve(path string) (string, error) {
 
 // missingArchive names an archive of the same name in a folder below, where a notebook would have made it.
 func missingArchive(path string) error {
-	mend := fmt.Sprintf("name another%s, or store a run first", optionPath)
+	mend := ", or store a run first"
 	if nearby, _ := fs.Glob(os.DirFS("."), "*/"+filepath.ToSlash(path)); len(nearby) > 0 {
-		mend = fmt.Sprintf("there is %s, so name that%s", strings.Join(nearby, " and "), optionPath)
+		mend = ", such as " + strings.Join(nearby, " or ")
 	}
-	return notFound(fmt.Sprintf("there is no archive %s: %s", path, mend))
+	// %.0w wraps the cause and prints none of it.
+	return notice.Refuse("no-archive", "there is no archive %s: name another (%s)%s%.0w", path, optionPath, mend, fs.ErrNotExist)
 }
-
-// notFound is fs.ErrNotExist in other words.
-type notFound string
-
-func (e notFound) Error() string { return string(e) }
-func (notFound) Unwrap() error   { return fs.ErrNotExist }
 
 // checkPath names the causes that SQLite reports only as "unable to open database file".
 func checkPath(path string, readOnly bool) error {

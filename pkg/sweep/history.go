@@ -59,7 +59,7 @@ func (p *plan) readHistory(ctx context.Context, archive *store.Store) (*history,
 	for i, at := range p.sizes {
 		sizes[at] = int32(i)
 	}
-	err := archive.Each(store.Filter{Experiment: p.Experiment, Scenario: p.Scenario.name}, func(s store.Summary) error {
+	err := archive.Each(store.Filter{Experiment: p.Experiment, Scenario: p.Scenario.name}, func(s store.Run) error {
 		stored := s.Scenario
 		switch {
 		case p.model != nil && stored.Parameters != p.parameters: // a built-in scenario at other settings is another one
@@ -87,7 +87,7 @@ func (p *plan) readHistory(ctx context.Context, archive *store.Store) (*history,
 }
 
 // labelled reports whether a stored run has the sweep's tags and metrics.
-func (p *plan) labelled(s store.Summary) bool {
+func (p *plan) labelled(s store.Run) bool {
 	for name, value := range p.Metrics {
 		if stored, has := s.Metrics[name]; !has || stored != value {
 			return false
@@ -96,14 +96,14 @@ func (p *plan) labelled(s store.Summary) bool {
 	return !slices.ContainsFunc(p.Tags, func(tag string) bool { return !slices.Contains(s.Tags, tag) })
 }
 
-func (h *history) addWitness(where place, s store.Summary) {
+func (h *history) addWitness(where place, s store.Run) {
 	version := s.Scenario.Version
 	if h.witnesses[version] == nil {
 		h.witnesses[version] = map[place]witness{}
 	}
 	h.witnesses[version][where] = witness{
 		id: parseID(s.ID), method: s.Method, methodVersion: s.MethodVersion, trueMean: s.Scenario.TrueMean,
-		request: coinbet.Request{Delta: s.RequestedDelta, Side: s.Side, Seed: s.Seed, Tuning: s.Tuning},
+		request: coinbet.Request{Delta: s.Request.Delta, Side: s.Request.Side, Seed: s.Request.Seed, Tuning: s.Request.Tuning},
 	}
 }
 

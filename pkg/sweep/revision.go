@@ -74,7 +74,7 @@ func (r *runner) recognize(ctx context.Context, i int, witnesses map[place]witne
 func (w witness) matches(run store.Run) (bool, error) {
 	w.request.Posterior = run.Request.Posterior
 	run.Method, run.MethodVersion, run.Request = w.method, w.methodVersion, w.request
-	id, err := store.ID(run)
+	id, err := run.ComputeID()
 	a, b := w.trueMean, run.Scenario.TrueMean
 	return parseID(id) == w.id && (a == nil) == (b == nil) && (a == nil || *a == *b), err
 }

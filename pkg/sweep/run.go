@@ -244,7 +244,7 @@ func (r *runner) missingCells(i int, inputs store.Run) (missing []cell, err erro
 			run := inputs
 			run.Request.Delta = delta
 			run.Method, run.MethodVersion, run.Request = m.Name, m.Version, m.Reads(run.Request)
-			text, err := store.ID(run)
+			text, err := run.ComputeID()
 			if err != nil {
 				return nil, err
 			}

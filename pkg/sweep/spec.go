@@ -103,7 +103,7 @@ type plan struct {
 
 func newPlan(ctx context.Context, spec Spec) (*plan, error) {
 	p := &plan{Spec: spec.filled()}
-	if err := cmp.Or(p.checkGrid(), store.CheckLabels(p.Params, p.Metrics)); err != nil {
+	if err := cmp.Or(p.checkGrid(), (store.Run{Params: p.Params, Metrics: p.Metrics}).CheckLabels()); err != nil {
 		return nil, err
 	}
 	if err := p.prepare(ctx); err != nil {
@@ -178,11 +178,7 @@ func (p *plan) notices() []string {
 
 // checkNames asks the archive's own rules about the experiment, the scenario and the tags.
 func (p *plan) checkNames() error {
-	_, err := store.Summarize(store.Run{
-		Experiment: p.Experiment, Tags: p.Tags, Scenario: &store.Scenario{Name: p.Scenario.name, Regenerable: true},
-		Result: coinbet.Result{Method: p.methods[0].Name, Input: coinbet.Input{Kind: coinbet.TableInput.Name, N: 1, M: 1}, Delta: 1, Request: coinbet.Request{Delta: 1}},
-	})
-	return err
+	return store.Run{Experiment: p.Experiment, Tags: p.Tags, Scenario: &store.Scenario{Name: p.Scenario.name}}.CheckLabels()
 }
 
 // selectMethods decides once which methods hold, so that every cell has the same ones.

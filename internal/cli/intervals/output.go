@@ -30,7 +30,7 @@ func addOutputFlags(cmd *cobra.Command) *output {
 	o, flags := &output{cmd: cmd}, cmd.Flags()
 	flags.BoolVar(&o.json, "json", false, "print one JSON object for each interval, at full precision")
 	flags.BoolVar(&o.noSave, "no-save", false, "store nothing")
-	flags.StringVar(&o.template.Experiment, "experiment", store.DefaultExperiment, "the `name` to store the runs under")
+	flags.StringVar(&o.template.Experiment, "experiment", "default", "the `name` to store the runs under")
 	flags.StringSliceVar(&o.template.Tags, "tag", nil, "`tags` to store with the runs")
 	flags.BoolVar(&o.template.HashOnly, "hash-only", false, "store the losses' hash, and not the losses")
 	labels := shell.AddLabelFlags(cmd)
@@ -138,7 +138,7 @@ func (o *output) runsOf(results coinbet.Results, reader *fileflags.Flags) []stor
 func (o *output) storedRecord(run store.Run) (line record, err error) {
 	line = recordOf(&run.Result)
 	if line.Params, line.Metrics = run.Params, run.Metrics; !o.noSave {
-		line.ID, err = store.ID(run)
+		line.ID, err = run.ComputeID()
 	}
 	return line, err
 }

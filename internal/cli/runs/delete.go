@@ -2,8 +2,6 @@ package runs
 
 import (
 	"bufio"
-	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -54,12 +52,12 @@ func deleteCommand() *cobra.Command {
 // selectForChange returns the ids that a filter selects, if it is not empty and each prefix names one run.
 func selectForChange(cmd *cobra.Command, db *store.Store, filter store.Filter) ([]string, error) {
 	if filter.IsZero() {
-		return nil, fmt.Errorf("runs %s needs ids or a filter such as --experiment, and never takes every run unasked",
-			cmd.Name())
+		return nil, notice.Refuse("ids-needed", "runs %s needs ids or a filter such as %s, and never takes every run unasked",
+			cmd.Name(), notice.Option{Flag: "experiment"})
 	}
 	for _, prefix := range filter.IDs {
-		if count, err := db.Count(store.Filter{IDs: []string{prefix}}); err != nil || count > 1 {
-			return nil, cmp.Or(err, fmt.Errorf("the ids of %d runs begin with %q: give more characters", count, prefix))
+		if _, err := db.Find(prefix); err != nil {
+			return nil, err
 		}
 	}
 	return db.IDs(filter)
@@ -83,5 +81,5 @@ func confirm(cmd *cobra.Command, db *store.Store, ids []string) error {
 	if err != nil {
 		fmt.Fprintln(out)
 	}
-	return errors.New("nothing was deleted: answer y, or give --yes")
+	return notice.Refuse("not-confirmed", "nothing was deleted: answer y, or give %s", notice.Option{Flag: "yes"})
 }

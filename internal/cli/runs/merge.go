@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
@@ -28,13 +29,13 @@ from those under the same id, is named and left out, and the command then fails.
 				if err == nil {
 					err = source.Close()
 				}
-				if err != nil && !errors.Is(err, store.ErrNoLocks) { // Merge reads such a shard without them
+				if err != nil && notice.Of(err).Code != "no-locks" { // Merge reads such a shard without them
 					return fmt.Errorf("nothing was merged: %w", err)
 				}
 			}
 			return withArchive(cmd, store.Open, func(db *store.Store) error {
 				merged, err := db.Merge(sources...)
-				if err == nil || errors.Is(err, store.ErrRefused) {
+				if err == nil || notice.Of(err).Code == "merge-refused" {
 					fmt.Fprintf(cmd.OutOrStdout(), "Merged into %s: %s\n", db.Path(), merged)
 				}
 				return err

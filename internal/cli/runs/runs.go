@@ -2,7 +2,6 @@
 package runs
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/coinbet/coinbet/internal/cli/filterflags"
 	"github.com/coinbet/coinbet/internal/cli/intervals"
 	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
@@ -39,7 +39,7 @@ func withArchive(cmd *cobra.Command, open func(string) (*store.Store, error), wo
 	if err != nil {
 		return err
 	}
-	return errors.Join(work(db), db.Close())
+	return errors.Join(work(db.WithContext(cmd.Context())), db.Close())
 }
 
 // withSelection runs work on the archive, opened for reading, if the flags and the ids among the arguments select a run.
@@ -53,9 +53,8 @@ func withSelection(cmd *cobra.Command, flags *filterflags.Flags, ids []string,
 	return withArchive(cmd, store.OpenReadOnly, func(db *store.Store) error {
 		// An id that is missing must not go unnoticed among others that are there.
 		for _, id := range filter.IDs {
-			if count, err := db.Count(store.Filter{IDs: []string{id}}); err != nil || count == 0 {
-				return cmp.Or(err, fmt.Errorf("%s has no run whose id begins with %q: coinbet runs list shows the ids, "+
-					"and --db names the archive", db, id))
+			if _, err := db.Find(id); err != nil && notice.Of(err).Code != "several-runs" {
+				return err
 			}
 		}
 		if err := db.Require(filter); err != nil {

@@ -15,11 +15,14 @@ func setCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "set [ID...]",
 		Short: "Add metrics to stored runs",
-		Long:  "Add metrics to the selected runs, or replace those of the same names. It needs ids or a filter. No id changes.",
+		Long: `Add metrics to the selected runs. It needs ids or a filter. No id changes.
+
+It corrects a metric of which the runs hold one value, and prints that value. Several values need --force.`,
 		Example: "  coinbet runs set 3f9a --metric test_error=0.134\n" +
 			"  coinbet runs set --param dataset=spam --param seed=3 --metric test_error=0.134",
 	}
 	flags, labels := filterflags.Add(cmd), shell.AddMetricFlag(cmd)
+	force := cmd.Flags().Bool("force", false, "overwrite a metric of which the runs hold different values")
 	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
 		_, metrics, err := labels.Labels()
 		if err != nil {
@@ -36,7 +39,11 @@ func setCommand() *cobra.Command {
 			return err
 		}
 		return withArchive(cmd, store.Open, func(db *store.Store) error {
-			changed, err := db.SetMetrics(store.Filter{IDs: ids}, metrics)
+			set := db.SetMetrics
+			if *force {
+				set = db.ReplaceMetrics
+			}
+			changed, err := set(store.Filter{IDs: ids}, metrics)
 			if err == nil {
 				fmt.Fprintf(cmd.OutOrStdout(), "Set the metrics of %s in %s.\n", shell.CountRuns(changed), db.Path())
 			}

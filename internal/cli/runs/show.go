@@ -1,7 +1,6 @@
 package runs
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,12 +31,12 @@ func showCommand() *cobra.Command {
 				err = writeLosses(*lossesPath, run)
 			}
 			switch {
-			case err == nil && *asJSON:
+			case err != nil:
+				return err
+			case *asJSON:
 				return writeJSON(cmd.OutOrStdout(), run)
-			case err == nil || errors.Is(err, store.ErrAltered) && !*asJSON:
-				_, printErr := fmt.Fprintln(cmd.OutOrStdout(), run)
-				return cmp.Or(err, printErr)
 			}
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), run)
 			return err
 		})
 	}
@@ -82,11 +81,6 @@ func shownOf(c *coinbet.Certificate) *shownCertificate {
 }
 
 func writeJSON(out io.Writer, run store.Run) error {
-	summary, err := store.Summarize(run)
-	if err != nil {
-		return err
-	}
-	summary.ID = run.ID
 	var parts []shownPart
 	for _, part := range run.Parts {
 		parts = append(parts, shownPart(part))
@@ -105,12 +99,11 @@ func writeJSON(out io.Writer, run store.Run) error {
 		Upper      *shownCertificate   `json:"upper_certificate,omitempty"`
 		MonteCarlo *coinbet.MonteCarlo `json:"monte_carlo,omitempty"`
 		Parts      []shownPart         `json:"parts,omitempty"`
-		Terms      []coinbet.Term      `json:"terms,omitempty"`
 		Program    string              `json:"program"`
 		Platform   string              `json:"platform"`
 	}{
-		listedOf(summary), run.Request.Seed, summary.InputHash, run.Description.Names, run.Description.Picked,
+		listedOf(run), run.Request.Seed, run.InputHash, run.Description.Names, run.Description.Picked,
 		run.Weights(), run.Request.Posterior.Prior, run.LowerN, run.UpperN,
-		shownOf(run.LowerCertificate), shownOf(run.UpperCertificate), run.MonteCarlo, parts, run.Terms, run.Program, run.Platform,
+		shownOf(run.LowerCertificate), shownOf(run.UpperCertificate), run.MonteCarlo, parts, run.Program, run.Platform,
 	})
 }

@@ -37,7 +37,7 @@ func (f *LabelFlags) Labels() (params map[string]string, metrics map[string]floa
 	if err != nil {
 		return nil, nil, err
 	}
-	return params, metrics, store.CheckLabels(params, metrics)
+	return params, metrics, (store.Run{Params: params, Metrics: metrics}).CheckLabels()
 }
 
 func parsePairs[Value comparable](flag string, pairs []string, parse func(string) (Value, error)) (map[string]Value,

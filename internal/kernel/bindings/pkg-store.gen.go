@@ -3,7 +3,6 @@
 package bindings
 
 import (
-	"go/constant"
 	"reflect"
 
 	"github.com/goplus/ixgo"
@@ -17,35 +16,23 @@ func init() {
 			Name: "store",
 			Path: "github.com/coinbet/coinbet/pkg/store",
 			Funcs: map[string]reflect.Value{
-				"CheckLabels":  reflect.ValueOf(q.CheckLabels),
-				"Compare":      reflect.ValueOf(q.Compare),
-				"ID":           reflect.ValueOf(q.ID),
 				"Open":         reflect.ValueOf(q.Open),
 				"OpenReadOnly": reflect.ValueOf(q.OpenReadOnly),
 				"OpenShard":    reflect.ValueOf(q.OpenShard),
-				"Summarize":    reflect.ValueOf(q.Summarize),
 			},
 			NamedTypes: map[string]reflect.Type{
 				"Filter":    reflect.TypeFor[q.Filter](),
 				"Inventory": reflect.TypeFor[q.Inventory](),
 				"Merged":    reflect.TypeFor[q.Merged](),
-				"Refusal":   reflect.TypeFor[q.Refusal](),
 				"Rows":      reflect.TypeFor[q.Rows](),
 				"Run":       reflect.TypeFor[q.Run](),
 				"Scenario":  reflect.TypeFor[q.Scenario](),
 				"Store":     reflect.TypeFor[q.Store](),
 				"Summaries": reflect.TypeFor[q.Summaries](),
-				"Summary":   reflect.TypeFor[q.Summary](),
 			},
 			UntypedConsts: map[string]ixgo.UntypedConst{
-				"DefaultExperiment": {Typ: "untyped string", Value: constant.MakeString("default")},
-				"MaxKept":           {Typ: "untyped int", Value: integer("268435456")},
-				"Tolerance":         {Typ: "untyped float", Value: float("1/1000000000")},
-			},
-			Vars: map[string]reflect.Value{
-				"ErrAltered": reflect.ValueOf(&q.ErrAltered),
-				"ErrNoLocks": reflect.ValueOf(&q.ErrNoLocks),
-				"ErrRefused": reflect.ValueOf(&q.ErrRefused),
+				"MaxKept":   {Typ: "untyped int", Value: integer("268435456")},
+				"Tolerance": {Typ: "untyped float", Value: float("1/1000000000")},
 			},
 		}
 	})
