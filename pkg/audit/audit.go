@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/mc"
 	"github.com/coinbet/coinbet/pkg/methods"
@@ -28,35 +29,32 @@ type Options struct {
 	Tables []*coinbet.Losses
 	// Models holds the Monte Carlo models whose draws were too many to keep.
 	Models []mc.Model
-	// Methods holds methods of the caller's own, for the runs that they computed.
-	Methods []coinbet.Method
+	// Methods and Questions hold the caller's own, for the runs that they computed.
+	Methods   []coinbet.Method
+	Questions []coinbet.Question
 }
 
 // Verify checks each certificate against its losses by its formula, without the solver, and computes
 // each closed form again. The error is nil only if every selected run was checked and passed,
-// or is a recorded figure.
+// or is a recorded figure. If the check ran to its end and some did not, the error has the code "not-passed".
 func Verify(db *store.Store, options Options) (Report, error) {
-	return audit(db, options, check{"verify", verifyOnTable, verifyOnModel})
+	return audit(db, options, "verify", verify)
 }
 
 // Replay computes each run afresh, and compares the figures within store.Tolerance.
 // The error is as that of Verify.
 func Replay(db *store.Store, options Options) (Report, error) {
-	return audit(db, options, check{"replay", replayOnTable, replayOnModel})
+	return audit(db, options, "replay", replay)
 }
 
-// A check returns why a run fails. On a table, the run holds its losses.
-type check struct {
-	name    string
-	onTable func(context.Context, coinbet.Method, store.Run) error
-	onModel func(context.Context, coinbet.Method, store.Run, mc.Model) error
-}
+// A check returns why a run fails. The run holds its losses.
+type check func(context.Context, coinbet.Method, store.Run) error
 
 // redrawn is how far, as a fraction of the range, a proven end may move when another kind of processor
 // regenerates the losses: its exp and log may differ in the last bit.
 const redrawn = 1e-12
 
-func verifyOnTable(ctx context.Context, method coinbet.Method, r store.Run) error {
+func verify(ctx context.Context, method coinbet.Method, r store.Run) error {
 	if regenerable(r) && r.Platform != runtime.GOOS+"/"+runtime.GOARCH {
 		low, high := r.Description.Range.Ends()
 		r.Lower, r.Upper = r.Lower-redrawn*(high-low), r.Upper+redrawn*(high-low)
@@ -64,38 +62,15 @@ func verifyOnTable(ctx context.Context, method coinbet.Method, r store.Run) erro
 	return method.Verify(ctx, r.Result)
 }
 
-func verifyOnModel(ctx context.Context, method coinbet.Method, r store.Run, model mc.Model) error {
-	redrawn, err := model.Redrawn(ctx, method, r.Result)
-	if err != nil {
-		return err
-	}
-	return method.Verify(ctx, redrawn)
-}
-
-func replayOnTable(ctx context.Context, method coinbet.Method, r store.Run) error {
+func replay(ctx context.Context, method coinbet.Method, r store.Run) error {
 	fresh, err := method.Replay(ctx, r.Result)
 	if err != nil {
 		return err
 	}
-	return agree(r, fresh)
-}
-
-func replayOnModel(ctx context.Context, method coinbet.Method, r store.Run, model mc.Model) error {
-	fresh, err := model.Redrawn(ctx, method, r.Result)
-	if err == nil {
-		fresh, err = method.Replay(ctx, fresh)
+	if r.Guarantee != fresh.Guarantee {
+		return fmt.Errorf("its guarantee is stored as %q, but is %q", r.Guarantee, fresh.Guarantee)
 	}
-	if err != nil {
-		return err
-	}
-	return agree(r, fresh)
-}
-
-func agree(stored store.Run, fresh coinbet.Result) error {
-	if stored.Guarantee != fresh.Guarantee {
-		return fmt.Errorf("its guarantee is stored as %q, but is %q", stored.Guarantee, fresh.Guarantee)
-	}
-	if err := stored.Compare(fresh); err != nil {
+	if err := r.Compare(fresh); err != nil {
 		return fmt.Errorf("%w when computed afresh", err)
 	}
 	return nil
@@ -104,28 +79,34 @@ func agree(stored store.Run, fresh coinbet.Result) error {
 // unchecked is the reason why a run could be neither confirmed nor refuted.
 type unchecked struct{ error }
 
+func (u unchecked) Unwrap() error { return u.error }
+
+func isUnchecked(err error) bool { return errors.As(err, new(unchecked)) }
+
 // An auditor applies one check to the runs of one archive.
 type auditor struct {
-	check
 	Options
+	check    check
 	db       *store.Store
 	supplied *suppliedTables
 }
 
-func (a auditor) judge(ctx context.Context, j job) Finding {
+func (a auditor) judge(ctx context.Context, j job) finding {
 	r := j.run
-	finding := Finding{ID: r.ID, Experiment: r.Experiment, Method: r.Method, N: r.N, KL: r.KL, asserted: assertions(r)}
-	err := j.altered
-	if finding.recorded = err == nil && r.Guarantee == coinbet.Unchecked; finding.recorded {
-		finding.Reason = "computed elsewhere: " + r.Settings.String()
-	} else if err == nil {
-		err = a.run(ctx, j)
+	f := finding{ID: r.ID, Experiment: r.Experiment, Method: r.Method, N: r.N, Err: j.altered}
+	if f.recorded = f.Err == nil && r.Guarantee == coinbet.Unchecked; f.recorded {
+		f.Reason = "computed elsewhere: " + r.Settings.String()
+		return f
 	}
-	if err != nil {
-		finding.Reason = err.Error()
-		_, finding.unchecked = errors.AsType[unchecked](err)
+	if f.Err == nil {
+		f.Err = a.run(ctx, j)
 	}
-	return finding
+	if f.Err != nil {
+		f.Reason = f.Err.Error()
+	} else if asserted := assertions(r); asserted != "" {
+		f.Reason = "rests on the asserted " + asserted
+	}
+	return f
 }
 
 // assertions lists what a run takes on the user's word. A scenario computes its own again.
@@ -144,15 +125,21 @@ func assertions(r store.Run) string {
 	return strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == "" }), ", ")
 }
 
-func (a auditor) method(r store.Run) (coinbet.Method, error) {
+// method returns the one that computed a run, answering the run's question.
+func (a auditor) method(r store.Run) (method coinbet.Method, err error) {
 	if own := slices.IndexFunc(a.Methods, func(m coinbet.Method) bool { return m.Name == r.Method }); own >= 0 {
-		return a.Methods[own], nil
+		method = a.Methods[own]
+	} else if method, err = methods.Lookup(r.Method); err != nil {
+		return method, unchecked{notice.Refuse("no-such-method", "this coinbet has no method %q; the run was saved by version %s",
+			r.Method, r.Program)}
 	}
-	method, err := methods.Lookup(r.Method)
-	if err != nil {
-		err = unchecked{fmt.Errorf("this coinbet has no method %q; the run was saved by version %s", r.Method, r.Program)}
+	for _, question := range slices.Concat(a.Questions, methods.Questions(), []coinbet.Question{{}}) {
+		if question.Name == r.Question {
+			return method.Answering(question), nil
+		}
 	}
-	return method, err
+	return method, unchecked{notice.Refuse("no-such-question", "this coinbet has no question %q; the run was saved by version %s",
+		r.Question, r.Program)}
 }
 
 // terms checks the runs that a run rests on, selected or not.
@@ -171,6 +158,7 @@ func (a auditor) terms(ctx context.Context, terms []coinbet.Term) error {
 
 func (a auditor) run(ctx context.Context, j job) error {
 	r := j.run
+	r.Result = r.AsComputed()
 	method, err := a.method(r)
 	if err == nil {
 		err = a.terms(ctx, r.Terms)
@@ -180,8 +168,8 @@ func (a auditor) run(ctx context.Context, j job) error {
 	}
 	if r.Losses == nil && (r.Fingerprint != "" || r.Scenario != nil) {
 		found, err := j.input()
-		if _, missing := errors.AsType[unchecked](err); missing && r.Request.Posterior.Draws && !regenerable(r) {
-			return a.onModels(ctx, method, r, a.Models, err)
+		if isUnchecked(err) && r.Request.Posterior.Draws && !regenerable(r) {
+			return a.onModels(ctx, method, r, err)
 		}
 		if err == nil && regenerable(r) {
 			err = fitsScenario(r, found)
@@ -195,7 +183,7 @@ func (a auditor) run(ctx context.Context, j job) error {
 			return err
 		}
 	}
-	if err = a.onTable(ctx, method, r); err != nil && r.MethodVersion != method.Version {
+	if err = a.check(ctx, method, r); err != nil && r.MethodVersion != method.Version {
 		return unchecked{fmt.Errorf("it is from version %d of %s, and version %d does not confirm it (%w): "+
 			"check it with coinbet %s", r.MethodVersion, method, method.Version, err, r.Program)}
 	}
@@ -203,10 +191,13 @@ func (a auditor) run(ctx context.Context, j job) error {
 }
 
 // onModels passes a run if a model of its shape does. With no such model it returns otherwise.
-func (c check) onModels(ctx context.Context, method coinbet.Method, r store.Run, models []mc.Model, otherwise error) error {
-	for _, model := range models {
+func (a auditor) onModels(ctx context.Context, method coinbet.Method, r store.Run, otherwise error) error {
+	for _, model := range a.Models {
 		if model.Draws == r.M && len(model.Data) == r.N {
-			err := c.onModel(ctx, method, r, model)
+			redrawn, err := model.Redrawn(ctx, method, r.Result)
+			if err == nil {
+				err = a.check(ctx, method, store.Run{Result: redrawn})
+			}
 			if err == nil {
 				return nil
 			}

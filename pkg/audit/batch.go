@@ -2,7 +2,6 @@ package audit
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"sync"
 
@@ -26,8 +25,8 @@ const (
 	batchColumns = 1 << 15 // a run holds several lists of m numbers
 )
 
-func audit(db *store.Store, options Options, c check) (Report, error) {
-	report := Report{Check: c.name}
+func audit(db *store.Store, options Options, name string, c check) (Report, error) {
+	report := Report{Check: name}
 	if err := db.CheckFile(); err != nil {
 		return report, err
 	}
@@ -38,12 +37,12 @@ func audit(db *store.Store, options Options, c check) (Report, error) {
 	if total == 0 {
 		return report, cmp.Or(db.Require(options.Filter), errors.New("there is nothing to check"))
 	}
-	ctx, cancel := host.Attach(context.Background())
+	ctx, cancel := host.Attach(db.Context())
 	defer cancel()
-	bar := host.Start(ctx, c.name, int64(total))
+	bar := host.Start(ctx, name, int64(total))
 	defer bar.Finish()
 
-	a := auditor{c, options, db, &suppliedTables{tables: options.Tables}}
+	a := auditor{options, c, db, &suppliedTables{tables: options.Tables}}
 	var (
 		columns int
 		batch   []job
@@ -52,12 +51,12 @@ func audit(db *store.Store, options Options, c check) (Report, error) {
 		current func() (sweep.Sample, error)
 	)
 	flush := func() error {
-		findings := make([]Finding, len(batch))
+		findings := make([]finding, len(batch))
 		parallel.For(len(batch), func(i int) {
 			findings[i] = a.judge(ctx, batch[i])
 			bar.Add(1)
 		})
-		if err := cmp.Or(ctx.Err(), host.Interrupted()); err != nil { // a check that was cut short did not fail
+		if err := ctx.Err(); err != nil { // a check that was cut short did not fail
 			return err
 		}
 		report.add(findings)
@@ -75,7 +74,7 @@ func audit(db *store.Store, options Options, c check) (Report, error) {
 			key, current = next, sync.OnceValues(func() (sweep.Sample, error) { return a.supplied.find(r) })
 			losses += heldLosses(r)
 		}
-		batch, columns = append(batch, job{r, altered, current}), columns+r.M
+		batch, columns = append(batch, job{r, altered, current}), columns+r.M+len(r.Members)
 		if len(batch) < batchRuns && columns < batchColumns {
 			return nil
 		}

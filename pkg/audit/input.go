@@ -2,21 +2,20 @@ package audit
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 
-	"github.com/coinbet/coinbet/internal/wording"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
 	"github.com/coinbet/coinbet/pkg/sweep"
 )
 
-// The Go names that messages use, each with the flag that the command line prints in its place.
 var (
-	optionTables = wording.Option("audit.Options.Tables", "--file")
-	optionRange  = wording.Option("lossfile.Options.Range", "--range")
+	optionTables = notice.Option{Go: "audit.Options.Tables", Flag: "file"}
+	optionRange  = notice.Option{Go: "lossfile.Options.Range", Flag: "range"}
 )
 
 // An inputKey is equal for runs whose losses are found in the same way.
@@ -53,7 +52,7 @@ func heldLosses(r store.Run) float64 {
 
 // viewOf spells how a run's table was taken from its file.
 func viewOf(r store.Run) string {
-	view := fmt.Sprint(r.Description.Pool, r.Description.Picked, r.Description.Range)
+	view := fmt.Sprint(r.M, r.Description.Pool, r.Description.Picked, r.Description.Range)
 	if r.Description.Shuffle != nil {
 		view += fmt.Sprint(*r.Description.Shuffle)
 	}
@@ -87,20 +86,37 @@ func (s *suppliedTables) find(r store.Run) (sweep.Sample, error) {
 				return sample, nil
 			}
 		}
-		if r.Kind != coinbet.TableInput.Name && table.Hash() == r.Fingerprint { // such a table need not have a row for each example
+		if table.Hash() == r.Fingerprint { // some kinds' tables have no row for each example
 			return sweep.Sample{Losses: table}, nil
 		}
-		if table.M() != r.M {
+		if table.M() != r.M && r.Description.Target.IsZero() {
 			continue
 		}
-		if head, err := table.Head(r.N); err == nil && head.Hash() == r.Fingerprint {
-			return sweep.Sample{Losses: head}, nil
+		if head, err := table.Head(r.N); err == nil {
+			if found := matching(r, head); found != nil {
+				return sweep.Sample{Losses: found}, nil
+			}
 		}
 	}
-	if compared(r) {
-		return findDifference(r, s.tables)
+	return sweep.Sample{}, unchecked{s.request(r)}
+}
+
+// matching returns the table if it holds a run's losses, or else the difference of two of its columns that does, or nil.
+func matching(r store.Run, table *coinbet.Losses) *coinbet.Losses {
+	if table.Hash() == r.Fingerprint {
+		return table
 	}
-	return sweep.Sample{}, unchecked{errors.New(s.request(r))}
+	means, wanted := table.Means(), 2*r.Description.Range.Unit(r.Empirical)-1
+	for i, first := range means {
+		for j, second := range means {
+			if r.M == 1 && math.Abs(second-first-wanted) < 1e-9 {
+				if d, err := table.Difference(i, j); err == nil && d.Hash() == r.Fingerprint {
+					return d
+				}
+			}
+		}
+	}
+	return nil
 }
 
 func (s *suppliedTables) viewed(r store.Run) ([]*coinbet.Losses, error) {
@@ -119,7 +135,7 @@ func (s *suppliedTables) viewed(r store.Run) ([]*coinbet.Losses, error) {
 		if err == nil && viewed != table {
 			views = append(views, viewed)
 		}
-		if err == nil && r.Description.Shuffle != nil && viewed.M() == r.M && viewed.Counts() == nil {
+		if err == nil && r.Description.Shuffle != nil && (viewed.M() == r.M || r.M == 1) && viewed.Counts() == nil {
 			viewed, err = viewed.Shuffled(*r.Description.Shuffle)
 			views = append(views, viewed)
 		}
@@ -132,20 +148,20 @@ func (s *suppliedTables) viewed(r store.Run) ([]*coinbet.Losses, error) {
 }
 
 // request asks for a run's file.
-func (s *suppliedTables) request(r store.Run) string {
-	text := "the archive has only the hash of its losses"
+func (s *suppliedTables) request(r store.Run) error {
+	code, text := "table-needed", "the archive has only the hash of its losses"
 	if len(s.tables) > 0 {
-		text += ", which no given table matches"
+		code, text = "table-differs", text+", which no given table matches"
 	}
-	text += fmt.Sprintf(": give %s with %s", cmp.Or(r.File, "their file"), optionTables)
-	if scale := r.Description.Range; scale != (coinbet.Range{}) {
-		text += fmt.Sprintf(" and %s=%v,%v", optionRange, scale.Low, scale.High)
+	text, args := text+": give %s with %s", []any{cmp.Or(r.File, "their file"), optionTables}
+	if low, high := r.Description.Range.Ends(); (low != 0 || high != 1) && r.Description.Target.IsZero() {
+		text, args = text+" and %s", append(args, optionRange.Is(fmt.Sprint(low, ",", high)))
 	}
 	if len(r.Description.Reading) > 0 {
-		text += ", read with " + r.Description.Reading.String()
+		text, args = text+", read with %s", append(args, r.Description.Reading)
 	}
 	if r.Request.Posterior.Draws && r.File == "" {
 		text += ", or their model in audit.Options"
 	}
-	return text
+	return notice.Refuse(code, text, args...)
 }

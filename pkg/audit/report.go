@@ -2,12 +2,12 @@ package audit
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"html"
 	"slices"
 
 	"github.com/coinbet/coinbet/internal/format/texttable"
+	"github.com/coinbet/coinbet/internal/notice"
 )
 
 // A Report is the outcome of Verify or Replay. Every selected run is counted in Passed,
@@ -17,40 +17,36 @@ type Report struct {
 	Check  string
 	Passed int
 	// Failed lists the runs that were altered, or whose figures are not confirmed.
-	Failed []Finding
+	Failed []finding
 	// Unchecked lists the runs whose losses or method were not at hand.
-	Unchecked []Finding
+	Unchecked []finding
 	// Asserted lists those of the passed runs that rest on what the user asserted, such as a KL, and no check can confirm.
-	Asserted []Finding
+	Asserted []finding
 	// Recorded lists the figures that were computed elsewhere. They cannot be checked, and fail no archive.
-	Recorded []Finding
+	Recorded []finding
 }
 
-// A Finding names a run.
-type Finding struct {
+// A finding names a run.
+type finding struct {
 	ID, Experiment, Method string
 	N                      int
-	KL                     float64
-	// Reason says why the run did not pass.
+	// Reason says why the run is listed. Err is nil unless it failed or could not be checked.
 	Reason string
+	Err    error
 
-	asserted            string
-	unchecked, recorded bool
+	recorded bool
 }
 
-// ErrNotPassed says that a check ran to its end, and that its Report lists runs that failed or could not be checked.
-var ErrNotPassed = errors.New("not every run passed")
-
-func (r *Report) add(findings []Finding) {
+func (r *Report) add(findings []finding) {
 	for _, f := range findings {
 		switch {
 		case f.recorded:
 			r.Recorded = append(r.Recorded, f)
-		case f.unchecked:
+		case isUnchecked(f.Err):
 			r.Unchecked = append(r.Unchecked, f)
-		case f.Reason != "":
+		case f.Err != nil:
 			r.Failed = append(r.Failed, f)
-		case f.asserted != "":
+		case f.Reason != "":
 			r.Asserted = append(r.Asserted, f)
 			fallthrough
 		default:
@@ -60,8 +56,8 @@ func (r *Report) add(findings []Finding) {
 }
 
 func (r *Report) sort() {
-	for _, list := range [][]Finding{r.Failed, r.Unchecked, r.Asserted, r.Recorded} {
-		slices.SortFunc(list, func(a, b Finding) int {
+	for _, list := range [][]finding{r.Failed, r.Unchecked, r.Asserted, r.Recorded} {
+		slices.SortFunc(list, func(a, b finding) int {
 			return cmp.Or(cmp.Compare(a.Experiment, b.Experiment), cmp.Compare(a.Method, b.Method), cmp.Compare(a.N, b.N),
 				cmp.Compare(a.ID, b.ID))
 		})
@@ -69,9 +65,9 @@ func (r *Report) sort() {
 }
 
 func (r Report) verdict() error {
-	for _, list := range [][]Finding{r.Failed, r.Unchecked} {
+	for _, list := range [][]finding{r.Failed, r.Unchecked} {
 		if len(list) > 0 {
-			return fmt.Errorf("%w (%s); run %s: %s", ErrNotPassed, r.counts(), list[0].ID, list[0].Reason)
+			return notice.Refuse("not-passed", "not every run passed (%s); run %s: %w", r.counts(), list[0].ID, list[0].Err)
 		}
 	}
 	return nil
@@ -94,23 +90,28 @@ func (r Report) summary() string {
 }
 
 // table lists the worst last, next to the summary.
-func (r Report) table() texttable.Table {
+func (r Report) table(d notice.Dialect) texttable.Table {
 	t := texttable.Table{Header: []string{"outcome", "id", "experiment", "method", "n", "note"}}
 	for _, group := range []struct {
 		outcome string
-		list    []Finding
+		list    []finding
 	}{{"passed", r.Asserted}, {"not checkable", r.Recorded}, {"NOT CHECKED", r.Unchecked}, {"FAILED", r.Failed}} {
 		for _, f := range group.list {
-			t.Add(group.outcome, f.ID, f.Experiment, f.Method, texttable.Count(f.N),
-				cmp.Or(f.Reason, "rests on the asserted "+f.asserted))
+			if f.Err != nil {
+				f.Reason = notice.Words(f.Err, d)
+			}
+			t.Add(group.outcome, f.ID, f.Experiment, f.Method, texttable.Count(f.N), f.Reason)
 		}
 	}
 	return t
 }
 
 // String lists the runs that did not pass or that rest on an asserted KL, and then the counts.
-func (r Report) String() string {
-	if t := r.table(); len(t.Rows) > 0 {
+func (r Report) String() string { return r.In(notice.Go) }
+
+// In is String, with options spelled in a dialect.
+func (r Report) In(d notice.Dialect) string {
+	if t := r.table(d); len(t.Rows) > 0 {
 		return t.String() + "\n" + r.summary()
 	}
 	return r.summary()
@@ -119,7 +120,7 @@ func (r Report) String() string {
 // HTML returns what String does, for a notebook.
 func (r Report) HTML() string {
 	page := "<p>" + html.EscapeString(r.summary()) + ".</p>\n"
-	if t := r.table(); len(t.Rows) > 0 {
+	if t := r.table(notice.Go); len(t.Rows) > 0 {
 		return t.HTML() + page
 	}
 	return page

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -200,18 +202,23 @@ func (rec *record) addCertificate(side coinbet.Side, c *coinbet.Certificate) err
 }
 
 func (rec *record) setOrigin(r Run, now time.Time) {
-	if r.Scenario != nil {
+	_, file := filepath.Split(r.File)
+	reading := maps.Clone(r.Description.Reading)
+	if r.HashOnly && reading["skip_rows"] != "" { // those are rows' labels
+		reading["skip_rows"] = "…"
+	}
+	if r.Scenario != nil && (!r.HashOnly || r.Scenario.Regenerable) { // the spec of a table holds its path
 		rec.spec = optional(r.Scenario.Spec)
 	}
 	rec.originColumns = originColumns{
-		TableHash: rec.InputHash, NamesHash: rec.NamesHash, SpecHash: rec.spec.hash(), File: optional(r.File),
+		TableHash: rec.InputHash, NamesHash: rec.NamesHash, SpecHash: rec.spec.hash(), File: optional(file),
 		Program: version.Program(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
 		ElapsedNS: r.Elapsed.Nanoseconds(), SavedAt: now.UTC().Format(timeLayout),
 	}
 	if table := r.table(); table != nil {
 		rec.TableHash = optional(table.Hash())
 	}
-	rec.Sampled, rec.Reading = r.sampled(), factsToJSON(r.Description.Reading)
+	rec.Sampled, rec.Reading = r.sampled(), factsToJSON(reading)
 	if r.Description.Shuffle != nil {
 		rec.ShuffleSeed = optional(strconv.FormatUint(*r.Description.Shuffle, 10))
 	}

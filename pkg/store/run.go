@@ -33,7 +33,7 @@ type Run struct {
 	// HashOnly keeps the losses out of the archive, so that a check must be given them. A table of more than MaxKept
 	// losses needs it.
 	HashOnly bool
-	// File is the name of the file that the losses came from, by which a check asks for it.
+	// File is the name of the file that the losses came from, by which a check asks for it. No folder is stored.
 	File string
 
 	// The archive fills in these, and ignores them when it saves.

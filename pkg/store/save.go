@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
@@ -27,6 +28,9 @@ func (s *Store) SaveRuns(runs ...Run) ([]string, error) {
 	failed := func(i int, _ bool, problem error) error {
 		if problem == nil {
 			return nil
+		}
+		if code := notice.Of(problem).Code; code == "metric-differs" {
+			problem = notice.Refuse(code, "%w, or replace it with %s", problem, optionForce)
 		}
 		return fmt.Errorf("nothing was saved in %s, because of result %d: %w", s.path, i+1, problem)
 	}

@@ -169,8 +169,7 @@ func (in incoming) conflictWith(stored *record) error {
 	for _, key := range slices.Sorted(maps.Keys(in.metrics)) {
 		if value, has := stored.metrics[key]; has && !in.force && differ(value, in.metrics[key]) {
 			return notice.Refuse("metric-differs", "its metric %s is %v, but the archive holds %v for run %s: "+
-				"replace that with coinbet runs set, or save with %s", notice.Named("metric", key), in.metrics[key],
-				notice.Named("stored", value), in.ID, optionForce)
+				"set the right one with coinbet runs set", notice.Named("metric", key), in.metrics[key], value, in.ID)
 		}
 	}
 	return nil

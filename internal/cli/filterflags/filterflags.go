@@ -2,7 +2,6 @@
 package filterflags
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/internal/format/grid"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
@@ -21,8 +21,7 @@ type Flags struct {
 	sizes, params []string
 }
 
-// Add gives cmd the flags. A flag that is repeated
-// selects both values.
+// Add gives cmd the flags. A flag that is repeated selects both values.
 func Add(cmd *cobra.Command) *Flags {
 	f := &Flags{cmd: cmd}
 	flags := cmd.Flags()
@@ -46,7 +45,7 @@ func (f *Flags) Filter() (store.Filter, error) {
 	for _, name := range []string{"experiment", "scenario", "scenario-version", "method", "tag", "id"} {
 		flag := f.cmd.Flags().Lookup(name)
 		if values := flag.Value.(pflag.SliceValue).GetSlice(); flag.Changed && (len(values) == 0 || slices.Contains(values, "")) {
-			return store.Filter{}, fmt.Errorf("--%s is empty: give it a value, or leave it out", name)
+			return store.Filter{}, notice.Refuse("empty-flag", "%s is empty: give it a value, or leave it out", notice.Option{Flag: name})
 		}
 	}
 	filter := f.filter

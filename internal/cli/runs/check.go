@@ -2,14 +2,13 @@ package runs
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/fileflags"
 	"github.com/coinbet/coinbet/internal/cli/filterflags"
-	"github.com/coinbet/coinbet/internal/wording"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/audit"
 	"github.com/coinbet/coinbet/pkg/store"
 )
@@ -65,10 +64,10 @@ func checkCommand(check func(*store.Store, audit.Options) (audit.Report, error),
 				options.Tables = append(options.Tables, table)
 			}
 			report, err := check(db, options)
-			if err != nil && !errors.Is(err, audit.ErrNotPassed) {
+			if err != nil && notice.Of(err).Code != "not-passed" {
 				return err
 			}
-			_, printErr := fmt.Fprintln(cmd.OutOrStdout(), wording.ForCommandLine(report.String()))
+			_, printErr := fmt.Fprintln(cmd.OutOrStdout(), report.In(notice.CommandLine))
 			return cmp.Or(err, printErr)
 		})
 	}

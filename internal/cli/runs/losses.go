@@ -1,12 +1,15 @@
 package runs
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"encoding/binary"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -14,6 +17,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/format/atomicfile"
 	"github.com/coinbet/coinbet/internal/format/npy"
+	"github.com/coinbet/coinbet/internal/format/overwrite"
 	"github.com/coinbet/coinbet/internal/format/texttable"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
@@ -48,7 +52,7 @@ func lossesOf(run store.Run) (losses *coinbet.Losses, err error) {
 }
 
 // writeLosses writes a run's losses on their original scale, as .npy or .csv.
-func writeLosses(path string, run store.Run) error {
+func writeLosses(path string, db *store.Store, run store.Run, force bool) error {
 	writers := map[string]func(io.Writer, *coinbet.Losses, coinbet.Description) error{".npy": writeNPY, ".csv": writeCSV}
 	write := writers[strings.ToLower(filepath.Ext(path))]
 	if write == nil {
@@ -58,7 +62,21 @@ func writeLosses(path string, run store.Run) error {
 	if err != nil {
 		return fmt.Errorf("run %s: %w", run.ID, err)
 	}
-	return atomicfile.Write(path, func(w io.Writer) error { return write(w, losses, run.Description) })
+	content := func(w io.Writer) error { return write(w, losses, run.Description) }
+	if old, err := os.ReadFile(path); err == nil {
+		if written := sha256.New(); content(written) == nil && [32]byte(written.Sum(nil)) == sha256.Sum256(old) {
+			return nil
+		}
+		sources, err := db.Files()
+		for i, name := range sources {
+			sources[i] = filepath.Join(filepath.Dir(path), name)
+		}
+		target := overwrite.Target{Path: path, Sources: sources, Ours: func(string) bool { return false }, Force: force}
+		if err = cmp.Or(err, target.Check()); err != nil {
+			return err
+		}
+	}
+	return atomicfile.Write(path, content)
 }
 
 func eachRow(losses *coinbet.Losses, scale coinbet.Range, visit func(row []float64) error) error {

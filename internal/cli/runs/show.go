@@ -21,6 +21,7 @@ func showCommand() *cobra.Command {
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print one JSON object, with the whole weights and certificates")
 	lossesPath := cmd.Flags().String("losses", "", "also write the run's losses to this .npy or .csv `file`")
+	force := cmd.Flags().Bool("force", false, "let --losses replace a file that holds something else")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 {
 			return errors.New("runs show takes one id, or its first characters: coinbet runs list shows the ids")
@@ -28,7 +29,7 @@ func showCommand() *cobra.Command {
 		return withArchive(cmd, store.OpenReadOnly, func(db *store.Store) error {
 			run, err := db.Get(args[0])
 			if err == nil && cmd.Flags().Changed("losses") {
-				err = writeLosses(*lossesPath, run)
+				err = writeLosses(*lossesPath, db, run, *force)
 			}
 			switch {
 			case err != nil:

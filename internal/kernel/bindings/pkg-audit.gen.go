@@ -20,12 +20,8 @@ func init() {
 				"Verify": reflect.ValueOf(q.Verify),
 			},
 			NamedTypes: map[string]reflect.Type{
-				"Finding": reflect.TypeFor[q.Finding](),
 				"Options": reflect.TypeFor[q.Options](),
 				"Report":  reflect.TypeFor[q.Report](),
-			},
-			Vars: map[string]reflect.Value{
-				"ErrNotPassed": reflect.ValueOf(&q.ErrNotPassed),
 			},
 		}
 	})
