@@ -77,7 +77,7 @@ func TestARefusedRowChangesNothing(t *testing.T) {
 	s := must(coinbet.NewSequence(coinbet.CoinBetting, 2, coinbet.Description{},
 		coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(coinbet.Uniform(2), 0)}))
 	wantError(t, s.Add(0.5, math.NaN()), "row 1, column 2")
-	wantError(t, s.Add(0.5), "2 hypotheses")
+	wantError(t, s.Add(0.5), "2 columns")
 	if err := s.Add(0.5, 0.5); err != nil {
 		t.Fatal(err)
 	}
