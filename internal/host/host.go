@@ -1,7 +1,7 @@
 // Package host connects long computations to whatever runs them: a terminal, a notebook kernel, or nothing.
 //
-// A host travels in a context. The process-wide one of [Set] serves only the exported functions that take no
-// context, which reach it through [Attach].
+// A host travels in a context. A notebook's cells have none to pass, so the kernel makes its host the process's
+// with [Set], and the exported functions that cells call take it from there, on entry, with [Attach].
 package host
 
 import (
@@ -83,14 +83,6 @@ func Warn(ctx context.Context, n notice.Notice) {
 func Interrupted() error {
 	if h := process.Load(); h != nil && h.Interrupt != nil {
 		return h.Interrupt.Err()
-	}
-	return nil
-}
-
-// Bars returns the NewBar of the process's host, for a new host that keeps its bars. It may be nil.
-func Bars() func(label string, total int64) Bar {
-	if h := process.Load(); h != nil {
-		return h.NewBar
 	}
 	return nil
 }

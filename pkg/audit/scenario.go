@@ -16,7 +16,7 @@ import (
 func regenerable(r store.Run) bool { return r.Scenario != nil && r.Scenario.Regenerable }
 
 func regenerate(r store.Run) (sweep.Sample, error) {
-	sample, err := sweep.Regenerate(*r.Scenario, r.N, r.M)
+	sample, err := sweep.Redraw(r, nil)
 	if err != nil {
 		return sample, unchecked{fmt.Errorf("its losses cannot be regenerated: %w", err)}
 	}

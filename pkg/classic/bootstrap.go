@@ -104,9 +104,11 @@ func (b *Resampling) replicate(ctx context.Context, resamples int, seed uint64, 
 
 // jackknife returns the acceleration from the statistic of the sample less each value in turn.
 func jackknife(sample []float64, statistic func(sample []float64) float64) (float64, error) {
+	ctx, release := host.Attach(context.Background())
+	defer release()
 	values, scratch := make([]float64, len(sample)), make([]float64, 0, len(sample))
 	for i := range sample {
-		if err := host.Interrupted(); err != nil {
+		if err := ctx.Err(); err != nil {
 			return 0, err
 		}
 		if values[i] = -statistic(append(append(scratch[:0], sample[:i]...), sample[i+1:]...)); !finite(values[i]) {

@@ -1,6 +1,7 @@
 package classic
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/coinbet/coinbet/internal/host"
@@ -25,15 +26,15 @@ func Play(throws int, seed uint64) (Game, error) {
 	if throws < 1 {
 		return Game{}, fmt.Errorf("a game of %d throws cannot be: it needs at least one", throws)
 	}
+	ctx, release := host.Attach(context.Background())
+	defer release()
 	game, stream := Game{Throws: throws}, pinned.New(seed)
 	for i := range throws {
 		if _, _, hit := stream.Pebble(); hit {
 			game.Hits++
 		}
-		if i%checkEvery == 0 {
-			if err := host.Interrupted(); err != nil {
-				return Game{}, err
-			}
+		if i%checkEvery == 0 && ctx.Err() != nil {
+			return Game{}, ctx.Err()
 		}
 	}
 	return game, nil

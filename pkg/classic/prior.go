@@ -1,6 +1,7 @@
 package classic
 
 import (
+	"context"
 	"fmt"
 	"math"
 
@@ -75,11 +76,13 @@ func RejectionSample(game Game, prior Prior, count int, seed uint64) (Samples, e
 			"so %d samples would take too long: "+
 			"ask for fewer, or use classic.Bayes", game.Hits, game.Throws, posterior.Evidence(), count)
 	}
+	ctx, release := host.Attach(context.Background())
+	defer release()
 	var samples Samples
 	low, high := prior.span()
 	stream := pinned.New(seed)
 	for len(samples.Pi) < count {
-		if err := host.Interrupted(); err != nil {
+		if err := ctx.Err(); err != nil {
 			return Samples{}, err
 		}
 		chance, hits := math.Pow(low+(high-low)*stream.Uniform(), 1/prior.Power), 0

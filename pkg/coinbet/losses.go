@@ -1,6 +1,7 @@
 package coinbet
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -164,6 +165,8 @@ func FromScanner(m int, scan func(visit func(rows []float64) error) error) (*Los
 	if m < 1 || scan == nil {
 		return nil, errEmpty
 	}
+	ctx, release := host.Attach(context.Background())
+	defer release()
 	l := &Losses{m: m, scanner: scan}
 	moments, d := vec.NewMoments(m), digest.New()
 	err := scan(func(rows []float64) error {
@@ -178,7 +181,7 @@ func FromScanner(m int, scan func(visit func(rows []float64) error) error) (*Los
 		}
 		d.Add(rows)
 		l.n += len(rows) / m
-		return host.Interrupted()
+		return ctx.Err()
 	})
 	if err != nil {
 		return nil, err

@@ -33,7 +33,17 @@ var builtIns = map[string]builtIn{
 	Pi.name: {build: game, defaults: map[string]float64{}},
 }
 
-func (b builtIn) names() []string { return append(slices.Sorted(maps.Keys(b.defaults)), b.optional...) }
+// filled returns a built-in scenario's parameters with its defaults, as they are stored.
+func (s Scenario) filled() map[string]float64 {
+	b, parameters := builtIns[s.name], map[string]float64{}
+	maps.Copy(parameters, b.defaults)
+	for name, value := range s.parameters {
+		if value != 0 || !slices.Contains(b.optional, name) {
+			parameters[name] = value + 0 // −0 becomes 0
+		}
+	}
+	return parameters
+}
 
 func bernoulli(parameters map[string]float64) (model, error) {
 	p := parameters["p"]

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/report"
 	"github.com/coinbet/coinbet/pkg/store"
@@ -39,9 +40,7 @@ func cells(t *testing.T, archive *store.Store, filter store.Filter, value report
 	return found
 }
 
-func warns(o sweep.Outcome, text string) bool {
-	return slices.ContainsFunc(o.Warnings, func(w string) bool { return strings.Contains(w, text) })
-}
+func older(o sweep.Outcome) string { return said(o.Notices, "scenario-changed").Facts["older"] }
 
 // A study holds all that a user may edit between two sweeps.
 type study struct {
@@ -136,7 +135,7 @@ func TestNoCellMixesASweepWithItsEditedSelf(t *testing.T) {
 						if got := cells(t, both, o.Filter(), report.UpperEnd); !slices.Equal(got, own) {
 							t.Errorf("sweep %d selects %q, want %q", i+1, got, own)
 						}
-						if warns(o, "has changed") != (i == 1) {
+						if warns(o, "scenario-changed") != (i == 1) {
 							t.Errorf("sweep %d says %v", i+1, o)
 						}
 						want, specs = append(want, own...), append(specs, spec)
@@ -167,7 +166,7 @@ func TestACorrectedTrueMeanCorrectsTheCoverage(t *testing.T) {
 		if got := cells(t, archive, o.Filter(), report.Coverage); !slices.Equal(got, []string{c.want}) {
 			t.Errorf("with the true mean %v the runs and their coverage are %q", c.trueMean, got)
 		}
-		if c.trueMean == 0.25 && !warns(o, "true_mean=0.9") {
+		if c.trueMean == 0.25 && !strings.Contains(older(o), "true_mean=0.9") {
 			t.Errorf("the sweep says %v", o)
 		}
 	}
@@ -217,7 +216,7 @@ func TestAFailedSweepSelectsNothing(t *testing.T) {
 		if count := must(archive.Count(o.Filter())); err == nil || count != 0 {
 			t.Errorf("%s gave %v, and selects %d runs", name, err, count)
 		}
-		if _, err := report.FromStore(archive, o.Filter()).Widths(); err == nil || !strings.Contains(err.Error(), "sweep") {
+		if _, err := report.FromStore(archive, o.Filter()).Widths(); notice.Of(err).Code != "no-runs" {
 			t.Errorf("after %s the figure gave %v", name, err)
 		}
 	}
@@ -234,7 +233,7 @@ func TestSeedsShareNoData(t *testing.T) {
 	if len(means) != 100 {
 		t.Errorf("100 runs have %d data sets", len(means))
 	}
-	if o := must(sweep.Run(archive, sweep.Spec{Scenario: sweep.Binomial, N: []int{5}})); !warns(o, "pool the key seed") {
+	if o := must(sweep.Run(archive, sweep.Spec{Scenario: sweep.Binomial, N: []int{5}})); !strings.Contains(older(o), "seed=1") {
 		t.Errorf("the sweep says %v", o)
 	}
 }
@@ -251,7 +250,7 @@ func TestReleasedRunsStayApartFromNewOnes(t *testing.T) {
 	alone, _ := ran(t, spec)
 	want := append(cells(t, archive, store.Filter{}, report.UpperEnd), cells(t, alone, store.Filter{}, report.UpperEnd)...)
 	slices.Sort(want)
-	if o := must(sweep.Run(archive, spec)); o.Computed != 3 || !warns(o, "earlier release") {
+	if o := must(sweep.Run(archive, spec)); o.Computed != 3 || older(o) != `3 of "none"` {
 		t.Errorf("the sweep says %v", o)
 	}
 	if got := cells(t, archive, store.Filter{}, report.UpperEnd); !slices.Equal(got, want) {
@@ -277,7 +276,7 @@ func TestAnotherProcessorResumesTheSameVersion(t *testing.T) {
 	archive, _ := ran(t, spec)
 	spec.Scenario, spec.Repetitions = on(func(x float64) float64 { return math.Nextafter(x, 0) }), 4
 	spec.Methods = []string{"coinbet", "maurer"}
-	if o := must(sweep.Run(archive, spec)); o.Reused != 3 || o.Computed != 5 || warns(o, "has changed") {
+	if o := must(sweep.Run(archive, spec)); o.Reused != 3 || o.Computed != 5 || warns(o, "scenario-changed") {
 		t.Errorf("the sweep says %v", o)
 	}
 	if got := cells(t, archive, store.Filter{}, report.UpperEnd); len(got) != 2 || got[0][0] != '4' || got[1][0] != '4' {
@@ -297,30 +296,5 @@ func TestARunGainsTheLossesThatItLacked(t *testing.T) {
 			t.Errorf("the sweep says %v", o)
 		}
 		verifyAll(t, archive)
-	}
-}
-
-func TestATableTooLargeToKeepIsAnnounced(t *testing.T) {
-	const m = 64
-	block := make([]float64, 1024*m)
-	large := must(coinbet.FromScanner(m, func(visit func([]float64) error) (err error) {
-		for i := 0; i <= store.MaxKept/len(block) && err == nil; i++ {
-			err = visit(block)
-		}
-		return err
-	}))
-	scenario := sweep.Func("mine", func(_ *rand.Rand, n, _ int) (sweep.Sample, error) {
-		head, err := large.Head(n)
-		return sweep.Sample{Losses: head, Posterior: coinbet.WithPrior(nil, coinbet.Uniform(m))}, err
-	})
-	for _, hashOnly := range []bool{false, true} {
-		o := must(sweep.Run(newArchive(t), sweep.Spec{Scenario: scenario, N: []int{10}, HashOnly: hashOnly}))
-		if warns(o, "too large to keep") == hashOnly {
-			t.Errorf("with HashOnly %v the sweep says %v", hashOnly, o)
-		}
-		ofTable := sweep.Spec{Scenario: sweep.Shuffled("mine", large, coinbet.Draws(1)), N: []int{10}, HashOnly: hashOnly}
-		if warnings := must(ofTable.Warnings(nil)); warns(sweep.Outcome{Warnings: warnings}, "too large to keep") == hashOnly {
-			t.Errorf("with HashOnly %v a table earns %q", hashOnly, warnings)
-		}
 	}
 }

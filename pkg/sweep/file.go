@@ -2,11 +2,12 @@ package sweep
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"path/filepath"
+	"reflect"
+	"regexp"
 	"strings"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/lossfile"
 )
@@ -14,44 +15,55 @@ import (
 // A fileScenario holds the keys under [scenario] for a loss file. They are those of coinbet bound's flags.
 type fileScenario struct {
 	table
-	name, weights, prior string
-	options              lossfile.Options
+	name, rows, weights, prior string
+	knownRange, higher, lower  bool
+	options                    lossfile.Options
 }
 
-func readFileKeys(k *keys) *fileScenario {
-	f := &fileScenario{table: table{file: k.text("file"), keys: k.table}}
-	f.name, f.weights, f.prior = k.text("name"), k.text("weights"), k.text("prior")
-	rows := cmp.Or(k.text("rows"), "shuffle")
-	f.posterior = coinbet.Posterior{KL: k.number("kl"), Asserted: k.has("kl")}
-	f.posterior.Draws = one(k, "draws", "true or false; numbers of draws go above the first [heading]", as[bool])
-	f.layout, f.options, f.resample = readLayout(k), readOptions(k), rows == "resample"
-	inBlocks := f.layout != layout{}
-	switch {
-	case !f.resample && rows != "shuffle":
-		k.fail(`rows is %q; it must be "shuffle" or "resample"`, rows)
-	case f.file == "" || f.file == "-":
-		k.fail("file is %q; it must be the path of a loss file", f.file)
-	case inBlocks && (k.has("rows") || k.has("group")):
-		k.fail("rows and group would move rows between the blocks that share a draw, "+
-			"so they cannot go with %s or %s", drawEvery, drawMeans)
+var wordStart = regexp.MustCompile(`\B[A-Z]`)
+
+// keys gives each of the reader's options a key too: skip_rows for SkipRows.
+func (f *fileScenario) keys() keys {
+	k := keys{
+		"file": &f.path, "name": &f.name, "rows": &f.rows, "weights": &f.weights, "prior": &f.prior,
+		"kl": &f.posterior.KL, "draws": &f.posterior.Draws, drawEvery: &f.layout.every, drawMeans: &f.layout.means,
+		"known_range": &f.knownRange, "higher_is_better": &f.higher, "lower_is_better": &f.lower,
 	}
-	f.posterior.Draws = f.posterior.Draws || inBlocks
-	return f
+	for field, value := range reflect.ValueOf(&f.options).Elem().Fields() {
+		if !field.IsExported() || field.Name == "InMemory" {
+			continue
+		}
+		if want, _ := assign(reflect.New(field.Type).Interface(), nil); want != "" {
+			k[strings.ToLower(wordStart.ReplaceAllString(field.Name, "_$0"))] = value.Addr().Interface()
+		}
+	}
+	return k
 }
 
-func fileKeys() []string {
-	k := &keys{}
-	readFileKeys(k)
-	return k.asked
+// check refuses keys that have the right type, but no meaning.
+func (f *fileScenario) check() error {
+	for name, value := range f.given {
+		if list, isList := value.([]any); value == "" || isList && len(list) == 0 { // as from a template's unset variable
+			return notice.Refuse("wrong-value", "%s%s is empty: fill it in, or leave it out", notice.Named("key", name), underScenario)
+		}
+	}
+	switch rows := notice.Named("key", "rows"); {
+	case f.path == "-":
+		return notice.Refuse("wrong-value", `%s is "-"; it must be the path of a loss file`, notice.Named("key", "file"))
+	case f.rows != "" && f.rows != "shuffle" && f.rows != "resample":
+		return notice.Refuse("wrong-value", `%s is %q; it must be "shuffle" or "resample"`, rows, f.rows)
+	case f.rows != "" && f.layout != layout{}:
+		return notice.Refuse("blocks-moved", "%s would move rows between the blocks that share a draw, "+
+			"so it cannot go with %s or %s", rows, drawEvery, drawMeans)
+	}
+	return nil
 }
 
-func readLayout(k *keys) layout { return layout{every: k.count(drawEvery), means: k.flag(drawMeans)} }
-
-// readFileScenario reads the loss file that a spec names, with its weights and prior.
-func readFileScenario(k *keys, folder string) (_ Scenario, err error) {
-	f := readFileKeys(k)
-	if err := k.done(); err != nil {
-		return Scenario{}, err
+// readFile makes the scenario of the loss file that a spec names, with its weights and prior.
+func (s *Spec) readFile(given tomlTable, folder string) (err error) {
+	f := &fileScenario{table: table{given: given}}
+	if err := cmp.Or(f.keys().read(given, underScenario), f.check()); err != nil {
+		return err
 	}
 	find := func(path string) string {
 		if filepath.IsAbs(path) {
@@ -59,44 +71,32 @@ func readFileScenario(k *keys, folder string) (_ Scenario, err error) {
 		}
 		return filepath.Join(folder, path)
 	}
-	warn := func(message string) { f.warnings = append(f.warnings, message) }
-	f.options.Warn, f.reading = warn, readingOf(k)
-	if f.losses, err = lossfile.ReadWith(find(f.file), f.options); err != nil {
-		return Scenario{}, err
+	f.path, f.resample, f.posterior.Asserted = find(f.path), f.rows == "resample", given["kl"] != nil
+	f.posterior.Draws = f.posterior.Draws || f.layout != layout{}
+	f.options.Warn = func(message string) { f.notices = append(f.notices, notice.ForAuthor("reading", "%s", message)) }
+	if f.losses, err = lossfile.ReadWith(f.path, f.options); err != nil {
+		return err
 	}
-	var weightsErr, priorErr error
-	if f.weights == "" && k.has("weights") {
-		warn("weights under [scenario] is empty, so the columns have equal weights")
-	} else if f.weights != "" {
-		options := lossfile.WeightOptions{Role: lossfile.Posterior, Warn: warn}
-		f.posterior.Weights, weightsErr = lossfile.ReadWeightsWith(find(f.weights), f.losses, options)
+	d := f.losses.Description()
+	d.HigherIsBetter, d.LowerIsBetter = f.higher, f.lower
+	if f.losses, err = f.losses.Described(d); err != nil {
+		return err
 	}
-	switch pool := max(f.losses.M(), f.losses.Description().Pool); {
-	case f.prior == "uniform":
-		f.posterior.Prior = coinbet.Uniform(pool)
-	case f.prior != "":
-		options := lossfile.WeightOptions{Role: lossfile.Prior, Warn: warn}
-		f.posterior.Prior, priorErr = lossfile.ReadWeightsWith(find(f.prior), f.losses, options)
-	case !f.posterior.Asserted && !f.posterior.Draws && pool > 1:
-		priorErr = errors.New(`the file has several columns, so the bounds need prior = "uniform", ` +
-			`a prior's file, or kl under [scenario]; if only one column is a loss, name it with loss`)
-	}
-	if err := cmp.Or(weightsErr, priorErr); err != nil {
-		return Scenario{}, err
-	}
-	return Scenario{name: cmp.Or(f.name, defaultName(f.file)), table: &f.table}, nil
-}
-
-// readingOf lists the keys that say how the file is read, which a check of its runs must be told again.
-func readingOf(k *keys) coinbet.Facts {
-	options, facts := &keys{}, coinbet.Facts{}
-	readOptions(options)
-	for _, name := range options.asked {
-		if k.has(name) && name != "columns" && name != "range" { // a run's description has these two
-			facts[name] = strings.Trim(fmt.Sprint(k.table[name]), "[]")
+	weights := func(name string, role lossfile.Role, count int) ([]float64, error) {
+		switch name {
+		case "":
+			return nil, nil
+		case "uniform":
+			return coinbet.Uniform(count), nil
 		}
+		return lossfile.ReadWeightsWith(find(name), f.losses, lossfile.WeightOptions{Role: role, Warn: f.options.Warn})
 	}
-	return facts
+	if f.posterior.Weights, err = weights(f.weights, lossfile.Posterior, f.losses.M()); err != nil {
+		return err
+	}
+	f.posterior.Prior, err = weights(f.prior, lossfile.Prior, max(f.losses.M(), d.Pool))
+	s.Scenario, s.KnownRange = Scenario{name: cmp.Or(f.name, defaultName(f.path)), table: &f.table}, f.knownRange
+	return err
 }
 
 // defaultName is the file's name without its extension, unless that would be empty or a built-in scenario's.
@@ -107,29 +107,4 @@ func defaultName(path string) string {
 		return base
 	}
 	return stem
-}
-
-func readOptions(k *keys) lossfile.Options {
-	presence := func(name string) lossfile.Presence {
-		switch {
-		case k.flag(name):
-			return lossfile.Present
-		case k.has(name):
-			return lossfile.Absent
-		}
-		return lossfile.Detect
-	}
-	o := lossfile.Options{
-		Columns: k.words("columns"), Transpose: k.flag("transpose"), Clip: k.flag("clip"),
-		Header: presence("header"), Index: presence("index"), DecimalComma: k.flag("decimal_comma"),
-		Array: k.text("array"), Loss: k.word("loss"), Group: k.word("group"), Label: k.word("label"),
-		SkipRows: k.words("skip_rows"), Independent: k.flag("independent"),
-	}
-	const want = "two numbers, the lower one first, as in [0, 10]"
-	if ends := many(k, "range", want, asNumbers); len(ends) == 2 && ends[0] < ends[1] {
-		o.Range = coinbet.Range{Low: ends[0], High: ends[1]}
-	} else if ends != nil {
-		k.fail("range is %v; it must be %s", ends, want)
-	}
-	return o
 }

@@ -1,13 +1,14 @@
 package sweep
 
 import (
-	"context"
+	"cmp"
 	"encoding/hex"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
 )
@@ -29,146 +30,99 @@ func spellIDs(ids []runID) []string {
 	return texts
 }
 
-// A lack is what a stored run has yet to gain from the sweep.
-type lack struct{ labels, losses bool }
-
-// A witness is one stored run of a generator's sample. It tells whether the generator still gives that sample.
-type witness struct {
-	id            runID
-	method        string
-	methodVersion int
-	request       coinbet.Request // without the posterior
-	trueMean      *float64
-}
+// A storedRun says whether a run in the archive must be saved again: with the sweep's tags and metrics, or with its losses.
+type storedRun struct{ needsLabels, needsLosses bool }
 
 // A history is what the archive holds of a sweep's experiment and scenario.
 // It is read once, so that the workers need not wait for the archive's lock.
 type history struct {
-	runs map[runID]lack
-	// counts holds the number of runs of each version, as plan.fullVersion spells it. A run without one has "".
+	runs map[runID]storedRun
+	// counts holds the number of runs of each version, as plan.fullVersion spells it.
 	counts map[string]int
 	// witnesses holds, for each version of a generator, one for each sample of the sweep's grid that was stored.
 	witnesses map[string]map[place]witness
-	// twin is a parameter, such as seed=2, that alone tells some stored runs from this sweep's.
-	twin string
 }
 
-func (p *plan) readHistory(ctx context.Context, archive *store.Store) (*history, error) {
-	h := &history{runs: map[runID]lack{}, counts: map[string]int{}, witnesses: map[string]map[place]witness{}}
-	sizes := map[size]int32{}
-	for i, at := range p.sizes {
-		sizes[at] = int32(i)
-	}
-	err := archive.Each(store.Filter{Experiment: p.Experiment, Scenario: p.Scenario.name}, func(s store.Run) error {
-		stored := s.Scenario
+// readHistory refuses a sweep whose runs a table would take for further repetitions of stored ones on the same data.
+func (p *plan) readHistory(archive *store.Store) error {
+	p.history = history{runs: map[runID]storedRun{}, counts: map[string]int{}, witnesses: map[string]map[place]witness{}}
+	return archive.Each(store.Filter{Experiment: p.Experiment, Scenario: p.Scenario.name}, func(run store.Run) error {
+		stored := run.Scenario
 		switch {
 		case p.model != nil && stored.Parameters != p.parameters: // a built-in scenario at other settings is another one
-		case !maps.Equal(s.Params, p.Params):
-			if stored.Version == p.version && stored.Parameters == p.parameters {
-				h.noteTwin(s.Params, p.Params)
-			}
-		default:
-			h.counts[p.fullVersion(stored.Parameters, stored.Version)]++
-			if stored.Version != p.version && !strings.HasPrefix(stored.Version, p.version+" revision=") {
-				break
-			}
-			h.runs[parseID(s.ID)] = lack{labels: !p.labelled(s), losses: s.HashOnly && !p.HashOnly}
-			at := size{n: s.N}
-			if len(p.Draws) > 0 {
-				at.draws = s.M
-			}
-			if i, inGrid := sizes[at]; inGrid && p.Scenario.generate != nil {
-				h.addWitness(place{int32(stored.Repetition), i}, s)
-			}
+		case maps.Equal(run.Params, p.Params):
+			p.remember(run)
+		case p.Scenario.generate != nil && !strings.Contains(p.version, " losses="): // the version does not tell the data
+		case stored.Version == p.version && stored.Parameters == p.parameters &&
+			maps.Equal(unmarked(run.Params), unmarked(p.Params)):
+			return notice.Refuse("same-data-twice", "the run %.8s has this sweep's data under another parameter seed or "+
+				"repetition, and tables would count the two as independent: a parameter draws nothing, so give each sweep "+
+				"its own %s", run.ID, notice.Option{Go: "Spec.Seed", Flag: "seed"})
 		}
-		return ctx.Err()
+		return nil
 	})
-	return h, err
+}
+
+// unmarked returns the parameters without those that mark a repetition.
+func unmarked(params map[string]string) map[string]string {
+	params = maps.Clone(params)
+	delete(params, "seed")
+	delete(params, "repetition")
+	return params
+}
+
+func (p *plan) remember(run store.Run) {
+	h, version := &p.history, run.Scenario.Version
+	h.counts[p.fullVersion(run.Scenario.Parameters, version)]++
+	if version != p.version && !strings.HasPrefix(version, p.version+" revision=") {
+		return
+	}
+	h.runs[parseID(run.ID)] = storedRun{!p.labelled(run), run.HashOnly && !p.labels.HashOnly && p.model == nil}
+	at := size{n: run.N}
+	if len(p.Draws) > 0 {
+		at.draws = run.M
+	}
+	if i := slices.Index(p.sizes, at); i >= 0 && p.Scenario.generate != nil {
+		if h.witnesses[version] == nil {
+			h.witnesses[version] = map[place]witness{}
+		}
+		h.witnesses[version][place{int32(run.Scenario.Repetition), int32(i)}] = witnessOf(run)
+	}
 }
 
 // labelled reports whether a stored run has the sweep's tags and metrics.
-func (p *plan) labelled(s store.Run) bool {
+func (p *plan) labelled(run store.Run) bool {
 	for name, value := range p.Metrics {
-		if stored, has := s.Metrics[name]; !has || stored != value {
+		if stored, has := run.Metrics[name]; !has || stored != value {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(p.Tags, func(tag string) bool { return !slices.Contains(s.Tags, tag) })
-}
-
-func (h *history) addWitness(where place, s store.Run) {
-	version := s.Scenario.Version
-	if h.witnesses[version] == nil {
-		h.witnesses[version] = map[place]witness{}
-	}
-	h.witnesses[version][where] = witness{
-		id: parseID(s.ID), method: s.Method, methodVersion: s.MethodVersion, trueMean: s.Scenario.TrueMean,
-		request: coinbet.Request{Delta: s.Request.Delta, Side: s.Request.Side, Seed: s.Request.Seed, Tuning: s.Request.Tuning},
-	}
-}
-
-// noteTwin notes runs of the sweep's own data that a table would take for further repetitions.
-func (h *history) noteTwin(stored, own map[string]string) {
-	stored, own = maps.Clone(stored), maps.Clone(own)
-	var twin string
-	for _, name := range []string{"seed", "repetition"} {
-		if stored[name] != own[name] && stored[name] != "" {
-			twin = name + "=" + stored[name]
-		}
-		delete(stored, name)
-		delete(own, name)
-	}
-	if twin != "" && maps.Equal(stored, own) {
-		h.twin = twin
-	}
+	return !slices.ContainsFunc(p.Tags, func(tag string) bool { return !slices.Contains(run.Tags, tag) })
 }
 
 // fullVersion adds a table's hash to a version, since an edited file is a change too.
 func (p *plan) fullVersion(parameters, version string) string {
-	if p.model != nil || version == "" {
+	if p.table == nil || version == "" {
 		return version
 	}
-	return strings.TrimSpace(parameters + " " + version)
+	return parameters + " " + version
 }
 
-// warnings speaks of the stored runs that a user may take for this sweep's.
-func (h *history) warnings(p *plan) (warnings []string) {
+// otherVersions tells of the stored runs that a user may take for this sweep's.
+func (p *plan) otherVersions() []coinbet.Notice {
 	const shown = 3
 	present := p.fullVersion(p.parameters, p.version)
 	var others []string
-	seedAlone := true
-	for _, version := range slices.Sorted(maps.Keys(h.counts)) {
-		if version != present && version != "" {
-			others = append(others, countRuns(h.counts[version])+" "+difference(version, present))
-			seedAlone = seedAlone && withoutSeed(version) == withoutSeed(present)
+	for _, version := range slices.Sorted(maps.Keys(p.history.counts)) {
+		if version != present {
+			others = append(others, fmt.Sprintf("%d of %q", p.history.counts[version], cmp.Or(version, "none")))
 		}
 	}
-	if len(others) > shown {
+	if others == nil {
+		return nil
+	} else if len(others) > shown {
 		others = append(others[:shown], "and more")
 	}
-	advice := "Tables keep the versions apart, by the key scenario_version"
-	if seedAlone {
-		advice = "Tables keep the seeds apart, unless you pool the key seed"
-	}
-	if len(others) > 0 {
-		warnings = append(warnings, fmt.Sprintf("the scenario %q has changed: the experiment %q also holds %s. %s",
-			p.Scenario, p.Experiment, strings.Join(others, "; "), advice))
-	}
-	if count := h.counts[""]; count > 0 {
-		warnings = append(warnings, fmt.Sprintf("the experiment %q also holds %s of %q from an earlier release, "+
-			"in which different seeds could share data. This sweep draws new data, and tables keep the two apart",
-			p.Experiment, countRuns(count), p.Scenario))
-	}
-	if h.twin != "" {
-		warnings = append(warnings, fmt.Sprintf("this sweep has the same data as the one stored with the parameter %s, "+
-			"so the two are no independent repetitions: a parameter draws nothing, so give each sweep its own seed", h.twin))
-	}
-	return warnings
-}
-
-func countRuns(count int) string {
-	if count == 1 {
-		return "1 run"
-	}
-	return fmt.Sprintf("%d runs", count)
+	return []coinbet.Notice{notice.ForAuthor("scenario-changed", "the scenario %q has changed to %q, and tables keep its "+
+		"older runs apart: %s", p.Scenario, present, notice.Named("older", strings.Join(others, ", ")))}
 }

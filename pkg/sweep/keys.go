@@ -9,71 +9,34 @@ import (
 	"strings"
 
 	"github.com/coinbet/coinbet/internal/format/grid"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/lossfile"
 )
 
 // A tomlTable is a table as the TOML parser gives it.
 type tomlTable = map[string]any
 
-// keys reads one table of a spec. It keeps the first error, and gives the zero value for a key that is absent or wrong.
-type keys struct {
-	table tomlTable
-	where string
-	asked []string
-	err   error
-}
+// keys maps each key that a table of a spec may hold to a pointer to the variable that it sets.
+type keys map[string]any
 
-func (k *keys) has(name string) bool { return k.table[name] != nil }
-
-func (k *keys) fail(format string, args ...any) {
-	if k.err == nil {
-		k.err = fmt.Errorf(format, args...)
-	}
-}
-
-// one reads a key's value with convert. want says what the key takes.
-func one[T any](k *keys, name, want string, convert func(any) (T, bool)) (value T) {
-	if k.asked = append(k.asked, name); !k.has(name) {
-		return value
-	}
-	value, ok := convert(k.table[name])
-	if !ok {
-		k.fail("%s%s is %s; it must be %s", name, k.where, shown(k.table[name]), want)
-	}
-	return value
-}
-
-// many is like one for a key that takes a list, or a single item in place of a list.
-func many[T any](k *keys, name, want string, convert func(any) ([]T, bool)) []T {
-	return one(k, name, want, func(value any) (all []T, ok bool) {
-		items, isList := value.([]any)
-		if !isList {
-			items = []any{value}
+// read sets the variables from a table. where names its heading, and is empty above the first one.
+func (k keys) read(table tomlTable, where string) error {
+	for _, name := range slices.Sorted(maps.Keys(table)) {
+		want, ok := assign(k[name], table[name])
+		switch key := notice.Named("key", name); {
+		case ok:
+		case where != "" && new(Spec).keys()[name] != nil:
+			return notice.Refuse("misplaced-key", "%s = %v stands%s, but belongs to the sweep: "+
+				"move it above the first [heading]", key, table[name], where)
+		case k[name] == nil:
+			return notice.Refuse("unknown-key", "there is no key %q%s; the keys are %s",
+				key, where, strings.Join(slices.Sorted(maps.Keys(k)), ", "))
+		default:
+			return notice.Refuse("wrong-value", "%s%s is %s; it must be %s", key, where, shown(table[name]), want)
 		}
-		for _, item := range items {
-			more, ok := convert(item)
-			if !ok {
-				return nil, false
-			}
-			all = append(all, more...)
-		}
-		return all, len(all) > 0 || name == "tags"
-	})
-}
-
-// each reads every key of a table whose keys are the user's own. It returns nil if there are none.
-func each[T any](k *keys, want string, convert func(any) (T, bool)) (values map[string]T) {
-	for _, name := range slices.Sorted(maps.Keys(k.table)) {
-		if values == nil {
-			values = map[string]T{}
-		}
-		values[name] = one(k, name, want, convert)
 	}
-	return values
-}
-
-func (k *keys) subtable(name, want string) *keys {
-	return &keys{where: " under [" + name + "]", table: one(k, name, want, as[tomlTable])}
+	return nil
 }
 
 func shown(value any) string {
@@ -83,21 +46,74 @@ func shown(value any) string {
 	return fmt.Sprint(value)
 }
 
-// done reports a key that nothing asked for, or else the first wrong value.
-func (k *keys) done() error {
-	for _, name := range slices.Sorted(maps.Keys(k.table)) {
-		if !slices.Contains(k.asked, name) {
-			return k.unknown(name, strings.Join(k.asked, ", "))
+// assign sets a variable from a TOML value, as leniently as people write it. want says what the variable takes.
+func assign(variable, value any) (want string, ok bool) {
+	switch v := variable.(type) {
+	case *string:
+		return "text in quotes", set(v, value, asWord)
+	case *bool:
+		return "true or false", set(v, value, as[bool])
+	case *lossfile.Presence:
+		*v = map[bool]lossfile.Presence{true: lossfile.Present, false: lossfile.Absent}[value == true]
+		return assign(new(bool), value)
+	case *float64:
+		return "a number", set(v, value, asNumber)
+	case *int:
+		return "a whole number of 1 or more", set(v, value, asCount)
+	case *uint64:
+		return "a whole number of 0 or more", set(v, value, asSeed)
+	case *[]int:
+		return `whole numbers of 1 or more, as in [100, 1000] or "2^1..2^15"`, setList(v, value, asSizes) && len(*v) > 0
+	case *[]float64:
+		return "a number or a list of numbers, as in [0.05, 0.01]", setList(v, value, asNumbers) && len(*v) > 0
+	case *[]string:
+		return "a list of names in quotes", setList(v, value, asWords)
+	case *coinbet.Range:
+		var ends []float64
+		if ok = setList(&ends, value, asNumbers) && len(ends) == 2 && ends[0] < ends[1]; ok {
+			v.Low, v.High = ends[0], ends[1]
 		}
+		return "two numbers, the lower one first, as in [0, 10]", ok
+	case *map[string]string:
+		return "a table of text, numbers, or true or false", setTable(v, value, asParameter)
+	case *map[string]float64:
+		return "a table of numbers", setTable(v, value, asNumber)
+	case *tomlTable:
+		return "one table", set(v, value, as[tomlTable])
 	}
-	return k.err
+	return "", false
 }
 
-func (k *keys) unknown(name, known string) error {
-	if k.where != "" && slices.Contains(topKeys(), name) {
-		return fmt.Errorf("the key %s stands%s, but belongs to the sweep: move it above the first [heading]", name, k.where)
+func set[T any](variable *T, value any, convert func(any) (T, bool)) (ok bool) {
+	*variable, ok = convert(value)
+	return ok
+}
+
+// setList also takes a single item in place of a list.
+func setList[T any](list *[]T, value any, convert func(any) ([]T, bool)) bool {
+	items, isList := value.([]any)
+	if !isList {
+		items = []any{value}
 	}
-	return fmt.Errorf("there is no key %q%s; the keys are %s", name, k.where, known)
+	for _, item := range items {
+		more, ok := convert(item)
+		if !ok {
+			return false
+		}
+		*list = append(*list, more...)
+	}
+	return true
+}
+
+func setTable[T any](table *map[string]T, value any, convert func(any) (T, bool)) bool {
+	items, ok := value.(tomlTable)
+	*table = map[string]T{}
+	for name, item := range items {
+		if (*table)[name], ok = convert(item); !ok {
+			break
+		}
+	}
+	return ok
 }
 
 func as[T any](value any) (T, bool) {
@@ -149,37 +165,19 @@ func asParameter(value any) (string, bool) {
 	return "", false
 }
 
-// asWords takes a name, a position, or several with commas between them.
-func asWords(value any) (words []string, ok bool) {
-	switch value.(type) {
-	case string, int64:
-		for word := range strings.SplitSeq(fmt.Sprint(value), ",") {
-			words = append(words, strings.TrimSpace(word))
-		}
+// asWord takes a name, or a position.
+func asWord(value any) (string, bool) {
+	if position, ok := value.(int64); ok {
+		return fmt.Sprint(position), true
 	}
-	return words, words != nil
+	return as[string](value)
 }
 
-func (k *keys) text(name string) string { return one(k, name, "text in quotes", as[string]) }
-func (k *keys) flag(name string) bool   { return one(k, name, "true or false", as[bool]) }
-func (k *keys) count(name string) int   { return one(k, name, "a whole number of 1 or more", asCount) }
-func (k *keys) number(name string) float64 {
-	return one(k, name, "a number", asNumber)
-}
-
-func (k *keys) sizes(name string) []int {
-	return many(k, name, `whole numbers of 1 or more, as in [100, 1000] or "2^1..2^15"`, asSizes)
-}
-
-// word reads a column's name or position.
-func (k *keys) word(name string) string {
-	return one(k, name, "a name in quotes, or a position", func(value any) (string, bool) {
-		_, isText := value.(string)
-		_, isPosition := value.(int64)
-		return fmt.Sprint(value), isText || isPosition
-	})
-}
-
-func (k *keys) words(name string) []string {
-	return many(k, name, "a list of names in quotes", asWords)
+// asWords takes one word, or several with commas between them.
+func asWords(value any) (words []string, ok bool) {
+	text, ok := asWord(value)
+	for word := range strings.SplitSeq(text, ",") {
+		words = append(words, strings.TrimSpace(word))
+	}
+	return words, ok
 }

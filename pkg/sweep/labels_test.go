@@ -30,19 +30,18 @@ func TestParametersAndMetricsReachEveryRun(t *testing.T) {
 	spec.Metrics = map[string]float64{"test_error": 0.5}
 	o := must(sweep.Run(archive, spec))
 	for _, run := range must(archive.List(o.Filter())) {
-		if o.Reused != 8 || len(o.Warnings) > 0 || run.Metrics["test_error"] != 0.5 {
+		if o.Reused != 8 || len(o.Notices) > 0 || run.Metrics["test_error"] != 0.5 {
 			t.Errorf("a corrected metric gave %v and %v", o, run.Metrics)
 		}
 	}
 	verifyAll(t, archive)
 
 	spec.Params["seed"] = "4"
-	if o := must(sweep.Run(archive, spec)); o.Computed != 8 ||
-		!warns(o, "the same data as the one stored with the parameter seed=3") {
-		t.Errorf("another seed parameter on the same data gave %v", o)
+	if _, err := sweep.Run(archive, spec); !refused(err, "same-data-twice own seed") || must(archive.Count(store.Filter{})) != 8 {
+		t.Errorf("another seed parameter on the same data gave %v", err)
 	}
 	spec.Params["seed"], spec.Seed = "5", 5
-	if o := must(sweep.Run(archive, spec)); o.Computed != 8 || len(o.Warnings) > 0 {
+	if o := must(sweep.Run(archive, spec)); o.Computed != 8 || len(o.Notices) > 0 {
 		t.Errorf("another seed parameter on other data gave %v", o)
 	}
 }
@@ -56,8 +55,8 @@ func TestEveryOptionHasAKey(t *testing.T) {
 		if got := must(decode(spec.String())).Tuning.Get(option.Name); got != 3 {
 			t.Errorf("%s is read back as %v", option.Name, got)
 		}
-		if warnings := must(spec.Warnings(nil)); len(warnings) != 1 || !strings.Contains(warnings[0], option.Name) {
-			t.Errorf("coinbet does not read %s, and the warnings are %q", option.Name, warnings)
+		if _, notices, _ := spec.Check(t.Context(), nil); said(notices, "unread-option").Facts["option"] != option.Name {
+			t.Errorf("coinbet does not read %s, and the notices are %v", option.Name, notices)
 		}
 	}
 }
@@ -71,38 +70,13 @@ func TestAnOptionRecomputesOnlyTheMethodsThatReadIt(t *testing.T) {
 	}
 }
 
-func TestTheReadersWarningsReachTheUserEachTime(t *testing.T) {
-	spec := must(loadFiles(t, map[string]string{
-		"l.csv": "a,b\n0.1,0.9\n0.2,0.8\n", "w.csv": "x,y\n0.25,0.75\n", "p.csv": "x,y\n0.5,0.5\n",
-		"spec.toml": "n = 2\n[scenario]\nfile = 'l.csv'\nweights = 'w.csv'\nprior = 'p.csv'",
-	}))
-	archive := newArchive(t)
-	for range 2 {
-		if o := must(sweep.Run(archive, spec)); !warns(o, "w.csv") || !warns(o, "p.csv") {
-			t.Errorf("the sweep says %v", o)
-		}
-	}
-}
-
-func TestDoubtfulSpecsAreWarnedOf(t *testing.T) {
-	for keys, want := range map[string]string{
-		"n = 1\nscenario.weights = ''": "equal weights",
-		"n = 2\nrepetitions = 2":       "the repetitions there have the same data",
-	} {
-		spec := must(loadFiles(t, map[string]string{"l.csv": "loss\n0\n1\n", "spec.toml": keys + "\nscenario.file = 'l.csv'"}))
-		if warnings := must(spec.Warnings(nil)); len(warnings) != 1 || !strings.Contains(warnings[0], want) {
-			t.Errorf("%q earns %q", keys, warnings)
-		}
-	}
-}
-
 func TestASpecReadsOneLossOfALog(t *testing.T) {
 	archive, runs := ran(t, must(loadFiles(t, map[string]string{
 		"log.csv":   "task,note,error\nq1,x,0\nq1,y,1\nq2,z,0.25\n",
 		"spec.toml": "n = 2\n[scenario]\nfile = 'log.csv'\nloss = 'error'\ngroup = 'task'",
 	})))
 	near(t, "the mean of the two tasks", runs[0].Empirical, 0.375, 1e-15)
-	if reading := must(archive.Get(runs[0].ID)).Reading.String(); reading != "group=task loss=error" {
+	if reading := must(archive.Get(runs[0].ID)).Description.Reading.String(); reading != "group=task loss=error" {
 		t.Errorf("the file was read with %q", reading)
 	}
 }
@@ -115,11 +89,11 @@ func TestMessagesNameKeysToASpecAndOptionsToGo(t *testing.T) {
 	spec := must(loadFiles(t, map[string]string{
 		"l.csv": "loss\n0\n1\n", "spec.toml": "n = 2\nmethods = 'dual-mc'\nscenario.file = 'l.csv'",
 	}))
-	if _, err := spec.Cells(); err == nil || !strings.Contains(err.Error(), "scenario.draws") {
+	if _, err := count(spec); err == nil || !strings.Contains(err.Error(), "scenario.draws") {
 		t.Errorf("the spec gave %v", err)
 	}
 	spec.Scenario = sweep.Func("mine", uniform)
-	if _, err := spec.Cells(); err == nil || !strings.Contains(err.Error(), "coinbet.Draws") {
+	if _, err := count(spec); err == nil || !strings.Contains(err.Error(), "coinbet.Draws") {
 		t.Errorf("Go gave %v", err)
 	}
 }
@@ -166,7 +140,7 @@ func TestVersionsNeverChange(t *testing.T) {
 	table := must(coinbet.FromScaled([][]float64{{1, 5}, {3, 9}}, 0, 10))
 	for want, scenario := range map[string]sweep.Scenario{
 		"seed=7":                               sweep.Pi,
-		"seed=7 kl=0.1 range=0,10":             sweep.Shuffled("mine", table, coinbet.WithKL(nil, 0.1)),
+		"seed=7 kl=0.1 range=0,10":             sweep.Shuffled("mine", table, coinbet.Draws(0.1)),
 		"seed=7 prior=uniform range=0,10":      sweep.Resampled("mine", table, coinbet.WithPrior(nil, coinbet.Uniform(2))),
 		"seed=7 label=v2":                      sweep.Func("mine", uniform).Versioned("v2"),
 		"seed=7 losses=8af7cbdf true_mean=0.5": sweep.Func("mine", uniform),
@@ -194,7 +168,7 @@ func TestAnEditThatNoProbeShows(t *testing.T) {
 		t.Errorf("resuming gave %v in %d calls", o, calls.Load())
 	}
 	_, err := sweep.RunContext(t.Context(), archive, constant(0.9), sweep.Shard{Index: 1, Count: 2})
-	if err == nil || !strings.Contains(err.Error(), "Scenario.Versioned") || must(archive.Count(store.Filter{})) != 4 {
+	if !refused(err, "version-needed") || must(archive.Count(store.Filter{})) != 4 {
 		t.Errorf("a shard gave %v", err)
 	}
 	for _, step := range []struct {

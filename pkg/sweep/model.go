@@ -12,7 +12,6 @@ import (
 
 	"github.com/coinbet/coinbet/internal/numeric/pinned"
 	"github.com/coinbet/coinbet/pkg/coinbet"
-	"github.com/coinbet/coinbet/pkg/store"
 )
 
 // A model is a built-in scenario at given parameters.
@@ -35,36 +34,37 @@ const (
 	maxHeld = 1 << 22
 )
 
-func openBuiltIn(s Scenario, smallest, largest size) (source, error) {
+// build returns the model of a built-in scenario, for a grid whose extreme n and draws are given.
+func (s Scenario) build(smallest, largest size) (model, error) {
 	kind, known := builtIns[s.name]
 	if !known {
-		return source{}, fmt.Errorf("there is no scenario %q; the built-in ones are %s, "+
+		return model{}, refuseScenario("there is no scenario %q; the built-in ones are %s, "+
 			"and a loss file is given by the key file", s.name, strings.Join(slices.Sorted(maps.Keys(builtIns)), ", "))
 	}
-	parameters := maps.Clone(kind.defaults)
-	for _, name := range slices.Sorted(maps.Keys(s.parameters)) {
-		_, always := kind.defaults[name]
-		if !always && !slices.Contains(kind.optional, name) {
-			return source{}, fmt.Errorf("the scenario %s has no parameter %q; it has %s",
-				s.name, name, cmp.Or(strings.Join(kind.names(), ", "), "none"))
-		}
-		if always || s.parameters[name] != 0 {
-			parameters[name] = s.parameters[name] + 0 // −0 becomes 0
+	names := append(slices.Sorted(maps.Keys(kind.defaults)), kind.optional...)
+	for name := range s.parameters {
+		if !slices.Contains(names, name) {
+			return model{}, refuseScenario("the scenario %s has no parameter %q; it has %s",
+				s.name, name, cmp.Or(strings.Join(names, ", "), "none"))
 		}
 	}
-	m, err := kind.build(parameters)
+	m, err := kind.build(s.filled())
 	if err == nil {
 		err = cmp.Or(m.check(smallest), m.check(largest))
 	}
 	if err != nil {
-		return source{}, fmt.Errorf("in the scenario %s, %w", s.name, err)
+		return model{}, refuseScenario("in the scenario %s, %w", s.name, err)
 	}
-	probe := func(ctx context.Context) (Sample, error) {
-		return m.sampler(0)(ctx, size{max(1, m.layout.every), largest.draws})
+	return m, nil
+}
+
+func (s Scenario) openBuiltIn(ctx context.Context, smallest, largest size) (source, error) {
+	m, err := s.build(smallest, largest)
+	if err != nil {
+		return source{}, err
 	}
-	return source{
-		repetition: m.sampler, probe: probe, facts: constantFacts(nil), parameters: spell(parameters), model: &m,
-	}, nil
+	probe, err := m.sampler(0)(ctx, size{max(1, m.layout.every), largest.draws})
+	return source{repetition: m.sampler, probe: probe, parameters: spell(s.filled()), model: &m}, err
 }
 
 // spell gives parameters their one canonical spelling, such as "p=0.5 posterior=0.9 prior=0.8".
@@ -96,7 +96,7 @@ func (m model) check(at size) error {
 
 // outline returns a sample without its losses.
 func (m model) outline(at size) Sample {
-	in := coinbet.Input{N: at.n, M: m.columns(at)}
+	in := coinbet.Input{Kind: coinbet.TableInput.Name, N: at.n, M: m.columns(at)}
 	return Sample{Input: in, Posterior: m.posterior, TrueMean: m.trueMean, HasTrueMean: true}
 }
 
@@ -178,28 +178,4 @@ func (m model) blockMeans(ctx context.Context, seed uint64, at size) (*coinbet.L
 		means[k] /= float64(min(every, at.n-k%blocks*every))
 	}
 	return coinbet.FromMatrix(len(means), 1, means)
-}
-
-// Regenerate returns the data of a stored run of a built-in scenario, which had n rows and m columns.
-func Regenerate(stored store.Scenario, n, m int) (Sample, error) {
-	s, at := Scenario{name: stored.Name}, size{n: n}
-	for word := range strings.FieldsSeq(stored.Parameters) {
-		name, text, _ := strings.Cut(word, "=")
-		value, err := strconv.ParseFloat(text, 64)
-		if err != nil {
-			return Sample{}, fmt.Errorf("the scenario's parameter %q is not name=number", word)
-		}
-		s = s.With(name, value)
-	}
-	if s.name == Gaussian.name {
-		at.draws = m
-	}
-	src, err := openBuiltIn(s, at, at)
-	if err != nil {
-		return Sample{}, err
-	}
-	if columns := src.model.columns(at); columns != m {
-		return Sample{}, fmt.Errorf("the scenario %s has %d hypotheses, not %d", s.name, columns, m)
-	}
-	return src.repetition(stored.Seed)(context.Background(), at)
 }

@@ -2,8 +2,9 @@ package sweep
 
 import (
 	"fmt"
-	"strings"
 
+	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
@@ -12,25 +13,20 @@ type Outcome struct {
 	Experiment string
 	// Computed counts the runs that were added to the archive, and Reused those that it already held.
 	Computed, Reused int
-	// Warnings holds those about the sweep as a whole, and then each warning of the computed runs once.
-	Warnings []string
+	// Notices holds those about the sweep as a whole, and then each notice of the computed runs once.
+	Notices []coinbet.Notice
 
-	scenario string
-	ids      []runID // nil unless the sweep finished
+	ids []runID // nil unless the sweep finished
 }
 
 // Filter selects exactly the sweep's runs, computed or reused, for a table or a figure.
 // After a sweep that failed or was interrupted, it selects none.
 func (o Outcome) Filter() store.Filter {
-	f := store.Filter{Experiment: o.Experiment, Scenario: o.scenario, IDs: spellIDs(o.ids)}
-	if len(f.IDs) == 0 {
-		f.IDs = []string{"none: the sweep failed or had no runs"} // an empty list would select every run
-	}
-	return f
+	return store.Filter{Experiment: o.Experiment, IDs: spellIDs(o.ids)}
 }
 
-// String gives the counts, followed by the warnings.
+// String gives the counts, followed by the notices.
 func (o Outcome) String() string {
-	line := fmt.Sprintf("%s: %d runs computed, %d already in the archive", o.Experiment, o.Computed, o.Reused)
-	return strings.Join(append([]string{line}, o.Warnings...), "\nwarning: ")
+	return fmt.Sprintf("%s: %d runs computed, %d already in the archive", o.Experiment, o.Computed, o.Reused) +
+		notice.Text(o.Notices)
 }

@@ -3,10 +3,9 @@ package sweep
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"math/rand/v2"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/numeric/pinned"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/mc"
@@ -28,11 +27,20 @@ type layout struct {
 
 func layoutOf(in coinbet.Input) (l layout, err error) {
 	if in.Kind != mc.PassesInput.Name && in.Kind != mc.BlockMeansInput.Name {
-		return l, errors.New("the input is not from mc.Passes or mc.BlockMeans")
+		return l, refuseScenario("the input is not from mc.Passes or mc.BlockMeans")
 	}
 	l.means = in.Kind == mc.BlockMeansInput.Name
 	l.every, err = in.Settings.Whole(drawEvery)
 	return l, err
+}
+
+func (l layout) kind() coinbet.Kind {
+	if l.means {
+		return mc.BlockMeansInput
+	} else if l.every != 0 {
+		return mc.PassesInput
+	}
+	return coinbet.TableInput
 }
 
 // blocks returns the number of draws in one pass over n examples.
@@ -64,19 +72,17 @@ func (t *table) openPasses(src source, smallest, largest size) (source, error) {
 		n = t.losses.N()
 	}
 	if smallest.n != n || largest.n != n {
-		return source{}, fmt.Errorf("a pass covers all its examples, so n must be the one number %d; "+
+		return source{}, notice.Refuse("pass-cut", "a pass covers all its examples, so n must be the one number %d; "+
 			"to vary the number of passes, set draws", n)
 	}
 	whole := t.layout.sample(Sample{Losses: t.losses, Posterior: t.posterior}, n)
-	if err := mc.Joint.AppliesTo(whole.Input, coinbet.Request{Delta: 0.05, Posterior: t.posterior}); err != nil {
+	if _, err := t.layout.kind().Inspect(whole.Input); err != nil {
 		return source{}, err
 	}
 	if largest.draws > whole.Input.M {
-		return source{}, fmt.Errorf("the sweep reaches %d draws, but there are only %d passes", largest.draws, whole.Input.M)
+		return source{}, beyond(largest.draws, whole.Input.M, "passes")
 	}
-	src.probe = func(context.Context) (Sample, error) { return whole, nil }
-	src.facts = constantFacts(append(describe(everyBit, whole), whole.Input.Settings.String()))
-	src.exhausted = largest.draws == 0 || largest.draws == whole.Input.M
+	src.probe, src.facts = whole, append(describe(everyBit, whole), whole.Input.Settings.String())
 	src.repetition = func(seed uint64) sampler {
 		return func(_ context.Context, at size) (sample Sample, err error) {
 			sample = Sample{Losses: t.losses, Posterior: t.posterior}

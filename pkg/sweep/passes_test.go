@@ -18,9 +18,9 @@ import (
 func TestGaussianPassesNeverChange(t *testing.T) {
 	want := pinnedData(t)["passes"]
 	stored := store.Scenario{Name: "gaussian", Parameters: "draw_every=7", Seed: want.Seed}
-	passes := must(sweep.Regenerate(stored, 5000, 3))
+	passes := must(regenerate(stored, 5000, 3))
 	stored.Parameters += " draw_means=1"
-	means := must(must(sweep.Regenerate(stored, 5000, 3)).Losses.Column(0))
+	means := must(must(regenerate(stored, 5000, 3)).Losses.Column(0))
 	const blocks = 715 // the last has 2 rows
 	if len(means) != 3*blocks || passes.Input.Settings.String() != "draw_every=7" {
 		t.Fatalf("there are %d means, and the passes have %v", len(means), passes.Input.Settings)
@@ -85,7 +85,7 @@ func TestSweepsOfPassesAndBlockMeansVerifyAndResume(t *testing.T) {
 			t.Fatalf("%s gave %d runs, such as %+v", name, len(runs), runs[0])
 		}
 		verifyAll(t, archive)
-		if o := must(sweep.Run(archive, spec)); o.Reused != 8 || warns(o, "has changed") {
+		if o := must(sweep.Run(archive, spec)); o.Reused != 8 || warns(o, "scenario-changed") {
 			t.Errorf("%s resumes as %v", name, o)
 		}
 		if strings.Contains(spec.String(), "gaussian") {
@@ -111,23 +111,23 @@ func TestSweepsThatWouldMisstateTheirBlocksAreRefused(t *testing.T) {
 	const ofPasses, ofMeans = "\n[scenario]\nfile = 'p.csv'\nkl = 1\n", "\n[scenario]\nfile = 'm.csv'\nkl = " +
 		"1\ndraw_means = true\n"
 	for text, want := range map[string]string{
-		"n = [20, 40]" + ofPasses + "draw_every = 4":                          "the one number 40",
-		"n = [20, 40]" + ofMeans:                                              "the one number 40",
-		"n = 40" + ofPasses + "draw_every = 4\nrows = 'resample'":             "would move rows",
-		"n = 40" + ofPasses + "draw_every = 41":                               "does not fit n = 40",
-		"n = 40" + ofPasses + "draw_every = 0":                                "draw_every under [scenario] is 0",
-		"n = 40\ndraws = 7" + ofPasses + "draw_every = 4":                     "only 6 passes",
-		"n = 40" + ofMeans + "draw_every = 10":                                "no whole number of passes",
-		"n = 40\nmethods = 'dual-mc'" + ofMeans:                               "joint-mc",
-		"n = 40\n[scenario]\nfile = 'p.csv'\ndraw_every = 4":                  "scenario.kl",
-		"n = [3, 9]\ndraws = 2\nscenario = {name='gaussian', draw_every = 4}": "n must be at least that",
-		"n = 9\nscenario = {name='binomial', draw_every = 4}":                 `no key "draw_every"`,
+		"n = [20, 40]" + ofPasses + "draw_every = 4":                          "pass-cut 40",
+		"n = [20, 40]" + ofMeans:                                              "pass-cut 40",
+		"n = 40" + ofPasses + "draw_every = 4\nrows = 'resample'":             "blocks-moved rows",
+		"n = 40" + ofPasses + "draw_every = 41":                               "- does not fit n = 40",
+		"n = 40" + ofPasses + "draw_every = 0":                                "wrong-value draw_every",
+		"n = 40\ndraws = 7" + ofPasses + "draw_every = 4":                     "beyond-the-table 7 passes",
+		"n = 40" + ofMeans + "draw_every = 10":                                "- no whole number of passes",
+		"n = 40\nmethods = 'dual-mc'" + ofMeans:                               "kind-not-accepted joint-mc",
+		"n = 40\n[scenario]\nfile = 'p.csv'\ndraw_every = 4":                  "needs-kl scenario.kl",
+		"n = [3, 9]\ndraws = 2\nscenario = {name='gaussian', draw_every = 4}": "wrong-scenario draw_every is 4",
+		"n = 9\nscenario = {name='binomial', draw_every = 4}":                 `unknown-key "draw_every"`,
 	} {
 		spec, err := loadFiles(t, map[string]string{"p.csv": passes, "m.csv": means, "spec.toml": text})
 		if err == nil {
-			_, err = spec.Cells()
+			_, err = count(spec)
 		}
-		if err == nil || !strings.Contains(err.Error(), want) {
+		if !refused(err, want) {
 			t.Errorf("%q gave %v, want an error with %q", text, err, want)
 		}
 	}

@@ -6,13 +6,27 @@ package sweep
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
+	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
 var errEdited = errors.New("the generator gives another sample than the stored one")
+
+// A witness is one stored run of a generator's sample. It tells whether the generator still gives that sample.
+type witness struct {
+	id            runID
+	method        string
+	methodVersion int
+	request       coinbet.Request
+	trueMean      *float64
+}
+
+func witnessOf(run store.Run) witness {
+	return witness{parseID(run.ID), run.Method, run.MethodVersion, run.Request, run.Scenario.TrueMean}
+}
 
 // settleVersion gives the plan the first revision whose stored samples the generator repeats, or else a new one.
 // It marks the places that need no more work, so that a resumed sweep calls the generator once for each.
@@ -31,7 +45,7 @@ func (r *runner) settleVersion(ctx context.Context) error {
 		clear(r.progress)
 	}
 	if edited && r.shard.Count > 1 { // another shard may have seen no difference
-		return fmt.Errorf("the scenario %q has changed, for it no longer gives the samples that are stored. "+
+		return notice.Refuse("version-needed", "the scenario %q has changed, for it no longer gives the samples that are stored. "+
 			"So that all shards agree on its new version, name that with Scenario.Versioned", r.Scenario)
 	}
 	for revision := 2; edited && r.history.counts[r.version] > 0; revision++ {

@@ -1,15 +1,16 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/numeric/parallel"
 	"github.com/coinbet/coinbet/internal/numeric/pinned"
 	"github.com/coinbet/coinbet/pkg/coinbet"
@@ -31,26 +32,27 @@ func RunContext(ctx context.Context, archive *store.Store, spec Spec, shard Shar
 		shard = Shard{1, 1}
 	}
 	if shard.Index < 1 || shard.Index > shard.Count {
-		return Outcome{}, fmt.Errorf("there is no shard %d of %d: shards count from 1", shard.Index, shard.Count)
+		return Outcome{}, notice.Refuse("no-such-shard", "there is no shard %d of %d: shards count from 1", shard.Index, shard.Count)
 	}
 	if archive == nil {
 		return Outcome{}, errors.New("there is no archive: open one with store.Open")
 	}
 	ctx, release := host.Attach(ctx)
 	defer release()
+	archive = archive.WithContext(context.WithoutCancel(ctx)) // an interrupt must not stop the last save
 	p, err := newPlan(ctx, spec)
+	if err == nil {
+		err = p.readHistory(archive.WithContext(ctx))
+	}
 	if err != nil {
-		return Outcome{}, err
+		return Outcome{}, spec.worded(err)
 	}
 	r := &runner{plan: p, archive: archive, shard: shard, places: p.places(shard)}
 	r.progress, r.ids = make([]progress, len(r.places)), make([]runID, len(r.places)*p.cellsPerSample())
-	if r.history, err = p.readHistory(ctx, archive); err != nil {
-		return Outcome{}, err
-	}
 	r.bar = host.Start(ctx, p.Experiment, int64(len(r.ids)))
 	defer r.bar.Finish()
 	if err := r.settleVersion(ctx); err != nil {
-		return Outcome{}, p.reworded(err)
+		return Outcome{}, err
 	}
 	return r.run(ctx)
 }
@@ -81,7 +83,6 @@ type progress struct {
 type runner struct {
 	*plan
 	archive *store.Store
-	history *history
 	shard   Shard
 	saver   *saver
 	bar     host.Bar
@@ -93,8 +94,6 @@ type runner struct {
 
 	// resupplied holds the hashes of the tables that were handed to an archive which lacked them.
 	resupplied sync.Map
-	// oversized announces the first of a generator's tables that the archive will not keep, or is nil.
-	oversized atomic.Pointer[string]
 
 	// The sizes of a repetition follow one another, and share its sampler.
 	lock       sync.Mutex
@@ -105,26 +104,19 @@ type runner struct {
 func (r *runner) run(ctx context.Context) (Outcome, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	r.saver = startSaver(r.archive, fail)
-	defer r.saver.finish() // also when a user's generator panics
+	r.saver = &saver{archive: r.archive, before: r.history.runs, fail: fail}
+	defer r.saver.flush() // also when a user's generator panics
 	err := r.eachPlace(ctx, r.runSample)
-	if err == nil {
+	if r.saver.flush(); err == nil {
 		err = r.relabel(ctx)
+		r.saver.flush()
 	}
-	r.saver.finish()
-	o := Outcome{Experiment: r.Experiment, Computed: r.saver.added, Reused: int(r.reused.Load()), scenario: r.Scenario.name}
-	if err == nil {
-		err = context.Cause(ctx)
-	}
-	if err == nil {
+	o := Outcome{Experiment: r.Experiment, Computed: r.saver.added, Reused: int(r.reused.Load())}
+	if err = cmp.Or(err, context.Cause(ctx)); err == nil {
 		o.ids = r.ids
 	}
-	warnings := slices.Concat(r.history.warnings(r.plan), r.notices(), r.saver.warnings)
-	if warning := r.oversized.Load(); warning != nil {
-		warnings = append(warnings, *warning)
-	}
-	o.Warnings = r.rewordedOnce(warnings)
-	return o, r.reworded(err)
+	o.Notices = r.wordedOnce(r.otherVersions(), r.notices, r.saver.notices)
+	return o, r.worded(err)
 }
 
 // eachPlace works on the places in parallel, until the first error.
@@ -203,15 +195,9 @@ func (r *runner) outline(i int, draw func() (Sample, error)) (Sample, error) {
 // inputs returns what the runs of place i have in common.
 func (r *runner) inputs(i int, sample Sample) store.Run {
 	at, repetition := r.sizes[r.places[i].size], int(r.places[i].repetition)
-	seed, in := r.dataSeed(repetition), sample.input()
-	run := store.Run{Experiment: r.Experiment, Tags: r.Tags, Params: r.Params, Metrics: r.Metrics, HashOnly: r.HashOnly}
-	run.Result = coinbet.Result{
-		Input: in,
-		Request: coinbet.Request{
-			Posterior: sample.Posterior, Side: r.Side, Tuning: r.Tuning,
-			Seed: pinned.Derive(seed, uint64(at.n), uint64(at.draws)),
-		},
-	}
+	seed, run := r.dataSeed(repetition), r.labels
+	run.Input, run.Request = sample.input(), r.request(sample, 0)
+	run.Request.Seed = pinned.Derive(seed, uint64(at.n), uint64(at.draws))
 	run.Scenario = &store.Scenario{
 		Name: r.Scenario.name, Parameters: r.parameters, Version: r.version,
 		Seed: seed, Repetition: repetition, Regenerable: r.model != nil, Spec: r.text,
@@ -221,9 +207,6 @@ func (r *runner) inputs(i int, sample Sample) store.Run {
 	}
 	if r.table != nil {
 		run.Scenario.Sampled, run.Scenario.Source = true, r.table.losses
-		if r.table.file != "" {
-			run.File, run.Description.Reading = filepath.Base(r.table.file), r.table.reading
-		}
 	}
 	return run
 }
@@ -249,8 +232,7 @@ func (r *runner) missingCells(i int, inputs store.Run) (missing []cell, err erro
 				return nil, err
 			}
 			ids = append(ids, parseID(text))
-			lacks, stored := r.history.runs[parseID(text)]
-			if !stored || lacks.losses && keepable(r.tableOf(run)) {
+			if held, stored := r.history.runs[parseID(text)]; !stored || held.needsLosses {
 				missing = append(missing, cell{m, run, stored})
 			}
 		}
@@ -258,80 +240,55 @@ func (r *runner) missingCells(i int, inputs store.Run) (missing []cell, err erro
 	return missing, nil
 }
 
-// tableOf returns the losses that the archive is to keep for a run, or nil.
-func (r *runner) tableOf(run store.Run) *coinbet.Losses {
-	switch {
-	case r.HashOnly || r.model != nil:
-		return nil
-	case r.table != nil:
-		return r.table.losses
-	}
-	return run.Losses.Whole()
-}
-
-func keepable(table *coinbet.Losses) bool {
-	if table == nil || table.N() <= store.MaxKept/table.M() {
-		return table != nil
-	}
-	pairs := 0
-	for _, column := range table.Counts() {
-		pairs += len(column)
-	}
-	return pairs > 0 && pairs <= store.MaxKept
-}
-
 func (r *runner) runCell(ctx context.Context, c cell, sample Sample) (err error) {
-	run, table := c.run, r.tableOf(c.run)
+	run := c.run
 	if c.stored {
 		// Saving one run again gives the table to all that share it.
 		r.reused.Add(1)
-		if _, given := r.resupplied.LoadOrStore(table.Hash(), true); given {
+		run.Metrics = nil // relabel sees to them
+		if _, given := r.resupplied.LoadOrStore(cmp.Or(run.Scenario.Source, run.Losses.Whole()).Hash(), true); given {
 			return nil
 		}
 	}
-	if err = ctx.Err(); err == nil {
-		run.Result, err = c.method.BoundInput(ctx, sample.input(), run.Request)
+	if run.Input = sample.input(); r.table != nil {
+		run.Description.Notices = slices.Concat(run.Description.Notices, r.table.notes(run.Scenario.Repetition))
+	}
+	switch err = ctx.Err(); {
+	case err != nil:
+	case r.Scenario.generate != nil:
+		run.Result, err = c.method.BoundInput(ctx, run.Input, run.Request)
+	default: // the guards have judged the whole scenario, and a part of it could fail them only by chance
+		run.Result, err = c.method.Replay(ctx, run.Result)
 	}
 	if err != nil {
 		return err
 	}
-	if r.table == nil && table != nil && !keepable(table) {
-		warning := oversizedWarning(table, "the generator's tables")
-		r.oversized.CompareAndSwap(nil, &warning)
-	}
-	if r.model != nil {
-		run.Losses = nil // so that they are not held until the run is saved
-	}
-	if r.model != nil { // a built-in scenario is known to meet this condition
+	if r.model != nil { // its losses need not be held until the run is saved, and its hypothesis saw no data
+		run.Losses = nil
 		run.Notices = slices.DeleteFunc(run.Notices, func(n coinbet.Notice) bool { return n.Code == "chosen-in-advance" })
 	}
-	r.saver.add(run, !c.stored)
+	r.saver.add(run)
 	return nil
-}
-
-// oversizedWarning announces a table of which the archive keeps only the hash. needed is what a check must be given.
-func oversizedWarning(table *coinbet.Losses, needed string) string {
-	return fmt.Sprintf("a table of %d × %d losses is too large to keep (the limit is %d), so the archive has only its hash: "+
-		"to verify or replay its runs you will need %s (audit.Options.Tables)", table.N(), table.M(), store.MaxKept, needed)
 }
 
 // relabel gives the sweep's tags and metrics to those of its runs that were stored without them.
 func (r *runner) relabel(ctx context.Context) error {
-	var stale []runID
-	for _, id := range r.ids {
-		if r.history.runs[id].labels {
-			stale = append(stale, id)
+	stale := slices.DeleteFunc(slices.Clone(r.ids), func(id runID) bool { return !r.history.runs[id].needsLabels })
+	filter, setMetrics := store.Filter{IDs: spellIDs(stale)}, r.archive.SetMetrics
+	if r.Force {
+		setMetrics = r.archive.ReplaceMetrics
+	}
+	if len(stale) > 0 && len(r.Metrics) > 0 {
+		if _, err := setMetrics(filter, r.Metrics); err != nil {
+			return err
 		}
 	}
-	if len(stale) == 0 {
-		return nil
-	}
-	return r.archive.Walk(store.Filter{IDs: spellIDs(stale)}, func(run store.Run, altered error) error {
+	return r.archive.Walk(filter, func(run store.Run, altered error) error {
 		if altered != nil {
 			return fmt.Errorf("run %s: %w", run.ID, altered)
 		}
-		run.Tags, run.Metrics = r.Tags, r.Metrics
-		r.saver.add(run, false)
+		run.Tags = r.Tags
+		r.saver.add(run)
 		return context.Cause(ctx)
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/numeric/pinned"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
@@ -20,7 +21,7 @@ type Scenario struct {
 	// parameters holds the settings that differ from a built-in scenario's defaults.
 	parameters map[string]float64
 	table      *table
-	generate   Generator
+	generate   func(rng *rand.Rand, n, draws int) (Sample, error)
 	// label is the user's own name for a generator's version.
 	label string
 	// decoded says that the scenario came from TOML, so that messages name keys and not Go options.
@@ -81,15 +82,14 @@ func (s Sample) input() coinbet.Input {
 	return s.Losses.Input()
 }
 
-// A Generator makes a sample of n rows and, unless draws is 0, of that many posterior draws.
-// All its randomness must come from rng, which starts alike for every size of a repetition.
-// Several goroutines call it at once.
-type Generator func(rng *rand.Rand, n, draws int) (Sample, error)
-
 // Func returns a scenario of the caller's own. The archive keeps each table that it generates.
+//
+// The generator makes a sample of n rows and, unless draws is 0, of that many posterior draws. All its randomness must
+// come from rng, which starts alike for every size of a repetition. Several goroutines call it at once.
+//
 // A sweep also calls the generator at n = 100 and n = 32, and takes what it gives there for the scenario's version,
 // so that the runs of an edited generator are not averaged with older ones. An error or a panic there is ignored.
-func Func(name string, generate Generator) Scenario {
+func Func(name string, generate func(rng *rand.Rand, n, draws int) (Sample, error)) Scenario {
 	if generate == nil {
 		generate = func(*rand.Rand, int, int) (Sample, error) { return Sample{}, errors.New("the generator is nil") }
 	}
@@ -105,52 +105,46 @@ type sampler func(ctx context.Context, at size) (Sample, error)
 // A source is a scenario whose settings are checked.
 type source struct {
 	repetition func(seed uint64) sampler
-	// probe gives data on which to ask which methods hold.
-	probe      func(ctx context.Context) (Sample, error)
+	// probe holds data on which to ask which methods hold.
+	probe      Sample
 	parameters string
 	// facts describes what else the runs depend on, for the scenario's version.
-	facts func(ctx context.Context) []string
+	facts []string
 	// model is nil unless the scenario is built in.
 	model *model
 	// table is nil unless the data are drawn from the user's losses.
 	table *table
-	// warnings are added to every run.
-	warnings []string
-	// exhausted says that the largest size takes all of a table, so that its repetitions have the same data.
-	exhausted bool
 }
 
-func constantFacts(facts []string) func(context.Context) []string {
-	return func(context.Context) []string { return facts }
+func refuseScenario(format string, args ...any) error {
+	return notice.Refuse("wrong-scenario", format, args...)
 }
 
 // open checks the scenario for a grid whose extreme n and draws are given.
-func (s Scenario) open(smallest, largest size, firstSeed uint64) (source, error) {
+func (s Scenario) open(ctx context.Context, smallest, largest size, firstSeed uint64) (source, error) {
 	switch {
 	case s.name == "":
-		return source{}, errors.New("the sweep has no scenario, or one without a name: " +
+		return source{}, refuseScenario("the sweep has no scenario, or one without a name: " +
 			"give one such as bernoulli (sweep.Bernoulli)")
 	case s.label != "" && s.generate == nil:
-		return source{}, fmt.Errorf("the scenario %q needs no Scenario.Versioned, which is for sweep.Func", s.name)
+		return source{}, refuseScenario("the scenario %q needs no Scenario.Versioned, which is for sweep.Func", s.name)
 	case strings.ContainsFunc(s.label, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }):
-		return source{}, fmt.Errorf("Scenario.Versioned takes one word, not %q", s.label)
+		return source{}, refuseScenario("Scenario.Versioned takes one word, not %q", s.label)
 	case s.table == nil && s.generate == nil:
-		return openBuiltIn(s, smallest, largest)
+		return s.openBuiltIn(ctx, smallest, largest)
 	case builtIns[s.name].build != nil:
-		return source{}, fmt.Errorf("%q is the name of a built-in scenario: give yours another", s.name)
+		return source{}, refuseScenario("%q is the name of a built-in scenario: give yours another", s.name)
 	case len(s.parameters) > 0:
-		return source{}, fmt.Errorf("the scenario %q is not built in, so it has no parameters", s.name)
+		return source{}, refuseScenario("the scenario %q is not built in, so it has no parameters", s.name)
 	case s.table != nil:
 		return s.table.open(smallest, largest)
 	}
-	probe := func(ctx context.Context) (Sample, error) { return s.generated(firstSeed)(ctx, largest) }
-	facts := func(ctx context.Context) []string {
-		if s.label != "" {
-			return []string{"label=" + s.label}
-		}
-		return s.probeFacts(ctx, largest.draws > 0)
+	probe, err := s.generated(firstSeed)(ctx, largest)
+	src := source{repetition: s.generated, probe: probe, facts: []string{"label=" + s.label}}
+	if s.label == "" && err == nil {
+		src.facts = s.probeFacts(ctx, largest.draws > 0)
 	}
-	return source{repetition: s.generated, probe: probe, facts: facts}, nil
+	return src, err
 }
 
 func (s Scenario) generated(seed uint64) sampler {
@@ -160,7 +154,7 @@ func (s Scenario) generated(seed uint64) sampler {
 			return Sample{}, fmt.Errorf("the scenario %q failed: %w", s.name, err)
 		}
 		if err := sample.check(at); err != nil {
-			return Sample{}, fmt.Errorf("the scenario %q gave %w", s.name, err)
+			return Sample{}, notice.Refuse("wrong-sample", "the scenario %q gave %w", s.name, err)
 		}
 		sample.Losses = sample.input().Losses
 		return sample, nil

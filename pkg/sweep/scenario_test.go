@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
@@ -58,22 +57,22 @@ func TestBuiltInDataNeverChange(t *testing.T) {
 		archive, runs := ran(t, sweep.Spec{Scenario: c.scenario, N: []int{5000}, Draws: c.draws, Repetitions: 3, Seed: 7})
 		run, want := must(archive.Get(runs[2].ID)), pinned[c.scenario.String()]
 		if s := run.Scenario; s.Seed != pinned["sweep"].Seed || s.Parameters != c.parameters || *s.TrueMean != c.trueMean ||
-			run.Losses != nil || len(run.Warnings) > 0 {
+			run.Losses != nil || len(run.Notices) > 0 {
 			t.Errorf("%s is stored as %+v", c.scenario, s)
 		}
 		if run.MethodVersion == 1 && !strings.HasPrefix(run.ID, c.id) {
 			t.Errorf("%s has the id %s, so older sweeps would not resume", c.scenario, run.ID)
 		}
 		near(t, "KL", run.KL, c.kl, 2e-9)
-		run.Losses = must(sweep.Regenerate(*run.Scenario, run.N, run.M)).Losses
+		run.Losses = must(regenerate(*run.Scenario, run.N, run.M)).Losses
 		run.Scenario.Seed = want.Seed
-		first := must(sweep.Regenerate(*run.Scenario, 1, run.M)).Losses.Means()
-		means := must(sweep.Regenerate(*run.Scenario, run.N, run.M)).Losses.Means()
+		first := must(regenerate(*run.Scenario, 1, run.M)).Losses.Means()
+		means := must(regenerate(*run.Scenario, run.N, run.M)).Losses.Means()
 		for j := range run.M {
 			near(t, c.scenario.String()+": the first row", first[j], want.First[j], 1e-13)
 			near(t, c.scenario.String()+": a mean", means[j], want.Means[j], 1e-13)
 		}
-		if err := methods.Verify(t.Context(), run.Result); err != nil {
+		if err := must(methods.Lookup(run.Method)).Verify(t.Context(), run.Result); err != nil {
 			t.Errorf("%s: %v", c.scenario, err)
 		}
 	}
@@ -81,29 +80,29 @@ func TestBuiltInDataNeverChange(t *testing.T) {
 
 func TestAPiTableTooLargeToHoldIsStillTheGame(t *testing.T) {
 	const n = 1<<22 + 1000
-	losses := must(sweep.Regenerate(store.Scenario{Name: "pi", Seed: 3}, n, 1)).Losses
+	losses := must(regenerate(store.Scenario{Name: "pi", Seed: 3}, n, 1)).Losses
 	near(t, "the share of hits", losses.Means()[0], must(classic.Play(n, 3)).Mean(), 1e-12)
 }
 
 func TestRegenerateRefusesAnAlteredScenario(t *testing.T) {
 	for _, s := range []store.Scenario{{Name: "nothing"}, {Name: "binomial"}, {Name: "bernoulli", Parameters: "p"},
 		{Name: "bernoulli", Parameters: "p=2"}} {
-		if _, err := sweep.Regenerate(s, 10, 2); err == nil {
+		if _, err := regenerate(s, 10, 2); err == nil {
 			t.Errorf("%+v gave data", s)
 		}
 	}
 }
 
 func shipped(name string) sweep.Spec {
-	return must(sweep.Decode(strings.NewReader(string(must(specs.Files.ReadFile(name)))), "."))
+	return must(decodeIn(string(must(specs.Files.ReadFile(name))), "."))
 }
 
 func TestShippedSpecs(t *testing.T) {
 	want := map[string]int{"figure1.toml": 1800, "figure2.toml": 1800, "figure3.toml": 1200, "figure4.toml": 480,
 		"pi.toml": 9600}
 	for _, name := range must(fs.Glob(specs.Files, "*")) {
-		if spec := shipped(name); must(spec.Cells()) != want[name] || spec.Experiment+".toml" != name {
-			t.Errorf("%s has %d runs of %s", name, must(spec.Cells()), spec.Experiment)
+		if spec := shipped(name); must(count(spec)) != want[name] || spec.Experiment+".toml" != name {
+			t.Errorf("%s has %d runs of %s", name, must(count(spec)), spec.Experiment)
 		}
 	}
 }
@@ -169,6 +168,9 @@ func TestAShuffledTableEndsAtItsOwnInterval(t *testing.T) {
 	if runs[0].Empirical == runs[1].Empirical || runs[0].Scenario.TrueMean != nil {
 		t.Errorf("the first 50 rows give %+v and %+v", runs[0], runs[1])
 	}
+	if said(runs[1].Notices, "shared-rows").Note == "" {
+		t.Errorf("a second repetition on the same rows has the notices %v", runs[1].Notices)
+	}
 	for _, r := range runs[2:] {
 		near(t, "the lower end", r.Lower, 0.027222521, 1e-9)
 		near(t, "the upper end", r.Upper, 0.071999236, 1e-9)
@@ -183,8 +185,8 @@ func TestAResampledTableIsThePopulation(t *testing.T) {
 	archive, runs := ran(t, spec)
 	near(t, "the true mean", *runs[0].Scenario.TrueMean, 3.25, 1e-14)
 	near(t, "the empirical loss", runs[0].Empirical, 3.25, 0.07)
-	if !slices.ContainsFunc(runs[0].Warnings, func(w string) bool { return strings.Contains(w, "no certificate") }) {
-		t.Errorf("the warnings are %q", runs[0].Warnings)
+	if said(runs[0].Notices, "resampled").Note == "" {
+		t.Errorf("the notices are %v", runs[0].Notices)
 	}
 	spec.N = []int{4000, 8000}
 	if o := must(sweep.Run(archive, spec)); o.Reused != 1 {
@@ -210,7 +212,7 @@ func FuzzRegenerate(f *testing.F) {
 	f.Add("gaussian", "mean=-3 prior_mean=0 prior_variance=1 variance=0.25", 3)
 	f.Fuzz(func(t *testing.T, name, parameters string, m int) {
 		m %= 300
-		sample, err := sweep.Regenerate(store.Scenario{Name: name, Parameters: parameters}, 3, m)
+		sample, err := regenerate(store.Scenario{Name: name, Parameters: parameters}, 3, m)
 		if err == nil && (sample.Losses.N() != 3 || sample.Losses.M() != m || !(sample.TrueMean >= 0 && sample.TrueMean <= 1)) {
 			t.Errorf("for 3 × %d it gave %+v", m, sample)
 		}

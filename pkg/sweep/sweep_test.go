@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/mc"
 	"github.com/coinbet/coinbet/pkg/store"
@@ -37,6 +38,34 @@ func newArchive(t testing.TB) *store.Store {
 func ran(t *testing.T, spec sweep.Spec) (*store.Store, store.Summaries) {
 	archive := newArchive(t)
 	return archive, must(archive.List(must(sweep.Run(archive, spec)).Filter()))
+}
+
+func count(spec sweep.Spec) (int, error) {
+	runs, _, err := spec.Check(context.Background(), nil)
+	return runs, err
+}
+
+func regenerate(s store.Scenario, n, m int) (sweep.Sample, error) {
+	run := store.Run{Scenario: &s}
+	s.Regenerable, run.N, run.M = true, n, m
+	return sweep.Redraw(run, nil)
+}
+
+// said returns the notice of that code, or the zero value.
+func said(notices []coinbet.Notice, code string) coinbet.Notice {
+	if i := slices.IndexFunc(notices, func(n coinbet.Notice) bool { return n.Code == code }); i >= 0 {
+		return notices[i]
+	}
+	return coinbet.Notice{}
+}
+
+func warns(o sweep.Outcome, code string) bool { return said(o.Notices, code).Code != "" }
+
+// refused reports whether the error has the code that want begins with, and holds the rest of want.
+// A leading "-" stands for a fault that has no code.
+func refused(err error, want string) bool {
+	code, value, _ := strings.Cut(want, " ")
+	return err != nil && (code == "-" || notice.Of(err).Code == code) && strings.Contains(err.Error(), value)
 }
 
 // figures lists every run's id and the bits of its results.
@@ -99,7 +128,7 @@ func TestMethodsOfARepetitionSeeTheSameData(t *testing.T) {
 	for _, r := range runs {
 		byMean[r.Empirical]++
 	}
-	if len(byMean) != 4 || len(runs) != 4*2*len(coinbet.Methods()) {
+	if len(byMean) != 4 || len(runs) != 4*2*14 || byMean[runs[0].Empirical] != 2*14 {
 		t.Errorf("%d runs have the empirical losses %v", len(runs), byMean)
 	}
 }
@@ -200,45 +229,46 @@ func TestFaultySpecsNameTheirCause(t *testing.T) {
 	}
 	ten := must(coinbet.FromColumns(make([]float64, 10)))
 	for want, spec := range map[string]sweep.Spec{
-		"no sample sizes":         {Scenario: sweep.Pi},
-		"no scenario":             {N: n},
-		"one line of UTF-8":       {Scenario: sweep.Pi, N: n, Tags: []string{"a\nb"}},
-		"n holds 0":               {Scenario: sweep.Pi, N: []int{5, 0}},
-		"repetitions is -1":       {Scenario: sweep.Pi, N: n, Repetitions: -1},
-		"the limit is 10000000":   {Scenario: sweep.Pi, N: []int{1, 2}, Repetitions: math.MaxInt},
-		"limit of 1e10":           {Scenario: sweep.Binomial, N: []int{math.MaxInt}},
-		"δ (delta) is 95":         {Scenario: sweep.Pi, N: n, Delta: []float64{0.05, 95}},
-		"δ (delta) is NaN":        {Scenario: sweep.Pi, N: n, Delta: []float64{math.NaN()}},
-		`no method "mauer"`:       {Scenario: sweep.Pi, N: n, Methods: []string{"mauer"}},
-		"hoeffding ignores KL":    {Scenario: sweep.Bernoulli, N: n, Methods: []string{"hoeffding"}},
-		"not valid on draws":      {Scenario: sweep.Gaussian, N: n, Draws: n, Methods: []string{"coinbet"}},
-		"set draws":               {Scenario: sweep.Gaussian, N: n},
-		"leave draws out":         {Scenario: sweep.Binomial, N: n, Draws: n},
-		`no parameter "q"`:        {Scenario: sweep.Bernoulli.With("q", 1), N: n},
-		"p is NaN":                {Scenario: sweep.Bernoulli.With("p", math.NaN()), N: n},
-		"prior is 1":              {Scenario: sweep.Bernoulli.With("prior", 1), N: n},
-		"trials is 2.5":           {Scenario: sweep.Binomial.With("trials", 2.5), N: n},
-		"variances positive":      {Scenario: sweep.Gaussian.With("variance", 0), N: n, Draws: n},
-		"name of a built-in":      {Scenario: sweep.Func("pi", uniform), N: n},
-		"takes one word":          {Scenario: sweep.Func("mine", uniform).Versioned("a b"), N: n},
-		"which is for sweep.Func": {Scenario: sweep.Pi.Versioned("a"), N: n},
-		"built-in name in tables": {Scenario: sweep.Pi, N: n, Params: map[string]string{"n": "3"}},
-		"not from mc.Passes":      {Scenario: sweep.Passes("mine", ten.Input(), 0), N: n},
-		"both Losses and Input":   {Scenario: giving(sweep.Sample{Losses: ten, Input: mc.Passes(ten, 1)}), N: n},
-		"must be coinbet.Draws": {Scenario: giving(sweep.Sample{Input: mc.Passes(ten, 1),
-			Posterior: coinbet.WithKL(nil, 1)}), N: n},
-		"generator is nil":            {Scenario: sweep.Func("mine", nil), N: n},
-		"gave no losses":              {Scenario: giving(sweep.Sample{}), N: n},
-		"for n = 11":                  {Scenario: giving(sweep.Sample{Losses: ten}), N: []int{11}},
-		"without setting HasTrueMean": {Scenario: giving(sweep.Sample{Losses: ten, TrueMean: 0.1}), N: n},
-		"the true mean 3":             {Scenario: giving(sweep.Sample{Losses: ten, TrueMean: 3, HasTrueMean: true}), N: n},
-		"has no losses":               {Scenario: sweep.Shuffled("mine", nil, coinbet.Posterior{}), N: n},
-		"only 10 rows":                {Scenario: sweep.Shuffled("mine", ten, coinbet.Posterior{}), N: []int{11}},
-		"limit of 2^28":               {Scenario: sweep.Resampled("mine", ten, coinbet.Posterior{}), N: []int{1 << 30}},
-		"only 1 columns":              {Scenario: sweep.Shuffled("mine", ten, coinbet.Draws(1)), N: n, Draws: n},
+		"no-sizes Spec.N":                {Scenario: sweep.Pi},
+		"wrong-scenario sweep.Bernoulli": {N: n},
+		`- "a\nb"`:                       {Scenario: sweep.Pi, N: n, Tags: []string{"a\nb"}},
+		"wrong-value [0 5]":              {Scenario: sweep.Pi, N: []int{5, 0}},
+		"wrong-value -1":                 {Scenario: sweep.Pi, N: n, Repetitions: -1},
+		"too-many-runs 10000000":         {Scenario: sweep.Pi, N: []int{1, 2}, Repetitions: math.MaxInt},
+		"wrong-scenario 1e10":            {Scenario: sweep.Binomial, N: []int{math.MaxInt}},
+		"- 95":                           {Scenario: sweep.Pi, N: n, Delta: []float64{0.05, 95}},
+		"- NaN":                          {Scenario: sweep.Pi, N: n, Delta: []float64{math.NaN()}},
+		"delta-too-large 0.95":           {Scenario: sweep.Pi, N: n, Delta: []float64{0.05, 0.95}},
+		"no-such-method mauer":           {Scenario: sweep.Pi, N: n, Methods: []string{"mauer"}},
+		"- hoeffding ignores KL":         {Scenario: sweep.Bernoulli, N: n, Methods: []string{"hoeffding"}},
+		"- not valid on draws":           {Scenario: sweep.Gaussian, N: n, Draws: n, Methods: []string{"coinbet"}},
+		"wrong-scenario set draws":       {Scenario: sweep.Gaussian, N: n},
+		"wrong-scenario leave draws out": {Scenario: sweep.Binomial, N: n, Draws: n},
+		`wrong-scenario "q"`:             {Scenario: sweep.Bernoulli.With("q", 1), N: n},
+		"wrong-scenario p is NaN":        {Scenario: sweep.Bernoulli.With("p", math.NaN()), N: n},
+		"wrong-scenario prior is 1":      {Scenario: sweep.Bernoulli.With("prior", 1), N: n},
+		"wrong-scenario trials is 2.5":   {Scenario: sweep.Binomial.With("trials", 2.5), N: n},
+		"wrong-scenario variances":       {Scenario: sweep.Gaussian.With("variance", 0), N: n, Draws: n},
+		`wrong-scenario "pi"`:            {Scenario: sweep.Func("pi", uniform), N: n},
+		`wrong-scenario "a b"`:           {Scenario: sweep.Func("mine", uniform).Versioned("a b"), N: n},
+		"wrong-scenario sweep.Func":      {Scenario: sweep.Pi.Versioned("a"), N: n},
+		"- my_n":                         {Scenario: sweep.Pi, N: n, Params: map[string]string{"n": "3"}},
+		"wrong-scenario mc.Passes":       {Scenario: sweep.Passes("mine", ten.Input(), 0), N: n},
+		"wrong-sample Losses and Input":  {Scenario: giving(sweep.Sample{Losses: ten, Input: mc.Passes(ten, 1)}), N: n},
+		"not-draws coinbet.Draws":        {Scenario: giving(sweep.Sample{Input: mc.Passes(ten, 1), Posterior: coinbet.WithKL(nil, 1)}), N: n},
+		"columns-unexplained mc.Passes":  {Scenario: giving(sweep.Sample{Losses: ten, Posterior: coinbet.WithKL(nil, 1)}), N: n},
+		"- nil":                          {Scenario: sweep.Func("mine", nil), N: n},
+		"wrong-sample no losses":         {Scenario: giving(sweep.Sample{}), N: n},
+		"wrong-sample n = 11":            {Scenario: giving(sweep.Sample{Losses: ten}), N: []int{11}},
+		"wrong-sample HasTrueMean":       {Scenario: giving(sweep.Sample{Losses: ten, TrueMean: 0.1}), N: n},
+		"wrong-sample true mean 3":       {Scenario: giving(sweep.Sample{Losses: ten, TrueMean: 3, HasTrueMean: true}), N: n},
+		"wrong-scenario no losses":       {Scenario: sweep.Shuffled("mine", nil, coinbet.Posterior{}), N: n},
+		"beyond-the-table 11 rows":       {Scenario: sweep.Shuffled("mine", ten, coinbet.Posterior{}), N: []int{11}},
+		"too-large-to-hold 2^28":         {Scenario: sweep.Resampled("mine", ten, coinbet.Posterior{}), N: []int{1 << 30}},
+		"beyond-the-table 10 columns":    {Scenario: sweep.Shuffled("mine", ten, coinbet.Draws(1)), N: n, Draws: n},
 	} {
-		if _, err := spec.Cells(); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want an error with %q", err, want)
+		if _, err := count(spec); !refused(err, want) {
+			t.Errorf("got %v (%s), want %s", err, notice.Of(err).Code, want)
 		}
 	}
 }

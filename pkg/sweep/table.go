@@ -2,16 +2,13 @@ package sweep
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
-	"strings"
 	"sync"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/numeric/pinned"
 	"github.com/coinbet/coinbet/pkg/coinbet"
-	"github.com/coinbet/coinbet/pkg/store"
 )
 
 // A table is a scenario on the user's own losses.
@@ -23,11 +20,10 @@ type table struct {
 	layout   layout
 	examples int
 	fault    error
-	// These are set where a spec named a file: its path, the keys under [scenario], and how it was read.
-	file     string
-	keys     tomlTable
-	reading  coinbet.Facts
-	warnings []string
+	// These are set where a spec named a file: its path, the keys under [scenario], and what its readers told the author.
+	path    string
+	given   tomlTable
+	notices []coinbet.Notice
 }
 
 // Shuffled returns a scenario whose repetitions each take the first n rows of a table in another
@@ -49,53 +45,18 @@ const (
 	randomColumns = " columns=random"
 )
 
-// Redraw returns the data of a stored run of Shuffled, Resampled or Passes, given the table that they were drawn from.
-func Redraw(run store.Run, from *coinbet.Losses) (Sample, error) {
-	if run.Scenario == nil || !run.Scenario.Sampled || from == nil {
-		return Sample{}, errors.New("redrawing needs a run whose scenario drew from a table, and that table")
-	}
-	losses, err := from.Described(run.Description)
-	if err != nil {
-		return Sample{}, err
-	}
-	stored, at := run.Scenario.Parameters, size{n: run.N}
-	if strings.Contains(stored, randomColumns) {
-		at.draws = run.M
-	}
-	t := &table{losses: losses, posterior: run.Request.Posterior, resample: strings.Contains(stored, resampledRows)}
-	if run.Kind != coinbet.TableInput.Name {
-		t.layout, t.fault = layoutOf(run.Input)
-	}
-	src, err := t.open(at, at)
-	if err != nil {
-		return Sample{}, err
-	}
-	if src.parameters != stored {
-		return Sample{}, fmt.Errorf("the run was drawn with %s, but the table has %s", stored, src.parameters)
-	}
-	sample, err := src.repetition(run.Scenario.Seed)(context.Background(), at)
-	if err != nil || sample.Losses.Whole() == sample.Losses {
-		return sample, err
-	}
-	values, err := valuesOf(sample.Losses) // a copy, which does not keep the whole shuffled table alive
-	if err == nil {
-		sample.Losses, err = described(values, sample.Losses.M(), run.Description)
-	}
-	return sample, err
-}
-
 // maxCopied is the most losses of a repetition's table, which is held in memory.
 const maxCopied = 1 << 28
 
 func (t *table) open(smallest, largest size) (source, error) {
 	if t.losses == nil || t.losses.N() == 0 {
-		return source{}, errors.New("the scenario has no losses")
+		return source{}, refuseScenario("the scenario has no losses")
 	}
 	if t.fault != nil {
 		return source{}, t.fault
 	}
 	// The hash keeps the runs on an edited file apart from the older ones.
-	src := source{parameters: fmt.Sprintf("table=%.8s", t.losses.Hash()), table: t, warnings: t.warnings}
+	src := source{parameters: fmt.Sprintf("table=%.8s", t.losses.Hash()), table: t}
 	if t.resample {
 		src.parameters += resampledRows
 	}
@@ -112,20 +73,15 @@ func (t *table) openRows(src source, largest size) (source, error) {
 	rows, m := t.losses.N(), t.losses.M()
 	switch {
 	case !t.resample && largest.n > rows:
-		return source{}, fmt.Errorf("the sweep reaches n = %d, but the table has only %d rows", largest.n, rows)
+		return source{}, beyond(largest.n, rows, "rows")
 	case max(rows, largest.n) > maxCopied/m:
-		return source{}, fmt.Errorf("a sweep holds each repetition's table in memory, "+
+		return source{}, notice.Refuse("too-large-to-hold", "a sweep holds each repetition's table in memory, "+
 			"and %d × %d losses are beyond the limit of 2^28", max(rows, largest.n), m)
-	case largest.draws > 0 && !t.posterior.Draws:
-		return source{}, errors.New("the sweep sets draws, but the table's columns are not said to be draws: " +
-			"say so with coinbet.Draws")
 	case largest.draws > m:
-		return source{}, fmt.Errorf("the sweep reaches %d draws, but the table has only %d columns", largest.draws, m)
+		return source{}, beyond(largest.draws, m, "columns")
 	}
 	whole := Sample{Losses: t.losses, Posterior: t.posterior}
-	src.probe = func(context.Context) (Sample, error) { return whole, nil }
-	src.facts = constantFacts(describe(everyBit, whole)) // without the true mean, which follows from the rest
-	src.exhausted = !t.resample && largest.n == rows && (largest.draws == 0 || largest.draws == m)
+	src.probe, src.facts = whole, describe(everyBit, whole) // without the true mean, which follows from the rest
 	order := t.losses.Shuffled
 	if t.resample {
 		values, err := valuesOf(t.losses)
@@ -137,8 +93,6 @@ func (t *table) openRows(src source, largest size) (source, error) {
 			return source{}, err
 		}
 		order = func(seed uint64) (*coinbet.Losses, error) { return t.resampled(values, largest.n, seed) }
-		src.warnings = append(slices.Clip(t.warnings), "the rows were resampled from a table, "+
-			"so this interval is for that table's own mean, and no certificate for new data")
 	}
 	src.repetition = func(seed uint64) sampler {
 		ordered := sync.OnceValues(func() (*coinbet.Losses, error) { return order(seed) })
@@ -158,9 +112,26 @@ func (t *table) openRows(src source, largest size) (source, error) {
 	return src, nil
 }
 
+func beyond(wanted, held int, what string) error {
+	return notice.Refuse("beyond-the-table", "the sweep reaches %d %s, but the table has only %d", wanted, what, held)
+}
+
+// notes returns what a reader must know of a repetition's runs.
+func (t *table) notes(repetition int) []coinbet.Notice {
+	if t.resample {
+		return []coinbet.Notice{notice.ForReader("resampled", "the rows were resampled from a table, "+
+			"so this interval is for that table's own mean, and no certificate for new data")}
+	} else if repetition > 0 {
+		return []coinbet.Notice{notice.ForReader("shared-rows",
+			"the repetitions were taken from one table, so their spread understates that of new data")}
+	}
+	return nil
+}
+
 // mean returns the posterior's empirical loss on the whole table, which every method reports alike.
 func (t *table) mean() (float64, error) {
-	r, err := coinbet.McAllester.Bound(t.losses, coinbet.Request{Delta: 1, Posterior: t.posterior})
+	request := coinbet.Request{Delta: 1, Posterior: t.posterior}
+	r, err := coinbet.McAllester.Replay(context.Background(), coinbet.Result{Input: t.losses.Input(), Request: request})
 	return r.Empirical, err
 }
 
@@ -181,23 +152,15 @@ func (t *table) resampled(values []float64, n int, seed uint64) (*coinbet.Losses
 	return described(drawn, m, t.losses.Description())
 }
 
-// someDraws takes columns at random, so unlike Select it leaves them independent draws.
+// someDraws takes columns at random, so they are still independent draws, and no choice from a pool.
 func someDraws(losses *coinbet.Losses, draws int, seed uint64) (*coinbet.Losses, error) {
-	columns := rand.New(pinned.New(seed, 1)).Perm(losses.M())[:draws]
-	var values []float64
-	err := losses.Scan(func(rows []float64) error {
-		for row := range slices.Chunk(rows, losses.M()) {
-			for _, j := range columns {
-				values = append(values, row[j])
-			}
-		}
-		return nil
-	})
+	picked, err := losses.Select(rand.New(pinned.New(seed, 1)).Perm(losses.M())[:draws]...)
 	if err != nil {
 		return nil, err
 	}
-	d := losses.Description()
-	return described(values, draws, coinbet.Description{Range: d.Range, Target: d.Target})
+	d := picked.Description()
+	d.Names, d.Pool, d.Picked = nil, 0, nil
+	return picked.Described(d)
 }
 
 func described(values []float64, m int, d coinbet.Description) (*coinbet.Losses, error) {

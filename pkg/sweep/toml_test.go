@@ -23,7 +23,12 @@ name = "bernoulli"
 p = 0.5
 `
 
-func decode(text string) (sweep.Spec, error) { return sweep.Decode(strings.NewReader(text), ".") }
+func decode(text string) (sweep.Spec, error) { return decodeIn(text, ".") }
+
+func decodeIn(text, folder string) (spec sweep.Spec, err error) {
+	err = spec.Decode(strings.NewReader(text), folder)
+	return spec, err
+}
 
 func TestSpecsAsUsersSaveThem(t *testing.T) {
 	windows := strings.ReplaceAll(clean, "\n", "\r\n")
@@ -60,39 +65,44 @@ func TestStringIsReadBack(t *testing.T) {
 func TestFaultyTOMLNamesItsCause(t *testing.T) {
 	const pi = "scenario = 'pi'\n"
 	for text, want := range map[string]string{
-		pi + "n = 5\nrepetition = 3":                     `no key "repetition"; the keys are experiment,`,
-		pi + "N = 5":                                     `no key "N"`,
-		clean + "seed = 3":                               "move it above the first [heading]",
-		clean + "prio = 0.3":                             `no key "prio" under [scenario]; the keys are name, p, posterior, prior`,
-		clean + "[tuning]\nblock = 4":                    `no key "block" under [tuning]`,
-		clean + "p = 0.1":                                "already defined",
-		pi + "n = 2^1..2^15":                             `line 2, "n = 2^1..2^15", is not valid TOML`,
-		"scenario = “pi”":                                "plain quotes",
-		`scenario.file = "C:\data\x.csv"`:                `file = 'C:\losses.csv'`,
-		pi + "n = 2.5":                                   "n is 2.5; it must be whole numbers",
-		pi + "n = []":                                    "n is []",
-		pi + "n = '10,000'":                              `n is "10,000"`,
-		pi + "n = 5\ndelta = '5%'":                       `delta is "5%"`,
-		pi + "n = 5\nrepetitions = 0":                    "repetitions is 0",
-		clean + "[params]\nlr = [1]":                     "lr under [params] is [1]",
-		clean + "[metrics]\nerror = '5%'":                `error under [metrics] is "5%"`,
-		clean + "[tuning]\nmonte_carlo_share = 0":        "leave it out for the default",
-		pi + "n = 5\nseed = -1":                          "seed is -1",
-		pi + "n = 5\nside = 'top'":                       `the side is "top"`,
-		"n = 5\nscenario = 'coin'":                       "the built-in ones are bernoulli, binomial, gaussian, pi",
-		"n = 5\n[[scenario]]\nname = 'pi'":               "one [scenario] table",
-		"n = 5\nscenario.file = 'missing.csv'":           "missing.csv",
-		"n = 5\nscenario = {file = 'x', rows = 'all'}":   `rows is "all"`,
-		"n = 5\nscenario = {file = 'x', range = [3, 1]}": "range is [3 1]",
-		"":                             "no sample sizes",
-		"loss\n0.5\n":                  "line 1",
-		strings.Repeat("#\n", 1<<21+1): "larger than 4 MiB",
+		pi + "n = 5\nrepetition = 3":                     `unknown-key "repetition"`,
+		pi + "N = 5":                                     `unknown-key "N"`,
+		clean + "seed = 3":                               "misplaced-key seed",
+		clean + "prio = 0.3":                             `unknown-key name, p, posterior, prior`,
+		clean + "[tuning]\nblock = 4":                    `unknown-key "block" under [tuning]`,
+		clean + "[tuning]\nblocks = 2.5":                 "wrong-value blocks",
+		clean + "p = 0.1":                                "not-toml already defined",
+		pi + "n = 2^1..2^15":                             `not-toml line 2, "n = 2^1..2^15"`,
+		"scenario = “pi”":                                "not-toml plain quotes",
+		`scenario.file = "C:\data\x.csv"`:                `not-toml file = 'C:\losses.csv'`,
+		pi + "n = 2.5":                                   "wrong-value n is 2.5",
+		pi + "n = []":                                    "wrong-value n is []",
+		pi + "n = '10,000'":                              `wrong-value n is "10,000"`,
+		pi + "n = 5\ndelta = '5%'":                       `wrong-value delta is "5%"`,
+		pi + "n = 5\ndelta = 0.95":                       "delta-too-large delta = 0.05",
+		pi + "n = 5\nrepetitions = 0":                    "wrong-value repetitions is 0",
+		clean + "[params]\nlr = [1]":                     "wrong-value lr",
+		clean + "[metrics]\nerror = '5%'":                "wrong-value 5%",
+		clean + "[tuning]\nmonte_carlo_share = 0":        "wrong-value monte_carlo_share",
+		pi + "n = 5\nseed = -1":                          "wrong-value seed is -1",
+		pi + "n = 5\nside = 'top'":                       `- "top"`,
+		"n = 5\nscenario = 'coin'":                       "wrong-scenario bernoulli, binomial, gaussian, pi",
+		"n = 5\n[[scenario]]\nname = 'pi'":               "wrong-value scenario",
+		"n = 5\nscenario.file = 'missing.csv'":           "- missing.csv",
+		"n = 5\nscenario = {file = 'x', rows = 'all'}":   `wrong-value rows is "all"`,
+		"n = 5\nscenario = {file = 'x', range = [3, 1]}": "wrong-value [3 1]",
+		"n = 5\nscenario = {file = 'x', draws = [2, 4]}": "misplaced-key draws",
+		"n = 5\nscenario = {file = 'x', weights = ''}":   "wrong-value weights",
+		"n = 5\nscenario = {file = 'x', columns = []}":   "wrong-value columns",
+		"":                             "no-sizes",
+		"loss\n0.5\n":                  "not-toml line 1",
+		strings.Repeat("#\n", 1<<21+1): "not-toml 4 MiB",
 	} {
 		spec, err := decode(text)
 		if err == nil {
-			_, err = spec.Cells()
+			_, err = count(spec)
 		}
-		if err == nil || !strings.Contains(err.Error(), want) {
+		if !refused(err, want) {
 			t.Errorf("%.80q gave %v, want an error with %q", text, err, want)
 		}
 	}
@@ -111,7 +121,7 @@ func TestASpecsFilesAreFoundBesideIt(t *testing.T) {
 		}
 		return sweep.Load(filepath.Join(folder, "spec.toml"))
 	}
-	if _, err := load("columns = 'a'"); err == nil || !strings.Contains(err.Error(), `prior = "uniform"`) {
+	if _, err := count(must(load("columns = 'a'"))); !refused(err, `needs-prior scenario.prior = "uniform"`) {
 		t.Errorf("a picked column without a prior gave %v", err)
 	}
 	spec := must(load("columns = ['a', 3]\nweights = 'w.txt'\nprior = 'uniform'"))
@@ -122,7 +132,7 @@ func TestASpecsFilesAreFoundBesideIt(t *testing.T) {
 	if run.Experiment != "my losses" || run.File != "my losses.csv" || run.Scenario.Source.N() != 3 {
 		t.Errorf("the run is %+v", run)
 	}
-	if o := must(sweep.Run(archive, must(sweep.Decode(strings.NewReader(run.Scenario.Spec), folder)))); o.Reused != 1 {
+	if o := must(sweep.Run(archive, must(decodeIn(run.Scenario.Spec, folder)))); o.Reused != 1 {
 		t.Errorf("the stored spec gave %v", o)
 	}
 }
@@ -142,7 +152,7 @@ func FuzzDecode(f *testing.F) {
 		if strings.Contains("\n"+spec.String(), "\nEND\n") {
 			t.Errorf("%v would end the here-document of a Slurm script", spec)
 		}
-		if cells, err := spec.Cells(); err == nil && must(must(decode(spec.String())).Cells()) != cells {
+		if cells, err := count(spec); err == nil && must(count(must(decode(spec.String())))) != cells {
 			t.Errorf("%v is read back as another sweep", spec)
 		}
 	})

@@ -44,6 +44,7 @@ func (s Sample) facets() []facet {
 		{name: "kl", values: only(p.Asserted, p.KL), short: true},
 		{name: "range", values: only(low != 0 || high != 1, low, high), short: true},
 		{name: "true_mean", values: only(s.HasTrueMean, s.TrueMean), short: true},
+		{name: "higher_is_better", values: only(d.HigherIsBetter || d.LowerIsBetter, indicator(d.HigherIsBetter)), short: true},
 	}
 }
 
@@ -173,10 +174,7 @@ func near(a, b float64) bool {
 // form spells what a sample is, apart from the numbers that a generator computes.
 func (s Sample) form() string {
 	in := s.input()
-	if in.Kind == coinbet.TableInput.Name { // stored versions leave this name out
-		in.Kind = ""
-	}
-	return fmt.Sprintln(in.Kind, in.N, in.M, in.Settings, in.Figures, in.Description.Target, s.Posterior.Draws)
+	return fmt.Sprintln(in.Kind, in.N, in.M, in.Settings, in.Figures, s.Posterior.Draws)
 }
 
 // resembles reports whether two samples differ in their last bits at most.
@@ -189,27 +187,4 @@ func (s Sample) resembles(other Sample) bool {
 	a, aErr := numbersOf(s.Losses)
 	b, bErr := numbersOf(other.Losses)
 	return aErr == nil && bErr == nil && slices.EqualFunc(a, b, near)
-}
-
-// factsLacking returns the facts of one version that another lacks.
-func factsLacking(version, other string) []string {
-	shared := strings.Fields(other)
-	return slices.DeleteFunc(strings.Fields(version), func(fact string) bool { return slices.Contains(shared, fact) })
-}
-
-func withoutSeed(version string) string {
-	isSeed := func(fact string) bool { return strings.HasPrefix(fact, "seed=") }
-	return strings.Join(slices.DeleteFunc(strings.Fields(version), isSeed), " ")
-}
-
-// difference says how a stored version differs from the present one, as in "kl=0.5 (now kl=1)".
-func difference(stored, present string) string {
-	was, is := factsLacking(stored, present), factsLacking(present, stored)
-	switch {
-	case len(was) == 0:
-		return "without " + strings.Join(is, " ")
-	case len(is) == 0:
-		return "with " + strings.Join(was, " ")
-	}
-	return fmt.Sprintf("with %s (now %s)", strings.Join(was, " "), strings.Join(is, " "))
 }

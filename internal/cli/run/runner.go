@@ -37,7 +37,7 @@ func (r *runner) run(ctx context.Context, book *notebook.Notebook) error {
 		}
 	}
 	r.current = &notebook.Cell{}
-	e, err := engine.Start(r, host.Bars())
+	e, err := engine.Start(r, func(label string, total int64) host.Bar { return host.Start(ctx, label, total) })
 	if err != nil {
 		return err
 	}

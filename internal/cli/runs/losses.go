@@ -30,9 +30,7 @@ func lossesOf(run store.Run) (losses *coinbet.Losses, err error) {
 	switch s := run.Scenario; {
 	case run.Losses != nil:
 		sample.Losses = run.Losses
-	case s != nil && s.Regenerable:
-		sample, err = sweep.Regenerate(*s, run.N, run.M)
-	case s != nil && s.Source != nil:
+	case s != nil && (s.Regenerable || s.Source != nil):
 		sample, err = sweep.Redraw(run, s.Source)
 	case run.Fingerprint != "":
 		err = errors.New("the archive has only the hash of its losses")

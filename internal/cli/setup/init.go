@@ -8,11 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/shell"
-	"github.com/coinbet/coinbet/internal/cli/shellword"
 	"github.com/coinbet/coinbet/internal/format/atomicfile"
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/notebooks"
@@ -48,8 +49,11 @@ func Init() *cobra.Command {
 			}
 			out := cmd.OutOrStdout()
 			fmt.Fprintf(out, "Wrote %d files to notebooks/, specs/ and data/ in %s. Next:\n", written, dir)
+			if strings.ContainsAny(dir[:1], "#-") { // a shell would read a comment, and cd an option
+				dir = "./" + dir
+			}
 			if dir != "." {
-				fmt.Fprintln(out, "  cd", shellword.Quote(dir))
+				fmt.Fprintln(out, "  cd", shellquote.Join(dir))
 			}
 			fmt.Fprintln(out, "  coinbet run notebooks/quickstart.ipynb\n  coinbet bound data/breast_cancer_brier.csv "+
 				"--prior uniform")

@@ -28,6 +28,7 @@ func expect(t *testing.T, wantStatus int, want string, args ...string) {
 func TestInitKeepsAUsersChanges(t *testing.T) {
 	t.Chdir(t.TempDir())
 	expect(t, 0, "cd 'my study'", "init", "my study")
+	expect(t, 0, `cd ./#a\&b`, "init", "#a&b")
 	for _, pattern := range []string{"notebooks/quickstart.ipynb", "specs/*.toml", "data/digits_brier.npy", "data/README.md"} {
 		if found, _ := filepath.Glob(filepath.Join("my study", pattern)); len(found) == 0 {
 			t.Error("init wrote no", pattern)

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"io"
 	"os"
 	"time"
 
@@ -12,8 +13,9 @@ import (
 
 // terminalBars returns nil unless out is a terminal: a bar's carriage returns
 // would litter a log file.
-func terminalBars(out *os.File) func(string, int64) host.Bar {
-	if !term.IsTerminal(int(out.Fd())) {
+func terminalBars(stderr io.Writer) func(string, int64) host.Bar {
+	out, isFile := stderr.(*os.File)
+	if !isFile || !term.IsTerminal(int(out.Fd())) {
 		return nil
 	}
 	return func(label string, total int64) host.Bar {

@@ -23,7 +23,6 @@ var ErrNotPassed = errors.New("not passed")
 
 // Main runs cmd as this process and exits.
 func Main(cmd *cobra.Command) {
-	host.Set(host.Host{NewBar: terminalBars(os.Stderr), Warn: func(n notice.Notice) { Warn(cmd, n) }})
 	if os.Getenv("COINBET_MESSAGES") == "json" {
 		fromPython, _, _ = cmd.Find(os.Args[1:]) // Run reports an unknown command
 		_ = os.Unsetenv("COINBET_MESSAGES")      // the jobs of a sweep write their logs for people
@@ -45,7 +44,7 @@ func Run(ctx context.Context, cmd *cobra.Command, args []string, stdin io.Reader
 		return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
 	})
 	cmd.PersistentPreRun = func(c *cobra.Command, _ []string) { warnOfRepeats(c, args) }
-	ctx = host.With(ctx, host.Host{NewBar: host.Bars(), Warn: func(n notice.Notice) { Warn(cmd, n) }})
+	ctx = host.With(ctx, host.Host{NewBar: terminalBars(stderr), Warn: func(n notice.Notice) { Warn(cmd, n) }})
 	err := cmd.ExecuteContext(ctx)
 	switch err { //nolint:errorlint // ErrNotPassed that is joined to a failure is a failure
 	case nil:

@@ -18,6 +18,8 @@ func fakeSbatch(t *testing.T, body string) func() [][]string {
 	write(t, "s.toml", spec)
 	write(t, "bin/sbatch", "#!/bin/sh\n(IFS='|'; echo \"$*${SBATCH_ARRAY_INX:+|--array}\") >> \"$CALLS\"\n"+body)
 	check(t, os.Chmod("bin/sbatch", 0o755))
+	write(t, "bin/squeue", "#!/bin/sh\nprintf %s \"$QUEUE\"")
+	check(t, os.Chmod("bin/squeue", 0o755))
 	t.Setenv("CALLS", must(filepath.Abs("calls")))
 	t.Setenv("PATH", must(filepath.Abs("bin"))+":"+os.Getenv("PATH"))
 	return func() (calls [][]string) {
@@ -35,6 +37,7 @@ func TestSbatchOptionsReachTheRightJob(t *testing.T) {
 	for _, c := range []struct{ given, shared, array string }{
 		{`--comment="two words" -J 'a b'`, "--comment=two words|-J|a b", "1-4"},
 		{`--comment two\ words --comment=$HOME`, "--comment|two words|--comment=$HOME", "1-4"},
+		{`-J '#1' --comment '~ {a,b} *' --comment=a:~/b`, "-J|#1|--comment|~ {a,b} *|--comment=a:~/b", "1-4"},
 		{"--array=1-4%2 -t5", "-t5", "1-4%2"},
 		{"-t 5 --array 1-4%3", "-t|5", "1-4%3"},
 		{"--arr=%2 --exclusive", "--exclusive", "1-4%2"},
@@ -83,6 +86,26 @@ func TestAFailedSubmissionNamesItsCause(t *testing.T) {
 		_, stderr, status := try(t, "sweep", "s.toml", "--slurm=4")
 		if status == 0 || !strings.Contains(stderr, want) || strings.Contains(stderr, "partition") {
 			t.Errorf("got %q, want an error with %q", stderr, want)
+		}
+	}
+}
+
+func TestASweepThatStillRunsIsNotSubmittedAgain(t *testing.T) {
+	calls := fakeSbatch(t, "echo 41")
+	coinbet(t, "sweep", "s.toml", "--slurm=4")
+	t.Setenv("QUEUE", "41_2 running")
+	if _, stderr, status := try(t, "sweep", "s.toml", "--slurm=4"); status == 0 || !strings.Contains(stderr, "job 41") ||
+		len(calls()) != 2 {
+		t.Errorf("a second submission printed %q", stderr)
+	}
+}
+
+func TestPathsReachTheJobsAsTheyAre(t *testing.T) {
+	calls := fakeSbatch(t, "echo 41")
+	for _, name := range []string{"a:~/b.db", "#$(touch x)`y`;&{c,d}*.db", "it's two words.db"} {
+		coinbet(t, "sweep", "s.toml", "--slurm=4", "--db", name)
+		if merge := calls()[1]; merge[len(merge)-2] != must(filepath.Abs(name)) {
+			t.Errorf("for %s the merge got %q", name, merge)
 		}
 	}
 }

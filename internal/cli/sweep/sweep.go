@@ -5,11 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +19,7 @@ type options struct {
 	tasks  int
 	sbatch []string
 	print  bool
+	force  bool
 	labels *shell.LabelFlags
 }
 
@@ -62,6 +58,7 @@ standard input, and coinbet init writes some examples. A short one:
 	flags.IntVar(&o.tasks, "slurm", 0, "submit a Slurm array of `N` shards, and a job that then merges them into --db")
 	flags.StringArrayVar(&o.sbatch, "sbatch", nil, "with --slurm: further `options` for sbatch, quoted as in a shell")
 	flags.BoolVar(&o.print, "print", false, "with --slurm: print the shell script that submits the jobs, and run nothing")
+	flags.BoolVar(&o.force, "force", false, "replace a metric even where the stored runs have different values of it")
 	return cmd
 }
 
@@ -78,80 +75,47 @@ func (o options) run(cmd *cobra.Command, path string) error {
 	archive := shell.Database(cmd)
 	var shard sweep.Shard
 	if given("shard") {
-		var err error
-		if shard, err = parseShard(o.shard); err != nil {
-			return err
+		_, err := fmt.Sscanf(o.shard+"\n", "%d/%d\n", &shard.Index, &shard.Count)
+		if err != nil || shard.Index < 1 || shard.Index > shard.Count {
+			return notice.Refuse("no-such-shard", "--shard is %q; it must be I/N with I from 1 to N, as in 2/8", o.shard)
 		}
 		if !given("db") {
 			archive = fmt.Sprintf("results-%d-of-%d.db", shard.Index, shard.Count)
 		}
 	}
-	spec, err := load(cmd, path)
+	spec, err := o.load(cmd, path)
 	if err != nil {
 		return err
-	}
-	params, metrics, err := o.labels.Labels()
-	if err != nil {
-		return err
-	}
-	spec.Params, spec.Metrics = overridden(cmd, "param", spec.Params, params), overridden(cmd, "metric", spec.Metrics, metrics)
-	cells, err := spec.Cells() // before a faulty spec can leave an empty archive behind
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
 	}
 	if given("slurm") {
-		if err := warnBeforeSubmitting(cmd, spec, archive); err != nil {
-			return err
-		}
-		return o.slurm(cmd, spec, filepath.Dir(path), cells)
+		return o.slurm(cmd, spec, path)
+	}
+	if _, _, err := spec.Check(cmd.Context(), nil); err != nil { // before a faulty spec can leave an empty archive behind
+		return fmt.Errorf("%s: %w", path, err)
 	}
 	return runHere(cmd, spec, shard, archive)
 }
 
-// overridden returns a spec's labels with those of a flag, which win.
-func overridden[Value comparable](cmd *cobra.Command, flag string, inSpec, given map[string]Value) map[string]Value {
-	all := map[string]Value{}
-	maps.Copy(all, inSpec)
-	for _, key := range slices.Sorted(maps.Keys(given)) {
-		if old, has := all[key]; has && old != given[key] {
-			shell.Warn(cmd, notice.ForAuthor("flag-replaces-spec", "--%s %s=%v replaces the spec's value, %v", flag, key, given[key], old))
-		}
-		all[key] = given[key]
+// load returns the spec with the flags' labels, which win over its own.
+func (o options) load(cmd *cobra.Command, path string) (spec sweep.Spec, err error) {
+	params, metrics, err := o.labels.Labels()
+	if err != nil {
+		return spec, err
 	}
-	return all
-}
-
-// warnBeforeSubmitting says now what the tasks would say only in their logs, or not at all: they never read the archive.
-func warnBeforeSubmitting(cmd *cobra.Command, spec sweep.Spec, path string) error {
-	var archive *store.Store
-	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
-		if archive, err = store.OpenReadOnly(path); err != nil {
-			return err
-		}
-		defer func() { _ = archive.Close() }() // it was only read
-	}
-	warnings, err := spec.Warnings(archive)
-	for _, warning := range warnings {
-		shell.Warn(cmd, notice.ForAuthor("sweep", "%s", warning))
-	}
-	return err
-}
-
-func load(cmd *cobra.Command, path string) (sweep.Spec, error) {
 	if path == "-" {
-		return sweep.Decode(cmd.InOrStdin(), ".")
+		err = spec.Decode(cmd.InOrStdin(), ".")
+	} else {
+		spec, err = sweep.Load(path)
 	}
-	return sweep.Load(path)
+	spec.Params, spec.Metrics, spec.Force = merged(spec.Params, params), merged(spec.Metrics, metrics), o.force
+	return spec, err
 }
 
-func parseShard(text string) (sweep.Shard, error) {
-	left, right, _ := strings.Cut(text, "/")
-	index, indexErr := strconv.Atoi(strings.TrimSpace(left))
-	count, countErr := strconv.Atoi(strings.TrimSpace(right))
-	if indexErr != nil || countErr != nil || index < 1 || index > count {
-		return sweep.Shard{}, fmt.Errorf("--shard is %q; it must be I/N with I from 1 to N, as in 2/8", text)
-	}
-	return sweep.Shard{Index: index, Count: count}, nil
+func merged[Value any](first, second map[string]Value) map[string]Value {
+	all := map[string]Value{}
+	maps.Copy(all, first)
+	maps.Copy(all, second)
+	return all
 }
 
 func runHere(cmd *cobra.Command, spec sweep.Spec, shard sweep.Shard, path string) error {
@@ -167,11 +131,11 @@ func runHere(cmd *cobra.Command, spec sweep.Spec, shard sweep.Shard, path string
 		return err
 	}
 	outcome, err := sweep.RunContext(ctx, archive, spec, shard)
-	for _, warning := range outcome.Warnings {
-		shell.Warn(cmd, notice.ForAuthor("sweep", "%s", warning))
+	for _, n := range outcome.Notices {
+		shell.Warn(cmd, n)
 	}
 	if err != nil && ctx.Err() != nil {
-		err = fmt.Errorf("interrupted, with %d new runs saved in %s; the same command resumes the sweep",
+		err = notice.Refuse("interrupted", "interrupted, with %d new runs saved in %s; the same command resumes the sweep",
 			outcome.Computed, path)
 	}
 	if err := errors.Join(err, archive.Close()); err != nil {

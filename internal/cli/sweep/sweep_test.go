@@ -111,8 +111,7 @@ func TestFlagsLabelTheRunsAndReachTheCluster(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write(t, "s.toml", "scenario = 'pi'\nn = 9\n[params]\nlr = 0.1\nset = 'spam'")
 	args := strings.Fields("sweep s.toml --param lr=0.2 --param depth=3 --metric error=0.125")
-	if _, stderr, status := try(t, args...); status != 0 ||
-		!strings.Contains(stderr, "lr=0.2 replaces the spec's value, 0.1") {
+	if _, stderr, status := try(t, args...); status != 0 {
 		t.Errorf("the sweep printed %q", stderr)
 	}
 	archive := must(store.OpenReadOnly("results.db"))
@@ -125,7 +124,7 @@ func TestFlagsLabelTheRunsAndReachTheCluster(t *testing.T) {
 	write(t, "s.toml", "scenario = 'pi'\nn = 9\nseed = 1\nparams.set = 'spam'")
 	script, stderr, _ := try(t, append(args, "--slurm=1", "--print")...)
 	if !strings.Contains(script, "depth = '3'") || !strings.Contains(script, "error = 0.125") ||
-		!strings.Contains(stderr, "seed=0 (now seed=1)") {
+		!strings.Contains(stderr, `1 of "seed=0"`) {
 		t.Errorf("the submission printed %q and\n%s", stderr, script)
 	}
 }
@@ -136,66 +135,82 @@ func TestMistakesLeaveNothingBehind(t *testing.T) {
 	write(t, "s.toml", spec)
 	write(t, "bad.toml", spec+"side = 'top'")
 	for args, want := range map[string]string{
-		"":                             "takes one spec",
-		"none.toml":                    "cannot read the spec",
-		"bad.toml":                     `bad.toml: the side is "top"`,
-		"bad.toml --slurm 2 --print":   `bad.toml: the side is "top"`,
-		"-":                            "no sample sizes",
-		"s.toml --shard 0/4":           "I from 1 to N",
-		"s.toml --shard 5/4":           "I from 1 to N",
-		"s.toml --shard /4":            "I from 1 to N",
-		"s.toml --shard=":              "I from 1 to N",
-		"s.toml --param n=3":           "built-in name",
-		"s.toml --slurm 0":             "1 or more",
-		"s.toml --slurm 801":           "only 800 runs",
-		"s.toml --slurm 2 --shard 1/2": "leave out --shard",
-		"s.toml --print":               "need --slurm",
-		"s.toml --slurm 2":             "sbatch is not on the PATH",
+		"":                                     "takes one spec",
+		"none.toml":                            "cannot read the spec",
+		"bad.toml":                             `bad.toml: the side is "top"`,
+		"bad.toml --slurm 2 --print":           `bad.toml: the side is "top"`,
+		"-":                                    "no sample sizes",
+		"s.toml --shard 0/4":                   "I from 1 to N",
+		"s.toml --shard 5/4":                   "I from 1 to N",
+		"s.toml --shard 1/4x":                  "I from 1 to N",
+		"s.toml --db s.toml":                   "s.toml",
+		"s.toml --db s.toml --slurm 2 --print": "s.toml",
+		"s.toml --shard /4":                    "I from 1 to N",
+		"s.toml --shard=":                      "I from 1 to N",
+		"s.toml --param n=3":                   "built-in name",
+		"s.toml --slurm 0":                     "1 or more",
+		"s.toml --slurm 801":                   "only 800 runs",
+		"s.toml --slurm 2 --shard 1/2":         "leave out --shard",
+		"s.toml --print":                       "need --slurm",
+		"s.toml --slurm 2":                     "sbatch is not on the PATH",
 	} {
 		stdout, stderr, status := try(t, strings.Fields("sweep "+args)...)
 		if status == 0 || stdout != "" || !strings.Contains(stderr, want) {
 			t.Errorf("sweep %s printed %q and %q, want an error with %q", args, stdout, stderr, want)
 		}
 	}
-	if files := must(os.ReadDir(".")); len(files) != 2 {
+	if files := must(os.ReadDir(".")); len(files) != 2 || string(must(os.ReadFile("s.toml"))) != spec {
 		t.Errorf("the folder now holds %v", files)
 	}
 }
 
-// An archive is resumed until its sweep ends, and then the next is begun, so
-// that kills also fall on the archive's creation and on the last transaction.
+// written returns the size of the archive with its journals.
+func written(archive string) (size int64) {
+	for _, path := range must(filepath.Glob(archive + "*")) {
+		if info, err := os.Stat(path); err == nil {
+			size += info.Size()
+		}
+	}
+	return size
+}
+
+// sweepUntil kills the sweep once its files hold more than limit bytes, and reports whether it was still running.
+func sweepUntil(t *testing.T, limit int64) (killed bool) {
+	var output bytes.Buffer
+	cmd, ended := process(t, "sweep", "s.toml"), make(chan error, 1)
+	cmd.Stdout, cmd.Stderr = &output, &output
+	check(t, cmd.Start())
+	go func() { ended <- cmd.Wait() }()
+	for len(ended) == 0 && written("results.db") <= limit {
+		time.Sleep(100 * time.Microsecond)
+	}
+	_ = cmd.Process.Kill() // it may have ended
+	err := <-ended
+	if err != nil && output.Len() > 0 && !strings.Contains(output.String(), "runs computed") {
+		t.Fatalf("the sweep failed: %v\n%s", err, &output)
+	}
+	return err != nil
+}
+
+// Each kill comes when the archive has grown by a seeded amount, so it falls on a write, however slow the machine is.
+// The first of each archive falls on its creation.
 func TestManyKillsChangeNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
-	write(t, "s.toml", spec)
-	start := time.Now()
-	check(t, process(t, "sweep", "s.toml", "--db", "calm.db").Run())
-	life, want := time.Since(start)/2, exported(t, "calm.db")
+	write(t, "s.toml", strings.Replace(spec, "40", "220", 1)) // more runs than two transactions take
+	coinbet(t, "sweep", "s.toml", "--db", "calm.db")
+	size, want := written("calm.db"), exported(t, "calm.db")
 
-	rng, enough := rand.New(rand.NewPCG(1, 2)), 15
+	rng, enough := rand.New(rand.NewPCG(1, 2)), 6
 	if os.Getenv("CI") != "" {
-		enough = 100
+		enough = 30
 	}
-	for kills, resumed := 0, false; kills < enough || !resumed; {
-		var output bytes.Buffer
-		cmd := process(t, "sweep", "s.toml")
-		cmd.Stdout, cmd.Stderr = &output, &output
-		check(t, cmd.Start())
-		delay := time.Duration(rng.Float64() * float64(life))
-		if kills >= enough { // lives now grow, until one finishes the sweep
-			life += life / 4
-		}
-		timer := time.AfterFunc(delay, func() { _ = cmd.Process.Kill() }) // it may just have ended
-		err := cmd.Wait()
-		if stopped := timer.Stop(); err != nil && (stopped || strings.Contains(output.String(), "coinbet:")) {
-			t.Fatalf("after %d kills the sweep failed: %v\n%s", kills, err, &output)
-		} else if err != nil {
+	for kills := 0; kills < enough; {
+		for limit := rng.Int64N(1 << 16); sweepUntil(t, limit); limit = written("results.db") + rng.Int64N(size/2) {
 			kills++
-			continue
 		}
 		if exported(t, "results.db") != want {
 			t.Fatalf("after %d kills the archive exports other results", kills)
 		}
-		resumed = kills >= enough && !strings.Contains(output.String(), " 0 already")
 		check(t, os.Remove("results.db"))
 	}
 }
