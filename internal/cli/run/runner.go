@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -61,10 +60,10 @@ func (r *runner) run(ctx context.Context, book *notebook.Notebook) error {
 		if failure == nil {
 			continue
 		}
-		r.record(func() { c.AddError(failure.Kind, failure.Message, failure.Lines()) })
+		r.record(func() { c.AddError(string(failure.Kind), failure.Message, failure.Lines()) })
 		// No cell may run with a parameter that was not set.
 		mayFail := (r.allowErrors || c.HasTag("raises-exception")) && c != r.injection.cell
-		if errors.Is(failure, cell.ErrInterrupted) || !mayFail {
+		if failure.Kind == cell.Interrupted || !mayFail {
 			return failure
 		}
 		r.record(func() { fmt.Fprintln(r.stderr, failure) })

@@ -12,7 +12,9 @@ package bindings
 import (
 	"go/constant"
 	"math/big"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/goplus/ixgo"
 
@@ -24,7 +26,7 @@ var generated []string
 // register adds a generated binding. load runs when a cell first needs the package.
 func register(path string, load func() *ixgo.Package) {
 	generated = append(generated, path)
-	ixgo.RegisterPackageLazy(path, func() *ixgo.Package { return withDeps(load()) })
+	ixgo.RegisterPackageLazy(path, load)
 }
 
 // Paths lists the import paths that cells can write, in order.
@@ -38,11 +40,14 @@ func Paths() []string {
 
 // Resolve returns the package that an import path means, if cells can import it.
 func Resolve(path string) (string, bool) {
-	if path == "display" || path == catalog.ReleasedDisplay {
+	if path == "display" {
 		return catalog.Display, true
 	}
 	return path, slices.Contains(catalog.Standard, path) || slices.Contains(generated, path)
 }
+
+// Name returns the name of the package that has an import path.
+func Name(importPath string) string { return path.Base(strings.TrimSuffix(importPath, "/v2")) }
 
 // integer and float read a constant's ExactString.
 func integer(exact string) constant.Value {

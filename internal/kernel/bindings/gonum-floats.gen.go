@@ -15,6 +15,7 @@ func init() {
 		return &ixgo.Package{
 			Name: "floats",
 			Path: "gonum.org/v1/gonum/floats",
+			Deps: map[string]string{},
 			Funcs: map[string]reflect.Value{
 				"Add":               reflect.ValueOf(q.Add),
 				"AddConst":          reflect.ValueOf(q.AddConst),

@@ -16,6 +16,10 @@ func init() {
 		return &ixgo.Package{
 			Name: "mat",
 			Path: "gonum.org/v1/gonum/mat",
+			Deps: map[string]string{
+				"fmt": "fmt",
+				"io":  "io",
+			},
 			Funcs: map[string]reflect.Value{
 				"CEqual":          reflect.ValueOf(q.CEqual),
 				"CEqualApprox":    reflect.ValueOf(q.CEqualApprox),

@@ -15,6 +15,9 @@ func init() {
 		return &ixgo.Package{
 			Name: "distuv",
 			Path: "gonum.org/v1/gonum/stat/distuv",
+			Deps: map[string]string{
+				"math/rand/v2": "rand",
+			},
 			Funcs: map[string]reflect.Value{
 				"NewCategorical": reflect.ValueOf(q.NewCategorical),
 				"NewTriangle":    reflect.ValueOf(q.NewTriangle),

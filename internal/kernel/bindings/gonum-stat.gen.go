@@ -15,6 +15,9 @@ func init() {
 		return &ixgo.Package{
 			Name: "stat",
 			Path: "gonum.org/v1/gonum/stat",
+			Deps: map[string]string{
+				"gonum.org/v1/gonum/mat": "mat",
+			},
 			Funcs: map[string]reflect.Value{
 				"Bhattacharyya":         reflect.ValueOf(q.Bhattacharyya),
 				"BivariateMoment":       reflect.ValueOf(q.BivariateMoment),

@@ -20,6 +20,9 @@ func init() {
 				"Data":    reflect.TypeFor[q.Data](),
 				"MIMEMap": reflect.TypeFor[q.MIMEMap](),
 			},
+			Deps: map[string]string{
+				"image": "image",
+			},
 			Funcs: map[string]reflect.Value{
 				"Display":    reflect.ValueOf(q.Display),
 				"HTML":       reflect.ValueOf(q.HTML),

@@ -18,6 +18,9 @@ func init() {
 			AliasTypes: map[string]reflect.Type{
 				"Data": reflect.TypeFor[q.Data](),
 			},
+			Deps: map[string]string{
+				"image": "image",
+			},
 			Funcs: map[string]reflect.Value{
 				"HTML":     reflect.ValueOf(q.HTML),
 				"Image":    reflect.ValueOf(q.Image),

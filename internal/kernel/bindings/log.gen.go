@@ -15,6 +15,11 @@ func init() {
 		return &ixgo.Package{
 			Name: "log",
 			Path: "log",
+			Deps: map[string]string{
+				"io":          "io",
+				"sync":        "sync",
+				"sync/atomic": "atomic",
+			},
 			Funcs: map[string]reflect.Value{
 				"Default":   reflect.ValueOf(q.Default),
 				"Fatal":     reflect.ValueOf(q.Fatal),

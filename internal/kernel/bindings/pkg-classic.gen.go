@@ -15,6 +15,11 @@ func init() {
 		return &ixgo.Package{
 			Name: "classic",
 			Path: "github.com/coinbet/coinbet/pkg/classic",
+			Deps: map[string]string{
+				"context": "context",
+				"github.com/coinbet/coinbet/pkg/coinbet": "coinbet",
+				"math/rand/v2": "rand",
+			},
 			Funcs: map[string]reflect.Value{
 				"Bayes":             reflect.ValueOf(q.Bayes),
 				"Bootstrap":         reflect.ValueOf(q.Bootstrap),

@@ -15,6 +15,11 @@ func init() {
 		return &ixgo.Package{
 			Name: "datasets",
 			Path: "github.com/coinbet/coinbet/pkg/datasets",
+			Deps: map[string]string{
+				"github.com/coinbet/coinbet/pkg/coinbet": "coinbet",
+				"io/fs": "fs",
+				"time":  "time",
+			},
 			Funcs: map[string]reflect.Value{
 				"BreastCancerBrier":  reflect.ValueOf(q.BreastCancerBrier),
 				"BreastCancerErrors": reflect.ValueOf(q.BreastCancerErrors),

@@ -15,6 +15,16 @@ func init() {
 		return &ixgo.Package{
 			Name: "lossfile",
 			Path: "github.com/coinbet/coinbet/pkg/lossfile",
+			Deps: map[string]string{
+				"bufio": "bufio",
+				"github.com/coinbet/coinbet/pkg/coinbet": "coinbet",
+				"io":      "io",
+				"io/fs":   "fs",
+				"os":      "os",
+				"reflect": "reflect",
+				"sync":    "sync",
+				"time":    "time",
+			},
 			Funcs: map[string]reflect.Value{
 				"Decode":            reflect.ValueOf(q.Decode),
 				"DecodeLabelled":    reflect.ValueOf(q.DecodeLabelled),

@@ -15,6 +15,9 @@ func init() {
 		return &ixgo.Package{
 			Name: "methods",
 			Path: "github.com/coinbet/coinbet/pkg/methods",
+			Deps: map[string]string{
+				"github.com/coinbet/coinbet/pkg/coinbet": "coinbet",
+			},
 			Funcs: map[string]reflect.Value{
 				"All":       reflect.ValueOf(q.All),
 				"Lookup":    reflect.ValueOf(q.Lookup),

@@ -16,6 +16,20 @@ func init() {
 		return &ixgo.Package{
 			Name: "report",
 			Path: "github.com/coinbet/coinbet/pkg/report",
+			Deps: map[string]string{
+				"context":      "context",
+				"encoding/csv": "csv",
+				"github.com/coinbet/coinbet/pkg/classic": "classic",
+				"github.com/coinbet/coinbet/pkg/coinbet": "coinbet",
+				"github.com/coinbet/coinbet/pkg/store":   "store",
+				"gonum.org/v1/plot/font":                       "font",
+				"gonum.org/v1/plot/vg":                         "vg",
+				"gonum.org/v1/plot/vg/draw":                    "draw",
+				"image/color":                                  "color",
+				"io":                                           "io",
+				"math/big":                                     "big",
+				"strings":                                      "strings",
+			},
 			Funcs: map[string]reflect.Value{
 				"Corridor":    reflect.ValueOf(q.Corridor),
 				"FormatOf":    reflect.ValueOf(q.FormatOf),

@@ -15,6 +15,12 @@ func init() {
 		return &ixgo.Package{
 			Name: "font",
 			Path: "gonum.org/v1/plot/font",
+			Deps: map[string]string{
+				"image":       "image",
+				"image/color": "color",
+				"io":          "io",
+				"sync":        "sync",
+			},
 			Funcs: map[string]reflect.Value{
 				"From":        reflect.ValueOf(q.From),
 				"NewCache":    reflect.ValueOf(q.NewCache),

@@ -15,6 +15,9 @@ func init() {
 		return &ixgo.Package{
 			Name: "palette",
 			Path: "gonum.org/v1/plot/palette",
+			Deps: map[string]string{
+				"image/color": "color",
+			},
 			Funcs: map[string]reflect.Value{
 				"Heat":    reflect.ValueOf(q.Heat),
 				"Radial":  reflect.ValueOf(q.Radial),

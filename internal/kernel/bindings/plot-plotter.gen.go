@@ -15,6 +15,16 @@ func init() {
 		return &ixgo.Package{
 			Name: "plotter",
 			Path: "gonum.org/v1/plot/plotter",
+			Deps: map[string]string{
+				"gonum.org/v1/plot":         "plot",
+				"gonum.org/v1/plot/font":    "font",
+				"gonum.org/v1/plot/palette": "palette",
+				"gonum.org/v1/plot/vg":      "vg",
+				"gonum.org/v1/plot/vg/draw": "draw",
+				"image":                     "image",
+				"image/color":               "color",
+				"io":                        "io",
+			},
 			Funcs: map[string]reflect.Value{
 				"CheckFloats":         reflect.ValueOf(q.CheckFloats),
 				"CopyValues":          reflect.ValueOf(q.CopyValues),

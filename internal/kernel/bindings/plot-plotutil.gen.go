@@ -15,6 +15,13 @@ func init() {
 		return &ixgo.Package{
 			Name: "plotutil",
 			Path: "gonum.org/v1/plot/plotutil",
+			Deps: map[string]string{
+				"gonum.org/v1/plot":         "plot",
+				"gonum.org/v1/plot/plotter": "plotter",
+				"gonum.org/v1/plot/vg":      "vg",
+				"gonum.org/v1/plot/vg/draw": "draw",
+				"image/color":               "color",
+			},
 			Funcs: map[string]reflect.Value{
 				"AddBoxPlots":         reflect.ValueOf(q.AddBoxPlots),
 				"AddErrorBars":        reflect.ValueOf(q.AddErrorBars),

@@ -22,6 +22,12 @@ func init() {
 				"XAlignment":       reflect.TypeFor[q.XAlignment](),
 				"YAlignment":       reflect.TypeFor[q.YAlignment](),
 			},
+			Deps: map[string]string{
+				"gonum.org/v1/plot/font": "font",
+				"gonum.org/v1/plot/vg":   "vg",
+				"image":                  "image",
+				"image/color":            "color",
+			},
 			Funcs: map[string]reflect.Value{
 				"Crop":               reflect.ValueOf(q.Crop),
 				"Formats":            reflect.ValueOf(q.Formats),

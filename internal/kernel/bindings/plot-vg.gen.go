@@ -18,6 +18,12 @@ func init() {
 			AliasTypes: map[string]reflect.Type{
 				"Length": reflect.TypeFor[q.Length](),
 			},
+			Deps: map[string]string{
+				"gonum.org/v1/plot/font": "font",
+				"image":                  "image",
+				"image/color":            "color",
+				"io":                     "io",
+			},
 			Funcs: map[string]reflect.Value{
 				"Initialize":  reflect.ValueOf(q.Initialize),
 				"MultiCanvas": reflect.ValueOf(q.MultiCanvas),

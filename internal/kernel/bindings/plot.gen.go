@@ -15,6 +15,15 @@ func init() {
 		return &ixgo.Package{
 			Name: "plot",
 			Path: "gonum.org/v1/plot",
+			Deps: map[string]string{
+				"gonum.org/v1/plot/font":    "font",
+				"gonum.org/v1/plot/vg":      "vg",
+				"gonum.org/v1/plot/vg/draw": "draw",
+				"image":                     "image",
+				"image/color":               "color",
+				"io":                        "io",
+				"time":                      "time",
+			},
 			Funcs: map[string]reflect.Value{
 				"Align":      reflect.ValueOf(q.Align),
 				"New":        reflect.ValueOf(q.New),

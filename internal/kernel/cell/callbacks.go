@@ -8,9 +8,9 @@ import (
 	"github.com/goplus/ixgo"
 )
 
-// A callbackLog finds the line of a panic inside a callback: a function that is called by compiled
-// code or by another cell's program. The interpreter starts a new stack for such a call, and reports
-// only the outermost stack. But a stack that panics is left as it was, so it can be read afterwards.
+// A callbackLog finds the lines of a panic. The interpreter starts a new stack for the cell, and one for each
+// callback: a function that is called by compiled code or by another cell's program. A stack that panics is left as
+// it was, so it can be read afterwards.
 type callbackLog struct {
 	mutex sync.Mutex
 	calls []callback // oldest first; some have returned
@@ -38,13 +38,15 @@ func (l *callbackLog) enter(frame *ixgo.Frame) {
 	l.calls = append(l.calls, callback{ixgo.GoroutineID(), base})
 }
 
-func (l *callbackLog) reset() {
+// keepOldest forgets all but so many of the stacks that have not returned.
+func (l *callbackLog) keepOldest(stacks int) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	l.calls = nil
+	l.calls = slices.DeleteFunc(l.calls, callback.returned)
+	l.calls = l.calls[:min(stacks, len(l.calls))]
 }
 
-// places returns where the callbacks of a goroutine that has ended were stopped, innermost first.
+// places returns where the stacks of a goroutine that has ended were stopped, innermost first.
 // With workers, the panic may have been passed on from another goroutine of a parallel loop.
 func (l *callbackLog) places(goroutine uint64, workers bool) (places []token.Position) {
 	const mostStacks = 10

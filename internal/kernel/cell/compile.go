@@ -4,32 +4,34 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"path"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/coinbet/coinbet/internal/kernel/bindings"
 	"github.com/coinbet/coinbet/internal/kernel/bindings/catalog"
+	"github.com/coinbet/coinbet/internal/kernel/cell/advice"
+	"github.com/coinbet/coinbet/internal/kernel/cell/program"
 )
 
 // A compilation adds one cell to a copy of the namespace.
 type compilation struct {
-	*namespace
+	*program.Namespace
 	cell     *parsed
 	lines    []string
 	importer types.Importer
 
-	functions []id // the cell's functions and methods
-	changed   []id // the constants, types and generic functions that are declared again and keep their ids
+	functions []program.ID // the cell's functions and methods
+	changed   []program.ID // the constants, types and generic functions that are declared again and keep their ids
 	steps     []step
 	result    result
-	linked    *checkedProgram
+	linked    *program.Checked
 
 	errorSites  []errorSite
 	unread      []token.Position // the errors that functions declare and never use
-	sharedWrite token.Position   // in the statements' closures; see findSharedWrite
-	trackCode   func()           // records what the statements store in variables; it needs the functions' bodies
+	sharedWrite token.Position   // in any function that the statements can call; see package advice
+	recordCode  func()           // calls advice.Record, which must wait for the functions' bodies
 }
 
 func (c *compilation) run() error {
@@ -38,29 +40,61 @@ func (c *compilation) run() error {
 			return err
 		}
 	}
-	c.trackCode()
+	c.recordCode()
+	for _, s := range c.steps {
+		if !c.sharedWrite.IsValid() {
+			c.sharedWrite = advice.SharedWriteFrom(c.Namespace, program.Refs(s.code))
+		}
+	}
 	return nil
 }
 
 // check adds to p every declaration whose name occurs in the cell, and runs the type checker.
-func (c *compilation) check(p *program) (*checkedProgram, error) {
-	p.includeNamed(c.cell.identifiers)
-	checked, err := p.parse(token.NewFileSet())
+func (c *compilation) check(p *program.File) (*program.Checked, error) {
+	p.IncludeNamed(c.cell.identifiers)
+	checked, err := p.Parse(token.NewFileSet())
 	if err == nil {
-		checked.check(c.importer)
+		checked.Check(c.importer)
 	}
 	return checked, err
 }
 
+// Check type-checks a cell beside all that the session has declared, and neither runs nor keeps it. It fails only on
+// an error of syntax.
+func (s *Session) Check(code string) (*program.Checked, error) {
+	cell, err := parse("input", code)
+	if err != nil {
+		return nil, err
+	}
+	c := &compilation{Namespace: s.names.Clone(), cell: cell, importer: s.context.Importer}
+	_ = c.addImports() // the rest may not need the one that failed
+	p := program.NewFile(c.Namespace)
+	for _, group := range cell.decls {
+		for _, name := range declaredNames(group) {
+			c.Unbind(name.Name)
+		}
+		p.Writef("%s\n", cell.withPosition(group.Pos(), group.End()))
+	}
+	for _, f := range cell.funcs {
+		if f.Recv == nil {
+			c.Unbind(f.Name.Name)
+		}
+		p.Writef("%s\n", cell.withPosition(f.Pos(), f.End()))
+	}
+	c.writeStatements(p)
+	p.IncludeNamed(slices.Collect(maps.Keys(c.Names)))
+	return c.check(p)
+}
+
 // newDecl starts a declaration of the cell, with the comment above its position.
-func (c *compilation) newDecl(k kind, name string, at token.Position, text string) *decl {
-	d := &decl{kind: k, name: name, cell: c.cell.name, text: text}
+func (c *compilation) newDecl(k program.Kind, name string, at token.Position, text string) *program.Decl {
+	d := &program.Decl{Kind: k, Name: name, Cell: c.cell.name, Text: text}
 	for line := at.Line - 2; line >= 0; line-- {
 		comment, isComment := strings.CutPrefix(strings.TrimSpace(c.lines[line]), "//")
 		if !isComment {
 			break
 		}
-		d.doc = strings.TrimPrefix(comment, " ") + "\n" + d.doc
+		d.Doc = strings.TrimPrefix(comment, " ") + "\n" + d.Doc
 	}
 	return d
 }
@@ -73,7 +107,7 @@ func (c *compilation) addImports() error {
 			return c.cell.errorAt(spec.Path.Pos(), "%s", unavailable(written))
 		}
 		if resolved == catalog.Display {
-			resolved = c.display
+			resolved = c.Display
 		}
 		pkg, err := c.importer.Import(resolved)
 		if err != nil {
@@ -82,14 +116,14 @@ func (c *compilation) addImports() error {
 		name := pkg.Name()
 		if spec.Name != nil {
 			name = spec.Name.Name
-		} else if resolved == c.display {
+		} else if resolved == c.Display {
 			name = "display"
 		}
-		switch old := c.named(name); {
-		case name == "." && !slices.Contains(c.dotImports, resolved):
-			c.dotImports = append(c.dotImports, resolved)
-		case name != "." && name != "_" && (old == nil || old.path != resolved):
-			c.bind(&decl{kind: importKind, name: name, path: resolved})
+		switch old := c.Named(name); {
+		case name == "." && !slices.Contains(c.DotImports, resolved):
+			c.DotImports = append(c.DotImports, resolved)
+		case name != "." && name != "_" && (old == nil || old.Path != resolved):
+			c.Bind(&program.Decl{Kind: program.Import, Name: name, Path: resolved})
 		}
 	}
 	return nil
@@ -98,7 +132,7 @@ func (c *compilation) addImports() error {
 // unavailable returns the message for a package that cannot be imported. It lists those that can.
 func unavailable(wanted string) string {
 	message := "package " + strconv.Quote(wanted) + " is not compiled into coinbet"
-	if meant := importsNamed(packageName(wanted)); meant != "" {
+	if meant := importsNamed(bindings.Name(wanted)); meant != "" {
 		message += "; did you mean " + meant + "?"
 	}
 	const ours, gonum = catalog.Module + "/pkg/", "gonum.org/v1/"
@@ -118,13 +152,11 @@ func unavailable(wanted string) string {
 		"\n  " + strings.Join(groups[""], ", ")
 }
 
-func packageName(importPath string) string { return path.Base(strings.TrimSuffix(importPath, "/v2")) }
-
 // importsNamed returns the import statements for the available packages of a name, or "".
 func importsNamed(name string) string {
 	var found []string
 	for _, available := range bindings.Paths() {
-		if packageName(available) == name {
+		if bindings.Name(available) == name {
 			found = append(found, "import "+strconv.Quote(available))
 		}
 	}
@@ -150,29 +182,29 @@ func (c *compilation) addBodies() error {
 	if len(c.functions) == 0 {
 		return nil
 	}
-	p := newProgram(c.namespace)
+	p := program.NewFile(c.Namespace)
 	for _, i := range c.functions {
-		p.bodies[i] = true
-		p.identifier(i)
+		p.Bodies[i] = true
+		p.Identifier(i)
 	}
 	checked, err := c.check(p)
 	if err != nil {
 		return err
 	}
-	if err := checked.err(); err != nil {
+	if err := checked.Err(); err != nil {
 		return err
 	}
-	for i := range p.bodies {
-		from, to := checked.bodyOf(i)
-		c.decls[i].body = checked.extract(from, to, false)
-		for _, written := range checked.declarations() {
+	for i := range p.Bodies {
+		from, to := checked.BodyOf(i)
+		c.Decls[i].Body = checked.Extract(from, to, false)
+		for _, written := range checked.Declarations() {
 			if written.Pos() <= from && from < written.End() {
-				if at := checked.findSharedWrite(written); at.IsValid() {
-					c.decls[i].code = &heldCode{sharedWrite: at}
+				if at := advice.SharedWriteIn(checked, written); at.IsValid() {
+					c.Decls[i].Code = &program.Code{SharedWrite: at}
 				}
 			}
 		}
 	}
-	c.unread = append(c.unread, checked.unreadInFunctions()...)
+	c.unread = append(c.unread, unreadInFunctions(checked)...)
 	return nil
 }

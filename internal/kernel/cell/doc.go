@@ -43,10 +43,9 @@
 // # The other files
 //
 //   - unchecked.go, errorlog.go: show the errors that a cell drops or never reads.
-//   - held.go, notes.go: say when an edit cannot reach a closure that a variable holds.
-//   - shared.go: find the functions that are unsafe to call from several threads.
 //   - interrupt.go: stop a running cell.
 //   - errors.go, callbacks.go: turn a failure into a message with the lines of the cells.
 //   - reflecttypes.go, retag.go, private.go: let programs share the values of the cells' own types.
-//   - assist.go, cursor.go: complete and describe the name at the cursor.
+//
+// Package program holds the namespace and writes the files; advice and assist read what it has checked.
 package cell

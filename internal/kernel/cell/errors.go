@@ -5,45 +5,50 @@ import (
 	"fmt"
 	"go/scanner"
 	"go/token"
-	"regexp"
+	"reflect"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/goplus/ixgo"
+
+	"github.com/coinbet/coinbet/internal/kernel/cell/program"
+)
+
+// A Kind says how a cell failed. Jupyter shows it as the name of the error.
+type Kind string
+
+// The kinds of failure.
+const (
+	CompileError Kind = "compile error"
+	Panic        Kind = "panic"
+	Failed       Kind = "error" // a call returned one
+	Interrupted  Kind = "interrupted"
 )
 
 // An Error says why a cell failed, and where.
 type Error struct {
-	Kind    string   // "compile error", "panic", "error" or "interrupted"
+	Kind    Kind
 	Message string   // one or more lines
 	Trace   []string // the places in cells, innermost first
 }
 
 // Lines returns the whole report.
 func (e *Error) Lines() []string {
-	return append(strings.Split(e.Kind+": "+e.Message, "\n"), e.Trace...)
+	return append(strings.Split(string(e.Kind)+": "+e.Message, "\n"), e.Trace...)
 }
 
 func (e *Error) Error() string { return strings.Join(e.Lines(), "\n") }
 
-// Is matches ErrInterrupted.
-func (e *Error) Is(target error) bool { return target == ErrInterrupted && e.Kind == target.Error() }
-
 const mostPlaces = 5
 
-func (s *Session) compileError(err error) error {
+func (s *Session) compileError(err error) *Error {
 	var list scanner.ErrorList
 	if !errors.As(err, &list) {
-		return &Error{Kind: "compile error", Message: hideInternalNames(err.Error())}
+		return &Error{Kind: CompileError, Message: hideInternalNames(err.Error())}
 	}
-	e := &Error{Kind: "compile error", Message: withHint(hideInternalNames(list[0].Msg)), Trace: s.quote(list[0].Pos)}
-	// The errors after a syntax error only follow from it.
-	if strings.Contains(list[0].Msg, "expected") {
-		return e
-	}
+	e := &Error{Kind: CompileError, Message: withHint(hideInternalNames(list[0].Msg)), Trace: s.quote(list[0].Pos)}
 	for i, next := range list[1:min(len(list), mostPlaces)] {
 		if next.Pos.Line != list[i].Pos.Line {
 			e.Trace = slices.Concat(e.Trace, []string{withHint(hideInternalNames(next.Msg))}, s.quote(next.Pos))
@@ -52,19 +57,11 @@ func (s *Session) compileError(err error) error {
 	return e
 }
 
-var (
-	pointerToVariable = regexp.MustCompile(`\(\*([\pL\pN_]+)` + mark + `[0-9]+\)`)
-	numberedName      = regexp.MustCompile(mark + `[0-9]+`)
-)
-
 // hideInternalNames takes our own identifiers out of a message.
 func hideInternalNames(message string) string {
-	message = numberedName.ReplaceAllString(message, " (as declared earlier)")
 	const argument = " in argument to "
-	for _, ours := range []string{exportedPrefix, latestSuffix, argument + showName, argument + dropName} {
-		message = strings.ReplaceAll(message, ours, "")
-	}
-	return strings.TrimSpace(message)
+	ours := strings.NewReplacer(exportedPrefix, "", argument+showName, "", argument+dropName, "")
+	return strings.TrimSpace(ours.Replace(program.Unmarked(message)))
 }
 
 func withHint(message string) string {
@@ -74,14 +71,15 @@ func withHint(message string) string {
 	return message
 }
 
-// explainMagicCommand replaces the syntax error of a line meant for another kernel.
-func explainMagicCommand(name, code string, err error) error {
+// syntaxError returns the first of the parser's errors, from which the others only follow.
+func syntaxError(name, code string, err error) error {
 	if first := strings.TrimSpace(code); strings.HasPrefix(first, "%") || strings.HasPrefix(first, "$") {
 		at := positionIn(name, code, strings.Index(code, first))
 		const message = "cells hold only Go: there are no % or $ commands; os/exec runs a program"
 		return scanner.ErrorList{{Pos: at, Msg: message}}
 	}
-	return err
+	list, _ := errors.AsType[scanner.ErrorList](err)
+	return list[:1]
 }
 
 // quote returns a place in a cell and its line, with a caret if the column is known.
@@ -111,17 +109,16 @@ func (s *Session) warnAt(at token.Position, message string) {
 	s.warn(strings.Join(append([]string{message}, s.quote(at)...), "\n"))
 }
 
-// A panicSite is where the interpreter last raised a panic. The stack of the
-// panic that ends a cell has only the frames of that cell's own program.
+// A panicSite is where the interpreter last raised a panic. Nothing else tells the line of one in a goroutine.
 type panicSite struct {
-	message string
-	frames  []runtime.Frame
+	cause  any
+	frames []runtime.Frame
 }
 
 func (s *Session) notePanic(info *ixgo.PanicInfo) {
 	// A FatalError is a panic's second report, at the top, and has no frame.
 	if _, atTop := errors.AsType[ixgo.FatalError](info.Error); !atTop {
-		s.lastPanic.Store(&panicSite{fmt.Sprint(causeOf(info.Error)), info.CallerFrames()})
+		s.lastPanic.Store(&panicSite{causeOf(info.Error), info.CallerFrames()})
 	}
 }
 
@@ -143,26 +140,18 @@ func positionsOf(frames []runtime.Frame) (places []token.Position) {
 	return places
 }
 
-var stackLine = regexp.MustCompile(`\t(cell[0-9]+):([0-9]+)`)
-
-// explain turns the failure of a running cell into an *Error.
-func (e *execution) explain(failure error, inCallbacks []token.Position) error {
+// explain turns the failure of a running cell into an *Error. stopped is where its stacks were, innermost first.
+func (e *execution) explain(failure error, stopped []token.Position) *Error {
 	if failure == nil {
 		return nil
 	}
 	cause := causeOf(failure)
-	report := &Error{Kind: "panic", Message: fmt.Sprint(cause)}
+	report := &Error{Kind: Panic, Message: fmt.Sprint(cause)}
 	var places []token.Position
-	if site := e.session.lastPanic.Swap(nil); site != nil && site.message == report.Message {
+	if site := e.session.lastPanic.Swap(nil); site != nil && reflect.DeepEqual(site.cause, cause) {
 		places = positionsOf(site.frames)
 	}
-	places = append(places, inCallbacks...)
-	if stack, ok := failure.(interface{ Stack() []byte }); ok {
-		for _, match := range stackLine.FindAllStringSubmatch(string(stack.Stack()), -1) {
-			line, _ := strconv.Atoi(match[2])
-			places = append(places, token.Position{Filename: match[1], Line: line})
-		}
-	}
+	places = append(places, stopped...)
 	steps := e.compiled.steps
 	inThisCell := func(at token.Position) bool { return at.Filename == e.compiled.cell.name }
 	if len(steps) > 0 && !slices.ContainsFunc(places, inThisCell) {
@@ -177,9 +166,9 @@ func (e *execution) explain(failure error, inCallbacks []token.Position) error {
 	}
 
 	if _, returned := cause.(returnedError); returned {
-		report.Kind = "error"
-	} else if cause == any(ErrInterrupted) {
-		report.Kind = ErrInterrupted.Error()
+		report.Kind = Failed
+	} else if cause == any(errInterrupted) {
+		report.Kind = Interrupted
 		report.Message = "the cell was stopped; its finished statements and all earlier cells keep their values"
 	}
 	const prefix = "runtime error: " // the interpreter may add a second

@@ -34,15 +34,15 @@ type execution struct {
 	err   error
 }
 
-func (e *execution) run(ctx context.Context, interp *ixgo.Interp) (mime.Bundle, error) {
-	s, g := e.session, e.session.interrupter
-	setHook(interp, pollName, g.poll)
+func (e *execution) run(ctx context.Context, interp *ixgo.Interp) (mime.Bundle, *Error) {
+	s, interrupter := e.session, e.session.interrupter
+	setHook(interp, pollName, interrupter.poll)
 	setHook(interp, showName, e.show)
 	setHook(interp, stepName, func(step int) {
-		g.poll()
+		interrupter.poll()
 		e.reached.Store(int64(step))
 		e.parallel.Store(false)
-		s.callbacks.reset()
+		s.callbacks.keepOldest(1) // the cell's own
 	})
 	if sites := e.compiled.errorSites; len(sites) > 0 {
 		log := newErrorLog(ctx, sites, s.warnAt)
@@ -54,14 +54,15 @@ func (e *execution) run(ctx context.Context, interp *ixgo.Interp) (mime.Bundle, 
 	}
 	defer parallel.SetOneAtATime(e.oneAtATime())()
 	reportGoroutines(interp, s.goroutineFailures)
-	g.reset()
+	interrupter.reset()
+	s.callbacks.keepOldest(0)
 	s.running.Store(e)
 	defer s.running.Store(nil)
 
 	started, ended := make(chan uint64, 1), make(chan struct{})
 	go func() {
 		goroutine := ixgo.GoroutineID()
-		defer g.update(func() { delete(g.abandoned, goroutine); close(ended) })
+		defer interrupter.update(func() { delete(interrupter.abandoned, goroutine); close(ended) })
 		started <- goroutine
 		err := interp.RunInit()
 		if err == nil {
@@ -78,30 +79,31 @@ func (e *execution) run(ctx context.Context, interp *ixgo.Interp) (mime.Bundle, 
 		if ctx.Err() == nil || e.err == nil {
 			return e.value, e.explainEnd(interp, <-started)
 		}
-		cause = ErrInterrupted // a library saw it first, and returned an error
+		cause = errInterrupted // a library saw it first, and returned an error
 	case <-ctx.Done():
-		cause = ErrInterrupted
+		cause = errInterrupted
 	case cause = <-e.failed:
 	}
-	g.interrupt()
+	interrupter.interrupt()
 	time.Sleep(goroutineTimeout)
 	select {
 	case <-ended:
 	case <-time.After(unwindTimeout):
 	}
-	g.update(func() {
+	interrupter.update(func() {
 		select {
 		case <-ended:
 		default:
-			g.abandoned[<-started] = true
+			interrupter.abandoned[<-started] = true
 		}
 	})
 	return nil, e.explain(cause, nil)
 }
 
-// oneAtATime returns the answer to parallel.ForUserCode, which tells the user why if it is yes.
+// oneAtATime returns the function that parallel.ForUserCode asks whether to call the cell's code from one thread
+// only. The first time that it says yes, it tells the user why.
 func (e *execution) oneAtATime() func() bool {
-	at := e.compiled.reachableSharedWrite()
+	at := e.compiled.sharedWrite
 	explain := sync.OnceFunc(func() {
 		e.session.warnAt(at,
 			"note: losses and scenarios run on one thread here, since this line may write to shared memory")
@@ -117,7 +119,7 @@ func (e *execution) oneAtATime() func() bool {
 }
 
 // explainEnd returns the failure, if any, of a program whose goroutine has ended by itself.
-func (e *execution) explainEnd(interp *ixgo.Interp, goroutine uint64) error {
+func (e *execution) explainEnd(interp *ixgo.Interp, goroutine uint64) *Error {
 	if failure := e.goroutineFailure(interp); failure != nil || e.err == nil {
 		return e.explain(failure, nil)
 	}
@@ -138,7 +140,7 @@ func (e *execution) goroutineFailure(interp *ixgo.Interp) error {
 		time.Sleep(time.Millisecond)
 	}
 	// watchGoroutines ignores this value, but can receive it only after passing on any earlier failure.
-	e.session.goroutineFailures <- ixgo.PanicError{Value: ErrInterrupted}
+	e.session.goroutineFailures <- ixgo.PanicError{Value: errInterrupted}
 	select {
 	case err := <-e.failed:
 		return err

@@ -12,8 +12,8 @@ import (
 	"github.com/goplus/ixgo"
 )
 
-// ErrInterrupted is the cause of a cell's failure when its user stopped it.
-var ErrInterrupted = errors.New("interrupted")
+// errInterrupted is the panic that unwinds a cell when its user stops it.
+var errInterrupted = errors.New("interrupted")
 
 const (
 	// To poll is to look for an interrupt. Loops poll on every turn. Calls poll too, since recursion
@@ -75,7 +75,7 @@ func (in *interrupter) poll() {
 	defer in.mutex.Unlock()
 	if in.isInterrupted() || in.abandoned[ixgo.GoroutineID()] {
 		in.calls.Store(0)
-		panic(ErrInterrupted)
+		panic(errInterrupted)
 	}
 }
 
@@ -97,7 +97,7 @@ func (in *interrupter) sleep(duration time.Duration) {
 	select {
 	case <-time.After(duration):
 	case <-interrupted:
-		panic(ErrInterrupted)
+		panic(errInterrupted)
 	}
 }
 

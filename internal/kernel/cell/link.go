@@ -6,28 +6,29 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ast/astutil"
+
+	"github.com/coinbet/coinbet/internal/kernel/cell/program"
 )
 
 // The names through which a linked program and the session reach each other.
 const (
-	runName  = "run" + mark
-	stepName = "step" + mark
-	showName = "show" + mark
-	dropName = "drop" + mark // takes the values of an expression that is not the last
-	pollName = "poll" + mark
-	stopName = "stop" + mark
+	runName  = "run" + program.Mark
+	stepName = "step" + program.Mark
+	showName = "show" + program.Mark
+	dropName = "drop" + program.Mark // takes the values of an expression that is not the last
+	pollName = "poll" + program.Mark
+	stopName = "stop" + program.Mark
 
-	droppedName  = "dropped" + mark
-	assignedName = "assigned" + mark
-	readName     = "read" + mark
-	deferredName = "deferred" + mark
-	watchName    = "watch" + mark
-
-	latestSuffix = mark + "latest" // ends the name of a function's value; see piece.latest
+	droppedName  = "dropped" + program.Mark
+	assignedName = "assigned" + program.Mark
+	readName     = "read" + program.Mark
+	deferredName = "deferred" + program.Mark
+	watchName    = "watch" + program.Mark
 )
 
 const hooks = `
@@ -47,95 +48,89 @@ var ` + watchName + ` func(int, interface{}) interface{}
 func ` + deferredName + `[F interface{}](site int, f F) F { return ` + watchName + `(site, f).(F) }
 `
 
+// linkedName matches (*xǃ3) and Tǃ3, which a linked program has for the user's x and T.
+var linkedName = regexp.MustCompile(`\(\*([\pL\pN_]+)` + program.Mark + `[0-9]+\)|` + program.Mark + `[0-9]+`)
+
 // link returns the cell's program.
-func (c *compilation) link(fset *token.FileSet) (*checkedProgram, error) {
-	broken := map[id]string{}
+func (c *compilation) link(fset *token.FileSet) (*program.Checked, error) {
+	broken := map[program.ID]string{}
 	for {
-		checked, err := c.write(broken).parse(fset)
+		checked, err := c.write(broken).Parse(fset)
 		if err != nil {
 			return nil, err
 		}
-		addPolls(checked.file)
-		checked.check(c.importer)
-		if len(checked.errors) == 0 && checked.exportMethods() {
-			checked.check(c.importer)
+		addPolls(checked.Syntax)
+		checked.Check(c.importer)
+		if len(checked.Errors) == 0 && exportMethods(checked) {
+			checked.Check(c.importer)
 		}
-		if len(checked.errors) == 0 {
+		if len(checked.Errors) == 0 {
 			return checked, nil
 		}
-		for i, e := range checked.errors {
-			checked.errors[i].Msg = numberedName.ReplaceAllString(pointerToVariable.ReplaceAllString(e.Msg, "$1"), "")
+		for i, e := range checked.Errors {
+			checked.Errors[i].Msg = linkedName.ReplaceAllString(e.Msg, "$1")
 		}
 		if !c.markBrokenBody(checked, broken) {
-			return nil, checked.err()
+			return nil, checked.Err()
 		}
 	}
 }
 
 // markBrokenBody reports whether the first error is in a function of an earlier cell, and then has that
 // function's body replaced by a panic. Failing the cell instead could leave no order in which to mend two cells.
-func (c *compilation) markBrokenBody(checked *checkedProgram, broken map[id]string) bool {
-	first := checked.errors[0]
-	for i := range checked.spans {
-		from, to := checked.bodyOf(i)
-		if d := c.decls[i]; from <= first.Pos && first.Pos < to && d.cell != c.cell.name && broken[i] == "" {
-			broken[i] = fmt.Sprintf("%s no longer compiles: %s", d.name, hideInternalNames(first.Msg))
+func (c *compilation) markBrokenBody(checked *program.Checked, broken map[program.ID]string) bool {
+	first := checked.Errors[0]
+	for i := range checked.Spans {
+		from, to := checked.BodyOf(i)
+		if d := c.Decls[i]; from <= first.Pos && first.Pos < to && d.Cell != c.cell.name && broken[i] == "" {
+			broken[i] = fmt.Sprintf("%s no longer compiles: %s", d.Name, hideInternalNames(first.Msg))
 			return true
 		}
 	}
 	return false
 }
 
-func (c *compilation) write(broken map[id]string) *program {
-	p := newProgram(c.namespace)
-	p.linked, p.broken = true, broken
+func (c *compilation) write(broken map[program.ID]string) *program.File {
+	p := program.NewFile(c.Namespace)
+	p.Linked, p.Broken = true, broken
 	if len(c.errorSites) > 0 {
-		p.predeclareBuiltin("error") // a cell may have declared a type of that name
-		p.writef("%s", strings.ReplaceAll(errorHooks, "error", "error"+mark))
+		p.PredeclareBuiltin("error") // a cell may have declared a type of that name
+		p.Writef("%s", strings.ReplaceAll(errorHooks, "error", "error"+program.Mark))
 	}
-	p.writef("%sfunc %s() {\n", hooks, runName)
+	p.Writef("%sfunc %s() {\n", hooks, runName)
 	for _, i := range slices.Concat(c.functions, c.toRecompile()) {
-		if name := p.identifier(i); c.decls[i].kind == funcKind && !p.bodies[i] {
-			p.bodies[i] = true
-			p.writef("*%s = %[1]s%scode\n", name, mark)
+		if name := p.Identifier(i); c.Decls[i].Kind == program.Func && !p.Bodies[i] {
+			p.Bodies[i] = true
+			p.Writef("*%s = %[1]s%scode\n", name, program.Mark)
 		}
 	}
 	for i, s := range c.steps {
-		p.writef("%s%s%s\n", lineDirective(s.at), stepCall(i), p.sourceText(s.code))
+		p.Writef("%s%s%s\n", program.LineDirective(s.at), stepCall(i), p.SourceText(s.code))
 	}
-	p.writef("%s}\n", stepCall(len(c.steps)))
+	p.Writef("%s}\n", stepCall(len(c.steps)))
 
 	// The interpreter compiles the methods only of types that are converted to an interface.
-	p.writef("func types%s() []interface{} { return []interface{}{", mark)
-	for _, i := range slices.Sorted(maps.Keys(c.reachable(p.included, p.needs))) {
-		if d := c.decls[i]; len(d.methods) > 0 && !d.generic {
-			p.writef("(*%s)(nil),", p.identifier(i))
+	p.Writef("func types%s() []interface{} { return []interface{}{", program.Mark)
+	for _, i := range slices.Sorted(maps.Keys(c.Reachable(p.Included, p.Needs))) {
+		if d := c.Decls[i]; len(d.Methods) > 0 && !d.Generic {
+			p.Writef("(*%s)(nil),", p.Identifier(i))
 		}
 	}
-	p.writef("} }\n")
+	p.Writef("} }\n")
 	return p
 }
 
-// needs returns what this program must declare for d. A function that is only called through its
-// pointer needs just its type.
-func (p *program) needs(d *decl) []id {
-	if d.inMemory() && !p.bodies[d.id] {
-		return refs(d.typ)
-	}
-	return d.needs()
-}
-
-// toRecompile returns the earlier functions and types that were compiled with
-// something that the cell replaces.
-func (c *compilation) toRecompile() (ids []id) {
+// toRecompile returns the earlier functions and types that contain a copy of what the cell declares again:
+// a constant, a method or a generic function.
+func (c *compilation) toRecompile() (ids []program.ID) {
 	if len(c.changed) == 0 {
 		return nil
 	}
-	compiledIn := newProgram(c.namespace).needs
-	for i, d := range c.decls {
-		if d.kind == funcKind || d.kind == typeKind {
-			reached := c.reachable(d.needs(), compiledIn)
-			if slices.ContainsFunc(c.changed, func(changed id) bool { return changed == i || reached[changed] }) {
+	compiledIn := program.NewFile(c.Namespace).Needs
+	for i, d := range c.Decls {
+		if d.Kind == program.Func || d.Kind == program.Type {
+			reached := c.Reachable(d.Needs(), compiledIn)
+			if slices.ContainsFunc(c.changed, func(changed program.ID) bool { return changed == i || reached[changed] }) {
 				ids = append(ids, i)
 			}
 		}
@@ -172,14 +167,14 @@ func addPolls(file *ast.File) {
 }
 
 // exportedPrefix starts the run-time name of a cell's unexported method.
-const exportedPrefix = "X" + mark
+const exportedPrefix = "X" + program.Mark
 
 // exportMethods renames the cells' unexported methods, and reports whether there
 // were any. Calls between programs go by reflection, which sees only exported ones.
-func (c *checkedProgram) exportMethods() (renamed bool) {
-	for _, objects := range []map[*ast.Ident]types.Object{c.info.Defs, c.info.Uses} {
+func exportMethods(c *program.Checked) (renamed bool) {
+	for _, objects := range []map[*ast.Ident]types.Object{c.Info.Defs, c.Info.Uses} {
 		for name, object := range objects {
-			if f, ok := object.(*types.Func); ok && f.Pkg() == c.pkg && f.Signature().Recv() != nil && !f.Exported() {
+			if f, ok := object.(*types.Func); ok && f.Pkg() == c.Pkg && f.Signature().Recv() != nil && !f.Exported() {
 				name.Name, renamed = exportedPrefix+f.Name(), true
 			}
 		}

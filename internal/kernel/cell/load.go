@@ -10,10 +10,12 @@ import (
 	"slices"
 
 	"github.com/goplus/ixgo"
+
+	"github.com/coinbet/coinbet/internal/kernel/cell/program"
 )
 
 // load hands a linked program to the interpreter, and points it at the variables' memory.
-func (s *Session) load(checked *checkedProgram) (interp *ixgo.Interp, err error) {
+func (s *Session) load(checked *program.Checked) (interp *ixgo.Interp, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the interpreter cannot compile this cell: %v", cause)
@@ -22,10 +24,10 @@ func (s *Session) load(checked *checkedProgram) (interp *ixgo.Interp, err error)
 	if _, _, free := ixgo.IcallStat(); free < methodReserve {
 		return nil, errors.New("this session has declared too many methods; restart the kernel")
 	}
-	checked.importUsedPackages()
+	importUsedPackages(checked)
 	defer s.context.Builder.Reset()
 	main, err := s.context.Builder.BuildMain(&ixgo.SourcePackage{
-		Context: s.context, Package: checked.pkg, Info: checked.info, Files: []*ast.File{checked.file},
+		Context: s.context, Package: checked.Pkg, Info: checked.Info, Files: []*ast.File{checked.Syntax},
 	})
 	if err != nil {
 		return nil, err
@@ -36,19 +38,19 @@ func (s *Session) load(checked *checkedProgram) (interp *ixgo.Interp, err error)
 	}
 	s.types.bindMethods(interp)
 	s.typeRegistry.add(interp)
-	for name, i := range checked.ids {
-		if d := checked.decls[i]; d.inMemory() {
+	for name, i := range checked.IDs {
+		if d := checked.Decls[i]; d.InMemory() {
 			address, _ := interp.GetVarAddr(name)
 			pointer := reflect.ValueOf(address)
 			t := pointer.Type().Elem().Elem()
-			if !d.memory.IsValid() {
-				*d.memory = reflect.New(t).Elem()
+			if !d.Memory.IsValid() {
+				*d.Memory = reflect.New(t).Elem()
 			}
 			// Programs may have different reflect types for one id, but the layout in memory is the same.
-			memory := reinterpret(*d.memory, t)
+			memory := reinterpret(*d.Memory, t)
 			pointer.Elem().Set(memory.Addr())
-			if checked.asValues[i] {
-				address, _ := interp.GetVarAddr(name + latestSuffix)
+			if checked.AsValues[i] {
+				address, _ := interp.GetVarAddr(name + program.LatestSuffix)
 				callLatest := func(arguments []reflect.Value) []reflect.Value { return callWith(memory, arguments) }
 				reflect.ValueOf(address).Elem().Set(reflect.MakeFunc(t, callLatest))
 			}
@@ -56,9 +58,9 @@ func (s *Session) load(checked *checkedProgram) (interp *ixgo.Interp, err error)
 	}
 	if successors := s.types.successors(); len(successors) > 0 {
 		r := retagger{successors, map[visit]bool{}}
-		for _, d := range checked.decls {
-			if d.kind == varKind && d.memory.IsValid() {
-				r.walk(*d.memory)
+		for _, d := range checked.Decls {
+			if d.Kind == program.Var && d.Memory.IsValid() {
+				r.walk(*d.Memory)
 			}
 		}
 	}
@@ -80,24 +82,24 @@ func setHook[F any](interp *ixgo.Interp, name string, hook F) {
 
 // importUsedPackages adds the packages whose methods the program may call without
 // importing them, as on a time.Duration from a result. The interpreter finds code only in imports.
-func (c *checkedProgram) importUsedPackages() {
+func importUsedPackages(c *program.Checked) {
 	used := map[*types.Package]bool{}
 	use := func(pkg *types.Package, _ string) { used[pkg] = true }
-	for _, pkg := range c.pkg.Imports() {
+	for _, pkg := range c.Pkg.Imports() {
 		used[pkg] = true
 	}
-	for _, object := range c.info.Uses {
+	for _, object := range c.Info.Uses {
 		if name, ok := object.(*types.TypeName); ok && name.IsAlias() {
-			walkType(types.Unalias(name.Type()), func(string) {}, use)
+			program.WalkType(types.Unalias(name.Type()), func(string) {}, use)
 		}
 		used[object.Pkg()] = true
 	}
-	for _, instance := range c.info.Instances {
+	for _, instance := range c.Info.Instances {
 		for argument := range instance.TypeArgs.Types() {
-			walkType(argument, func(string) {}, use)
+			program.WalkType(argument, func(string) {}, use)
 		}
 	}
 	delete(used, nil)
-	delete(used, c.pkg)
-	c.pkg.SetImports(slices.Collect(maps.Keys(used)))
+	delete(used, c.Pkg)
+	c.Pkg.SetImports(slices.Collect(maps.Keys(used)))
 }

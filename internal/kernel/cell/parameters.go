@@ -6,6 +6,8 @@ import (
 	"go/types"
 	"slices"
 	"strconv"
+
+	"github.com/coinbet/coinbet/internal/kernel/cell/program"
 )
 
 // Declared returns the variables and constants that a cell declares, as far as it can be parsed.
@@ -31,28 +33,25 @@ func Declared(code string) (names []string) {
 // Assignment returns the Go that gives a variable or a constant a new value, and keeps its type.
 // For a string, value is the text itself; otherwise it is a Go expression.
 func (s *Session) Assignment(name, value string) (string, error) {
-	d := s.names.named(name)
+	d := s.names.Named(name)
 	if d == nil {
 		return "", fmt.Errorf("%s is not declared", name)
 	}
-	p := newProgram(s.names)
-	p.identifier(d.id)
-	checked, err := p.parse(token.NewFileSet())
+	checked, err := s.Check("")
 	if err != nil {
 		return "", err
 	}
-	checked.check(s.importer())
-	t := checked.typeOf(d.id)
+	t := checked.TypeOf(d.ID)
 	if basic, ok := t.Underlying().(*types.Basic); ok && basic.Info()&types.IsString != 0 {
 		value = strconv.Quote(value)
 	} else if _, err := strconv.Atoi(value); err == nil && t == types.Typ[types.UntypedFloat] {
 		value += ".0" // or a division by it would be one of integers
 	}
 	switch {
-	case d.kind != constKind:
+	case d.Kind != program.Const:
 		return name + " = " + value, nil
-	case d.typ == nil:
+	case d.Type == nil:
 		return "const " + name + " = " + value, nil
 	}
-	return "const " + name + " " + types.TypeString(t, checked.qualifier) + " = " + value, nil
+	return "const " + name + " " + types.TypeString(t, checked.Qualifier) + " = " + value, nil
 }

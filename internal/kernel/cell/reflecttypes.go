@@ -13,6 +13,8 @@ import (
 	"github.com/goplus/reflectx"
 	_ "github.com/goplus/reflectx/icall/icall4096" // room for the methods of interpreted types
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/coinbet/coinbet/internal/kernel/cell/program"
 )
 
 // methodReserve is the room for methods below which no cell is loaded: the
@@ -35,7 +37,7 @@ type typeTable struct {
 	versions map[string][]reflect.Type
 
 	// These belong to the program being loaded.
-	program *checkedProgram
+	program *program.Checked
 	ssa     *ssa.Program
 	record  *ixgo.TypesRecord
 	keys    map[*types.Named]string
@@ -49,7 +51,7 @@ func newTypeTable(context *ixgo.Context) *typeTable {
 	}
 }
 
-func (t *typeTable) begin(program *checkedProgram, code *ssa.Program) {
+func (t *typeTable) begin(program *program.Checked, code *ssa.Program) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	t.program, t.ssa, t.keys = program, code, map[*types.Named]string{}
@@ -96,11 +98,11 @@ func (t *typeTable) key(named *types.Named) string {
 	if key, ok := t.keys[named]; ok || !t.outlivesProgram(named) {
 		return key
 	}
-	shape, queue := t.program.shapeOf(named)
-	parts := map[id]string{}
+	shape, queue := t.program.ShapeOf(named)
+	parts := map[program.ID]string{}
 	for ; len(queue) > 0; queue = queue[1:] {
 		if _, seen := parts[queue[0]]; !seen && queue[0] != 0 {
-			part, mentioned := t.describe(t.program.typeOf(queue[0]))
+			part, mentioned := t.describe(t.program.TypeOf(queue[0]))
 			parts[queue[0]], queue = part, append(queue, mentioned...)
 		}
 	}
@@ -109,16 +111,16 @@ func (t *typeTable) key(named *types.Named) string {
 }
 
 // describe returns a type's name and method signatures as text, and the cells' types that it mentions.
-func (t *typeTable) describe(typ types.Type) (string, []id) {
-	name, _ := t.program.shapeOf(typ)
-	_, mentioned := t.program.shapeOf(typ.Underlying())
+func (t *typeTable) describe(typ types.Type) (string, []program.ID) {
+	name, _ := t.program.ShapeOf(typ)
+	_, mentioned := t.program.ShapeOf(typ.Underlying())
 	var methods []string
 	if named, ok := types.Unalias(typ).(*types.Named); ok {
-		_, target := t.program.shapeOf(named)
+		_, target := t.program.ShapeOf(named)
 		mentioned = append(mentioned, target...)
 		for method := range named.Methods() {
-			signature, more := t.program.shapeOf(method.Type())
-			receiver, _ := t.program.shapeOf(method.Signature().Recv().Type())
+			signature, more := t.program.ShapeOf(method.Type())
+			receiver, _ := t.program.ShapeOf(method.Signature().Recv().Type())
 			methods, mentioned = append(methods, receiver+method.Name()+signature), append(mentioned, more...)
 		}
 	}
@@ -134,8 +136,8 @@ func (t *typeTable) outlivesProgram(named *types.Named) bool {
 		return false
 	}
 	outlives := true
-	walkType(named, func(string) {}, func(pkg *types.Package, name string) {
-		outlives = outlives && pkg.Scope().Lookup(name) != nil && (pkg.Path() != "main" || pkg == t.program.pkg)
+	program.WalkType(named, func(string) {}, func(pkg *types.Package, name string) {
+		outlives = outlives && pkg.Scope().Lookup(name) != nil && (pkg.Path() != "main" || pkg == t.program.Pkg)
 	})
 	return outlives
 }

@@ -3,7 +3,6 @@ package cell
 import (
 	"context"
 	"fmt"
-	"go/types"
 	"maps"
 	"os"
 	"reflect"
@@ -15,13 +14,15 @@ import (
 	"github.com/goplus/ixgo"
 
 	"github.com/coinbet/coinbet/internal/kernel/bindings/catalog"
+	"github.com/coinbet/coinbet/internal/kernel/cell/advice"
+	"github.com/coinbet/coinbet/internal/kernel/cell/program"
 	"github.com/coinbet/coinbet/internal/kernel/display/gophernotes"
 	"github.com/coinbet/coinbet/internal/kernel/mime"
 )
 
 // A Session runs one notebook's cells, one at a time.
 type Session struct {
-	names        *namespace
+	names        *program.Namespace
 	warn         func(message string)
 	context      *ixgo.Context
 	types        *typeTable
@@ -48,15 +49,15 @@ type cellText struct {
 func NewSession(warn func(message string)) *Session {
 	s := &Session{
 		warn:              warn,
-		names:             &namespace{decls: map[id]*decl{}, names: map[string]id{}, display: catalog.Display},
+		names:             &program.Namespace{Decls: map[program.ID]*program.Decl{}, Names: map[string]program.ID{}, Display: catalog.Display},
 		cells:             map[string]cellText{},
 		context:           ixgo.NewContext(ixgo.SupportMultipleInterp | ixgo.EnablePrintAny | ixgo.DisableCustomBuiltin),
 		interrupter:       &interrupter{abandoned: map[uint64]bool{}},
 		goroutineFailures: make(chan ixgo.PanicError),
 	}
-	s.names.bind(&decl{kind: importKind, name: "display", path: catalog.Display})
+	s.names.Bind(&program.Decl{Kind: program.Import, Name: "display", Path: catalog.Display})
 	show := reflect.ValueOf(new(gophernotes.Display)).Elem()
-	s.names.bind(&decl{kind: varKind, name: "Display", typ: plain("func(interface{}) error"), memory: &show})
+	s.names.Bind(&program.Decl{Kind: program.Var, Name: "Display", Type: program.Plain("func(interface{}) error"), Memory: &show})
 	s.types = newTypeTable(s.context)
 	s.context.Loader = s.types
 	s.context.RunContext = context.Background() // makes goroutines recover
@@ -72,8 +73,8 @@ func NewSession(warn func(message string)) *Session {
 }
 
 // Run runs a cell until it ends or ctx does, and returns its last expression or nil. The label
-// names the cell in messages. Every error is an *Error.
-func (s *Session) Run(ctx context.Context, label, code string) (mime.Bundle, error) {
+// names the cell in messages.
+func (s *Session) Run(ctx context.Context, label, code string) (mime.Bundle, *Error) {
 	s.cellsMutex.Lock()
 	name := fmt.Sprintf("cell%d", len(s.cells)+1)
 	s.cells[name] = cellText{label, strings.Split(code, "\n")}
@@ -90,24 +91,25 @@ func (s *Session) Run(ctx context.Context, label, code string) (mime.Bundle, err
 		s.warnAt(at, "note: this function never reads the error, so a failure would go unseen")
 	}
 	e := &execution{session: s, compiled: c, failed: make(chan error, 1)}
-	value, err := e.run(ctx, interp)
+	value, failure := e.run(ctx, interp)
+	// The names that unfinished statements were to declare get their earlier meanings back.
 	for _, unfinished := range slices.Backward(c.steps[e.reached.Load():]) {
 		for name, earlier := range unfinished.shadowed {
-			if c.names[name] = earlier; earlier == 0 {
-				delete(c.names, name)
+			if c.Names[name] = earlier; earlier == 0 {
+				delete(c.Names, name)
 			}
 		}
 	}
-	notes := slices.Concat(slices.Sorted(maps.Values(c.linked.broken)), outOfDate(s.names, c.namespace))
+	notes := slices.Concat(slices.Sorted(maps.Values(c.linked.Broken)), advice.OutOfDate(s.names, c.Namespace))
 	if c.cell.neverCallsMain() {
 		notes = append(notes, "a cell declares main but does not run it; add the line main() to run it")
 	}
 	for _, note := range notes {
 		s.warn("note: " + note)
 	}
-	s.names = c.namespace
-	s.names.prune()
-	return value, err
+	s.names = c.Namespace
+	s.names.Prune()
+	return value, failure
 }
 
 // compile checks and links a cell. Our package display and gophernotes' differ in the type Data, so a
@@ -115,33 +117,33 @@ func (s *Session) Run(ctx context.Context, label, code string) (mime.Bundle, err
 func (s *Session) compile(name, code string) (*compilation, error) {
 	cell, err := parse(name, code)
 	if err != nil {
-		return nil, explainMagicCommand(name, code, err)
+		return nil, syntaxError(name, code, err)
 	}
-	c, err := s.compileIn(s.names.clone(), cell)
+	c, err := s.compileIn(s.names.Clone(), cell)
 	if err == nil || !slices.Contains(cell.identifiers, "display") {
 		return c, err
 	}
-	other := s.names.clone()
-	if other.display = catalog.Gophernotes; s.names.display == catalog.Gophernotes {
-		other.display = catalog.Display
+	other := s.names.Clone()
+	if other.Display = catalog.Gophernotes; s.names.Display == catalog.Gophernotes {
+		other.Display = catalog.Display
 	}
-	if d := other.named("display"); d != nil && d.path == s.names.display {
-		other.bind(&decl{kind: importKind, name: "display", path: other.display})
+	if d := other.Named("display"); d != nil && d.Path == s.names.Display {
+		other.Bind(&program.Decl{Kind: program.Import, Name: "display", Path: other.Display})
 	}
 	c, otherErr := s.compileIn(other, cell)
-	if otherErr == nil || other.display == catalog.Gophernotes && slices.Contains(cell.identifiers, "MIMEMap") {
+	if otherErr == nil || other.Display == catalog.Gophernotes && slices.Contains(cell.identifiers, "MIMEMap") {
 		return c, otherErr
 	}
 	return nil, err
 }
 
-func (s *Session) compileIn(names *namespace, cell *parsed) (c *compilation, err error) {
+func (s *Session) compileIn(names *program.Namespace, cell *parsed) (c *compilation, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the interpreter cannot compile this cell: %v", cause)
 		}
 	}()
-	c = &compilation{namespace: names, cell: cell, lines: strings.Split(cell.code, "\n"), importer: s.importer()}
+	c = &compilation{Namespace: names, cell: cell, lines: strings.Split(cell.code, "\n"), importer: s.context.Importer}
 	if err := c.run(); err != nil {
 		return nil, err
 	}
@@ -149,12 +151,10 @@ func (s *Session) compileIn(names *namespace, cell *parsed) (c *compilation, err
 	return c, err
 }
 
-func (s *Session) importer() types.Importer { return s.context.Importer }
-
 // watchGoroutines fails the running cell when a goroutine panics. Between cells it prints the panic.
 func (s *Session) watchGoroutines() {
 	for failure := range s.goroutineFailures {
-		if causeOf(failure) == any(ErrInterrupted) {
+		if causeOf(failure) == any(errInterrupted) {
 			continue
 		}
 		if e := s.running.Load(); e != nil {

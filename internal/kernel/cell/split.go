@@ -8,6 +8,8 @@ import (
 	"go/token"
 	"slices"
 	"strings"
+
+	"github.com/coinbet/coinbet/internal/kernel/cell/program"
 )
 
 // A parsed cell is sorted into what Go allows at the top of a file, and the statements.
@@ -30,21 +32,15 @@ type lexeme struct {
 	text   string
 }
 
-func scan(code string) (lexemes []lexeme, firstError error) {
+// scan returns the tokens of some code. It leaves errors to the parser.
+func scan(code string) (lexemes []lexeme) {
 	var s scanner.Scanner
 	file := token.NewFileSet().AddFile("", -1, len(code))
-	s.Init(file, []byte(code), func(at token.Position, message string) {
-		if firstError == nil {
-			firstError = scanner.Error{Pos: at, Msg: message}
-		}
-	}, 0)
-	for {
-		pos, tok, text := s.Scan()
-		if tok == token.EOF {
-			return lexemes, firstError
-		}
+	s.Init(file, []byte(code), nil, 0)
+	for pos, tok, text := s.Scan(); tok != token.EOF; pos, tok, text = s.Scan() {
 		lexemes = append(lexemes, lexeme{file.Offset(pos), tok, text})
 	}
+	return lexemes
 }
 
 // nesting is +1 for an opening bracket and −1 for a closing one.
@@ -61,7 +57,7 @@ func (l lexeme) nesting() int {
 // parse returns what it could read of a cell, even with an error.
 func parse(name, code string) (*parsed, error) {
 	c := &parsed{name: name, code: code, fset: token.NewFileSet(), texts: map[*token.File]string{}}
-	lexemes, _ := scan(code) // the parser reports the same errors
+	lexemes := scan(code)
 	for _, l := range lexemes {
 		if l.token == token.IDENT {
 			c.identifiers = append(c.identifiers, l.text)
@@ -86,10 +82,10 @@ func parse(name, code string) (*parsed, error) {
 			}
 		}
 		if span.keyword != token.PACKAGE {
-			c.addFileLevel(read(lineDirective(positionIn(name, code, span.from)), code[span.from:span.to], "\n"))
+			c.addFileLevel(read(program.LineDirective(positionIn(name, code, span.from)), code[span.from:span.to], "\n"))
 		}
 	}
-	decls := read("func _() {"+lineDirective(positionIn(name, code, 0)), string(body), "\n}")
+	decls := read("func _() {"+program.LineDirective(positionIn(name, code, 0)), string(body), "\n}")
 	if len(decls) == 0 { // the parser gave up
 		return c, firstError
 	}
@@ -197,7 +193,7 @@ func (c *parsed) between(from, to token.Pos) string {
 
 // withPosition returns the cell's text from one position to another, marked with where it stood.
 func (c *parsed) withPosition(from, to token.Pos) string {
-	return lineDirective(c.fset.Position(from)) + c.between(from, to)
+	return program.LineDirective(c.fset.Position(from)) + c.between(from, to)
 }
 
 func (c *parsed) errorAt(pos token.Pos, format string, args ...any) error {
@@ -208,9 +204,4 @@ func positionIn(name, code string, offset int) token.Position {
 	before := code[:offset]
 	line, column := 1+strings.Count(before, "\n"), offset-strings.LastIndexByte(before, '\n')
 	return token.Position{Filename: name, Line: line, Column: column}
-}
-
-// lineDirective returns the comment that gives the text after it a position.
-func lineDirective(at token.Position) string {
-	return fmt.Sprintf("/*line %s:%d:%d*/", at.Filename, at.Line, max(at.Column, 1))
 }

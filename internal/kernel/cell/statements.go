@@ -8,13 +8,16 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/coinbet/coinbet/internal/kernel/cell/advice"
+	"github.com/coinbet/coinbet/internal/kernel/cell/program"
 )
 
 // A step is one of a cell's statements, rewritten to use the namespace's variables.
 type step struct {
 	at       token.Position
-	code     source
-	shadowed map[string]id // for each name that it declares, the id that had the name before, or 0
+	code     program.Source
+	shadowed map[string]program.ID // for each name that it declares, the id that had the name before, or 0
 }
 
 // A result says what to do with the values of a cell's last expression.
@@ -26,7 +29,7 @@ type result struct {
 // addStatements checks the statements as one function's body, which finds the
 // types of the variables that they declare.
 func (c *compilation) addStatements() error {
-	p := newProgram(c.namespace)
+	p := program.NewFile(c.Namespace)
 	replaced, err := c.writeHeads(p)
 	if err != nil {
 		return err
@@ -36,28 +39,29 @@ func (c *compilation) addStatements() error {
 	if err != nil {
 		return err
 	}
-	statements := flatten(checked.declarations()[len(c.cell.funcs)].(*ast.FuncDecl).Body.List, opens)
-	checked.ignoreErrors(func(e types.Error) bool {
-		return strings.HasSuffix(e.Msg, " is not used") && slices.ContainsFunc(statements, func(s ast.Stmt) bool {
+	statements := flatten(checked.Declarations()[len(c.cell.funcs)].(*ast.FuncDecl).Body.List, opens)
+	checked.IgnoreErrors(func(e types.Error) bool {
+		return program.CodeOf(e) == program.UnusedExpr && slices.ContainsFunc(statements, func(s ast.Stmt) bool {
 			_, bare := s.(*ast.ExprStmt)
 			return bare && s.Pos() <= e.Pos && e.Pos < s.End()
 		})
 	})
-	if err := checked.err(); err != nil {
+	if err := checked.Err(); err != nil {
 		return err
 	}
 	c.addFunctions(checked, replaced)
 
-	c.unread = checked.unreadInFunctions()
-	c.errorSites = checked.watchErrors(statements)
-	w := stepWriter{c, checked, map[id]types.Type{}}
+	c.unread = unreadInFunctions(checked)
+	watcher := watchErrors(checked, statements)
+	c.errorSites = watcher.sites
+	w := stepWriter{c, checked, watcher, map[program.ID]types.Type{}}
 	for i, statement := range statements {
 		w.add(statement, i == len(statements)-1)
 	}
-	c.sharedWrite = checked.findSharedWrite(&ast.BlockStmt{List: statements})
-	c.trackCode = func() {
+	c.sharedWrite = advice.SharedWriteIn(checked, &ast.BlockStmt{List: statements})
+	c.recordCode = func() {
 		for _, statement := range statements {
-			w.storeCode(statement)
+			advice.Record(checked, statement, c.cell.code)
 		}
 	}
 	return nil
@@ -65,8 +69,8 @@ func (c *compilation) addStatements() error {
 
 // writeStatements writes the cell's statements, opening a block wherever Go
 // would refuse to declare a name again. It returns, for each statement, whether it opened one.
-func (c *compilation) writeStatements(p *program) (opens []bool) {
-	p.writef("func _() {\n")
+func (c *compilation) writeStatements(p *program.File) (opens []bool) {
+	p.Writef("func _() {\n")
 	depth, declared := 1, map[string]bool{}
 	for _, statement := range c.cell.statements {
 		names, needsAllNew := namesDeclaredBy(statement)
@@ -78,15 +82,15 @@ func (c *compilation) writeStatements(p *program) (opens []bool) {
 		}
 		opens = append(opens, taken > 0 && (needsAllNew || taken == len(names)))
 		if opens[len(opens)-1] {
-			p.writef("{")
+			p.Writef("{")
 			depth, declared = depth+1, map[string]bool{}
 		}
 		for _, name := range names {
 			declared[name.Name] = true
 		}
-		p.writef("%s\n", c.cell.withPosition(statement.Pos(), statement.End()))
+		p.Writef("%s\n", c.cell.withPosition(statement.Pos(), statement.End()))
 	}
-	p.writef("%s\n", strings.Repeat("}", depth))
+	p.Writef("%s\n", strings.Repeat("}", depth))
 	return opens
 }
 
@@ -117,16 +121,17 @@ func flatten(list []ast.Stmt, opens []bool) (statements []ast.Stmt) {
 
 type stepWriter struct {
 	c       *compilation
-	checked *checkedProgram
-	types   map[id]types.Type // of the variables declared so far
+	checked *program.Checked
+	watcher *errorWatcher
+	types   map[program.ID]types.Type // of the variables declared so far
 }
 
 func (w stepWriter) add(statement ast.Stmt, last bool) {
-	at := w.checked.fset.Position(statement.Pos())
+	at := w.checked.Fset.Position(statement.Pos())
 	if group := declarationIn(statement); group != nil {
 		for _, spec := range group.Specs {
 			spec := spec.(*ast.ValueSpec)
-			w.declare(w.checked.fset.Position(spec.Pos()), spec.Names, spec.Values)
+			w.declare(w.checked.Fset.Position(spec.Pos()), spec.Names, spec.Values)
 		}
 		w.reportAssigned(statement)
 		return
@@ -140,82 +145,82 @@ func (w stepWriter) add(statement ast.Stmt, last bool) {
 		w.reportAssigned(statement)
 		return
 	}
-	code := w.checked.extractNode(statement)
+	code := w.checked.ExtractNode(statement)
 	if bare, ok := statement.(*ast.ExprStmt); ok && w.hasLooseValues(bare) {
 		function := dropName
 		if last {
 			function, w.c.result = showName, w.resultOf(bare.X)
 		}
-		code = slices.Concat(plain(function+"("), code, plain(")"))
+		code = slices.Concat(program.Plain(function+"("), code, program.Plain(")"))
 	}
 	w.c.steps = append(w.c.steps, step{at: at, code: code})
 }
 
 // hasLooseValues reports whether a statement has values that no insertion has taken yet.
 func (w stepWriter) hasLooseValues(bare *ast.ExprStmt) bool {
-	return !w.checked.info.Types[bare.X].IsVoid() && !strings.HasPrefix(w.checked.insertions[bare.X].before, droppedName)
+	return !w.checked.Info.Types[bare.X].IsVoid() && !strings.HasPrefix(w.watcher.insertions[bare.X].before, droppedName)
 }
 
 // reportAssigned ends the last step by reporting the errors that a declaration has assigned.
 func (w stepWriter) reportAssigned(declaration ast.Stmt) {
-	if calls := w.checked.reportAssigned(declaration, ";"); calls != nil {
+	if calls := w.watcher.reportAssigned(declaration, ";"); calls != nil {
 		last := &w.c.steps[len(w.c.steps)-1]
-		last.code = slices.Concat(last.code, plain(";"), calls)
+		last.code = slices.Concat(last.code, program.Plain(";"), calls)
 	}
 }
 
 // declare turns a declaration of variables into an assignment. The values wait
 // in temporaries until the step is known not to have been interrupted.
 func (w stepWriter) declare(at token.Position, names []*ast.Ident, values []ast.Expr) {
-	var right source
+	var right program.Source
 	if len(values) > 0 {
-		right = w.checked.extract(values[0].Pos(), values[len(values)-1].End(), false)
+		right = w.checked.Extract(values[0].Pos(), values[len(values)-1].End(), false)
 	}
-	s := step{at: at, code: plain("{"), shadowed: map[string]id{}}
+	s := step{at: at, code: program.Plain("{"), shadowed: map[string]program.ID{}}
 	var temporaries []string
-	var stores source
+	var stores program.Source
 	for i, name := range names {
-		object := w.checked.info.ObjectOf(name)
-		temporaries = append(temporaries, fmt.Sprintf("t%s%d", mark, i))
+		object := w.checked.Info.ObjectOf(name)
+		temporaries = append(temporaries, fmt.Sprintf("t%s%d", program.Mark, i))
 		if object == nil {
 			temporaries[i] = "_"
 			continue
 		}
-		s.code = slices.Concat(s.code, plain("var "+temporaries[i]+" "), w.checked.typeSource(object.Type()), plain(";"))
+		s.code = slices.Concat(s.code, program.Plain("var "+temporaries[i]+" "), w.checked.TypeSource(object.Type()), program.Plain(";"))
 		if name.Name == "_" {
 			continue
 		}
-		if w.checked.locals[object] == 0 {
-			s.shadowed[name.Name] = w.c.names[name.Name]
-			w.checked.locals[object] = w.variable(object, at)
+		if w.checked.Locals[object] == 0 {
+			s.shadowed[name.Name] = w.c.Names[name.Name]
+			w.checked.Locals[object] = w.variable(object, at)
 		}
-		stores = append(stores, piece{ref: w.checked.locals[object]}, piece{text: " = " + temporaries[i] + ";"})
+		stores = append(stores, program.Piece{Ref: w.checked.Locals[object]}, program.Piece{Text: " = " + temporaries[i] + ";"})
 	}
 	if right != nil {
-		s.code = slices.Concat(s.code, plain(strings.Join(temporaries, ", ")+" = "), right, plain(";"))
+		s.code = slices.Concat(s.code, program.Plain(strings.Join(temporaries, ", ")+" = "), right, program.Plain(";"))
 	}
-	s.code = slices.Concat(s.code, plain(stepCall(len(w.c.steps))), stores, plain("}"))
+	s.code = slices.Concat(s.code, program.Plain(stepCall(len(w.c.steps))), stores, program.Plain("}"))
 	w.c.steps = append(w.c.steps, s)
 }
 
-func stepCall(index int) string { return fmt.Sprintf("step%s(%d);", mark, index) }
+func stepCall(index int) string { return fmt.Sprintf("step%s(%d);", program.Mark, index) }
 
 // variable binds a name to a new variable, or to the one that has the name and the same type.
-func (w stepWriter) variable(object types.Object, at token.Position) id {
-	d := w.c.newDecl(varKind, object.Name(), at, "")
-	d.typ, d.memory = w.checked.typeSource(object.Type()), new(reflect.Value)
+func (w stepWriter) variable(object types.Object, at token.Position) program.ID {
+	d := w.c.newDecl(program.Var, object.Name(), at, "")
+	d.Type, d.Memory = w.checked.TypeSource(object.Type()), new(reflect.Value)
 	// The id of a function of this same cell is not reused: its body is yet to be compiled.
-	if old := w.c.named(d.name); old != nil && old.inMemory() && !slices.Contains(w.c.functions, old.id) {
-		if w.types[old.id] == nil {
-			w.types[old.id] = w.checked.pkg.Scope().Lookup(d.name).Type()
+	if old := w.c.Named(d.Name); old != nil && old.InMemory() && !slices.Contains(w.c.functions, old.ID) {
+		if w.types[old.ID] == nil {
+			w.types[old.ID] = w.checked.Pkg.Scope().Lookup(d.Name).Type()
 		}
-		if types.Identical(w.types[old.id], object.Type()) {
-			d.id, d.memory, d.code, d.text = old.id, old.memory, old.code, old.text
+		if types.Identical(w.types[old.ID], object.Type()) {
+			d.ID, d.Memory, d.Code, d.Text = old.ID, old.Memory, old.Code, old.Text
 		}
 	}
-	w.c.bind(d)
-	w.types[d.id] = object.Type()
-	return d.id
+	w.c.Bind(d)
+	w.types[d.ID] = object.Type()
+	return d.ID
 }
 
 func (w stepWriter) resultOf(expr ast.Expr) result {
@@ -224,13 +229,13 @@ func (w stepWriter) resultOf(expr ast.Expr) result {
 	if !isCall {
 		return r
 	}
-	last := w.checked.info.TypeOf(call)
+	last := w.checked.Info.TypeOf(call)
 	if tuple, ok := last.(*types.Tuple); ok {
 		last = tuple.At(tuple.Len() - 1).Type()
 	}
-	r.endsInError = last == errorType
+	r.endsInError = last == program.ErrorType
 	if selector, ok := call.Fun.(*ast.SelectorExpr); ok {
-		switch callee := w.checked.info.Uses[selector.Sel]; {
+		switch callee := w.checked.Info.Uses[selector.Sel]; {
 		case callee == nil || callee.Pkg() == nil:
 		case callee.Pkg().Path() == "fmt" && strings.Contains(strings.ToLower(callee.Name()), "print") && r.endsInError:
 			r.hidden = true // the value of fmt.Println is only a count of bytes

@@ -5,7 +5,8 @@ import (
 	"go/constant"
 	"go/types"
 	"maps"
-	"strings"
+
+	"github.com/coinbet/coinbet/internal/kernel/cell/program"
 )
 
 // addTypesAndConstants declares the cell's types and constants. One with the name and the shape
@@ -14,40 +15,40 @@ func (c *compilation) addTypesAndConstants() error {
 	if len(c.cell.decls) == 0 {
 		return nil
 	}
-	earlier := map[string]*decl{}
-	p := newProgram(c.namespace)
+	earlier := map[string]*program.Decl{}
+	p := program.NewFile(c.Namespace)
 	for _, group := range c.cell.decls {
 		for _, name := range declaredNames(group) {
-			earlier[name.Name] = c.unbind(name.Name)
+			earlier[name.Name] = c.Unbind(name.Name)
 		}
-		p.writef("%s\n", c.cell.withPosition(group.Pos(), group.End()))
+		p.Writef("%s\n", c.cell.withPosition(group.Pos(), group.End()))
 	}
 	checked, err := c.check(p)
 	if err != nil {
 		return err
 	}
 	// The cell's methods are not declared yet. The next check has them.
-	checked.ignoreErrors(func(e types.Error) bool { return strings.Contains(e.Msg, "does not satisfy") })
-	if err := checked.err(); err != nil {
+	checked.IgnoreErrors(func(e types.Error) bool { return program.CodeOf(e) == program.InvalidTypeArg })
+	if err := checked.Err(); err != nil {
 		return err
 	}
 	c.chooseIDs(checked, earlier)
 
-	for _, group := range checked.declarations()[:len(c.cell.decls)] {
+	for _, group := range checked.Declarations()[:len(c.cell.decls)] {
 		for _, name := range declaredNames(group.(*ast.GenDecl)) {
-			d := c.newDecl(typeKind, name.Name, checked.fset.Position(name.Pos()), "")
-			d.id, d.shape = checked.ids[name.Name], checked.shapeOfObject(checked.info.Defs[name])
-			if object, isConst := checked.info.Defs[name].(*types.Const); isConst {
-				checked.describeConstant(d, object)
+			d := c.newDecl(program.Type, name.Name, checked.Fset.Position(name.Pos()), "")
+			d.ID, d.Shape = checked.IDs[name.Name], shapeOfObject(checked, checked.Info.Defs[name])
+			if object, isConst := checked.Info.Defs[name].(*types.Const); isConst {
+				describeConstant(checked, d, object)
 			} else {
 				spec := specOf(group.(*ast.GenDecl), name)
-				d.head, d.generic = checked.extract(spec.Pos(), spec.End(), true), spec.TypeParams != nil
+				d.Head, d.Generic = checked.Extract(spec.Pos(), spec.End(), true), spec.TypeParams != nil
 			}
-			if old := earlier[name.Name]; old != nil && old.id == d.id {
-				d.methods = c.methodsFromOtherCells(old)
-				c.changed = append(c.changed, d.id)
+			if old := earlier[name.Name]; old != nil && old.ID == d.ID {
+				d.Methods = c.methodsFromOtherCells(old)
+				c.changed = append(c.changed, d.ID)
 			}
-			c.bind(d)
+			c.Bind(d)
 		}
 	}
 	return nil
@@ -55,20 +56,20 @@ func (c *compilation) addTypesAndConstants() error {
 
 // chooseIDs keeps as many earlier ids as it can. Types refer to one another, so
 // it starts by keeping all, and drops those whose shapes differ until none does.
-func (c *compilation) chooseIDs(checked *checkedProgram, earlier map[string]*decl) {
-	kept := map[string]*decl{}
+func (c *compilation) chooseIDs(checked *program.Checked, earlier map[string]*program.Decl) {
+	kept := map[string]*program.Decl{}
 	for name, old := range earlier {
 		if old == nil {
-			checked.ids[name] = c.newID()
+			checked.IDs[name] = c.NewID()
 		} else {
-			checked.ids[name], kept[name] = old.id, old
+			checked.IDs[name], kept[name] = old.ID, old
 		}
 	}
 	for settled := false; !settled; {
 		settled = true
 		for name, old := range kept {
-			if checked.shapeOfObject(checked.pkg.Scope().Lookup(name)) != old.shape {
-				checked.ids[name], settled = c.newID(), false
+			if shapeOfObject(checked, checked.Pkg.Scope().Lookup(name)) != old.Shape {
+				checked.IDs[name], settled = c.NewID(), false
 				delete(kept, name)
 			}
 		}
@@ -77,9 +78,9 @@ func (c *compilation) chooseIDs(checked *checkedProgram, earlier map[string]*dec
 
 // methodsFromOtherCells leaves out the methods declared beside a type: its cell
 // declares them again unless they were deleted from it.
-func (c *compilation) methodsFromOtherCells(t *decl) map[string]id {
-	methods := maps.Clone(t.methods)
-	maps.DeleteFunc(methods, func(_ string, method id) bool { return c.decls[method].cell == t.cell })
+func (c *compilation) methodsFromOtherCells(t *program.Decl) map[string]program.ID {
+	methods := maps.Clone(t.Methods)
+	maps.DeleteFunc(methods, func(_ string, method program.ID) bool { return c.Decls[method].Cell == t.Cell })
 	return methods
 }
 
@@ -93,21 +94,21 @@ func specOf(group *ast.GenDecl, name *ast.Ident) *ast.TypeSpec {
 }
 
 // shapeOfObject returns a text that is equal for two types, or two constants, if one can stand for the other.
-func (c *checkedProgram) shapeOfObject(object types.Object) string {
+func shapeOfObject(c *program.Checked, object types.Object) string {
 	if _, isConst := object.(*types.Const); isConst {
 		basic, ok := object.Type().(*types.Basic)
 		if ok && basic.Info()&types.IsUntyped != 0 && basic.Info()&types.IsNumeric != 0 {
 			return "const number"
 		}
-		shape, _ := c.shapeOf(object.Type())
+		shape, _ := c.ShapeOf(object.Type())
 		return "const " + shape
 	}
-	whole, _ := c.shapeOf(object.Type()) // with any type parameters
+	whole, _ := c.ShapeOf(object.Type()) // with any type parameters
 	if alias, ok := object.Type().(*types.Alias); ok {
-		target, _ := c.shapeOf(alias.Rhs())
+		target, _ := c.ShapeOf(alias.Rhs())
 		return "alias " + whole + " " + target
 	}
-	underlying, _ := c.shapeOf(object.Type().Underlying())
+	underlying, _ := c.ShapeOf(object.Type().Underlying())
 	return "type " + whole + " " + underlying
 }
 
@@ -118,9 +119,9 @@ var untypedKinds = map[constant.Kind]types.BasicKind{
 
 // describeConstant stores the value of a constant, not its expression: like a variable, it does not follow
 // later changes to what it was computed from.
-func (c *checkedProgram) describeConstant(d *decl, object *types.Const) {
-	d.kind, d.value, d.text, d.untyped = constKind, object.Val(), object.Val().ExactString(), object.Type()
+func describeConstant(c *program.Checked, d *program.Decl, object *types.Const) {
+	d.Kind, d.Value, d.Text, d.Untyped = program.Const, object.Val(), object.Val().ExactString(), object.Type()
 	if basic, ok := object.Type().(*types.Basic); !ok || basic.Info()&types.IsUntyped == 0 {
-		d.typ, d.untyped = c.typeSource(object.Type()), types.Typ[untypedKinds[d.value.Kind()]]
+		d.Type, d.Untyped = c.TypeSource(object.Type()), types.Typ[untypedKinds[d.Value.Kind()]]
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+
+	"github.com/coinbet/coinbet/internal/kernel/cell/program"
 )
 
 // Go refuses an err that is never used, but a cell may leave a variable for the next one. So that no
@@ -15,8 +17,6 @@ import (
 //	x, err := f()       x, err := f(); assignedǃ(1, err)
 //	if err != nil {…}   if readǃ(0, err) != nil {…}
 //	defer w.Flush()     defer deferredǃ(2, w.Flush)()
-
-var errorType = types.Universe.Lookup("error").Type()
 
 // An errorSite is a statement that receives an error.
 type errorSite struct {
@@ -37,15 +37,17 @@ type assignedError struct {
 }
 
 type errorWatcher struct {
-	*checkedProgram
+	*program.Checked
+	insertions map[ast.Node]insertion
 	statements []ast.Stmt
 	sites      []errorSite
 	variables  map[types.Object]int
 }
 
-// watchErrors plans the insertions for a cell's statements, and returns the sites that they number.
-func (c *checkedProgram) watchErrors(statements []ast.Stmt) []errorSite {
-	w := &errorWatcher{checkedProgram: c, statements: statements, variables: map[types.Object]int{}}
+// watchErrors plans the insertions for a cell's statements.
+func watchErrors(c *program.Checked, statements []ast.Stmt) *errorWatcher {
+	w := &errorWatcher{Checked: c, statements: statements, variables: map[types.Object]int{}}
+	w.insertions, c.Around = map[ast.Node]insertion{}, w.around
 	for i, statement := range statements {
 		if _, bare := statement.(*ast.ExprStmt); bare && i == len(statements)-1 {
 			break // its error fails the cell
@@ -57,7 +59,7 @@ func (c *checkedProgram) watchErrors(statements []ast.Stmt) []errorSite {
 		})
 	}
 	w.watchReads()
-	return w.sites
+	return w
 }
 
 func (w *errorWatcher) watch(node, parent ast.Node) {
@@ -89,7 +91,7 @@ func (w *errorWatcher) watch(node, parent ast.Node) {
 }
 
 func (w *errorWatcher) newSite(node ast.Node, site errorSite) int {
-	site.at = w.fset.Position(node.Pos())
+	site.at = w.Fset.Position(node.Pos())
 	w.sites = append(w.sites, site)
 	return len(w.sites) - 1
 }
@@ -105,19 +107,19 @@ func (w *errorWatcher) wrap(expr ast.Expr, format string, number int) {
 func (w *errorWatcher) errorsOf(expr ast.Expr) (results []int) {
 	switch expr := ast.Unparen(expr).(type) {
 	case *ast.CallExpr:
-		if w.info.Types[expr.Fun].IsType() || w.makesNewError(expr) {
+		if w.Info.Types[expr.Fun].IsType() || w.makesNewError(expr) {
 			return nil
 		}
 	case *ast.UnaryExpr:
 	default:
 		return nil
 	}
-	tuple, several := w.info.TypeOf(expr).(*types.Tuple)
+	tuple, several := w.Info.TypeOf(expr).(*types.Tuple)
 	if !several {
-		tuple = types.NewTuple(types.NewVar(token.NoPos, nil, "", w.info.TypeOf(expr)))
+		tuple = types.NewTuple(types.NewVar(token.NoPos, nil, "", w.Info.TypeOf(expr)))
 	}
 	for i := range tuple.Len() {
-		if types.Identical(tuple.At(i).Type(), errorType) {
+		if types.Identical(tuple.At(i).Type(), program.ErrorType) {
 			results = append(results, i)
 		}
 	}
@@ -126,25 +128,16 @@ func (w *errorWatcher) errorsOf(expr ast.Expr) (results []int) {
 
 // makesNewError reports whether a call only builds an error, as errors.New does, and passes none on.
 func (w *errorWatcher) makesNewError(call *ast.CallExpr) bool {
-	f, ok := w.info.Uses[calleeName(call)].(*types.Func)
+	f, ok := w.Info.Uses[program.CalleeName(call)].(*types.Func)
 	return ok && (f.FullName() == "errors.New" || f.FullName() == "fmt.Errorf") &&
-		!slices.ContainsFunc(call.Args, func(e ast.Expr) bool { return types.Identical(w.info.TypeOf(e), errorType) })
-}
-
-// calleeName returns f for the calls f(…) and x.f(…), and nil for any other.
-func calleeName(call *ast.CallExpr) *ast.Ident {
-	if selector, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok {
-		return selector.Sel
-	}
-	name, _ := ast.Unparen(call.Fun).(*ast.Ident)
-	return name
+		!slices.ContainsFunc(call.Args, func(e ast.Expr) bool { return types.Identical(w.Info.TypeOf(e), program.ErrorType) })
 }
 
 // watchLaterCall watches the call of a defer or go statement. It leaves out a generic function,
 // which is no value, and a literal, whose recover works only if defer calls it directly.
 func (w *errorWatcher) watchLaterCall(call *ast.CallExpr) {
-	name := calleeName(call)
-	if _, generic := w.info.Instances[name]; name == nil || generic {
+	name := program.CalleeName(call)
+	if _, generic := w.Info.Instances[name]; name == nil || generic {
 		return
 	}
 	if results := w.errorsOf(call); results != nil {
@@ -177,13 +170,13 @@ func (w *errorWatcher) watchAssignment(statement, parent ast.Node, targets, valu
 // variableOf numbers the place to which an error is assigned, if it is to be watched. A field or an
 // element is watched only if the rest of the cell never mentions the variable that holds it.
 func (w *errorWatcher) variableOf(target ast.Expr, statement ast.Node) (number int, watched bool) {
-	root := rootOf(target)
-	object := w.info.ObjectOf(root)
-	if object == nil || root.Name == "_" || !types.Identical(w.info.TypeOf(target), errorType) {
+	root := program.RootOf(target)
+	object := w.Info.ObjectOf(root)
+	if object == nil || root.Name == "_" || !types.Identical(w.Info.TypeOf(target), program.ErrorType) {
 		return 0, false
 	}
 	if root != target {
-		for use, used := range w.info.Uses {
+		for use, used := range w.Info.Uses {
 			if used == object && statement.End() <= use.Pos() && use.Pos() < w.statements[len(w.statements)-1].End() {
 				return 0, false
 			}
@@ -194,23 +187,6 @@ func (w *errorWatcher) variableOf(target ast.Expr, statement ast.Node) (number i
 		w.variables[object] = len(w.variables)
 	}
 	return w.variables[object], true
-}
-
-// rootOf returns x for x, x.f, x[i], *x and their combinations, and nil for any other expression.
-func rootOf(expr ast.Expr) *ast.Ident {
-	switch expr := ast.Unparen(expr).(type) {
-	case *ast.Ident:
-		return expr
-	case *ast.SelectorExpr:
-		return rootOf(expr.X)
-	case *ast.IndexExpr:
-		return rootOf(expr.X)
-	case *ast.SliceExpr:
-		return rootOf(expr.X)
-	case *ast.StarExpr:
-		return rootOf(expr.X)
-	}
-	return nil
 }
 
 func hasEffects(expr ast.Expr) bool {
@@ -228,7 +204,7 @@ func (w *errorWatcher) watchReads() {
 	for _, statement := range w.statements {
 		ast.PreorderStack(statement, nil, func(node ast.Node, stack []ast.Node) bool {
 			if name, ok := node.(*ast.Ident); ok {
-				if variable, watched := w.variables[w.info.Uses[name]]; watched && isValue(name, stack) {
+				if variable, watched := w.variables[w.Info.Uses[name]]; watched && program.IsValue(name, stack) {
 					w.wrap(name, readName+"(%d, ", variable)
 				}
 			}
@@ -237,57 +213,39 @@ func (w *errorWatcher) watchReads() {
 	}
 }
 
-// isValue reports whether an expression, under the nodes of stack, is read: not assigned to, and not under &.
-func isValue(expr ast.Expr, stack []ast.Node) bool {
-	if len(stack) == 0 {
-		return true
-	}
-	switch parent := stack[len(stack)-1].(type) {
-	case *ast.ParenExpr:
-		return isValue(parent, stack[:len(stack)-1])
-	case *ast.AssignStmt:
-		return !slices.Contains(parent.Lhs, expr)
-	case *ast.RangeStmt:
-		return parent.Key != expr && parent.Value != expr
-	case *ast.UnaryExpr:
-		return parent.Op != token.AND
-	}
-	return true
-}
-
 // reportAssigned returns the calls that report a node's assigned errors, each followed by separator.
-func (c *checkedProgram) reportAssigned(node ast.Node, separator string) (calls source) {
-	for _, a := range c.insertions[node].assigned {
+func (w *errorWatcher) reportAssigned(node ast.Node, separator string) (calls program.Source) {
+	for _, a := range w.insertions[node].assigned {
 		opening := fmt.Sprintf("%s(%d, ", assignedName, a.site)
-		calls = slices.Concat(calls, plain(opening), c.extractNode(a.target), plain(")"+separator))
+		calls = slices.Concat(calls, program.Plain(opening), w.ExtractNode(a.target), program.Plain(")"+separator))
 	}
 	return calls
 }
 
 // around returns the code to put before and after a node.
-func (c *checkedProgram) around(node ast.Node) (before, after source) {
-	in, found := c.insertions[node]
+func (w *errorWatcher) around(node ast.Node) (before, after program.Source) {
+	in, found := w.insertions[node]
 	if !found {
 		return nil, nil
 	}
 	if _, isStatement := node.(ast.Stmt); isStatement {
-		return nil, slices.Concat(plain(";"), c.reportAssigned(node, ";"))
+		return nil, slices.Concat(program.Plain(";"), w.reportAssigned(node, ";"))
 	}
 	if in.assigned != nil { // the condition of an if; the comparison suits every boolean type
-		return slices.Concat(c.reportAssigned(node, " == true && "), plain("(")), plain(")")
+		return slices.Concat(w.reportAssigned(node, " == true && "), program.Plain("(")), program.Plain(")")
 	}
-	return plain(in.before), plain(in.after)
+	return program.Plain(in.before), program.Plain(in.after)
 }
 
 // unreadInFunctions returns where the cell's functions and closures declare an error that they never use.
-func (c *checkedProgram) unreadInFunctions() (places []token.Position) {
-	ast.PreorderStack(c.file, nil, func(node ast.Node, stack []ast.Node) bool {
+func unreadInFunctions(c *program.Checked) (places []token.Position) {
+	ast.PreorderStack(c.Syntax, nil, func(node ast.Node, stack []ast.Node) bool {
 		name, ok := node.(*ast.Ident)
-		if !ok || !slices.Contains(c.unused, name.Pos()) || !types.Identical(c.info.TypeOf(name), errorType) {
+		if !ok || !slices.Contains(c.Unused, name.Pos()) || !types.Identical(c.Info.TypeOf(name), program.ErrorType) {
 			return true
 		}
-		if f, ok := stack[1].(*ast.FuncDecl); ok && f.Name.Name != "_" || innermostFunction(stack[2:]) != nil {
-			places = append(places, c.fset.Position(name.Pos()))
+		if f, ok := stack[1].(*ast.FuncDecl); ok && f.Name.Name != "_" || program.InnermostFunction(stack[2:]) != nil {
+			places = append(places, c.Fset.Position(name.Pos()))
 		}
 		return true
 	})

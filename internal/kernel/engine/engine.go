@@ -4,7 +4,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"runtime"
 	"strings"
 	"sync"
@@ -77,10 +76,8 @@ func (e *Engine) Flush() {
 func (e *Engine) Execute(ctx context.Context, label, code string) (mime.Bundle, *cell.Error) {
 	// The host outlasts the cell, so that work left behind by an interrupt still sees it.
 	host.Set(host.Host{Interrupt: ctx, NewBar: e.newBar})
-	value, err := e.Run(ctx, label, code)
-	e.Flush()
-	failure, _ := errors.AsType[*cell.Error](err)
-	return value, failure
+	defer e.Flush()
+	return e.Run(ctx, label, code)
 }
 
 // Close gives back what Start took.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"unicode/utf8"
 
-	"github.com/coinbet/coinbet/internal/kernel/cell"
+	"github.com/coinbet/coinbet/internal/kernel/cell/assist"
 	"github.com/coinbet/coinbet/internal/kernel/mime"
 )
 
@@ -37,12 +37,12 @@ func (k *kernel) answerShell(r *request) object {
 		return k.complete(code, byteOffset(code, r.content.Cursor))
 	case "inspect_request":
 		data := mime.Bundle{}
-		if text := k.engine.Inspect(code, byteOffset(code, r.content.Cursor)); text != "" {
+		if text := assist.Inspect(k.engine.Session, code, byteOffset(code, r.content.Cursor)); text != "" {
 			data[mime.Plain] = text
 		}
 		return object{"found": len(data) > 0, "data": data, "metadata": object{}}
 	case "is_complete_request":
-		reply := object{"status": cell.Readiness(code)}
+		reply := object{"status": assist.Readiness(k.engine.Session, code)}
 		if reply["status"] == "incomplete" {
 			reply["indent"] = "\t"
 		}
@@ -59,7 +59,7 @@ func (k *kernel) answerShell(r *request) object {
 }
 
 func (k *kernel) complete(code string, cursor int) object {
-	offset, words := k.engine.Complete(code, cursor)
+	offset, words := assist.Complete(k.engine.Session, code, cursor)
 	start, end := utf8.RuneCountInString(code[:offset]), utf8.RuneCountInString(code[:cursor])
 	matches, kinds := []string{}, []object{}
 	for _, word := range words {

@@ -2,14 +2,16 @@
 // the bindings so that their generator builds even when they are stale.
 package catalog
 
+import (
+	"slices"
+	"strings"
+)
+
 // Module is this module's path. Every package under its pkg folder is bound.
 const Module = "github.com/coinbet/coinbet"
 
 // Display is the package that cells know as "display".
 const Display = Module + "/internal/kernel/display"
-
-// ReleasedDisplay is where Display once was. Notebooks may still import it by that path.
-const ReleasedDisplay = Module + "/internal/display"
 
 // Gophernotes stands in for Display in cells that were written for gophernotes.
 const Gophernotes = Display + "/gophernotes"
@@ -40,4 +42,10 @@ var Libraries = []string{
 	"gonum.org/v1/plot/plotutil",
 	"gonum.org/v1/plot/vg",
 	"gonum.org/v1/plot/vg/draw",
+}
+
+// Has reports whether a package is bound.
+func Has(path string) bool {
+	ours := strings.HasPrefix(path, Module+"/pkg/") && !strings.Contains(path, "/internal/")
+	return ours || slices.Contains(slices.Concat(Standard, Libraries, []string{Display, Gophernotes}), path)
 }

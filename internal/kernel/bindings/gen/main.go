@@ -97,8 +97,7 @@ func load(mode packages.LoadMode, patterns []string) ([]*packages.Package, error
 		err = errors.New("the packages to bind do not compile")
 	}
 	return slices.DeleteFunc(pkgs, func(pkg *packages.Package) bool {
-		private := strings.Contains(pkg.PkgPath, "/internal/") && !strings.HasPrefix(pkg.PkgPath, catalog.Display)
-		return pkg.Name == "main" || len(pkg.GoFiles) == 0 || private
+		return pkg.Name == "main" || len(pkg.GoFiles) == 0 || !catalog.Has(pkg.PkgPath)
 	}), err
 }
 

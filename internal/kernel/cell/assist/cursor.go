@@ -1,22 +1,25 @@
-package cell
+package assist
 
 import (
 	"go/ast"
+	"go/scanner"
 	"go/token"
 	"go/types"
-	"maps"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/coinbet/coinbet/internal/kernel/cell"
+	"github.com/coinbet/coinbet/internal/kernel/cell/program"
 )
 
 // cursorName stands for the word under the cursor while a cell is checked.
-const cursorName = "cursor" + mark
+const cursorName = "cursor" + program.Mark
 
 // A cursorScope knows what can be named at the cursor. It is the cell up to there, with its open
 // brackets closed, after a type check that may have found errors.
 type cursorScope struct {
-	*checkedProgram
+	*program.Checked
 	around []ast.Node // the nodes that hold the word, innermost first
 }
 
@@ -28,25 +31,28 @@ func wordAt(code string, offset int) (start, end int) {
 	return start, len(code) - len(strings.TrimLeftFunc(code[offset:], isWordCharacter))
 }
 
-// unclosed returns the brackets that are open at the end of some code, outermost first.
-func unclosed(lexemes []lexeme) (open []lexeme) {
-	for _, l := range lexemes {
-		if l.nesting() > 0 {
-			open = append(open, l)
-		} else if l.nesting() < 0 && len(open) > 0 {
-			open = open[:len(open)-1]
+// unclosed returns the offsets of the brackets that are open at the end of some code, outermost first.
+func unclosed(code string) (open []int) {
+	var s scanner.Scanner
+	file := token.NewFileSet().AddFile("", -1, len(code))
+	s.Init(file, []byte(code), nil, 0)
+	for pos, tok, _ := s.Scan(); tok != token.EOF; pos, tok, _ = s.Scan() {
+		switch tok {
+		case token.LPAREN, token.LBRACK, token.LBRACE:
+			open = append(open, file.Offset(pos))
+		case token.RPAREN, token.RBRACK, token.RBRACE:
+			open = open[:max(0, len(open)-1)]
 		}
 	}
 	return open
 }
 
-var closers = map[token.Token]string{token.LPAREN: ")", token.LBRACK: "]", token.LBRACE: "}"}
+var closers = map[byte]string{'(': ")", '[': "]", '{': "}"}
 
-// cursorScope checks the code before a word. It returns nil if the word is in a
+// scopeAfter checks the code before a word. It returns nil if the word is in a
 // comment or a string, or the code makes no sense.
-func (s *Session) cursorScope(before string) *cursorScope {
-	lexemes, _ := scan(before + cursorName)
-	open := unclosed(lexemes)
+func scopeAfter(s *cell.Session, before string) *cursorScope {
+	open := unclosed(before)
 	// The word may be in the head of an if or a for, which then needs a block.
 	for blockAt := len(open) + 1; blockAt >= 0; blockAt-- {
 		code := before + cursorName
@@ -55,44 +61,23 @@ func (s *Session) cursorScope(before string) *cursorScope {
 				code += "{}"
 			}
 			if depth > 0 {
-				code += closers[open[depth-1].token]
+				code += closers[before[open[depth-1]]]
 			}
 		}
-		if cell, err := parse("probe", code); err == nil {
-			return s.check(cell)
+		if checked, err := s.Check(code); err == nil {
+			return scopeIn(checked)
 		}
 	}
 	// An earlier line is unfinished too: try without the first.
 	if _, rest, found := strings.Cut(before, "\n"); found {
-		return s.cursorScope(rest)
+		return scopeAfter(s, rest)
 	}
 	return nil
 }
 
-func (s *Session) check(cell *parsed) *cursorScope {
-	c := &compilation{namespace: s.names.clone(), cell: cell, importer: s.importer()}
-	_ = c.addImports() // the rest may not need the one that failed
-	p := newProgram(c.namespace)
-	for _, group := range cell.decls {
-		for _, name := range declaredNames(group) {
-			c.unbind(name.Name)
-		}
-		p.writef("%s\n", cell.withPosition(group.Pos(), group.End()))
-	}
-	for _, f := range cell.funcs {
-		if f.Recv == nil {
-			c.unbind(f.Name.Name)
-		}
-		p.writef("%s\n", cell.withPosition(f.Pos(), f.End()))
-	}
-	c.writeStatements(p)
-	p.includeNamed(slices.Collect(maps.Keys(c.names)))
-	checked, err := c.check(p)
-	if err != nil {
-		return nil
-	}
-	var found *cursorScope
-	ast.PreorderStack(checked.file, nil, func(node ast.Node, stack []ast.Node) bool {
+// scopeIn finds the word in a checked cell.
+func scopeIn(checked *program.Checked) (found *cursorScope) {
+	ast.PreorderStack(checked.Syntax, nil, func(node ast.Node, stack []ast.Node) bool {
 		if word, ok := node.(*ast.Ident); ok && word.Name == cursorName {
 			found = &cursorScope{checked, append(slices.Clone(stack), word)}
 			slices.Reverse(found.around)
@@ -117,7 +102,7 @@ func (p *cursorScope) candidates() (found []candidate) {
 			return p.membersOf(parent.X)
 		}
 	case *ast.CompositeLit:
-		members := p.membersOfType(p.info.TypeOf(parent))
+		members := p.membersOfType(p.Info.TypeOf(parent))
 		found = slices.DeleteFunc(members, func(c candidate) bool { return kindOf(c) != "property" })
 	}
 	for _, node := range p.around {
@@ -127,15 +112,15 @@ func (p *cursorScope) candidates() (found []candidate) {
 		case *ast.FuncLit:
 			node = f.Type
 		}
-		found = append(found, inScope(p.info.Scopes[node])...)
+		found = append(found, inScope(p.Info.Scopes[node])...)
 	}
-	return slices.Concat(found, inScope(p.pkg.Scope()), inScope(types.Universe))
+	return slices.Concat(found, inScope(p.Pkg.Scope()), inScope(types.Universe))
 }
 
 func inScope(scope *types.Scope) (found []candidate) {
 	if scope != nil {
 		for _, name := range scope.Names() {
-			if !strings.Contains(name, mark) {
+			if !strings.Contains(name, program.Mark) {
 				found = append(found, candidate{Object: scope.Lookup(name)})
 			}
 		}
@@ -145,13 +130,13 @@ func inScope(scope *types.Scope) (found []candidate) {
 
 func (p *cursorScope) membersOf(operand ast.Expr) []candidate {
 	if name, ok := operand.(*ast.Ident); ok {
-		if imported, ok := p.info.Uses[name].(*types.PkgName); ok {
+		if imported, ok := p.Info.Uses[name].(*types.PkgName); ok {
 			return slices.DeleteFunc(inScope(imported.Imported().Scope()), func(c candidate) bool {
 				return !c.Exported() || !token.IsIdentifier(c.Name())
 			})
 		}
 	}
-	return p.membersOfType(p.info.TypeOf(operand))
+	return p.membersOfType(p.Info.TypeOf(operand))
 }
 
 // membersOfType returns a type's fields and methods, then those of its embedded fields.
@@ -184,7 +169,7 @@ func (p *cursorScope) membersOfType(root types.Type) (found []candidate) {
 			}
 		}
 	}
-	return slices.DeleteFunc(found, func(c candidate) bool { return !c.Exported() && c.Pkg() != p.pkg })
+	return slices.DeleteFunc(found, func(c candidate) bool { return !c.Exported() && c.Pkg() != p.Pkg })
 }
 
 // kindOf returns the word that JupyterLab shows beside a completion.

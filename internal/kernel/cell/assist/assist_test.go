@@ -1,10 +1,11 @@
-package cell_test
+package assist_test
 
 import (
 	"strings"
 	"testing"
 
 	"github.com/coinbet/coinbet/internal/kernel/cell"
+	"github.com/coinbet/coinbet/internal/kernel/cell/assist"
 )
 
 func preparedSession(t *testing.T) *cell.Session {
@@ -27,8 +28,8 @@ var result coinbet.Result`)
 }
 
 // atCursor takes the cursor, written ‸, out of some code.
-func atCursor(marked string) (string, int) {
-	return strings.Replace(marked, "‸", "", 1), strings.Index(marked, "‸")
+func atCursor(session *cell.Session, marked string) (*cell.Session, string, int) {
+	return session, strings.Replace(marked, "‸", "", 1), strings.Index(marked, "‸")
 }
 
 func TestComplete(t *testing.T) {
@@ -55,7 +56,7 @@ func TestComplete(t *testing.T) {
 		"s := \"box‸":                           "",
 		"missing.‸":                             "",
 	} {
-		_, words := session.Complete(atCursor(marked))
+		_, words := assist.Complete(atCursor(session, marked))
 		var got []string
 		for _, word := range words {
 			got = append(got, word.Text)
@@ -82,11 +83,11 @@ func TestInspect(t *testing.T) {
 		"boxes‸":                      "var boxes []box",
 		"import \"sort\"\nsort.Ints‸": "Ints sorts",
 	} {
-		if got := session.Inspect(atCursor(marked)); !strings.Contains(got, want) {
+		if got := assist.Inspect(atCursor(session, marked)); !strings.Contains(got, want) {
 			t.Errorf("%q: got %q, want %q", marked, got, want)
 		}
 	}
-	if got := session.Inspect(atCursor("missing‸")); got != "" {
+	if got := assist.Inspect(atCursor(session, "missing‸")); got != "" {
 		t.Errorf("got %q for an unknown name", got)
 	}
 }
@@ -101,8 +102,8 @@ func FuzzAssist(f *testing.F) {
 	}
 	session := cell.NewSession(func(string) {})
 	f.Fuzz(func(_ *testing.T, code string) {
-		session.Complete(code, len(code))
-		session.Inspect(code, len(code))
-		cell.Readiness(code)
+		assist.Complete(session, code, len(code))
+		assist.Inspect(session, code, len(code))
+		assist.Readiness(session, code)
 	})
 }
