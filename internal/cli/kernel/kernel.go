@@ -43,6 +43,7 @@ func serveCommand() *cobra.Command {
 
 func installCommand() *cobra.Command {
 	var prefix string
+	var force bool
 	cmd := &cobra.Command{
 		Use:   "install",
 		Short: "Register the kernel, named coinbet, for this user",
@@ -53,7 +54,7 @@ the registration: install again after you change it.`,
 		Example: "  coinbet kernel install\n  coinbet kernel install --prefix \"$CONDA_PREFIX\"",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			folder, err := install(prefix)
+			folder, err := install(prefix, force)
 			if err == nil {
 				fmt.Fprintf(cmd.OutOrStdout(), "Registered the kernel %s in %s\n", engine.KernelName, folder)
 			}
@@ -62,16 +63,17 @@ the registration: install again after you change it.`,
 	}
 	cmd.Flags().StringVar(&prefix, "prefix", "",
 		"register it for all users of the Python environment in this `folder`")
+	cmd.Flags().BoolVar(&force, "force", false, "replace a registration of this name that starts another command")
 	return cmd
 }
 
-func install(prefix string) (folder string, err error) {
+func install(prefix string, force bool) (folder string, err error) {
 	data := filepath.Join(prefix, "share", "jupyter")
 	if prefix == "" {
 		data, err = jupyter.DataFolder()
 	}
 	if err == nil {
-		folder, err = jupyter.Install(data)
+		folder, err = jupyter.Install(data, force)
 	}
 	if err != nil {
 		return "", fmt.Errorf("cannot register the kernel: %w", err)

@@ -136,3 +136,21 @@ func BenchmarkLatency(b *testing.B) {
 		}
 	}
 }
+
+func TestInstallKeepsWhatTheUserWrote(t *testing.T) {
+	u := withKernel(t)
+	spec := filepath.Join("JUPYTER_DATA_DIR", "kernels", "coinbet", "kernel.json")
+	u.write(spec, strings.Replace(u.read(spec), "{", `{"env": {"GOMAXPROCS": "3"},`, 1))
+	if u.run(self(t), "kernel", "install"); !strings.Contains(u.read(spec), "GOMAXPROCS") {
+		t.Errorf("the user's environment was lost: %s", u.read(spec))
+	}
+	const wrapped = `{"argv": ["nice", "coinbet", "kernel", "serve", "{connection_file}"]}`
+	u.write(spec, wrapped)
+	printed, err := u.command(self(t), "kernel", "install").CombinedOutput()
+	if err == nil || !strings.Contains(string(printed), "--force") || u.read(spec) != wrapped {
+		t.Errorf("got %v: %s", err, printed)
+	}
+	if u.run(self(t), "kernel", "install", "--force"); u.read(spec) == wrapped {
+		t.Error("--force replaced nothing")
+	}
+}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/coinbet/coinbet/internal/cli/run"
+	"github.com/coinbet/coinbet/internal/notice"
 )
 
 // Lab returns coinbet lab.
@@ -37,7 +38,8 @@ Its defaults stay: it listens on this machine only, and asks for a token.`,
 				return errors.New("JupyterLab is not on the PATH; install it with\n\n" +
 					"    python3 -m pip install jupyterlab\n\nor use coinbet run NOTEBOOK, which needs no Jupyter")
 			}
-			if _, err := install(""); err != nil {
+			// A registration that the user has written is used as it is.
+			if _, err := install("", false); err != nil && notice.Of(err).Code != "replaces-document" {
 				return err
 			}
 			lab := exec.Command(program, args...)

@@ -148,3 +148,49 @@ func TestInterruptedRunKeepsItsOutputs(t *testing.T) {
 		t.Errorf("got %v and the outputs %s", err, u.outputs())
 	}
 }
+
+func TestRunReplacesOnlyItsOwnNotebooks(t *testing.T) {
+	u := newUser(t)
+	u.writeNotebook("1")
+	u.write("other.ipynb", u.read("study.ipynb"))
+	u.run(self(t), "run", "study.ipynb", "--out", "earlier.ipynb")
+	u.write("edited.ipynb", strings.Replace(u.read("earlier.ipynb"), `"1"`, `"2"`, 1))
+	u.write("runs.db", "SQLite format 3\x00 and its pages")
+	for _, name := range []string{"paper.tex", "losses.csv", "weights.csv"} {
+		u.write(name, "0.5\n")
+	}
+	u.writeNotebook("// parameters\nfile := ``", "println(`a cell ran`, \"./losses.csv\", `new.db`)")
+	run := func(out string, more ...string) (string, error) {
+		arguments := append([]string{"run", "study.ipynb", "-p", "file=weights.csv", "--out", out}, more...)
+		printed, err := u.command(self(t), arguments...).CombinedOutput()
+		return string(printed), err
+	}
+	for _, out := range []string{"runs.db", "losses.csv", "weights.csv", "new.db"} {
+		if printed, err := run(out, "--force"); err == nil || strings.Contains(printed, "a cell ran") {
+			t.Errorf("%s: got %v: %s", out, err, printed)
+		}
+	}
+	for _, out := range []string{"paper.tex", "other.ipynb", "edited.ipynb"} {
+		before := u.read(out)
+		if printed, err := run(out); err == nil || !strings.Contains(printed, "--force") || u.read(out) != before {
+			t.Errorf("%s: got %v: %s", out, err, printed)
+		}
+		if printed, err := run(out, "--force"); err != nil || !strings.Contains(u.read(out), "a cell ran") {
+			t.Errorf("%s with --force: got %v: %s", out, err, printed)
+		}
+	}
+	for _, out := range []string{"earlier.ipynb", "study.ipynb"} {
+		if printed, err := run(out); err != nil {
+			t.Errorf("%s: got %v: %s", out, err, printed)
+		}
+	}
+}
+
+func TestRunKeepsAnArchiveThatItsCellsMade(t *testing.T) {
+	u := newUser(t)
+	u.writeNotebook("import `os`\nos.WriteFile(`late`+`.db`, []byte(\"SQLite format 3\\x00\"), 0o600)")
+	printed, err := u.command(self(t), "run", "study.ipynb", "--out", "late.db", "--force").CombinedOutput()
+	if err == nil || u.read("late.db") != "SQLite format 3\x00" {
+		t.Errorf("got %v: %s", err, printed)
+	}
+}

@@ -4,14 +4,11 @@ package run
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/shell"
-	"github.com/coinbet/coinbet/internal/format/atomicfile"
 	"github.com/coinbet/coinbet/internal/kernel/engine"
 	"github.com/coinbet/coinbet/internal/kernel/notebook"
 )
@@ -28,6 +25,7 @@ func HideDatabaseFlag(cmd *cobra.Command) {
 
 type options struct {
 	out         string
+	force       bool
 	allowErrors bool
 	parameters  []string
 }
@@ -57,6 +55,7 @@ that is added after it. The value of a string is its text; any other is a Go exp
 		},
 	}
 	cmd.Flags().StringVar(&o.out, "out", "", "write the executed notebook to this `file`")
+	cmd.Flags().BoolVar(&o.force, "force", false, "let --out replace a document that coinbet run did not write")
 	cmd.Flags().BoolVar(&o.allowErrors, "allow-errors", false, "go on after a cell fails")
 	cmd.Flags().StringArrayVarP(&o.parameters, "parameter", "p", nil, "set `NAME=VALUE` after the parameters cell")
 	HideDatabaseFlag(cmd)
@@ -68,18 +67,17 @@ func runFile(cmd *cobra.Command, path string, o options) error {
 	if err != nil {
 		return err
 	}
-	if language := book.Language(); language != "" && language != engine.Language {
+	language := strings.ToLower(book.Setting("kernelspec", "language"))
+	if language != "" && language != engine.Language {
 		return fmt.Errorf("%s is a %s notebook, and coinbet runs Go", path, language)
 	}
 	injection, err := inject(book, o.parameters)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	out := o.out
-	if out != "" {
-		if out, err = destination(out); err != nil {
-			return err
-		}
+	out, err := destination(book, o)
+	if err != nil {
+		return err
 	}
 	ctx, stop := shell.UntilSignal(cmd)
 	defer stop()
@@ -87,31 +85,8 @@ func runFile(cmd *cobra.Command, path string, o options) error {
 	if err = r.run(ctx, book); err != nil {
 		err = fmt.Errorf("%s: %w", path, err)
 	}
-	if out == "" {
+	if o.out == "" {
 		return err
 	}
 	return errors.Join(err, write(book, out))
-}
-
-// destination checks a path before the cells run, and fixes it in case they change the folder.
-func destination(path string) (string, error) {
-	if _, err := os.Stat(filepath.Dir(path)); err != nil {
-		return "", fmt.Errorf("--out needs a folder that exists: %w", err)
-	}
-	return filepath.Abs(path)
-}
-
-func write(book *notebook.Notebook, path string) error {
-	book.SetMetadata("kernelspec", map[string]string{
-		"name": engine.KernelName, "display_name": engine.DisplayName, "language": engine.Language,
-	})
-	book.SetMetadata("language_info", engine.LanguageInfo())
-	data, err := book.Encode()
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(path, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
 }

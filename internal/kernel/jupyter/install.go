@@ -12,8 +12,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/coinbet/coinbet/internal/format/atomicfile"
+	"github.com/coinbet/coinbet/internal/format/overwrite"
 	"github.com/coinbet/coinbet/internal/kernel/engine"
 )
 
@@ -36,10 +38,20 @@ func DataFolder() (string, error) {
 	return filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share")), "jupyter"), nil
 }
 
-// Install registers the running program as a kernel under a data folder, and returns the kernel's folder.
-func Install(dataFolder string) (string, error) {
+// Install registers the running program as a kernel under a data folder, and returns the kernel's folder. What the
+// user has added to an earlier registration stays. One that starts another command is replaced only with force.
+func Install(dataFolder string, force bool) (string, error) {
 	folder, err := filepath.Abs(filepath.Join(dataFolder, "kernels", engine.KernelName))
 	if err != nil {
+		return "", err
+	}
+	path, arguments := filepath.Join(folder, "kernel.json"), []string{"kernel", "serve", "{connection_file}"}
+	spec := object{"display_name": engine.DisplayName, "language": engine.Language}
+	var earlier struct{ Argv []string }
+	text, _ := os.ReadFile(path) // there is none at first
+	ours := json.Unmarshal(text, &earlier) == nil && len(earlier.Argv) > 0 &&
+		slices.Equal(earlier.Argv[1:], arguments) && json.Unmarshal(text, &spec) == nil
+	if err := (overwrite.Target{Path: path, Ours: func(string) bool { return ours }, Force: force}).Check(); err != nil {
 		return "", err
 	}
 	if err := os.MkdirAll(folder, 0o755); err != nil {
@@ -49,14 +61,12 @@ func Install(dataFolder string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return folder, atomicfile.Write(filepath.Join(folder, "kernel.json"), func(w io.Writer) error {
+	spec["argv"] = append([]string{program}, arguments...)
+	spec["interrupt_mode"] = "message" // Windows has no signal for it
+	return folder, atomicfile.Write(path, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", " ")
-		return encoder.Encode(object{
-			"argv":         []string{program, "kernel", "serve", "{connection_file}"},
-			"display_name": engine.DisplayName, "language": engine.Language,
-			"interrupt_mode": "message", // Windows has no signal for it
-		})
+		return encoder.Encode(spec)
 	})
 }
 

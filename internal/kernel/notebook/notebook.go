@@ -67,11 +67,11 @@ func Read(path string) (*Notebook, error) {
 	return &n, nil
 }
 
-// Language returns the language of the notebook's kernel, or "" if it names none.
-func (n *Notebook) Language() string {
-	var kernel struct{ Language string }
-	_ = json.Unmarshal(n.Metadata["kernelspec"], &kernel) // it is optional
-	return strings.ToLower(kernel.Language)
+// Setting returns a text from one entry of the notebook's metadata, or "" if it has none.
+func (n *Notebook) Setting(key, name string) string {
+	var entry map[string]string
+	_ = json.Unmarshal(n.Metadata[key], &entry) // it is optional
+	return entry[name]
 }
 
 // SetMetadata replaces one entry of the notebook's metadata.
