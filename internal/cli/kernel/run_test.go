@@ -154,7 +154,7 @@ func TestRunReplacesOnlyItsOwnNotebooks(t *testing.T) {
 	u.writeNotebook("1")
 	u.write("other.ipynb", u.read("study.ipynb"))
 	u.run(self(t), "run", "study.ipynb", "--out", "earlier.ipynb")
-	u.write("edited.ipynb", strings.Replace(u.read("earlier.ipynb"), `"1"`, `"2"`, 1))
+	u.write("edited.ipynb", strings.ReplaceAll(u.read("earlier.ipynb"), `"1"`, `"2"`))
 	u.write("runs.db", "SQLite format 3\x00 and its pages")
 	for _, name := range []string{"paper.tex", "losses.csv", "weights.csv"} {
 		u.write(name, "0.5\n")

@@ -49,15 +49,16 @@ type cellText struct {
 func NewSession(warn func(message string)) *Session {
 	s := &Session{
 		warn:              warn,
-		names:             &program.Namespace{Decls: map[program.ID]*program.Decl{}, Names: map[string]program.ID{}, Display: catalog.Display},
+		names:             &program.Namespace{Decls: map[program.ID]*program.Decl{}, Names: map[string]program.ID{}},
 		cells:             map[string]cellText{},
 		context:           ixgo.NewContext(ixgo.SupportMultipleInterp | ixgo.EnablePrintAny | ixgo.DisableCustomBuiltin),
 		interrupter:       &interrupter{abandoned: map[uint64]bool{}},
 		goroutineFailures: make(chan ixgo.PanicError),
 	}
+	s.names.Display = catalog.Display
 	s.names.Bind(&program.Decl{Kind: program.Import, Name: "display", Path: catalog.Display})
-	show := reflect.ValueOf(new(gophernotes.Display)).Elem()
-	s.names.Bind(&program.Decl{Kind: program.Var, Name: "Display", Type: program.Plain("func(interface{}) error"), Memory: &show})
+	show, showType := reflect.ValueOf(new(gophernotes.Display)).Elem(), program.Plain("func(interface{}) error")
+	s.names.Bind(&program.Decl{Kind: program.Var, Name: "Display", Type: showType, Memory: &show})
 	s.types = newTypeTable(s.context)
 	s.context.Loader = s.types
 	s.context.RunContext = context.Background() // makes goroutines recover

@@ -186,7 +186,8 @@ func (w stepWriter) declare(at token.Position, names []*ast.Ident, values []ast.
 			temporaries[i] = "_"
 			continue
 		}
-		s.code = slices.Concat(s.code, program.Plain("var "+temporaries[i]+" "), w.checked.TypeSource(object.Type()), program.Plain(";"))
+		typ := w.checked.TypeSource(object.Type())
+		s.code = slices.Concat(s.code, program.Plain("var "+temporaries[i]+" "), typ, program.Plain(";"))
 		if name.Name == "_" {
 			continue
 		}
@@ -194,7 +195,7 @@ func (w stepWriter) declare(at token.Position, names []*ast.Ident, values []ast.
 			s.shadowed[name.Name] = w.c.Names[name.Name]
 			w.checked.Locals[object] = w.variable(object, at)
 		}
-		stores = append(stores, program.Piece{Ref: w.checked.Locals[object]}, program.Piece{Text: " = " + temporaries[i] + ";"})
+		stores = append(stores, program.Source{{Ref: w.checked.Locals[object]}, {Text: " = " + temporaries[i] + ";"}}...)
 	}
 	if right != nil {
 		s.code = slices.Concat(s.code, program.Plain(strings.Join(temporaries, ", ")+" = "), right, program.Plain(";"))

@@ -58,7 +58,8 @@ type codeFinder struct {
 
 // codeIn returns the function values that a statement makes or copies, or nil if there are none.
 func codeIn(c *program.Checked, statement ast.Stmt) *program.Code {
-	f := &codeFinder{Checked: c, code: &program.Code{Uses: map[program.Use]string{}, SharedWrite: SharedWriteIn(c, statement)}}
+	f := &codeFinder{Checked: c, code: &program.Code{Uses: map[program.Use]string{}}}
+	f.code.SharedWrite = SharedWriteIn(c, statement)
 	ast.PreorderStack(statement, nil, func(node ast.Node, stack []ast.Node) bool {
 		inClosure := program.InnermostFunction(stack) != nil
 		switch node := node.(type) {
