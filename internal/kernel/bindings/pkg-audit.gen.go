@@ -15,6 +15,12 @@ func init() {
 		return &ixgo.Package{
 			Name: "audit",
 			Path: "github.com/coinbet/coinbet/pkg/audit",
+			Deps: map[string]string{
+				"context": "context",
+				"github.com/coinbet/coinbet/pkg/coinbet": "coinbet",
+				"github.com/coinbet/coinbet/pkg/mc":      "mc",
+				"github.com/coinbet/coinbet/pkg/store":   "store",
+			},
 			Funcs: map[string]reflect.Value{
 				"Replay": reflect.ValueOf(q.Replay),
 				"Verify": reflect.ValueOf(q.Verify),

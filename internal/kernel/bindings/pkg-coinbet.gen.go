@@ -19,6 +19,12 @@ func init() {
 			AliasTypes: map[string]reflect.Type{
 				"Notice": reflect.TypeFor[q.Notice](),
 			},
+			Deps: map[string]string{
+				"context": "context",
+				"io":      "io",
+				"sync":    "sync",
+				"time":    "time",
+			},
 			Funcs: map[string]reflect.Value{
 				"Bound":       reflect.ValueOf(q.Bound),
 				"Combine":     reflect.ValueOf(q.Combine),

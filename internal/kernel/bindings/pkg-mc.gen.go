@@ -15,6 +15,12 @@ func init() {
 		return &ixgo.Package{
 			Name: "mc",
 			Path: "github.com/coinbet/coinbet/pkg/mc",
+			Deps: map[string]string{
+				"context": "context",
+				"github.com/coinbet/coinbet/pkg/coinbet": "coinbet",
+				"gonum.org/v1/gonum/mat":                       "mat",
+				"math/rand/v2":                                 "rand",
+			},
 			Funcs: map[string]reflect.Value{
 				"BlockMeans":         reflect.ValueOf(q.BlockMeans),
 				"Brier":              reflect.ValueOf(q.Brier),

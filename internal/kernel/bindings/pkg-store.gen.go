@@ -15,6 +15,14 @@ func init() {
 		return &ixgo.Package{
 			Name: "store",
 			Path: "github.com/coinbet/coinbet/pkg/store",
+			Deps: map[string]string{
+				"context":      "context",
+				"database/sql": "sql",
+				"github.com/coinbet/coinbet/pkg/coinbet": "coinbet",
+				"reflect": "reflect",
+				"sync":    "sync",
+				"time":    "time",
+			},
 			Funcs: map[string]reflect.Value{
 				"Open":         reflect.ValueOf(q.Open),
 				"OpenReadOnly": reflect.ValueOf(q.OpenReadOnly),

@@ -15,6 +15,13 @@ func init() {
 		return &ixgo.Package{
 			Name: "sweep",
 			Path: "github.com/coinbet/coinbet/pkg/sweep",
+			Deps: map[string]string{
+				"context": "context",
+				"github.com/coinbet/coinbet/pkg/coinbet": "coinbet",
+				"github.com/coinbet/coinbet/pkg/store":   "store",
+				"io":           "io",
+				"math/rand/v2": "rand",
+			},
 			Funcs: map[string]reflect.Value{
 				"Func":       reflect.ValueOf(q.Func),
 				"Load":       reflect.ValueOf(q.Load),
