@@ -41,7 +41,7 @@ func TestARefusalsAdviceSettlesIt(t *testing.T) {
 		if _, err := sweepFile(t, archive, c.losses, c.top, c.keys); !refused(err, c.code+" scenario."+c.advice) {
 			t.Errorf("%q gave %v, want %s and the advice %s", c.keys, err, c.code, c.advice)
 		}
-		runs := must(archive.List(must(sweepFile(t, archive, c.losses, c.top, c.keys+"\n"+c.advice)).Filter()))
+		runs := must(archive.List(must(sweepFile(t, archive, c.losses, c.top, c.keys+"\nscenario."+c.advice)).Filter()))
 		near(t, "the empirical loss with "+c.advice, runs[0].Empirical, c.empirical, 1e-12)
 		verifyAll(t, archive)
 	}

@@ -67,6 +67,10 @@ func (s *Spec) Decode(r io.Reader, folder string) error {
 	if err := cmp.Or(k.read(top, ""), s.readTuning(tuning)); err != nil {
 		return err
 	}
+	if pasted, ok := scenario["scenario"].(tomlTable); ok { // a message's scenario.kl = 1, put under the heading
+		delete(scenario, "scenario")
+		maps.Copy(scenario, pasted)
+	}
 	if scenario["file"] != nil {
 		err = s.readFile(scenario, folder)
 	} else {
