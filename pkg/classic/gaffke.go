@@ -17,11 +17,11 @@ import (
 // loss of 0 added; the upper end adds a loss of 1. A column that was picked under a prior gets δ times its prior mass.
 //
 // Gaffke conjectured in 2005 that this interval is valid. Its guarantee rests on a preprint by Vlassis and Thomas
-// (arXiv:2607.08415), whose proof this project has not checked.
+// (arXiv:2607.08415), whose statement has a formalisation in Lean. This project has read that statement, but not the proof.
 var Gaffke = coinbet.Method{
 	Name: "gaffke", Version: 1, Guarantee: coinbet.FixedN, Deterministic: true,
 	Source: "Gaffke (2005); proof in a preprint by Vlassis and Thomas",
-	Admit:  admitOneColumn, Compute: proveGaffke,
+	Admit:  admitOneColumn, Compute: proveGaffke, Excludes: excludedByGaffke, SharedMean: true,
 }
 
 var optionPrior = notice.Option{Go: "coinbet.WithPrior", Flag: "prior"}
@@ -43,10 +43,22 @@ func admitOneColumn(c coinbet.Claim) error {
 	return nil
 }
 
-func proveGaffke(ctx context.Context, c coinbet.Claim) (coinbet.Proof, error) {
+func summarize(ctx context.Context, c coinbet.Claim) (*dirichlet.Sample, error) {
 	// With all the posterior's mass on one column, KL is ln(1/its prior mass).
 	surprise := exact.Up(levelOf(c).surprise()+c.KL, 1)
-	sample, err := dirichlet.Summarize(c.N, surprise, scanColumn(ctx, c.Losses, slices.IndexFunc(c.Weights(), hasMass)))
+	return dirichlet.Summarize(c.N, surprise, scanColumn(ctx, c.Losses, slices.IndexFunc(c.Weights(), hasMass)))
+}
+
+func excludedByGaffke(ctx context.Context, c coinbet.Claim, side coinbet.Side, value float64) (bool, error) {
+	sample, err := summarize(ctx, c)
+	if side == coinbet.Lower {
+		return err == nil && sample.Excludes(dirichlet.Lower, value), err
+	}
+	return err == nil && sample.Excludes(dirichlet.Upper, value), err
+}
+
+func proveGaffke(ctx context.Context, c coinbet.Claim) (coinbet.Proof, error) {
+	sample, err := summarize(ctx, c)
 	p := coinbet.Proof{Upper: 1}
 	if err == nil && c.Request.Side != coinbet.Upper {
 		p.Lower, err = sample.End(ctx, dirichlet.Lower, c.Empirical)

@@ -25,6 +25,7 @@ func Methods() []coinbet.Method {
 		concentration("hoeffding", "Hoeffding (1963)", hoeffdingRadius),
 		binary(method("clopper-pearson", coinbet.FixedN, "Clopper and Pearson (1934)", onColumn(exactBinomial))),
 		Gaffke,
+		orderStatistics,
 		method("dkw", coinbet.FixedN, "Dvoretzky, Kiefer and Wolfowitz (1956); Massart (1990)", onColumn(meanInCorridor)),
 		bayesian("bayes-uniform", UniformPi),
 		bayesian("bayes-square", UniformPiSquared),

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/integrate/quad"
 
+	"github.com/coinbet/coinbet/internal/numeric/binomial"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
@@ -133,7 +134,7 @@ func (p Posterior) Evidence() float64 {
 	case n:
 		logLikelihood = n * math.Log1p(-rest)
 	default:
-		logLikelihood = logBinomial(k, n, theta, rest)
+		logLikelihood = binomial.LogMass(k, n, theta, rest)
 	}
 	low, high := p.prior.span()
 	return math.Exp(logLikelihood) * p.prior.Power * math.Pow(theta, p.prior.Power) * rest / (high - low) * p.total

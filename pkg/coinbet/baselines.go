@@ -10,9 +10,9 @@ import (
 )
 
 // Maurer gives all q with kl(L, q) ≤ (KL + ln(2√n/δ))/n.
-var Maurer = twoSided("maurer", FixedN, "Maurer (2004)", func(p *Proof, c Claim, s sample) {
+var Maurer = orOneDraw(twoSided("maurer", FixedN, "Maurer (2004)", func(p *Proof, c Claim, s sample) {
 	p.withinKL(s, s.complexity(2*math.Sqrt(s.n), c.Delta)/s.n)
-})
+}))
 
 // McAllester gives L ± √((KL + ln((n+2)/δ)) / (2(n−1))).
 var McAllester = twoSided("mcallester", FixedN, "McAllester (1999)", func(p *Proof, c Claim, s sample) {

@@ -31,7 +31,7 @@ func (m Method) BoundInput(ctx context.Context, in Input, req Request) (Result, 
 	if err == nil && c.kind.Guard != nil {
 		err = c.kind.Guard(c.Input)
 	}
-	if err == nil && req.Running {
+	if err == nil && (req.Running || c.Description.Groups != nil) {
 		c.Input, err = c.InRandomOrder(req)
 	}
 	if err != nil {
@@ -85,8 +85,19 @@ func (m Method) admitted(in Input, req Request) (c Claim, err error) {
 	}
 	c.Delta = req.Delta
 	if m.question.Name != "" { // its members are admitted one by one
-		c.KL, c.Empirical = math.NaN(), math.NaN()
+		if c.KL, c.Empirical = math.NaN(), math.NaN(); req.Running && (c.hasFloor() || c.Description.Groups != nil) {
+			return c, notice.Refuse("fixed-n", "groups and unscored examples hold only for a fixed n, not as rows arrive")
+		}
 		return c, c.Request.Posterior.absent("the question " + m.question.Name + " is about fixed models")
+	}
+	if c.kind.KL != nil {
+		kl, err := c.kind.KL(c.Input)
+		if p := c.Request.Posterior; err == nil && (p.Weights != nil || !p.Asserted || p.KL != kl) { // as a result repeats it
+			err = p.absent(kindWords(c.Kind) + " states its own distance from the prior")
+		}
+		if c.Request.Posterior = WithKL(nil, kl); err != nil {
+			return c, err
+		}
 	}
 	if c.Request.Posterior, c.KL, err = c.Request.Posterior.resolve(c.Input, c.kind); err != nil {
 		return c, err
@@ -116,6 +127,9 @@ func (m Method) checkedRequest(req Request, kind Kind) (Request, error) {
 // weightedMean returns the posterior's empirical loss, from the columns' moments.
 func (c Claim) weightedMean() float64 {
 	var sum exact.Sum
+	if c.hasFloor() {
+		c.Losses = c.Losses.extreme(c.Description.worst())
+	}
 	low, high, columns := 1.0, 0.0, c.columns()
 	for j, w := range c.Weights() {
 		low, high = min(low, columns[j].Min), max(high, columns[j].Max)
@@ -133,7 +147,7 @@ func (m Method) prove(ctx context.Context, c Claim) (r Result, err error) {
 	if c.Request.Running && m.question.Name == "" {
 		compute = m.runThrough
 	}
-	p, err := compute(ctx, c)
+	p, err := m.onExtremes(ctx, c, compute)
 	if err != nil {
 		return r, err
 	}
@@ -154,8 +168,12 @@ func (m Method) resultOf(c Claim, p Proof) (Result, error) {
 		Members: p.members, Conclusions: p.conclusions,
 		Notices: notice.Distinct(c.Description.Notices, c.conditions(), p.Notices),
 	}
-	if r.Columns, r.Description.Notices = nil, nil; p.Fingerprint != "" {
-		r.Fingerprint, c.Empirical = p.Fingerprint, p.Empirical
+	r.Columns, r.Description.Notices, r.Fingerprint = nil, nil, cmp.Or(p.Fingerprint, c.Fingerprint)
+	if p.Empirical != nil {
+		c.Empirical = *p.Empirical
+	}
+	if c.kind.FixedN && r.Guarantee == Anytime {
+		r.Guarantee = FixedN
 	}
 	r.Empirical = r.Description.Range.at(c.Empirical, 0)
 	r.Lower, r.Upper = c.scaled(p.Lower, p.Upper)
@@ -164,7 +182,7 @@ func (m Method) resultOf(c Claim, p Proof) (Result, error) {
 	}
 	lower, upper := c.clipped(p.Lower, p.Upper)
 	switch {
-	case p.Upper == 0 && r.Guarantee.frequentist() && c.Request.Side != Lower && r.Delta < 1:
+	case p.Upper == 0 && m.Proves == nil && r.Guarantee.frequentist() && c.Request.Side != Lower && r.Delta < 1:
 		return r, fmt.Errorf("%s gave the upper end 0, which no sample can prove: start from Proof{Upper: 1}", m)
 	case math.IsNaN(r.Empirical) && r.Question == "":
 		return r, fmt.Errorf("%s found no empirical loss", m)
@@ -187,6 +205,6 @@ func (c Claim) clipped(lower, upper float64) (float64, float64) {
 
 // scaled maps a proof's ends to the user's scale, outward.
 func (c Claim) scaled(lower, upper float64) (float64, float64) {
-	lower, upper = c.clipped(lower, upper)
+	lower, upper = c.clipped(lower-c.Description.slack, upper+c.Description.slack)
 	return c.Description.Range.at(lower, -1), c.Description.Range.at(upper, 1)
 }

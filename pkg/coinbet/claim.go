@@ -49,9 +49,10 @@ type Proof struct {
 	// Delta and Guarantee are set only where they are weaker than the claim's δ and the method's guarantee.
 	Delta     float64
 	Guarantee Guarantee
-	// Fingerprint and Empirical are set only for an input of Columns, whose numbers the method alone sees.
+	// Fingerprint is set only for an input of Columns, whose numbers the method alone sees.
 	Fingerprint string
-	Empirical   float64
+	// Empirical replaces the claim's for such an input, and for a target that is no mean.
+	Empirical *float64
 
 	Notices []Notice
 

@@ -12,7 +12,7 @@ import (
 const paper = "Jang, Jun, Kuzborskij and Orabona (2023)"
 
 // CoinBetting is the paper's Proposition 5: the extremes of Σ w μ subject to Σ w ψ*(μ) ≤ B.
-var CoinBetting = Method{
+var CoinBetting = orOneDraw(Method{
 	Name: "coinbet", Version: 1, Guarantee: Anytime, Source: paper + ", Proposition 5",
 	Accepts: tableOrSummary, Deterministic: true, Follow: followBets, optimum: optimumOfBets,
 	Compute: func(ctx context.Context, c Claim) (Proof, error) {
@@ -24,7 +24,7 @@ var CoinBetting = Method{
 		return p, err
 	},
 	Check: checkEnds(addLosses),
-}
+})
 
 // KLVer is Proposition 5 with n·kl(mean, μ) in place of ψ*. It uses only each column's mean.
 var KLVer = Method{

@@ -21,7 +21,9 @@ type Term struct {
 	// Member picks one of a family's members, from 1. It may be left out where the family has only one.
 	Member int     `json:"member,omitempty"`
 	Factor float64 `json:"factor"`
-	Result Result  `json:"-"`
+	// Label is the value that tells a try from the others.
+	Label  string `json:"label,omitempty"`
+	Result Result `json:"-"`
 }
 
 // interval returns the interval that the term stands for, or the zero Result if it names none.
@@ -81,6 +83,8 @@ func checkTerms(terms []Term) error {
 			return fmt.Errorf("%s holds no result", name)
 		case !r.Guarantee.frequentist():
 			return fmt.Errorf("%s (%s) is %s, so it has no δ that a union bound could add", name, r.Method, r.Guarantee)
+		case r.Description.Range.unbounded():
+			return fmt.Errorf("%s has no upper limit, so a sum with it has no range", name)
 		case term.Factor == 0 || !(math.Abs(term.Factor) <= widestRange):
 			return fmt.Errorf("the factor of %s is %v; it must be finite and not 0", name, term.Factor)
 		case term.ID != "" && slices.ContainsFunc(terms[:i], func(other Term) bool {
@@ -129,13 +133,18 @@ func proveSum(_ context.Context, c Claim) (Proof, error) {
 		if r.Guarantee != Anytime {
 			p.Guarantee = FixedN
 		}
-		if r.Request.Posterior.Asserted || len(r.Settings)+len(r.Figures) > 0 {
-			p.Notices = append(p.Notices, notice.ForReader("asserted-terms",
-				"the sum rests on figures that were asserted, such as a KL, and cannot be checked"))
-		}
-		p.Notices = append(p.Notices, r.Notices...)
+		p.Notices = append(p.Notices, inherited(r)...)
 	}
 	return p, nil
+}
+
+// inherited returns what the reader of a run should know of one that it rests on.
+func inherited(term Result) []Notice {
+	if term.Request.Posterior.Asserted || len(term.Figures) > 0 || len(term.Settings) > 0 && term.Terms == nil {
+		return append(slices.Clip(term.Notices), notice.ForReader("asserted-terms",
+			"it rests on figures that were asserted, such as a KL, and cannot be checked"))
+	}
+	return term.Notices
 }
 
 // weightedEnds sums the terms' ends exactly, and rounds the sums outward. A negative factor swaps a term's ends.

@@ -26,6 +26,9 @@ type Comparer struct {
 	Planned bool
 	// HigherIsBetter and LowerIsBetter state the direction, if the table's Description does not.
 	HigherIsBetter, LowerIsBetter bool
+	// NoWorseThan, if not nil, asks only whether each model is worse than an earlier one by at most this margin.
+	// The one end that shows it gets all of a pair's δ.
+	NoWorseThan *float64
 }
 
 // Compare takes a table with a column for each model, and compares each column with every one before it.
@@ -44,6 +47,13 @@ func (c Comparer) Compare(ctx context.Context, losses *Losses, req Request) (Com
 	}
 	in := losses.Input()
 	in.Description = c.directed(in.Description)
+	if c.NoWorseThan != nil {
+		return c.gate(ctx, in, req)
+	}
+	return c.pairs(ctx, in, req)
+}
+
+func (c Comparer) pairs(ctx context.Context, in Input, req Request) (Comparisons, error) {
 	family, err := c.method().Answering(Pairs).BoundInput(ctx, in, c.request(req))
 	if err != nil {
 		return nil, err
@@ -71,25 +81,31 @@ func (c Comparer) request(req Request) Request {
 }
 
 // Pairs is the question that Compare asks. Each member is one model's expected loss minus an earlier one's,
-// with the key "pair" and the conclusion "verdict".
-var Pairs = Question{Name: "compare", Settings: []Option{{Name: plannedSetting}}, Answer: answerPairs}
+// with the key "pair" and the conclusion "verdict" or, with a margin, "gate".
+var Pairs = Question{Name: "compare", Settings: []Option{{Name: plannedSetting}, {Name: marginSetting}}, Answer: answerPairs}
 
-const plannedSetting = "planned"
+const plannedSetting, marginSetting = "planned", "no_worse_than"
 
 func answerPairs(ctx context.Context, f *Family) error {
 	p, err := planPairs(f.Claim)
 	if err != nil {
 		return err
 	}
-	losses, err := f.Losses.Described(f.Description)
+	f.Notices = p.notices
+	losses, err := f.Table()
 	if err != nil {
 		return err
 	}
-	f.Notices = p.notices
+	subtract := losses.Difference
+	if !f.Request.Running {
+		if subtract, err = losses.Differences(); err != nil {
+			return err
+		}
+	}
 	bar := host.Start(ctx, "pairs", int64(len(p.pairs)))
 	defer bar.Finish()
 	for _, pair := range p.pairs {
-		differences, err := losses.Difference(pair[0], pair[1])
+		differences, err := subtract(pair[0], pair[1])
 		if err != nil {
 			return err
 		}
@@ -111,6 +127,7 @@ type pairPlan struct {
 	pairs   [][2]int
 	claims  int // that share δ
 	higher  bool
+	margin  *float64 // of a gate
 	notices []Notice
 }
 
@@ -138,7 +155,13 @@ func planPairs(c Claim) (p pairPlan, err error) {
 	p.claims = len(p.pairs)
 	p.notices = []Notice{notice.ForReader("models-fixed",
 		"a comparison holds only if the models were trained and chosen without these rows")}
-	if c.Request.Side != Both {
+	if _, gated := c.Request.Settings[marginSetting]; gated {
+		if p.margin, err = marginOf(c); err != nil {
+			return p, err
+		}
+		p.notices = append(p.notices, notice.ForReader("gate", "the gate is that the later model of a pair is worse by "+
+			"at most %v", notice.Named("margin", *p.margin)))
+	} else if c.Request.Side != Both {
 		p.notices = append(p.notices, notice.ForReader("one-sided", "only whether the later model of a pair is %s was asked",
 			notice.Named("asked", askedFor(c.Request.Side, p.higher))))
 	}
@@ -149,8 +172,7 @@ func planPairs(c Claim) (p pairPlan, err error) {
 	}
 	switch _, planned := c.Request.Settings[plannedSetting]; {
 	case picked > p.claims && planned:
-		p.notices = append(p.notices, notice.ForReader("planned",
-			"the models are taken to have been picked from %d before the rows were seen", notice.Named("pool", d.Pool)))
+		p.notices = append(p.notices, plannedPick(d.Pool))
 	case picked > p.claims:
 		p.claims = picked
 		p.notices = append(p.notices, notice.ForAuthor("pairs-of-pool", "δ is shared among all %d comparisons that could "+
@@ -179,7 +201,14 @@ func (p pairPlan) verdict(lower, upper float64) Verdict {
 }
 
 func (p pairPlan) judged(m Member) Member {
-	m.Conclusions = Facts{"verdict": string(p.verdict(m.Lower, m.Upper))}
+	switch {
+	case p.margin == nil:
+		m.Conclusions = Facts{"verdict": string(p.verdict(m.Lower, m.Upper))}
+	case p.higher && -m.Lower <= *p.margin || !p.higher && m.Upper <= *p.margin:
+		m.Conclusions = Facts{"gate": gatePassed}
+	default:
+		m.Conclusions = Facts{"gate": "not passed"}
+	}
 	return m
 }
 
@@ -193,6 +222,9 @@ type Comparison struct {
 	Verdict Verdict
 	// DecidedAt is the number of rows after which a running comparison had its verdict, and otherwise 0.
 	DecidedAt int
+	// Gate is empty unless there is a margin. Then it is "passed" or says why not: "worse" if Second is shown to be worse by
+	// more than the margin, "worse, perhaps within the margin", or "too few examples". That reason has a δ of its own.
+	Gate string
 	// Share is this pair's part of δ, which is divided among that many Pairs.
 	Share float64
 	Pairs int

@@ -9,6 +9,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/format/digest"
 	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/notice"
 )
 
 // A ComparisonSequence compares models as rows arrive. Look whenever you like, and stop when you like:
@@ -25,6 +26,9 @@ type ComparisonSequence struct {
 
 // Sequence starts a comparison on rows of m losses. The method must be uniform over n.
 func (c Comparer) Sequence(m int, d Description, req Request) (_ *ComparisonSequence, err error) {
+	if c.NoWorseThan != nil {
+		return nil, notice.Refuse("fixed-n", "a gate is asked once, of a finished table, and not as rows arrive")
+	}
 	req.Running, d = true, c.directed(d)
 	s := &ComparisonSequence{method: c.method().Answering(Pairs), digest: digest.New()}
 	if s.claim, err = s.method.guarded(Input{Kind: TableInput.Name, M: m, Description: d}, c.request(req)); err != nil {
@@ -116,6 +120,9 @@ func (c Comparer) runThrough(ctx context.Context, losses *Losses, req Request) (
 	ctx, release := host.Attach(ctx)
 	defer release()
 	in, err := losses.Input().InRandomOrder(req)
+	if err == nil {
+		err = c.method().Answering(Pairs).AppliesTo(in, req)
+	}
 	if err != nil {
 		return nil, err
 	}

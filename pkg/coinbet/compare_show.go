@@ -11,7 +11,9 @@ import (
 
 // Sentence returns the verdict in words.
 func (c Comparison) Sentence() string {
-	if side := c.Request.Side; c.Verdict == Undecided && side != Both {
+	if c.Gate != "" {
+		return c.gateSentence()
+	} else if side := c.Request.Side; c.Verdict == Undecided && side != Both {
 		return fmt.Sprintf("%s is not shown to be %s than %s, which is all that the side %s asks", c.Second,
 			askedFor(side, c.Description.HigherIsBetter), c.First, side)
 	} else if c.Verdict == Undecided {

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/coinbet/coinbet/internal/format/digest"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/numeric/dual"
 )
 
@@ -64,6 +65,15 @@ func FromCounts(hypotheses ...[]Count) (*Losses, error) {
 		return d.Sum(0, l.m) // no table of rows has n = 0
 	})
 	return l, nil
+}
+
+// Errors returns the table of one model that erred on that many of n examples.
+func Errors(count, n int) (*Losses, error) {
+	if count < 0 || count > n || n < 1 {
+		return nil, notice.Refuse("bad-count", "%d errors among %d examples cannot be: there must be at least one example, "+
+			"and from 0 to that many errors", count, n)
+	}
+	return FromCounts([]Count{{Loss: 0, Count: n - count}, {Loss: 1, Count: count}})
 }
 
 // Counts returns a copy of the pairs of a table from FromCounts, and nil for any other.

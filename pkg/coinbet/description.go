@@ -2,11 +2,14 @@ package coinbet
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/coinbet/coinbet/internal/format/jsonfloat"
 )
 
 // A Description says where a table's columns came from and what its numbers stand for.
@@ -27,12 +30,17 @@ type Description struct {
 	HigherIsBetter bool `json:"higher_is_better,omitempty"`
 	LowerIsBetter  bool `json:"lower_is_better,omitempty"`
 
+	// Groups divides the rows, as Losses.Grouped does. Only a Question takes a table in groups.
+	Groups []Group `json:"groups,omitempty"`
+
 	// Shuffle is the seed by which Losses.Shuffled ordered the rows. It is nil if they stand as they were given.
 	Shuffle *uint64 `json:"-"`
 	// Reading holds the choices by which the table was read from a file, such as its "loss".
 	Reading Facts `json:"-"`
 	// Notices holds what a reader should know of how the table was made. They pass to its results.
 	Notices []Notice `json:"-"`
+
+	slack float64 // how far rounding may have moved a column's mean on [0, 1], while the table was derived
 }
 
 func (d Description) check(m int) error {
@@ -51,11 +59,12 @@ func (d Description) check(m int) error {
 func (d Description) clone() Description {
 	d.Names, d.Picked, d.Notices = slices.Clone(d.Names), slices.Clone(d.Picked), slices.Clone(d.Notices)
 	d.Reading, d.Target.Parameters = maps.Clone(d.Reading), maps.Clone(d.Target.Parameters)
+	d.Groups = slices.Clone(d.Groups)
 	return d
 }
 
 // A Range is an interval that holds every possible loss, known before the data
-// were seen. The zero value means [0, 1].
+// were seen. The zero value means [0, 1]. High may be +Inf, for a quantile.
 type Range struct {
 	Low  float64 `json:"low"`
 	High float64 `json:"high"`
@@ -69,6 +78,11 @@ func (r Range) Ends() (low, high float64) {
 	return r.Low, r.High
 }
 
+// MarshalJSON spells an infinite end, which encoding/json refuses.
+func (r Range) MarshalJSON() ([]byte, error) {
+	return json.Marshal(map[string]jsonfloat.Float{"low": jsonfloat.Float(r.Low), "high": jsonfloat.Float(r.High)})
+}
+
 // Past these limits the rounding of a scaled end underflows or overflows, and no longer errs outward.
 const (
 	narrowestRange = 1e-290
@@ -79,8 +93,10 @@ const (
 func (r Range) Check() error {
 	low, high := r.Ends()
 	switch {
-	case !(low < high) || math.IsInf(low, 0) || math.IsInf(high, 0):
-		return errors.New("a range needs finite ends, the lower one first")
+	case !(low < high) || math.IsInf(low, 0):
+		return errors.New("a range needs a finite lower end, and then a higher one")
+	case r.unbounded() && math.Abs(low) < unboundedSpan:
+		return nil
 	case high-low < narrowestRange || max(-low, high) > widestRange:
 		return fmt.Errorf("the range [%v, %v] is past the limits within which ends can be rounded outward: "+
 			"its ends must be at least %v apart and at most %v in size, "+
@@ -89,9 +105,27 @@ func (r Range) Check() error {
 	return nil
 }
 
+func (r Range) unbounded() bool { return math.IsInf(r.High, 1) }
+
+// unboundedSpan is what stands for the width of a range that has no upper limit. Dividing by it is exact.
+const unboundedSpan = 0x1p256
+
+// Size returns what a tolerance on the figure x is a fraction of: the range's width or, if that is infinite, x's own size.
+func (r Range) Size(x float64) float64 {
+	if low, high := r.Ends(); !r.unbounded() {
+		return high - low
+	} else if math.IsInf(x, 0) {
+		return 0
+	}
+	return math.Abs(r.Low) + math.Abs(x)
+}
+
 // Unit maps a loss of the range to [0, 1].
 func (r Range) Unit(loss float64) float64 {
 	low, high := r.Ends()
+	if r.unbounded() {
+		return (loss - low) / unboundedSpan
+	}
 	return (loss - low) / (high - low)
 }
 
@@ -99,8 +133,15 @@ func (r Range) Unit(loss float64) float64 {
 // by a bound on the rounding of Unit and of this map.
 func (r Range) at(p, outward float64) float64 {
 	low, high := r.Ends()
-	if low == 0 && high == 1 {
+	switch {
+	case low == 0 && high == 1:
 		return p
+	case r.unbounded() && p == 1:
+		return high
+	case r.unbounded() && low == 0:
+		return p * unboundedSpan
+	case r.unbounded():
+		return max(low, low+p*unboundedSpan+outward*16*unit*(math.Abs(low)+p*unboundedSpan))
 	}
 	slack := 16 * unit * (math.Abs(low) + math.Abs(high))
 	return min(high, max(low, low+p*(high-low)+outward*slack))

@@ -34,8 +34,9 @@ type Family struct {
 	Conclusions Facts
 	Notices     []Notice
 
-	method Method
-	stated map[string]Member // by their keys; nil unless a result is being verified
+	method    Method
+	guarantee Guarantee         // if it is weaker than the method's
+	stated    map[string]Member // by their keys; nil unless a result is being verified
 }
 
 // A Member is one interval of a family. Picked from the family, it holds at the family's δ and not at its own share.
@@ -64,7 +65,7 @@ func (m Method) Answering(q Question) Method {
 	}
 	answer := func(ctx context.Context, f *Family) (Proof, error) {
 		err := q.Answer(ctx, f)
-		return Proof{Upper: 1, Notices: notice.Distinct(f.Notices), members: f.Members, conclusions: f.Conclusions}, err
+		return Proof{Upper: 1, Guarantee: f.guarantee, Notices: f.Notices, members: f.Members, conclusions: f.Conclusions}, err
 	}
 	return Method{
 		Name: m.Name, Version: m.Version, Guarantee: m.Guarantee, Source: m.Source, Options: m.Options,
@@ -78,6 +79,30 @@ func (m Method) Answering(q Question) Method {
 			return answer(ctx, f)
 		},
 	}
+}
+
+// ColumnNames returns a name for each of the input's columns. One that has none, or shares it, is told by its position.
+func (in Input) ColumnNames() []string { return in.Description.modelNames(in.M) }
+
+// Paying returns the number of columns that δ must be shared among. That is all that the family's were picked from,
+// unless the setting "planned" says that the pick was made before the rows were seen. It notes which.
+func (f *Family) Paying() int {
+	pool := f.Description.Pool
+	switch {
+	case pool <= f.M:
+		return f.M
+	case f.Request.Settings[plannedSetting] != "":
+		f.Notices = append(f.Notices, plannedPick(pool))
+		return f.M
+	}
+	f.Notices = append(f.Notices, notice.ForAuthor("pairs-of-pool", "δ is shared among all the %d columns that these were "+
+		"picked from; if they were picked before the rows were seen, say so with %s", pool, optionPlanned))
+	return pool
+}
+
+func plannedPick(pool int) Notice {
+	return notice.ForReader("planned", "the columns are taken to have been picked from %d before the rows were seen",
+		notice.Named("pool", pool))
 }
 
 // Share returns the family's request for one of count intervals that get equal shares of delta.
@@ -99,34 +124,64 @@ func shareOf(delta float64, count int) float64 {
 // Bound returns the method's interval for an input that Answer derived from the family's.
 // While a result is being verified, it checks the stated member of these keys and returns that one's ends.
 func (f *Family) Bound(ctx context.Context, keys Facts, in Input, req Request) (Member, error) {
-	c, err := f.method.admitted(in, req)
+	member, isStated := f.stated[keys.String()]
+	if isStated {
+		return f.checked(ctx, member, in, req)
+	}
+	member, err := f.unstated(ctx, in, req)
+	member.Keys = maps.Clone(keys)
+	return member, err
+}
+
+// unstated computes an interval. While a result is being verified, it checks that one's certificates too.
+func (f *Family) unstated(ctx context.Context, in Input, req Request) (Member, error) {
+	r, err := f.method.Replay(ctx, Result{Input: in, Request: req})
 	if err != nil {
 		return Member{}, err
 	}
-	member, isStated := f.stated[keys.String()]
-	if !isStated {
-		r, err := f.method.prove(ctx, c)
-		if err == nil {
-			member, err = memberOf(keys, r)
-		}
-		if f.Notices = notice.Distinct(f.Notices, r.Notices); err != nil || f.stated == nil {
-			return member, err
-		}
+	if f.Notices = notice.Distinct(f.Notices, r.Notices); r.Guarantee != f.method.Guarantee {
+		f.guarantee = r.Guarantee
+	}
+	member, err := memberOf(nil, r)
+	if err != nil || f.stated == nil || f.method.Check == nil {
+		return member, err
+	}
+	return f.checked(ctx, member, in, req)
+}
+
+// checked returns a member with all but its ends and its proof found afresh, if that proof proves those ends.
+func (f *Family) checked(ctx context.Context, member Member, in Input, req Request) (Member, error) {
+	c, err := f.method.admitted(in, req)
+	if err != nil {
+		return member, err
 	}
 	stated := Result{Lower: member.Lower, Upper: member.Upper}
 	if err := stated.setEvidence(member.Proof); err != nil {
-		return member, fmt.Errorf("the proof for %s is malformed: %w", keys, err)
+		return member, fmt.Errorf("the proof of the member %q is malformed: %w", member.Keys, err)
 	}
 	proven, slack, err := f.method.proven(ctx, c, stated)
 	if err == nil {
 		err = confirmsEnds(proven, stated, slack)
 	}
 	if err != nil {
-		return member, fmt.Errorf("for %s, %w", keys, err)
+		return member, fmt.Errorf("for the member %q, %w", member.Keys, err)
 	}
-	checked, err := memberOf(keys, proven)
+	if proven.Guarantee != f.method.Guarantee {
+		f.guarantee = proven.Guarantee
+	}
+	checked, err := memberOf(member.Keys, proven)
 	checked.Lower, checked.Upper, checked.Proof = member.Lower, member.Upper, member.Proof
 	return checked, err
+}
+
+// Test returns the side whose end shows that the target is not the given value: Lower if it is shown to be higher, and
+// Upper if lower. It returns "" if neither does. It costs less than Bound where the method has Excludes.
+func (f *Family) Test(ctx context.Context, in Input, req Request, value float64) (Side, error) {
+	if f.method.Excludes != nil {
+		return f.method.Test(ctx, in, req, value)
+	}
+	member, err := f.unstated(ctx, in, req)
+	return sideBeyond(member.Lower, member.Upper, value), err
 }
 
 // evidence is what a member keeps of a result, so that its ends can be checked without the solver.
@@ -192,8 +247,7 @@ func confirmsFamily(proven, r Result) error {
 	}
 	for i, m := range r.Members {
 		p := proven.Members[i]
-		low, high := p.Range.Ends()
-		if !slices.Equal(m.labels(), p.labels()) || !(math.Abs(m.Empirical-p.Empirical) <= recomputed*(high-low)) ||
+		if !slices.Equal(m.labels(), p.labels()) || !(math.Abs(m.Empirical-p.Empirical) <= recomputed*p.Range.Size(p.Empirical)) ||
 			!(m.Lower <= p.Lower && m.Upper >= p.Upper) {
 			return fmt.Errorf("a member is stated as %q, %v in [%v, %v], but the inputs give %q, %v in [%v, %v]",
 				m.labels(), m.Empirical, m.Lower, m.Upper, p.labels(), p.Empirical, p.Lower, p.Upper)

@@ -14,7 +14,7 @@ import (
 // guard refuses a well-formed claim that was probably not meant, and whose interval would then be wrong.
 // It judges new requests only: a stored run is verified and replayed as it was asked.
 func (c Claim) guard() error {
-	if c.Losses != nil {
+	if c.Losses != nil && c.Losses.floor == nil { // unscored examples lie on the ends by design
 		least, most := 1.0, 0.0
 		for _, column := range c.Losses.table.Columns {
 			least, most = min(least, column.Min), max(most, column.Max)
@@ -40,7 +40,7 @@ func (c Claim) guardColumns() error {
 
 // guardRange refuses an end of the range that looks read off the losses, whose extremes on [0, 1] are given.
 func (c Claim) guardRange(least, most float64) error {
-	if c.Request.KnownRange || c.Description.Target.Name != "" { // another target's range follows from that of the losses
+	if c.Request.KnownRange || c.Description.Range.unbounded() || c.Description.Target.Name != "" { // another target's range follows from that of the losses
 		return nil
 	}
 	const typed = 1e-6 // an extreme copied from a printout has about six digits
@@ -73,11 +73,11 @@ func isRound(x float64) bool {
 
 // conditions returns what a claim assumes that no program can check.
 func (c Claim) conditions() (notices []Notice) {
-	alone := c.M == 1 && c.Description.Pool <= 1 && c.KL == 0 && !c.Request.Posterior.Draws
-	if alone && c.Description.Target.Name == "" { // whoever makes another target knows what it assumes
+	alone := c.M == 1 && c.Description.Pool <= 1 && c.KL == 0 && !c.Request.Posterior.Draws && c.kind.KL == nil
+	if alone && c.Description.Target.Name != difference.Name { // a comparison has its own words for this
 		notices = append(notices, chosenInAdvance)
 	}
-	if c.Request.Running && c.Description.Shuffle == nil {
+	if (c.Request.Running || c.Description.Groups != nil) && c.Description.Shuffle == nil {
 		notices = append(notices, takenInOrder)
 	}
 	return notices

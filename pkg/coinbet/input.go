@@ -1,6 +1,7 @@
 package coinbet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,12 +57,16 @@ type Kind struct {
 	Default string
 	// Draws says that the input comes from posterior draws. The request then needs only the posterior's KL.
 	Draws bool
+	// FixedN says that no interval on such an input holds for all n at once.
+	FixedN bool
+	// KL, if not nil, returns what stands for the posterior's KL. The request then has no posterior.
+	KL func(in Input) (float64, error)
 
 	// Settings lists what the user states of such an input. The command line has a flag for each, and tells the kind
 	// from the flags that are given. Input.Settings holds no others.
 	Settings []Option
 	// Make builds the input from its losses and its settings. It is nil for a kind that the command line cannot give.
-	Make func(losses *Losses, stated Facts) Input
+	Make func(losses *Losses, stated Facts) (Input, error)
 	// NoLosses says that the settings are all there is, so that Make is given no losses.
 	NoLosses bool
 
@@ -73,7 +78,7 @@ type Kind struct {
 }
 
 // TableInput is a table of losses or of counts, with a column for each hypothesis or draw.
-var TableInput = Kind{Name: tableName, Default: "coinbet", Make: func(l *Losses, _ Facts) Input { return l.Input() }}
+var TableInput = Kind{Name: tableName, Default: "coinbet", Make: func(l *Losses, _ Facts) (Input, error) { return l.Input(), nil }}
 
 const tableName = "table"
 
@@ -99,8 +104,13 @@ func (in Input) checked(kind Kind) (Input, error) {
 	if err := in.Settings.declaredBy(kindWords(in.Kind), kind.Settings); err != nil {
 		return in, err
 	}
+	if in.Losses != nil {
+		if err := in.Losses.checkGroups(in.Description.Groups); err != nil {
+			return in, err
+		}
+	}
 	if kind.weighed() {
 		return in, in.Description.check(in.M)
 	}
-	return in, in.Description.Range.Check()
+	return in, cmp.Or(in.Description.checkDirection(), in.Description.Range.Check())
 }

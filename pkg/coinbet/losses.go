@@ -1,7 +1,9 @@
 package coinbet
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"math"
@@ -23,7 +25,8 @@ type Losses struct {
 	whole       *Losses // nil unless this is the head of a table
 	unshuffled  *Losses // nil unless this is the result of Shuffled
 	shuffleSeed uint64
-	hash        func() string
+	hash        func() string // of its own values, without the floor
+	floor       *Losses       // nil unless some losses are unknown
 
 	// One of these holds the losses.
 	values  []float64
@@ -129,8 +132,8 @@ func commonLength(kind string, lines [][]float64) (int, error) {
 // The range must be known before the data are seen.
 func FromScaled(rows [][]float64, low, high float64) (*Losses, error) {
 	scale := Range{low, high}
-	if !(low < high) || math.IsInf(low, 0) || math.IsInf(high, 0) {
-		return nil, fmt.Errorf("[%v, %v] is no range: it needs finite ends, the lower one first", low, high)
+	if !(low < high) || math.IsInf(low, 0) {
+		return nil, fmt.Errorf("[%v, %v] is no range: it needs a finite lower end, and a higher one", low, high)
 	}
 	if err := scale.Check(); err != nil {
 		return nil, err
@@ -195,18 +198,26 @@ func FromScanner(m int, scan func(visit func(rows []float64) error) error) (*Los
 	return l, nil
 }
 
+// built is for the methods that have no error to return. A nil table comes from a call whose error went unread.
+func (l *Losses) built() *Losses {
+	if l == nil || l.table == nil {
+		panic(errNoLosses)
+	}
+	return l
+}
+
 // N returns the number of examples.
-func (l *Losses) N() int { return l.n }
+func (l *Losses) N() int { return l.built().n }
 
 // M returns the number of hypotheses.
-func (l *Losses) M() int { return l.m }
+func (l *Losses) M() int { return l.built().m }
 
 // Binary reports whether every loss is 0 or 1.
-func (l *Losses) Binary() bool { return l.table.Binary() }
+func (l *Losses) Binary() bool { return l.built().table.Binary() }
 
 // Means returns each hypothesis's mean loss, on the scale [0, 1].
 func (l *Losses) Means() []float64 {
-	means := make([]float64, l.m)
+	means := make([]float64, l.M())
 	for j, c := range l.table.Columns {
 		means[j] = c.Mean
 	}
@@ -214,14 +225,22 @@ func (l *Losses) Means() []float64 {
 }
 
 // Hash returns a SHA-256, in hexadecimal, of the table's shape and values alone.
-func (l *Losses) Hash() string { return l.hash() }
+func (l *Losses) Hash() string {
+	if l.floor != nil {
+		return fmt.Sprintf("%x", sha256.Sum256([]byte(l.hash()+l.floor.hash())))
+	}
+	return l.hash()
+}
 
 // Description returns what is known of the table's columns and scale.
-func (l *Losses) Description() Description { return l.description.clone() }
+func (l *Losses) Description() Description { return l.built().description.clone() }
 
 // Described returns the same losses with another description.
 func (l *Losses) Described(d Description) (*Losses, error) {
-	if err := d.check(l.m); err != nil {
+	if l == nil || l.table == nil {
+		return nil, errNoLosses
+	}
+	if err := cmp.Or(d.check(l.m), l.checkGroups(d.Groups)); err != nil {
 		return nil, err
 	}
 	described := *l
@@ -236,5 +255,8 @@ func (l *Losses) Described(d Description) (*Losses, error) {
 
 // String gives the table's shape.
 func (l *Losses) String() string {
+	if l == nil || l.table == nil {
+		return "no losses"
+	}
 	return fmt.Sprintf("losses of %d examples × %d hypotheses", l.n, l.m)
 }

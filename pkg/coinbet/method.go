@@ -29,6 +29,10 @@ type Method struct {
 	Accepts []Kind
 	// Proves lists the targets that the interval is for. Nil means the columns' mean: an expected loss, or a difference.
 	Proves []Target
+	// Unbounded says that the method needs no upper limit on the losses. No interval for a mean can do without one.
+	Unbounded bool
+	// SharedMean says that independent rows need only share their mean. Any method that is uniform over n is taken to say so.
+	SharedMean bool
 	// Admit, if not nil, refuses claims for a reason that Needs cannot state. The claim's Losses may be nil.
 	Admit func(c Claim) error
 	// Options lists the entries of Request.Tuning that the method reads.
@@ -43,6 +47,10 @@ type Method struct {
 	// Check returns what a stated proof really proves. The stated ends are left out, and the stated certificates and
 	// parts may be malformed. It is nil where Verify runs Compute again instead.
 	Check func(ctx context.Context, c Claim, stated Proof) (Proof, error)
+
+	// Excludes, if not nil, reports whether one side's end lies past a value of [0, 1], more quickly than Compute finds
+	// that end. The value is strictly between the empirical loss and that side's end of the range.
+	Excludes func(ctx context.Context, c Claim, side Side, value float64) (bool, error)
 
 	// optimum poses the search for the posterior with the best end of one side, given a claim with KL = 0.
 	optimum func(ctx context.Context, c Claim, side Side) (gibbs.Problem, error)
@@ -110,6 +118,9 @@ func (m Method) kind(name string) (Kind, bool) {
 	return m.Accepts[found], true
 }
 
+var errUnscored = notice.Refuse("unscored", "draws and running intervals need a loss for each example: "+
+	"give %s a number", notice.Option{Go: "lossfile.Options.Missing", Flag: "missing"})
+
 // admit refuses the inputs on which the method would give a false certificate.
 func (m Method) admit(c Claim) error {
 	switch draws := c.Request.Posterior.Draws; {
@@ -131,7 +142,15 @@ func (m Method) admit(c Claim) error {
 			"use coinbet", m)
 	case c.Request.Running && !c.kind.weighed():
 		return notice.Refuse("no-rows", "%s has no rows to take in order, so it has no running intersection", kindWords(c.Kind))
-	case m.Needs.Binary && (c.Losses == nil || !c.Losses.Binary()):
+	case c.Description.Groups != nil:
+		return notice.Refuse("in-groups", "the rows are in groups, so they are no sample of one distribution: "+
+			"use leaderboard.ByGroup")
+	case c.Description.Range.unbounded() && !m.Unbounded:
+		return notice.Refuse("unbounded", "%s needs an upper limit on the losses, known in advance (%s); only a quantile (%s) "+
+			"does without one", m, optionRange, notice.Option{Go: "classic.Quantile", Flag: "quantile"})
+	case c.hasFloor() && (draws || c.Request.Running):
+		return errUnscored
+	case m.Needs.Binary && (c.Losses == nil || !c.Losses.Binary() || c.hasFloor() && !c.Losses.floor.Binary()):
 		return notice.Refuse("not-binary", "%s needs losses that are all 0 or 1: use gaffke or coinbet", m)
 	case m.Admit != nil:
 		return m.Admit(c)

@@ -15,12 +15,12 @@ import (
 // Σ w ln M(μ) ≤ A, with M the mixture's wealth. Each end gets δ/2, or all of δ if it alone is asked for.
 //
 // The result's Budget is A = KL + ln(1/that share). A certificate holds Eta and Means, and no T.
-var Mixture = Method{
+var Mixture = orOneDraw(Method{
 	Name: "mixture", Version: 1, Guarantee: Anytime,
 	Source:  "the proof of Theorem 1 in " + paper + ", with a mixture of bets in place of its regret bound",
 	Accepts: tableOrSummary, Deterministic: true, Follow: followMixture, optimum: optimumOfMixture,
 	Compute: proveMixture, Check: checkMixture,
-}
+})
 
 // mixtureBudget returns each end's A.
 func mixtureBudget(c Claim) float64 {

@@ -13,6 +13,8 @@ import (
 // Scan hands visit all rows, in blocks of whole rows. visit must not change them.
 func (l *Losses) Scan(visit func(rows []float64) error) error {
 	switch {
+	case l == nil || l.table == nil:
+		return errNoLosses
 	case l.counts != nil:
 		return errNoRows
 	case l.scanner != nil:
@@ -64,6 +66,9 @@ const maxExpanded = 1 << 28
 
 // Column returns a copy of the losses of hypothesis j, counted from 0.
 func (l *Losses) Column(j int) ([]float64, error) {
+	if l == nil || l.table == nil {
+		return nil, errNoLosses
+	}
 	if j < 0 || j >= l.m {
 		return nil, fmt.Errorf("there is no column %d: the table has columns 0 to %d", j, l.m-1)
 	}
@@ -90,6 +95,9 @@ func (l *Losses) Column(j int) ([]float64, error) {
 
 // Head returns the first n rows.
 func (l *Losses) Head(n int) (*Losses, error) {
+	if l == nil || l.table == nil {
+		return nil, errNoLosses
+	}
 	var head *Losses
 	var err error
 	switch {
@@ -99,6 +107,8 @@ func (l *Losses) Head(n int) (*Losses, error) {
 		return l, nil
 	case l.counts != nil:
 		return nil, errNoRows
+	case l.description.Groups != nil:
+		return nil, notice.Refuse("in-groups", "a table in groups has no first rows: they would all be of its first group")
 	case l.scanner != nil:
 		head, err = FromScanner(l.m, firstValues(l.scanner, n*l.m))
 	default:
@@ -108,7 +118,7 @@ func (l *Losses) Head(n int) (*Losses, error) {
 		return nil, err
 	}
 	head.description, head.whole = l.description, l.Whole()
-	return head, nil
+	return l.deriving(head, func(floor *Losses) (*Losses, error) { return floor.Head(n) })
 }
 
 func firstValues(scan scanner, count int) scanner {
@@ -142,8 +152,12 @@ func (l *Losses) Whole() *Losses {
 // maxShuffled is the largest number of losses, 2 GiB of them, that Shuffled brings into memory from FromScanner.
 const maxShuffled = 1 << 28
 
-// Shuffled returns the rows in a random order that the seed fixes. The new table is held in memory.
+// Shuffled returns the rows in a random order that the seed fixes. Those of a group stay in it.
+// The new table is held in memory.
 func (l *Losses) Shuffled(seed uint64) (*Losses, error) {
+	if l == nil || l.table == nil {
+		return nil, errNoLosses
+	}
 	if l.counts != nil {
 		return nil, errNoRows
 	}
@@ -151,24 +165,45 @@ func (l *Losses) Shuffled(seed uint64) (*Losses, error) {
 		return nil, notice.Refuse("too-large-to-shuffle", "a shuffle needs all %d × %d losses in memory, and takes at most %d: "+
 			"if the rows stand in a random order, say so with %s", l.n, l.m, maxShuffled, optionInOrder)
 	}
-	place := rand.New(rand.NewPCG(seed, 0x73687566666c65)).Perm(l.n)
-	values := make([]float64, l.n*l.m)
+	rng, groups := rand.New(rand.NewPCG(seed, 0x73687566666c65)), l.description.Groups
+	if groups == nil {
+		groups = []Group{{N: l.n}}
+	}
+	place := make([]int, 0, l.n)
+	for _, g := range groups {
+		first := len(place)
+		for _, i := range rng.Perm(g.N) {
+			place = append(place, first+i)
+		}
+	}
+	shuffled, err := l.moved(place)
+	if err != nil {
+		return nil, err
+	}
+	if shuffled.description.Shuffle = &seed; l.description.Groups == nil { // the rows and the seed alone give it again
+		shuffled.unshuffled, shuffled.shuffleSeed = l, seed
+	}
+	return shuffled, nil
+}
+
+// moved returns the table with row i at place[i].
+func (l *Losses) moved(place []int) (*Losses, error) {
+	values, left := make([]float64, l.n*l.m), place
 	err := l.Scan(func(rows []float64) error {
-		for ; len(rows) > 0 && len(place) > 0; rows, place = rows[l.m:], place[1:] {
-			copy(values[place[0]*l.m:], rows[:l.m])
+		for ; len(rows) > 0 && len(left) > 0; rows, left = rows[l.m:], left[1:] {
+			copy(values[left[0]*l.m:], rows[:l.m])
 		}
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	shuffled, err := FromMatrix(l.n, l.m, values)
+	moved, err := FromMatrix(l.n, l.m, values)
 	if err != nil {
 		return nil, err
 	}
-	shuffled.description, shuffled.unshuffled, shuffled.shuffleSeed = l.description, l, seed
-	shuffled.description.Shuffle = &seed
-	return shuffled, nil
+	moved.description = l.description
+	return l.deriving(moved, func(floor *Losses) (*Losses, error) { return floor.moved(place) })
 }
 
 // InRandomOrder returns the input for a result that depends on the order of its rows: shuffled by the seed 0,
@@ -178,7 +213,9 @@ func (in Input) InRandomOrder(req Request) (_ Input, err error) {
 		return in, nil
 	}
 	in.Description.Shuffle = new(uint64)
-	in.Losses, err = in.Losses.Shuffled(0)
+	if in.Losses, err = in.Losses.Described(in.Description); err == nil {
+		in.Losses, err = in.Losses.Shuffled(0)
+	}
 	return in, err
 }
 
@@ -188,6 +225,9 @@ func (l *Losses) Unshuffled() (*Losses, uint64) { return l.unshuffled, l.shuffle
 // Select returns the given columns, counted from 0. The result remembers that they were
 // picked from a larger pool, so a bound on it still needs a prior over the pool, or KL.
 func (l *Losses) Select(columns ...int) (*Losses, error) {
+	if l == nil || l.table == nil {
+		return nil, errNoLosses
+	}
 	d := l.description
 	d.Names, d.Picked, d.Pool = nil, nil, max(l.m, d.Pool)
 	var counts [][]Count
@@ -210,10 +250,22 @@ func (l *Losses) Select(columns ...int) (*Losses, error) {
 	if l.counts == nil {
 		selected, err = l.copyColumns(columns)
 	}
+	if err == nil {
+		selected, err = l.deriving(selected, func(floor *Losses) (*Losses, error) { return floor.copyColumns(columns) })
+	}
 	if err != nil {
 		return nil, err
 	}
 	return selected.Described(d)
+}
+
+// Alone returns one column as a table of its own. Unlike Select it forgets the others, so its caller must pay for the pick.
+func (l *Losses) Alone(j int) (*Losses, error) {
+	alone, err := l.Select(j)
+	if err == nil {
+		alone.description.Pool, alone.description.Picked = 0, nil
+	}
+	return alone, err
 }
 
 // copyColumns takes the columns in one pass over the rows.

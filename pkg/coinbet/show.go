@@ -55,6 +55,10 @@ func (results Results) table() texttable.Table {
 		table.Header = append(slices.Clip(shownColumns), "member")
 	}
 	for _, r := range results {
+		if r.Method == "" {
+			table.Add(append([]string{"no result"}, make([]string, len(table.Header)-1)...)...)
+			continue
+		}
 		for i, interval := range r.Intervals() {
 			var member string
 			if r.Question != "" {

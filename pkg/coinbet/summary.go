@@ -23,13 +23,13 @@ var summarySettings = []Option{
 	{Name: "n", Whole: true, Help: "the `number` of examples, where no file has a row for each"},
 }
 
-func makeSummary(_ *Losses, stated Facts) Input {
+func makeSummary(_ *Losses, stated Facts) (Input, error) {
 	empirical, _ := stated.Number(empiricalFigure) // the flags are typed
 	n, _ := stated.Whole("n")
 	if draws, err := stated.Whole("draw_count"); err == nil {
-		return DrawSummary(empirical, n, draws)
+		return DrawSummary(empirical, n, draws), nil
 	}
-	return Summary(empirical, n)
+	return Summary(empirical, n), nil
 }
 
 // Summary returns the input of a posterior's exact empirical loss on n examples. Their product need not be whole.

@@ -39,7 +39,7 @@ func (m Method) target(d Description) (Target, error) {
 		if asked.IsZero() {
 			return asked, nil
 		}
-		proven = []Target{difference}
+		proven = []Target{difference, groupMean}
 	}
 	for _, declared := range proven {
 		names := slices.Sorted(maps.Keys(declared.Parameters))

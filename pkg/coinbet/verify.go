@@ -13,11 +13,8 @@ import (
 // Verify checks a result of one of this package's methods, as Method.Verify does.
 func Verify(r Result) error {
 	for _, m := range Methods() {
-		if m.Name == r.Method && r.Question == Pairs.Name {
-			m = m.Answering(Pairs)
-		}
 		if m.Name == r.Method {
-			return m.Verify(context.Background(), r)
+			return m.Answering(map[string]Question{Pairs.Name: Pairs, BestOf.Name: BestOf}[r.Question]).Verify(context.Background(), r)
 		}
 	}
 	return fmt.Errorf("%q is not a method of package coinbet: call that method's Verify", r.Method)
@@ -66,7 +63,15 @@ func (m Method) proven(ctx context.Context, c Claim, r Result) (_ Result, slack 
 	for _, part := range r.Parts {
 		stated.Parts = append(stated.Parts, Part{Name: part.Name, Delta: part.Delta, Upper: 1, Proof: part.Proof})
 	}
-	p, err := m.Check(ctx, c, stated)
+	p, err := m.onExtremes(ctx, c, func(ctx context.Context, end Claim) (Proof, error) {
+		own := stated
+		if c.hasFloor() && end.Request.Side == Lower {
+			own.UpperCertificate = nil
+		} else if c.hasFloor() && end.Request.Side == Upper {
+			own.LowerCertificate = nil
+		}
+		return m.Check(ctx, end, own)
+	})
 	if err == nil {
 		r, err = m.resultOf(c, p)
 	}
@@ -79,7 +84,6 @@ func confirmsFigures(proven, r Result) error {
 		return fmt.Errorf("the result says %s (%s), but the method is %s (%s)", r.Method, r.Guarantee, proven.Method,
 			proven.Guarantee)
 	}
-	low, high := proven.Description.Range.Ends()
 	for _, figure := range []struct {
 		name               string
 		stated, found, off float64
@@ -87,7 +91,7 @@ func confirmsFigures(proven, r Result) error {
 		{"δ", r.Delta, proven.Delta, 0},
 		{"KL", r.KL, proven.KL, recomputed},
 		{"the budget", r.Budget, proven.Budget, recomputed},
-		{"the empirical loss", r.Empirical, proven.Empirical, recomputed * (high - low)},
+		{"the empirical loss", r.Empirical, proven.Empirical, recomputed * proven.Description.Range.Size(proven.Empirical)},
 	} {
 		allowed := figure.off + recomputed*min(math.Abs(figure.stated), math.Abs(figure.found))
 		if cmp.Compare(figure.stated, figure.found) != 0 && !(math.Abs(figure.stated-figure.found) <= allowed) {
@@ -99,11 +103,11 @@ func confirmsFigures(proven, r Result) error {
 
 // confirmsEnds returns nil if a result's ends say no more than the proven ones, up to slack times the range.
 func confirmsEnds(proven, r Result, slack float64) error {
-	low, high := proven.Description.Range.Ends()
-	if !(r.Lower <= proven.Lower+slack*(high-low)) {
+	scale := proven.Description.Range
+	if !(r.Lower <= proven.Lower+slack*scale.Size(proven.Lower)) {
 		return fmt.Errorf("the lower end %v lies inside %v, which is all that the losses prove", r.Lower, proven.Lower)
 	}
-	if !(r.Upper >= proven.Upper-slack*(high-low)) {
+	if !(r.Upper >= proven.Upper-slack*scale.Size(proven.Upper)) {
 		return fmt.Errorf("the upper end %v lies inside %v, which is all that the losses prove", r.Upper, proven.Upper)
 	}
 	return nil

@@ -15,9 +15,9 @@ import (
 var PassesInput = coinbet.Kind{
 	Name: passesName, Default: jointName, Draws: true, Inspect: inspectPasses, Guard: guardBlocks,
 	Settings: []coinbet.Option{{Name: everySetting, Whole: true, Help: everyHelp}},
-	Make: func(losses *coinbet.Losses, stated coinbet.Facts) coinbet.Input {
-		every, _ := stated.Whole(everySetting) // the flags are typed
-		return Passes(losses, every)
+	Make: func(losses *coinbet.Losses, stated coinbet.Facts) (coinbet.Input, error) {
+		every, err := everyStated(stated)
+		return Passes(losses, every), err
 	},
 }
 
@@ -30,10 +30,10 @@ var BlockMeansInput = coinbet.Kind{
 		{Name: "n", Whole: true},
 		{Name: everySetting, Whole: true, Optional: true},
 	},
-	Make: func(means *coinbet.Losses, stated coinbet.Facts) coinbet.Input {
-		n, _ := stated.Whole("n")
-		every, _ := stated.Whole(everySetting)
-		return BlockMeans(means, n, every)
+	Make: func(means *coinbet.Losses, stated coinbet.Facts) (coinbet.Input, error) {
+		n, _ := stated.Whole("n") // the flags are typed
+		every, err := everyStated(stated)
+		return BlockMeans(means, n, every), err
 	},
 }
 
@@ -83,6 +83,15 @@ func BlockMeans(means *coinbet.Losses, n, every int) coinbet.Input {
 		}
 	}
 	return in
+}
+
+// everyStated returns 0 where B was left out. A 0 that was given is a mistake.
+func everyStated(stated coinbet.Facts) (int, error) {
+	every, err := stated.Whole(everySetting)
+	if err == nil && every < 1 {
+		return 0, notice.Refuse("not-positive", "%s must be at least 1", optionEvery)
+	}
+	return every, nil
 }
 
 func everyFact(every int) coinbet.Facts { return coinbet.Facts{everySetting: strconv.Itoa(every)} }

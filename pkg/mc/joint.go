@@ -71,7 +71,7 @@ func proveJoint(ctx context.Context, c coinbet.Claim) (p coinbet.Proof, err erro
 		return p, err
 	}
 	if drawn != nil {
-		c.Empirical = p.Empirical
+		c.Empirical = *p.Empirical
 	}
 	enough, err := joint.EnoughPasses(ctx, design, c.Empirical, goal)
 	if enough > 0 {

@@ -81,12 +81,12 @@ func onEmpiricalLoss(
 	prove func(c coinbet.Claim, sampled interval) (coinbet.Proof, error),
 ) func(context.Context, coinbet.Claim) (coinbet.Proof, error) {
 	return func(ctx context.Context, c coinbet.Claim) (coinbet.Proof, error) {
-		seen, err := streamOf(c).observed(ctx, coinbet.Proof{Empirical: c.Empirical})
+		seen, err := streamOf(c).observed(ctx, coinbet.Proof{Empirical: &c.Empirical})
 		if err != nil {
 			return seen, err
 		}
 		const roundings = dual.MeanRoundings + 16
-		p, err := prove(c, interval{exact.Down(seen.Empirical, roundings), min(1, exact.Up(seen.Empirical, roundings))})
+		p, err := prove(c, interval{exact.Down(*seen.Empirical, roundings), min(1, exact.Up(*seen.Empirical, roundings))})
 		p.Fingerprint, p.Empirical = seen.Fingerprint, seen.Empirical
 		return p, err
 	}

@@ -132,7 +132,7 @@ func (s *stream) observed(ctx context.Context, p coinbet.Proof) (coinbet.Proof, 
 	for _, mean := range s.means {
 		d.Add([]float64{1, mean, float64(s.n)})
 	}
-	p.Fingerprint, p.Empirical = d.Sum(0, len(s.means)), meanOfDraws(s.means)
+	p.Fingerprint, p.Empirical = d.Sum(0, len(s.means)), new(meanOfDraws(s.means))
 	return p, nil
 }
 

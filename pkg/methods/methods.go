@@ -9,7 +9,9 @@ import (
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/leaderboard"
 	"github.com/coinbet/coinbet/pkg/mc"
+	"github.com/coinbet/coinbet/pkg/threshold"
 )
 
 // All returns every method that takes losses, in the order in which tables show them.
@@ -25,7 +27,36 @@ func known() []coinbet.Method {
 }
 
 // Questions returns every question whose answer is a family.
-func Questions() []coinbet.Question { return []coinbet.Question{coinbet.Pairs} }
+func Questions() []coinbet.Question {
+	return []coinbet.Question{coinbet.Pairs, coinbet.BestOf, leaderboard.Groups, leaderboard.Ranks, threshold.Question}
+}
+
+// Kinds returns every kind of input that the command line can give, the table first.
+func Kinds() []coinbet.Kind {
+	kinds := []coinbet.Kind{coinbet.TableInput}
+	for _, m := range All() {
+		for _, kind := range m.Accepts {
+			if kind.Make != nil && !slices.ContainsFunc(kinds, func(k coinbet.Kind) bool { return k.Name == kind.Name }) {
+				kinds = append(kinds, kind)
+			}
+		}
+	}
+	return append(kinds, errorCount)
+}
+
+// errorCount is a way to give a table of 0/1 losses, so no method need list it.
+var errorCount = coinbet.Kind{
+	Name: "error count", Default: classic.Gaffke.Name, NoLosses: true,
+	Settings: []coinbet.Option{
+		{Name: "errors", Whole: true, Help: "in place of a file: the `number` of errors among --n examples"}, {Name: "n", Whole: true},
+	},
+	Make: func(_ *coinbet.Losses, stated coinbet.Facts) (coinbet.Input, error) {
+		count, _ := stated.Whole("errors") // the flags are typed
+		n, _ := stated.Whole("n")
+		losses, err := coinbet.Errors(count, n)
+		return losses.Input(), err
+	},
+}
 
 // Lookup returns the method of that name.
 func Lookup(name string) (coinbet.Method, error) {
@@ -57,12 +88,16 @@ func Options() []coinbet.Option {
 
 // Select returns the named methods, each once, and refuses one that does not hold for the input.
 // The name "all" stands for every method that does, except those that are "as printed" or special.
-// No names mean the kind's default or, for a table of draws, dual-mc.
+// No names mean the first method that declares the input's target, or else the kind's default; for a table of draws, dual-mc.
 func Select(names []string, in coinbet.Input, req coinbet.Request) ([]coinbet.Method, error) {
 	if len(names) == 0 {
 		kind, _ := accepting(in.Kind)
 		if names = []string{kind.Default}; kind.Name == coinbet.TableInput.Name && req.Posterior.Draws {
 			names = []string{mc.Dual.Name}
+		}
+		proves := func(t coinbet.Target) bool { return t.Name == in.Description.Target.Name }
+		if i := slices.IndexFunc(All(), func(m coinbet.Method) bool { return slices.ContainsFunc(m.Proves, proves) }); i >= 0 {
+			names = []string{All()[i].Name}
 		}
 	}
 	var selected []coinbet.Method

@@ -58,11 +58,19 @@ const (
 // End returns one end, rounded outward, on the scale of the losses. It never passes mean, which should be the
 // sample's: where α is near 1 the quantile does.
 func (s *Sample) End(ctx context.Context, side Side, mean float64) (float64, error) {
-	at := (&integral{sample: s, side: side}).tail
+	return s.search(ctx, side, mean, s.tailOf(side))
+}
+
+// Excludes reports whether a value is a valid end. It must lie strictly between the side and the sample's mean.
+func (s *Sample) Excludes(side Side, value float64) bool {
+	return side.y(value) >= tiny && s.tailOf(side)(value).log <= -s.surprise
+}
+
+func (s *Sample) tailOf(side Side) func(end float64) tail {
 	if s.n <= maxRecurrence && s.surprise <= maxRecurrenceSurprise {
-		at = newRecurrence(s, side).tail
+		return newRecurrence(s, side).tail
 	}
-	return s.search(ctx, side, mean, at)
+	return (&integral{sample: s, side: side}).tail
 }
 
 // search runs Newton's method on ln F against ln v, inside a bracket whose outer end is always valid.
