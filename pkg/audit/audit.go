@@ -142,46 +142,65 @@ func (a auditor) method(r store.Run) (method coinbet.Method, err error) {
 		r.Question, r.Program)}
 }
 
-// terms checks the runs that a run rests on, selected or not.
-func (a auditor) terms(ctx context.Context, terms []coinbet.Term) error {
-	for _, term := range terms {
+// Load returns a stored run with its losses: those of the archive or of Tables, or else those that its scenario draws.
+func (o Options) Load(db *store.Store, id string) (store.Run, error) {
+	r, err := db.Get(id)
+	if err != nil {
+		return r, err
+	}
+	return job{run: r, input: func() (sweep.Sample, error) { return (&suppliedTables{tables: o.Tables}).find(r) }}.loaded()
+}
+
+// loaded returns the job's run with its losses, if it has any.
+func (j job) loaded() (r store.Run, err error) {
+	if r = j.run; r.Losses != nil || r.Fingerprint == "" && r.Scenario == nil {
+		return r, nil
+	}
+	found, err := j.input()
+	if err == nil && regenerable(r) {
+		err = fitsScenario(r, found)
+	} else if err == nil && sampled(r) {
+		err = fitsTrueMean(r, found)
+	}
+	if err == nil {
+		r.Losses, err = found.Losses.Described(r.Description)
+	}
+	return r, err
+}
+
+// terms checks the runs that a run rests on, selected or not. It returns the terms with the losses that are at hand.
+func (a auditor) terms(ctx context.Context, terms []coinbet.Term) ([]coinbet.Term, error) {
+	terms = slices.Clone(terms)
+	for i, term := range terms {
 		r, err := a.db.Get(term.ID)
+		j := job{run: r, input: sync.OnceValues(func() (sweep.Sample, error) { return a.supplied.find(r) })}
 		if err == nil {
-			err = a.run(ctx, job{run: r, input: func() (sweep.Sample, error) { return a.supplied.find(r) }})
+			err = a.run(ctx, j)
 		}
 		if err != nil {
-			return fmt.Errorf("it rests on the run %s: %w", term.ID, err)
+			return nil, fmt.Errorf("it rests on the run %s: %w", term.ID, err)
+		}
+		if r, err = j.loaded(); err == nil {
+			terms[i].Result.Losses = r.Losses
 		}
 	}
-	return nil
+	return terms, nil
 }
 
 func (a auditor) run(ctx context.Context, j job) error {
-	r := j.run
-	r.Result = r.AsComputed()
-	method, err := a.method(r)
+	j.run.Result = j.run.AsComputed()
+	method, err := a.method(j.run)
 	if err == nil {
-		err = a.terms(ctx, r.Terms)
+		j.run.Terms, err = a.terms(ctx, j.run.Terms)
 	}
 	if err != nil {
 		return err
 	}
-	if r.Losses == nil && (r.Fingerprint != "" || r.Scenario != nil) {
-		found, err := j.input()
-		if isUnchecked(err) && r.Request.Posterior.Draws && !regenerable(r) {
-			return a.onModels(ctx, method, r, err)
-		}
-		if err == nil && regenerable(r) {
-			err = fitsScenario(r, found)
-		} else if err == nil && sampled(r) {
-			err = fitsTrueMean(r, found)
-		}
-		if err == nil {
-			r.Losses, err = found.Losses.Described(r.Description)
-		}
-		if err != nil {
-			return err
-		}
+	r, err := j.loaded()
+	if isUnchecked(err) && r.Request.Posterior.Draws && !regenerable(r) {
+		return a.onModels(ctx, method, r, err)
+	} else if err != nil {
+		return err
 	}
 	if err = a.check(ctx, method, r); err != nil && r.MethodVersion != method.Version {
 		return unchecked{fmt.Errorf("it is from version %d of %s, and version %d does not confirm it (%w): "+

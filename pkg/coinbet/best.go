@@ -35,6 +35,14 @@ func Tries(over string, terms ...Term) Input {
 	return in
 }
 
+// SearchedOver returns the parameter in which an input's terms differ, if they are Tries.
+func (in Input) SearchedOver() string {
+	if in.Kind != triesInput.Name {
+		return ""
+	}
+	return in.Settings[overSetting]
+}
+
 func answerBest(ctx context.Context, f *Family) error {
 	if !slices.ContainsFunc(f.Terms, func(t Term) bool { return t.Factor != 0 }) {
 		return errors.New("there is no try to choose")

@@ -70,6 +70,11 @@ func (comparisons Comparisons) Passed() bool {
 	return len(comparisons) > 0 && !slices.ContainsFunc(comparisons, func(c Comparison) bool { return c.Gate != gatePassed })
 }
 
+// Open reports whether more examples could still give a verdict, or pass the gate.
+func (c Comparison) Open() bool {
+	return c.Gate == gateTooFew || c.Gate == gatePerhaps || c.Gate == "" && c.Verdict == Undecided
+}
+
 func (c Comparison) gateSentence() string {
 	return fmt.Sprintf(map[string]string{
 		gatePassed:  "passed: %s is no worse than %s by more than %s",

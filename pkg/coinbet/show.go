@@ -48,49 +48,77 @@ func (results Results) Notices() (notices []Notice) {
 	return notices
 }
 
-// table has a row for each interval, and a last column for members' keys and conclusions if there are any.
-func (results Results) table() texttable.Table {
-	table := texttable.Table{Header: shownColumns}
-	if slices.ContainsFunc(results, func(r Result) bool { return r.Question != "" }) {
-		table.Header = append(slices.Clip(shownColumns), "member")
-	}
-	for _, r := range results {
-		if r.Method == "" {
-			table.Add(append([]string{"no result"}, make([]string, len(table.Header)-1)...)...)
-			continue
-		}
-		for i, interval := range r.Intervals() {
-			var member string
-			if r.Question != "" {
-				member = strings.TrimSpace(r.Members[i].Keys.String() + " " + interval.Conclusions.String())
-			}
-			table.Add(append(interval.cells(), member)[:len(table.Header)]...)
-		}
-	}
-	return table
+// A block is a table, with the lines that follow it.
+type block struct {
+	table texttable.Table
+	lines []string
 }
 
-// conclusions returns a line for each family that has conclusions of its own.
-func (results Results) conclusions() (lines []string) {
+// blocks returns one table of all plain intervals, and then one for each family.
+func (results Results) blocks() []block {
+	plain, families := block{table: texttable.Table{Header: shownColumns}}, []block(nil)
 	for _, r := range results {
-		if len(r.Conclusions) > 0 {
-			lines = append(lines, fmt.Sprintf("At δ = %.12g: %s", r.Delta, r.Conclusions))
+		switch {
+		case r.Method == "":
+			plain.lines = append(plain.lines, "no result: it was never computed, or its call failed")
+		case r.Question == "":
+			plain.table.Add(r.cells()...)
+		default:
+			families = append(families, r.familyBlock())
 		}
 	}
-	return lines
+	if families != nil && len(plain.table.Rows)+len(plain.lines) == 0 {
+		return families
+	}
+	return append([]block{plain}, families...)
 }
 
-// Text returns the table alone, with the ends rounded outward.
+func (r Result) familyBlock() (b block) {
+	for _, m := range r.Members {
+		keys, conclusions := slices.Sorted(maps.Keys(m.Keys)), slices.Sorted(maps.Keys(m.Conclusions))
+		b.table.Header = slices.Concat(keys, []string{"n", "empirical", "lower", "upper"}, conclusions)
+		var cells []string
+		for _, key := range keys {
+			cells = append(cells, m.Keys[key])
+		}
+		lower, upper := texttable.Ends(m.Lower, m.Upper, shownDecimals, false)
+		cells = append(cells, texttable.Count(m.N), texttable.Figure(m.Empirical), lower, upper)
+		for _, name := range conclusions {
+			cells = append(cells, m.Conclusions[name])
+		}
+		b.table.Add(cells...)
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Conclusions)) {
+		b.lines = append(b.lines, name+": "+r.Conclusions[name])
+	}
+	b.lines = append(b.lines, fmt.Sprintf("Method %s (%s). All of this holds together at δ = %.12g.", r.Method, r.Guarantee, r.Delta))
+	return b
+}
+
+// Text returns the tables alone, with the ends rounded outward.
 func (results Results) Text() string {
-	return strings.Join(append([]string{results.table().String()}, results.conclusions()...), "\n")
+	var lines []string
+	for _, b := range results.blocks() {
+		if len(b.table.Rows) > 0 {
+			lines = append(lines, b.table.String())
+		}
+		lines = append(lines, b.lines...)
+	}
+	return strings.Join(lines, "\n")
 }
 
-// String returns the table, followed by the notices.
+// String returns the tables, followed by the notices.
 func (results Results) String() string { return results.Text() + notice.Text(results.Notices()) }
 
 // HTML returns what String does, for a notebook.
-func (results Results) HTML() string {
-	return results.table().HTML() + paragraphs(results.conclusions()) + notice.HTML(results.Notices())
+func (results Results) HTML() (page string) {
+	for _, b := range results.blocks() {
+		if len(b.table.Rows) > 0 {
+			page += b.table.HTML()
+		}
+		page += paragraphs(b.lines)
+	}
+	return page + notice.HTML(results.Notices())
 }
 
 func paragraphs(lines []string) (page string) {

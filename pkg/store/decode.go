@@ -122,6 +122,7 @@ func (rec *record) input(d *decoder) coinbet.Input {
 		in.Description.Shuffle = new(d.seed(rec.ShuffleSeed))
 	}
 	d.json(rec.Terms, &in.Terms)
+	d.json(rec.Groups, &in.Description.Groups)
 	return in
 }
 

@@ -102,8 +102,10 @@ func (rec *record) setClaim(r Run) (err error) {
 	}
 	rec.names, _ = toJSON(r.Description.Names) // text always encodes
 	rec.NamesHash, rec.params = rec.names.hash(), r.Params
+	groups, groupsErr := toJSON(r.Description.Groups)
+	rec.Groups = groups
 	rec.Terms, err = toJSON(r.Terms)
-	return err
+	return cmp.Or(err, groupsErr)
 }
 
 func (rec *record) setPosterior(r Run) error {

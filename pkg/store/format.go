@@ -27,7 +27,7 @@ var steps = migrations.Steps()
 var formatsByTables = map[string]int{
 	"certificates inputs posteriors runs tags texts trace 45":                                           1,
 	"certificates input_blocks inputs metrics params parts posteriors runs tags texts trace 53":         2,
-	"certificates input_blocks inputs members metrics params parts posteriors runs tags texts trace 61": 3,
+	"certificates input_blocks inputs members metrics params parts posteriors runs tags texts trace 62": 3,
 }
 
 // format returns the file's format, which is 0 for an empty file, and refuses a foreign or newer one.

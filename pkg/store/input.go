@@ -28,6 +28,7 @@ const (
 	rowsLayout     = "rows"
 	countsLayout   = "counts"
 	shuffledLayout = "shuffled"
+	flooredLayout = "floored"
 )
 
 // An inputRow is a table of losses as a gzipped .npy file, or as the shuffle of another table.
@@ -67,10 +68,14 @@ func (w *writer) keep(losses *coinbet.Losses) {
 		w.exec("PRAGMA cache_size = -1024")
 		defer func() { _, _ = w.tx.Exec("PRAGMA " + cacheSize) }() // a smaller cache is only slower
 	}
+	var floor driver.Value
+	if w.keep(losses.Floor()); losses.Floor() != nil {
+		floor = losses.Floor().Hash()
+	}
 	position := 0
 	err := row.encode(losses, func(block []byte) error {
 		if position == 0 {
-			w.exec(insertTable, row.Hash, row.N, row.M, row.Layout, block, nil, nil)
+			w.exec(insertTable, row.Hash, row.N, row.M, row.Layout, block, floor, nil)
 		} else {
 			w.exec(insertBlock, row.Hash, position, block)
 		}
@@ -84,6 +89,9 @@ func (w *writer) keep(losses *coinbet.Losses) {
 func (row *inputRow) encode(losses *coinbet.Losses, emit func(block []byte) error) error {
 	counts := losses.Counts()
 	if row.Layout = rowsLayout; counts == nil {
+		if losses.Floor() != nil {
+			row.Layout = flooredLayout
+		}
 		return compress(row.N, row.M, losses.Scan, emit)
 	}
 	var triples []float64
@@ -187,11 +195,11 @@ func (s *Store) table(hash optional, shuffles int) (losses *coinbet.Losses, err 
 		return nil, err
 	}
 	blocks := &blockReader{store: s, hash: row.Hash, rest: row.Data}
-	if row.Layout == shuffledLayout && shuffles > 0 {
+	if (row.Layout == shuffledLayout || row.Layout == flooredLayout) && shuffles > 0 {
 		if losses, err = s.table(row.SourceHash, shuffles-1); err != nil {
 			return nil, err
 		}
-		losses, err = row.shuffle(losses)
+		losses, err = row.derive(losses, blocks)
 	} else {
 		losses, err = row.decode(blocks)
 	}
@@ -233,7 +241,15 @@ func (b *blockReader) Read(into []byte) (int, error) {
 	return count, nil
 }
 
-func (row *inputRow) shuffle(source *coinbet.Losses) (*coinbet.Losses, error) {
+// derive returns a table that is a shuffle of its source, or has that as its floor.
+func (row *inputRow) derive(source *coinbet.Losses, data io.Reader) (*coinbet.Losses, error) {
+	if row.Layout == flooredLayout {
+		ceiling, err := (&inputRow{N: row.N, M: row.M, Layout: rowsLayout, ShuffleSeed: row.ShuffleSeed}).decode(data)
+		if err != nil {
+			return nil, err
+		}
+		return ceiling.WithFloor(source)
+	}
 	seed, err := strconv.ParseUint(string(row.ShuffleSeed), 10, 64)
 	if err != nil || source == nil {
 		return nil, cmp.Or(err, errors.New("the table that they are a shuffle of is missing"))

@@ -46,6 +46,9 @@ type Run struct {
 	InputHash, TableHash string
 	// PosteriorHash names the weights, the prior and the picked columns.
 	PosteriorHash string
+	// Stale says that the run is the best of a search which has since gained a try, so that it no longer holds.
+	// Replaced says that the archive also has the best of the whole search. Each and List set them.
+	Stale, Replaced bool
 
 	share *storedShare
 }
@@ -112,14 +115,14 @@ func compareFigures(a, b coinbet.Result) error {
 	if !maps.Equal(a.Conclusions, b.Conclusions) {
 		return fmt.Errorf("the conclusion is %q against %q", a.Conclusions, b.Conclusions)
 	}
-	low, high := a.Description.Range.Ends()
+	scale := a.Description.Range
 	for _, figure := range []struct {
 		name        string
 		a, b, scale float64
 	}{
-		{"the lower end", a.Lower, b.Lower, high - low},
-		{"the upper end", a.Upper, b.Upper, high - low},
-		{"the empirical loss", a.Empirical, b.Empirical, high - low},
+		{"the lower end", a.Lower, b.Lower, scale.Size(a.Lower)},
+		{"the upper end", a.Upper, b.Upper, scale.Size(a.Upper)},
+		{"the empirical loss", a.Empirical, b.Empirical, scale.Size(a.Empirical)},
 		{"KL", a.KL, b.KL, max(1, min(a.KL, b.KL))},
 		{"δ", a.Delta, b.Delta, min(a.Delta, b.Delta)},
 	} {

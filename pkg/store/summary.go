@@ -22,9 +22,13 @@ const listOrder = "experiment, scenario, parameters, method, n, m, requested_del
 //
 // The runs are summaries: they lack the losses, the posterior's lists, the spec and all proofs, which Get has.
 func (s *Store) Each(f Filter, visit func(Run) error) error {
+	var searches searchCache
 	return s.eachRun(f, listOrder, false, func(r Run, _ *record, problem error) error {
 		if problem != nil {
 			return refused(r, problem)
+		}
+		if err := searches.date(s, &r); err != nil {
+			return err
 		}
 		return visit(r)
 	})

@@ -14,21 +14,30 @@ func boundCommand() *cobra.Command {
 
 FILE has one row for each example and one column for each hypothesis: text, JSON, .npy, .npz or Parquet.
 With several columns, give --prior, or --kl with --weights. For a posterior that can only be sampled, say
-how the draws were made: --draws, --draw-every or --draw-means. Without a file, give --empirical, --n and --kl.
+how the draws were made: --draws, --draw-every or --draw-means. For one network that was drawn from it,
+give --log-ratio. Without a file, give --errors and --n, or --empirical, --n and --kl.
+--by gives each group of one model's losses and, last, their mean. --weights then weighs the groups.
 Printed ends are rounded outward.`,
 		Example: `  coinbet bound errors.csv
   coinbet bound losses.csv --prior uniform --method coinbet,maurer --grid 2^3..2^8
   coinbet bound passes.npy --draw-every 250 --kl 86.6 --side upper
-  coinbet bound --empirical 0.125 --n 30000 --kl 86.6`,
+  coinbet bound --empirical 0.125 --n 30000 --kl 86.6
+  coinbet bound --errors 30 --n 1000
+  coinbet bound results.csv --loss wrong --by task
+  coinbet bound latencies.csv --quantile 0.95`,
 	}
 	f, out := addRequestFlags(cmd), addOutputFlags(cmd)
 	input, tuning := addInputFlags(f), addOptionFlags(cmd, methods.Options())
 	cmd.Flags().Uint64Var(&f.req.Seed, "seed", 0, "the `seed` of a method's own random choices, fixed in advance")
+	quantile := optionalNumber(cmd, "quantile", "bound the quantile of this `level`, and not the mean (--range is then 0,inf by default)")
 	cmd.Args = input.checkArgs
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		sizes, err := f.sizes()
 		if err != nil {
 			return err
+		}
+		if quantile() != nil && !cmd.Flags().Changed("range") && !input.kind.NoLosses {
+			_ = cmd.Flags().Set("range", "0,inf") // a text flag takes any value
 		}
 		in, req, err := input.read(args)
 		if err == nil && in.Losses != nil {
@@ -37,7 +46,15 @@ Printed ends are rounded outward.`,
 		if err != nil {
 			return err
 		}
-		req.Tuning = tuning.tuning()
+		if req.Tuning = tuning.tuning(); quantile() != nil {
+			in = classic.OfQuantile(in, *quantile())
+		}
+		if in.Description.Groups != nil {
+			return boundByGroup(f, out, in, req)
+		}
+		if f.methods == nil && input.kind.Name != in.Kind && quantile() == nil {
+			f.methods = []string{input.kind.Default}
+		}
 		selected, err := methods.Select(f.methods, in, req)
 		if err != nil {
 			return err
@@ -50,4 +67,16 @@ Printed ends are rounded outward.`,
 		return out.report(out.runsOf(results, f.files))
 	}
 	return cmd
+}
+
+func boundByGroup(f *requestFlags, out *output, in coinbet.Input, req coinbet.Request) error {
+	if f.req = req; f.cmd.Flags().Changed("grid") || !in.Description.Target.IsZero() {
+		return notice.Refuse("in-groups", "%s gives the groups' means on all their rows: for a grid or a quantile, "+
+			"take one group with %s", notice.Option{Flag: "by"}, notice.Option{Flag: "where"})
+	}
+	r, err := f.answer(leaderboard.Groups, in)
+	if err != nil {
+		return err
+	}
+	return out.reportFamily(out.runsOf(coinbet.Results{r}, f.files)[0], "", nil)
 }

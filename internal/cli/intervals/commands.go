@@ -6,6 +6,7 @@ import "github.com/spf13/cobra"
 // Commands returns this package's commands.
 func Commands() []*cobra.Command {
 	return []*cobra.Command{
-		boundCommand(), optimizeCommand(), sequenceCommand(), compareCommand(), combineCommand(), methodsCommand(),
+		boundCommand(), optimizeCommand(), sequenceCommand(), compareCommand(), rankCommand(), thresholdCommand(),
+bestCommand(), planCommand(), combineCommand(), methodsCommand(),
 	}
 }

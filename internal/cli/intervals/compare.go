@@ -43,16 +43,11 @@ compared, and δ is shared among the pairs. They are stored together, as one run
 		Example: `  coinbet compare errors.csv
   coinbet compare errors.csv --columns old,new --planned
   coinbet compare old.jsonl new.jsonl --loss correct --higher-is-better
+  coinbet compare old.csv new.csv --no-worse-than 0.01
   python evaluate.py | coinbet compare - --stop`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return fmt.Errorf("compare takes a file with a column for each model, or a file for each; see %s --help",
-					cmd.CommandPath())
-			}
-			return nil
-		},
+		Args: someFiles,
 	}
-	f := &compareFlags{requestFlags: addSampleFlags(cmd, "one `name` from coinbet methods (default mixture)")}
+	f := &compareFlags{requestFlags: addSampleFlags(cmd, "one `name` from coinbet methods (default mixture; gaffke with --by or --no-worse-than)")}
 	f.out = addOutputFlags(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&f.comparer.Planned, "planned", false,
@@ -61,7 +56,11 @@ compared, and δ is shared among the pairs. They are stored together, as one run
 	flags.StringVar(&f.stop, "stop", "", "`when` to stop reading: at the first verdict or, with --stop=all, "+
 		"once every pair has one")
 	flags.Lookup("stop").NoOptDefVal = stopAtFirst
+	flags.StringVar(&f.weights, "weights", "", groupWeightsHelp)
+	margin := optionalNumber(cmd, "no-worse-than", "a gate: the exit status is 3 unless each later model is shown to be worse "+
+		"by at most `M`")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		f.comparer.NoWorseThan = margin()
 		if err := f.check(paths); err != nil {
 			return err
 		}
@@ -85,12 +84,15 @@ func (f *compareFlags) check(paths []string) (err error) {
 		return fmt.Errorf("--stop is %q; give --stop alone, or --stop=all", f.stop)
 	case f.stop == stopAtFirst && slices.Contains(paths, stopAtAll) && isStream(stopAtAll):
 		return errors.New("write --stop=all with the equals sign")
-	case len(f.methods) > 1 || len(f.methods) == 1 && strings.EqualFold(f.methods[0], "all"):
-		return errors.New("compare takes one method, chosen in advance: " +
-			"the first of several to give a verdict errs more often than δ")
-	case len(f.methods) == 1:
-		f.comparer.Method, err = methods.Lookup(f.methods[0])
 	}
+	method := coinbet.Mixture
+	if f.comparer.NoWorseThan != nil || f.cmd.Flags().Changed("by") { // these are asked once, of a finished file
+		if method = classic.Gaffke; f.stop != "" {
+			return notice.Refuse("fixed-n", "%s and %s hold for a fixed n, so they cannot go with %s",
+				notice.Option{Flag: "by"}, notice.Option{Flag: "no-worse-than"}, notice.Option{Flag: "stop"})
+		}
+	}
+	f.comparer.Method, err = f.oneMethod(method)
 	if m := f.comparer.Method; m.Name != "" && f.stop != "" && m.Guarantee != coinbet.Anytime {
 		return fmt.Errorf("--stop looks after every row, so it needs a method that is uniform over n, such as mixture; "+
 			"%s is not", m)
@@ -102,10 +104,7 @@ func (f *compareFlags) check(paths []string) (err error) {
 }
 
 func (f *compareFlags) atOnce(ctx context.Context, paths []string) (coinbet.Comparisons, error) {
-	losses, err := f.readModels(paths, false)
-	if err == nil {
-		err = f.out.readFrom(losses, paths...)
-	}
+	losses, err := f.readFixedModels(f.out, paths)
 	if err != nil {
 		return nil, err
 	}
@@ -155,6 +154,7 @@ type comparisonRecord struct {
 	First      string          `json:"first"`
 	Second     string          `json:"second"`
 	Verdict    coinbet.Verdict `json:"verdict"`
+	Gate string `json:"gate,omitempty"`
 	DecidedAt  int             `json:"decided_at,omitempty"`
 	Pairs      int             `json:"pairs"`
 	TotalDelta float64         `json:"total_delta"`
@@ -168,7 +168,21 @@ func (f *compareFlags) report(comparisons coinbet.Comparisons) (err error) {
 	} else {
 		_, err = fmt.Fprintln(f.cmd.OutOrStdout(), comparisons.Text())
 	}
-	return errors.Join(err, f.out.save(runs))
+	if err = errors.Join(err, f.out.save(runs)); err != nil {
+		return err
+	}
+	gated := f.comparer.NoWorseThan != nil
+	if slices.ContainsFunc(comparisons, coinbet.Comparison.Open) {
+		goal := notice.Option{Flag: "verdict"}
+		if gated {
+			goal = notice.Option{Flag: "no-worse-than"}.Is(fmt.Sprint(*f.comparer.NoWorseThan))
+		}
+		shell.Tell(f.cmd, notice.ForAuthor("see-plan", "coinbet plan with %s forecasts how many examples would settle a pair.", goal))
+	}
+	if gated && !comparisons.Passed() {
+		return shell.ErrNotPassed
+	}
+	return nil
 }
 
 func (f *compareFlags) printJSON(comparisons coinbet.Comparisons, family store.Run) error {
@@ -182,7 +196,7 @@ func (f *compareFlags) printJSON(comparisons coinbet.Comparisons, family store.R
 		if c.Pairs == len(comparisons) { // no pair was picked, so each holds at its own share too
 			line.Delta, line.RequestedDelta = c.Share, c.Share
 		}
-		err = encoder.Encode(comparisonRecord{line, i + 1, c.First, c.Second, c.Verdict, c.DecidedAt, c.Pairs, c.Delta})
+		err = encoder.Encode(comparisonRecord{line, i + 1, c.First, c.Second, c.Verdict, c.Gate, c.DecidedAt, c.Pairs, c.Delta})
 	}
 	return err
 }

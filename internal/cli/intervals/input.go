@@ -24,14 +24,10 @@ type inputFlags struct {
 }
 
 func addInputFlags(request *requestFlags) *inputFlags {
-	f := &inputFlags{requestFlags: request, kinds: []coinbet.Kind{coinbet.TableInput}}
+	f := &inputFlags{requestFlags: request, kinds: methods.Kinds()}
 	var settings []coinbet.Option
-	for _, m := range methods.All() {
-		for _, kind := range m.Accepts {
-			if kind.Make != nil && !slices.ContainsFunc(f.kinds, func(k coinbet.Kind) bool { return k.Name == kind.Name }) {
-				f.kinds, settings = append(f.kinds, kind), append(settings, kind.Settings...)
-			}
-		}
+	for _, kind := range f.kinds {
+		settings = append(settings, kind.Settings...)
 	}
 	f.settings = addOptionFlags(request.cmd, settings)
 	return f
@@ -49,27 +45,35 @@ func (f *inputFlags) checkArgs(cmd *cobra.Command, args []string) (err error) {
 		return f.noKind(stated)
 	}
 	f.kind = f.kinds[found]
-	for _, option := range f.kind.Settings {
-		if count, err := stated.Whole(option.Name); err == nil && count < 1 {
-			return notice.Refuse("not-positive", "%s must be at least 1", named(option))
-		}
-	}
 	if !f.kind.NoLosses {
 		return oneFile(cmd, args)
 	}
-	instead := named(f.kind.Settings[0])
 	if len(args) > 0 {
-		return notice.Refuse("needs-no-file", "%s stands in place of a file: give one or the other", instead)
+		return notice.Refuse("needs-no-file", "%s stands in place of a file: give one or the other", named(f.kind.Settings[0]))
 	}
+	return nil
+}
+
+// withoutFile completes an input that was given by the flag instead, and refuses the flags that need a file.
+func (f *requestFlags) withoutFile(in coinbet.Input, instead notice.Option) (_ coinbet.Input, req coinbet.Request, err error) {
 	forFiles := new(cobra.Command)
 	fileflags.Add(forFiles)
-	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		readsFile := forFiles.Flags().Lookup(flag.Name) != nil && flag.Name != "range"
-		if readsFile || slices.Contains([]string{"weights", "prior", "grid", "shuffle"}, flag.Name) {
+	f.cmd.Flags().Visit(func(flag *pflag.Flag) {
+		needsFile := forFiles.Flags().Lookup(flag.Name) != nil || slices.Contains([]string{"prior", "grid", "shuffle"}, flag.Name)
+		if flag.Name == "range" || flag.Name == "weights" { // counted errors are a column of 0 and 1, and a summary is none
+			needsFile = (in.Losses != nil) == (flag.Name == "range")
+		}
+		if needsFile {
 			err = notice.Refuse("needs-file", "%s needs a file, and %s has none", notice.Option{Flag: flag.Name}, instead)
 		}
 	})
-	return err
+	if in.Description = f.direction.apply(in.Description); err == nil {
+		in.Description.Range, err = rangeFlag(f.cmd)
+	}
+	if err == nil {
+		req, err = f.request(in.Losses)
+	}
+	return in, req, err
 }
 
 // declares reports whether a kind has all the stated settings.
@@ -105,20 +109,25 @@ func (f *inputFlags) noKind(stated coinbet.Facts) error {
 
 // read returns the input and its request.
 func (f *inputFlags) read(args []string) (in coinbet.Input, req coinbet.Request, err error) {
-	if f.kind.NoLosses {
-		in = f.kind.Make(nil, f.settings.given())
-		in.Description = f.direction.apply(in.Description)
-		scale, rangeErr := rangeFlag(f.cmd)
-		in.Description.Range = scale
-		req, err = f.request(nil)
-		return in, req, cmp.Or(rangeErr, err)
+	var losses *coinbet.Losses
+	if !f.kind.NoLosses {
+		if losses, err = f.readTable(args[0], false); err == nil {
+			losses, err = f.weighted(losses)
+		}
 	}
-	losses, err := f.readTable(args[0], false)
-	if err != nil {
+	if err == nil {
+		in, err = f.kind.Make(losses, f.settings.given())
+	}
+	switch {
+	case err != nil:
 		return in, req, err
+	case f.kind.NoLosses:
+		return f.withoutFile(in, named(f.kind.Settings[0]))
+	case in.Description.Groups != nil && !f.cmd.Flags().Changed("prior") && !f.cmd.Flags().Changed("kl"):
+		return in, f.req, nil
 	}
 	req, err = f.request(losses)
-	return f.kind.Make(losses, f.settings.given()), req, err
+	return in, req, err
 }
 
 // rangeFlag returns the value of --range, for a command that reads no file.

@@ -50,6 +50,9 @@ func (f optionFlags) given() coinbet.Facts {
 	for _, option := range f.options {
 		if flag := f.cmd.Flag(named(option).Flag); flag.Changed && flag.Value.String() != "false" {
 			given[option.Name] = flag.Value.String()
+			if option.Switch {
+				given[option.Name] = "1"
+			}
 		}
 	}
 	return given
@@ -72,5 +75,16 @@ func (f optionFlags) warnOfUnread(selected []coinbet.Method) {
 			shell.Warn(f.cmd, notice.ForAuthor("option-unread", "%s has no effect on %s", named(option),
 				strings.Trim(fmt.Sprint(selected), "[]")))
 		}
+	}
+}
+
+// optionalNumber adds a flag, and returns a function that gives its value, or nil if it was left out.
+func optionalNumber(cmd *cobra.Command, name, help string) func() *float64 {
+	value := cmd.Flags().Float64(name, 0, help)
+	return func() *float64 {
+		if !cmd.Flags().Changed(name) {
+			return nil
+		}
+		return value
 	}
 }

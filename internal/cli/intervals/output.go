@@ -81,7 +81,7 @@ type record struct {
 	KL             jsonfloat.Float    `json:"kl"`
 	Empirical      jsonfloat.Float    `json:"empirical"`
 	Lower          float64            `json:"lower"`
-	Upper          float64            `json:"upper"`
+	Upper          jsonfloat.Float            `json:"upper"`
 	Side           coinbet.Side       `json:"side"`
 	Guarantee      coinbet.Guarantee  `json:"guarantee"`
 	RequestedDelta float64            `json:"requested_delta"`
@@ -102,7 +102,7 @@ type record struct {
 func recordOf(r *coinbet.Result) record {
 	return record{
 		Method: r.Method, N: r.N, M: r.M, Delta: r.Delta, KL: jsonfloat.Float(r.KL), Empirical: jsonfloat.Float(r.Empirical),
-		Lower: r.Lower, Upper: r.Upper, Side: r.Request.Side, Guarantee: r.Guarantee, RequestedDelta: r.Request.Delta,
+		Lower: r.Lower, Upper: jsonfloat.Float(r.Upper), Side: r.Request.Side, Guarantee: r.Guarantee, RequestedDelta: r.Request.Delta,
 		KLAsserted: r.Request.Posterior.Asserted, Running: r.Request.Running, Target: r.Description.Target.String(),
 		Kind: r.Kind, Settings: r.Settings, Warnings: shell.Worded(r.Notices), Notices: r.Notices,
 	}
@@ -188,7 +188,7 @@ func (o *output) save(runs []store.Run) error {
 	if err != nil {
 		return fmt.Errorf("nothing was stored: %w", err)
 	}
-	format, facts := "Stored %s in %s, experiment %q.", []any{shell.CountRuns(len(runs)), shell.Database(o.cmd), o.template.Experiment}
+	format, facts := "Stored %s in %s, experiment %q.", []any{shell.CountRuns(len(runs)), shell.Database(o.cmd), cmp.Or(runs[0].Experiment, "default")}
 	if len(ids) == 1 {
 		format, facts = format+" Its id is %s", append(facts, notice.Named("id", ids[0]))
 	}

@@ -26,15 +26,7 @@ Tables mark it, and runs verify lists it as not checkable. Give it the experimen
 	flags.String("range", "", "the `low,high` of the losses (default 0,1)")
 	flags.Float64Var(&record.Delta, "delta", 0, "the `probability` of a miss that its source states")
 	direction := addDirectionFlags(cmd)
-	optional := func(name, help string) func() *float64 {
-		value := flags.Float64(name, 0, help)
-		return func() *float64 {
-			if !flags.Changed(name) {
-				return nil
-			}
-			return value
-		}
-	}
+	optional := func(name, help string) func() *float64 { return optionalNumber(cmd, name, help) }
 	lower, upper := optional("lower", "its lower `end`"), optional("upper", "its upper `end`")
 	empirical, kl := optional("empirical", "its empirical `loss`, if stated"), optional("kl", "its KL in `nats`, if stated")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {

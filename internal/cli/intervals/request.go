@@ -20,6 +20,14 @@ func oneFile(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
+func someFiles(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return fmt.Errorf("%s takes a file with a column for each model, or a file for each; see %s --help",
+			cmd.Name(), cmd.CommandPath())
+	}
+	return nil
+}
+
 const uniform = "uniform"
 
 func addDelta(cmd *cobra.Command, delta *float64) {
@@ -73,13 +81,17 @@ func addSampleFlags(cmd *cobra.Command, methodHelp string) *requestFlags {
 
 func addRequestFlags(cmd *cobra.Command) *requestFlags {
 	f := addSampleFlags(cmd, "`names` from coinbet methods, or all that apply (default: by the input; coinbet for a table)")
-	flags := cmd.Flags()
+	f.addPosteriorFlags()
+	cmd.Flags().BoolVar(&f.req.Posterior.Draws, "draws", false, "the columns are independent draws from the posterior; needs --kl")
+	cmd.Flags().StringVar(&f.grid, "grid", "", "report on the first n rows of a random order, for `sizes` such as 100,1000 or 2^1..2^15")
+	return f
+}
+
+func (f *requestFlags) addPosteriorFlags() {
+	flags := f.cmd.Flags()
 	flags.StringVar(&f.weights, "weights", "", "the posterior: a `file` of m numbers, or uniform (the default with --prior)")
 	flags.StringVar(&f.prior, "prior", "", "the prior that KL is computed from: a `file`, or uniform")
 	flags.Float64Var(&f.req.Posterior.KL, "kl", 0, "the posterior's KL from its prior, in `nats`, taken on trust")
-	flags.BoolVar(&f.req.Posterior.Draws, "draws", false, "the columns are independent draws from the posterior; needs --kl")
-	flags.StringVar(&f.grid, "grid", "", "report on the first n rows of a random order, for `sizes` such as 100,1000 or 2^1..2^15")
-	return f
 }
 
 // sizes returns nil without --grid.

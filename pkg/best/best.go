@@ -1,0 +1,109 @@
+// Package best picks the best of an archive's tries, such as several priors, and pays for the search.
+//
+// k tries hold together at δ if each is computed at δ/k. So each stored run is computed again from its stored input, and
+// the one with the best end is reported at δ. The archive must hold every try that was made.
+package best
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/pkg/audit"
+	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/methods"
+	"github.com/coinbet/coinbet/pkg/store"
+)
+
+// Options may be left empty.
+type Options struct {
+	// Filter selects the runs that may be chosen. Any other try of the same search is paid for all the same.
+	Filter store.Filter
+	// Delta is the δ of each answer. If left out it is that of the tries, which must then agree.
+	Delta float64
+	// HigherIsBetter and LowerIsBetter state the direction, if the tries do not.
+	HigherIsBetter, LowerIsBetter bool
+	// Tables holds losses of which the archive has only the hash.
+	Tables []*coinbet.Losses
+}
+
+// Over returns the best run over a parameter, for each setting of the others. Each is a family with one member and the
+// conclusion "choice". It has the tries' other parameters, the chosen one's metrics and the tag "best". Save it with SaveRuns.
+func Over(db *store.Store, parameter string, options Options) (answers []store.Run, err error) {
+	selected, err := db.List(options.Filter)
+	if err != nil {
+		return nil, err
+	}
+	var experiments []string
+	eligible := map[string]bool{}
+	for _, r := range selected {
+		experiments, eligible[r.ID] = append(experiments, r.Experiment), true
+	}
+	for _, experiment := range slices.Compact(experiments) {
+		searches, err := db.Searches(experiment, parameter)
+		if err != nil {
+			return nil, err
+		}
+		for _, tries := range searches {
+			if !slices.ContainsFunc(tries, func(r store.Run) bool { return eligible[r.ID] }) {
+				continue
+			}
+			answer, err := choose(db, parameter, tries, eligible, options)
+			if err != nil {
+				return nil, err
+			}
+			answers = append(answers, answer)
+		}
+	}
+	if answers == nil {
+		return nil, cmp.Or(db.Require(options.Filter), notice.Refuse("no-tries", "no selected run has the parameter %q: "+
+			"store each try with %s", parameter, notice.Option{Go: "Run.Params", Flag: "param"}.Is(parameter+"=VALUE")))
+	}
+	return answers, nil
+}
+
+func choose(db *store.Store, over string, tries store.Summaries, eligible map[string]bool, o Options) (store.Run, error) {
+	ctx, release := host.Attach(db.Context())
+	defer release()
+	slices.SortFunc(tries, func(a, b store.Run) int { return cmp.Compare(a.ID, b.ID) })
+	first, req := tries[0], coinbet.Request{Delta: cmp.Or(o.Delta, tries[0].Request.Delta)}
+	terms := make([]coinbet.Term, len(tries))
+	for i, try := range tries {
+		if o.Delta == 0 && try.Request.Delta != req.Delta {
+			return store.Run{}, notice.Refuse("delta-needed", "the tries were run at δ = %v and at %v: give the answer's with %s",
+				req.Delta, try.Request.Delta, notice.Option{Go: "Options.Delta", Flag: "delta"})
+		}
+		loaded, err := audit.Options{Tables: o.Tables}.Load(db, try.ID)
+		if err != nil {
+			return store.Run{}, fmt.Errorf("the try %s=%s, run %s, cannot be computed again: %w", over, try.Params[over], try.ID, err)
+		}
+		if terms[i] = (coinbet.Term{ID: try.ID, Label: try.Params[over], Result: loaded.Result}); eligible[try.ID] {
+			terms[i].Factor = 1
+		}
+	}
+	method, err := methods.Lookup(first.Method)
+	if err != nil {
+		return store.Run{}, fmt.Errorf("run %s cannot be computed again: %w", first.ID, err)
+	}
+	in := coinbet.Tries(over, terms...)
+	in.Description.HigherIsBetter = in.Description.HigherIsBetter || o.HigherIsBetter
+	in.Description.LowerIsBetter = in.Description.LowerIsBetter || o.LowerIsBetter
+	answer := store.Run{Experiment: first.Experiment, Tags: []string{"best"}, Params: maps.Clone(first.Params)}
+	if answer.Result, err = method.Answering(coinbet.BestOf).BoundInput(ctx, in, req); err != nil {
+		return answer, err
+	}
+	if delete(answer.Params, over); first.Scenario != nil {
+		answer.Params["of_scenario"], answer.Params["repetition"] = first.Scenario.Name, strconv.Itoa(first.Scenario.Repetition)
+	}
+	for i, try := range tries {
+		answer.Terms[i].Result.Losses = nil // so that one search's tables are held at a time
+		if eligible[try.ID] && try.Params[over] == answer.Conclusions["choice"] && math.Abs(try.Empirical-answer.Members[0].Empirical) <= 1e-9*try.Description.Range.Size(try.Empirical) {
+			answer.Metrics = try.Metrics
+		}
+	}
+	return answer, nil
+}
