@@ -16,6 +16,7 @@ import (
 func main() {
 	repetitions := flag.Int("repetitions", 0, "repetitions of each setting; 0 gives each its own number")
 	seed := flag.Uint64("seed", 1, "the seed of all data")
+	onlyDecisions := flag.Bool("decisions", false, "run only the first table")
 	flag.Parse()
 	log.SetFlags(0)
 	if *repetitions < 0 {
@@ -25,7 +26,17 @@ func main() {
 		group  []coverage.Outcome
 		faults error
 	)
+	fmt.Print("### Decisions\n\n| Question | Repetitions | δ = 0.05 | δ = 0.5 |\n|---|--:|--:|--:|\n")
+	for _, d := range coverage.Decisions() {
+		row, fault := d.Run(cmp.Or(*repetitions, d.Repetitions), *seed)
+		faults = errors.Join(faults, fault)
+		fmt.Println(row)
+	}
+	fmt.Println()
 	settings := coverage.Settings()
+	if *onlyDecisions {
+		settings = nil
+	}
 	for i, setting := range settings {
 		start := time.Now()
 		outcome, err := setting.Run(cmp.Or(*repetitions, setting.Repetitions), *seed)

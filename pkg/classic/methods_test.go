@@ -50,7 +50,7 @@ func TestDKWMeanMovesTheExtremeValues(t *testing.T) {
 }
 
 func TestEveryMethodVerifiesAndReadsCountsAsRows(t *testing.T) {
-	for _, m := range classic.Methods() {
+	for _, m := range meanMethods() {
 		for _, c := range [][2]int{{0, 1}, {1, 1}, {1, 2}, {0, 18}, {18, 18}, {1, 500}, {393, 500}} {
 			for _, side := range []coinbet.Side{coinbet.Both, coinbet.Upper, coinbet.Lower} {
 				for _, delta := range []float64{0.5, 0.05, 5e-324} {
@@ -91,7 +91,7 @@ func TestBootstrapOfCountsIsNormalAtLargeN(t *testing.T) {
 func TestMethodsRefuseWhatWouldBeAFalseCertificate(t *testing.T) {
 	two := must(coinbet.FromColumns([]float64{0, 1}, []float64{1, 1}))
 	fraction := must(coinbet.FromColumns([]float64{0, 0.5}))
-	for _, m := range classic.Methods() {
+	for _, m := range meanMethods() {
 		if m.AppliesTo(two.Input(), coinbet.Request{Delta: 0.05, Posterior: coinbet.WithPrior(nil, coinbet.Uniform(2))}) == nil ||
 			m.AppliesTo(listed(1, 5).Input(), coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 2)}) == nil ||
 			m.AppliesTo(listed(1, 5).Input(), coinbet.Request{Delta: 0.05, Running: true}) == nil {
@@ -123,7 +123,7 @@ func TestResamplesArePinned(t *testing.T) {
 
 func TestOnlyMethodsOfTheMeanTakeASummary(t *testing.T) {
 	req := coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 0)}
-	for _, m := range classic.Methods() {
+	for _, m := range meanMethods() {
 		r, err := m.BoundInput(t.Context(), coinbet.Summary(0.2, 100), req)
 		if accepts := m.Name == "chebyshev" || m.Name == "hoeffding"; accepts != (err == nil) {
 			t.Errorf("%s: %v", m, err)
@@ -138,7 +138,7 @@ func TestOnlyMethodsOfTheMeanTakeASummary(t *testing.T) {
 
 func TestOnlyTheBootstrapKeepsItsSeedAndResamples(t *testing.T) {
 	req := coinbet.Request{Delta: 0.05, Seed: 5, Tuning: coinbet.Tuning{Resamples: 99, Pilot: 3}}
-	for _, m := range classic.Methods() {
+	for _, m := range meanMethods() {
 		var want coinbet.Request
 		if m.Guarantee == coinbet.Asymptotic {
 			want.Seed, want.Tuning.Resamples = 5, 99
@@ -147,4 +147,8 @@ func TestOnlyTheBootstrapKeepsItsSeedAndResamples(t *testing.T) {
 			t.Errorf("%s keeps the seed %d and the options %q", m, got.Seed, got.Tuning)
 		}
 	}
+}
+
+func meanMethods() []coinbet.Method {
+	return slices.DeleteFunc(classic.Methods(), func(m coinbet.Method) bool { return m.Proves != nil })
 }

@@ -3,6 +3,7 @@ package coinbet
 import (
 	"fmt"
 	"html"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"database/sql"
+	"database/sql/driver"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -28,7 +29,7 @@ const (
 	rowsLayout     = "rows"
 	countsLayout   = "counts"
 	shuffledLayout = "shuffled"
-	flooredLayout = "floored"
+	flooredLayout  = "floored"
 )
 
 // An inputRow is a table of losses as a gzipped .npy file, or as the shuffle of another table.

@@ -54,7 +54,7 @@ type questionColumns struct {
 	TargetParameters optional `db:"target_parameters"`
 	Better           optional `db:"better"`
 	InOrder          size     `db:"in_order"`
-	Groups optional `db:"row_groups"`
+	Groups           optional `db:"row_groups"`
 }
 
 // The values of Better.

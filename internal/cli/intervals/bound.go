@@ -3,6 +3,10 @@ package intervals
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/pkg/classic"
+	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/leaderboard"
 	"github.com/coinbet/coinbet/pkg/methods"
 )
 

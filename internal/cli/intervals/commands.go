@@ -7,6 +7,6 @@ import "github.com/spf13/cobra"
 func Commands() []*cobra.Command {
 	return []*cobra.Command{
 		boundCommand(), optimizeCommand(), sequenceCommand(), compareCommand(), rankCommand(), thresholdCommand(),
-bestCommand(), planCommand(), combineCommand(), methodsCommand(),
+		bestCommand(), planCommand(), combineCommand(), methodsCommand(),
 	}
 }

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
-	"github.com/coinbet/coinbet/pkg/methods"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
@@ -154,7 +154,7 @@ type comparisonRecord struct {
 	First      string          `json:"first"`
 	Second     string          `json:"second"`
 	Verdict    coinbet.Verdict `json:"verdict"`
-	Gate string `json:"gate,omitempty"`
+	Gate       string          `json:"gate,omitempty"`
 	DecidedAt  int             `json:"decided_at,omitempty"`
 	Pairs      int             `json:"pairs"`
 	TotalDelta float64         `json:"total_delta"`

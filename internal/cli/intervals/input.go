@@ -1,7 +1,6 @@
 package intervals
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"

@@ -251,7 +251,7 @@ func TestRefusalsNameTheCauseAndStoreNothing(t *testing.T) {
 
 func TestNoticesArePrintedOnceAndStored(t *testing.T) {
 	for line, code := range map[string]string{
-		"bound short.txt --method coinbet,maurer":               "chosen-in-advance",
+		"bound short.txt --method coinbet,maurer":              "chosen-in-advance",
 		"bound pair.csv --prior uniform --grid 2,3 --in-order": "in-order",
 		"sequence pair.csv --prior uniform --in-order":         "in-order",
 	} {

@@ -1,6 +1,7 @@
 package intervals
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -81,7 +82,7 @@ type record struct {
 	KL             jsonfloat.Float    `json:"kl"`
 	Empirical      jsonfloat.Float    `json:"empirical"`
 	Lower          float64            `json:"lower"`
-	Upper          jsonfloat.Float            `json:"upper"`
+	Upper          jsonfloat.Float    `json:"upper"`
 	Side           coinbet.Side       `json:"side"`
 	Guarantee      coinbet.Guarantee  `json:"guarantee"`
 	RequestedDelta float64            `json:"requested_delta"`

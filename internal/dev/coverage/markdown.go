@@ -32,12 +32,11 @@ func Markdown(outcomes []Outcome) string {
 	return strings.Join(lines, "\n")
 }
 
-func (t Tally) cell() string {
-	counts := make([]string, len(t.Misses))
-	for i, misses := range t.Misses {
-		if counts[i] = strconv.Itoa(misses); t.exceeds(i) {
-			counts[i] = "**" + counts[i] + "**"
-		}
+func (t Tally) cell() string { return t.count(0) + " / " + t.count(1) + " / " + t.count(2) }
+
+func (t Tally) count(request int) string {
+	if t.exceeds(request) {
+		return "**" + strconv.Itoa(t.Misses[request]) + "**"
 	}
-	return strings.Join(counts, " / ")
+	return strconv.Itoa(t.Misses[request])
 }

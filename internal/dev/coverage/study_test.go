@@ -45,13 +45,25 @@ func TestValidMethodsCoverAndInvalidOnesAreCaught(t *testing.T) {
 		withoutStep3.Name, passedOff(mc.Joint).Name,
 	}
 	for _, m := range methods.All() {
-		if finiteSample(m) {
+		if finiteSample(m) && m.Proves == nil { // the decisions try other targets
 			wanted = append(wanted, m.Name)
 		}
 	}
 	for _, name := range wanted {
 		if !tried[name] {
 			t.Errorf("no setting tries %s", name)
+		}
+	}
+}
+
+func TestDecisionsHoldAndNaiveOnesAreCaught(t *testing.T) {
+	for _, d := range Decisions() {
+		repetitions := 40
+		if os.Getenv("CI") != "" {
+			repetitions = 300
+		}
+		if _, err := d.Run(repetitions, 2); err != nil {
+			t.Error(err)
 		}
 	}
 }
