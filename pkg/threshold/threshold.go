@@ -179,11 +179,13 @@ func whatWouldHelp(l ladder, limit, delta float64) coinbet.Notice {
 			continue
 		}
 		risk, unitLimit := losses.Means()[0], losses.Description().Range.Unit(limit)
-		const most = 1 << 40
-		needed := sort.Search(most, func(n int) bool {
-			return float64(binomial.MostUnlikely(n, unitLimit, 1-unitLimit, math.Log(delta/float64(starts)))) >= math.Ceil(risk*float64(n))
-		})
-		if factor := float64(needed) / float64(losses.N()); risk < unitLimit && needed < most && factor < least {
+		passes := func(n int) bool { return binomial.AtMost(int(math.Ceil(risk*float64(n))), n, unitLimit) <= delta/float64(starts) }
+		enough := 1
+		for risk < unitLimit && enough < 1<<40 && !passes(enough) {
+			enough *= 2
+		}
+		needed := max(losses.N()+1, enough/2+sort.Search(enough/2, func(more int) bool { return passes(enough/2 + more) }))
+		if factor := float64(needed) / float64(losses.N()); passes(enough) && factor < least {
 			least, rows = factor, needed
 		}
 	}
