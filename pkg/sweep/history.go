@@ -124,5 +124,6 @@ func (p *plan) otherVersions() []coinbet.Notice {
 		others = append(others[:shown], "and more")
 	}
 	return []coinbet.Notice{notice.ForAuthor("scenario-changed", "the scenario %q has changed to %q, and tables keep its "+
-		"older runs in the experiment %q apart: %s", p.Scenario, present, p.Experiment, notice.Named("older", strings.Join(others, ", ")))}
+		"older runs in the experiment %q apart: %s",
+		p.Scenario, present, p.Experiment, notice.Named("older", strings.Join(others, ", ")))}
 }

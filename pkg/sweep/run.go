@@ -39,10 +39,10 @@ func RunContext(ctx context.Context, archive *store.Store, spec Spec, shard Shar
 	}
 	ctx, release := host.Attach(ctx)
 	defer release()
-	archive = archive.WithContext(context.WithoutCancel(ctx)) // an interrupt must not stop the last save
+	archive = archive.WithContext(ctx)
 	p, err := newPlan(ctx, spec)
 	if err == nil {
-		err = p.readHistory(archive.WithContext(ctx))
+		err = p.readHistory(archive)
 	}
 	if err != nil {
 		return Outcome{}, spec.worded(err)

@@ -227,7 +227,7 @@ func TestFaultySpecsNameTheirCause(t *testing.T) {
 	giving := func(s sweep.Sample) sweep.Scenario {
 		return sweep.Func("mine", func(*rand.Rand, int, int) (sweep.Sample, error) { return s, nil })
 	}
-	ten := must(coinbet.FromColumns(make([]float64, 10)))
+	ten, asserted := must(coinbet.FromColumns(make([]float64, 10))), coinbet.WithKL(nil, 1)
 	for want, spec := range map[string]sweep.Spec{
 		"no-sizes Spec.N":                {Scenario: sweep.Pi},
 		"wrong-scenario sweep.Bernoulli": {N: n},
@@ -255,8 +255,8 @@ func TestFaultySpecsNameTheirCause(t *testing.T) {
 		"- my_n":                         {Scenario: sweep.Pi, N: n, Params: map[string]string{"n": "3"}},
 		"wrong-scenario mc.Passes":       {Scenario: sweep.Passes("mine", ten.Input(), 0), N: n},
 		"wrong-sample Losses and Input":  {Scenario: giving(sweep.Sample{Losses: ten, Input: mc.Passes(ten, 1)}), N: n},
-		"not-draws coinbet.Draws":        {Scenario: giving(sweep.Sample{Input: mc.Passes(ten, 1), Posterior: coinbet.WithKL(nil, 1)}), N: n},
-		"columns-unexplained mc.Passes":  {Scenario: giving(sweep.Sample{Losses: ten, Posterior: coinbet.WithKL(nil, 1)}), N: n},
+		"not-draws coinbet.Draws":        {Scenario: giving(sweep.Sample{Input: mc.Passes(ten, 1), Posterior: asserted}), N: n},
+		"columns-unexplained mc.Passes":  {Scenario: giving(sweep.Sample{Losses: ten, Posterior: asserted}), N: n},
 		"- nil":                          {Scenario: sweep.Func("mine", nil), N: n},
 		"wrong-sample no losses":         {Scenario: giving(sweep.Sample{}), N: n},
 		"wrong-sample n = 11":            {Scenario: giving(sweep.Sample{Losses: ten}), N: []int{11}},
