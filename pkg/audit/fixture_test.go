@@ -98,7 +98,7 @@ func TestFormat1GivesTheSameFiguresBeforeAndAfterItsUpgrade(t *testing.T) {
 		wantCounts(t, db, notKept(), format1Runs, 0, 0)
 		var raw strings.Builder
 		runs := report.FromStore(db, store.Filter{})
-		storetest.Do(runs.WriteRaw(&raw, report.CSV, report.TableOptions{}))
+		storetest.Do(runs.WriteRaw(&raw, "csv", report.TableOptions{}))
 		if got := exported(raw.String()); len(got) != format1Runs || !reflect.DeepEqual(got, released) {
 			t.Errorf("the export is\n%s", &raw)
 		}

@@ -58,7 +58,7 @@ func ExampleTable_Write() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := table.Write(os.Stdout, report.Text); err != nil {
+	if err := table.Write(os.Stdout, "text"); err != nil {
 		log.Fatal(err)
 	}
 	// Output:

@@ -8,7 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/report/internal/chart"
 	"github.com/coinbet/coinbet/pkg/report/internal/tex"
+	"github.com/coinbet/coinbet/pkg/store"
 )
 
 // A Figure is a set of series between two axes. Change any field before you show or save it, or build your own.
@@ -22,7 +26,7 @@ type Figure struct {
 	// Notes are printed below the legend.
 	Notes []string
 	// Advice is for the author. A notebook shows it below the notes, and no file holds it.
-	Advice []string
+	Advice []coinbet.Notice
 	// Width and Height are in centimetres: if left out 16 by 9.5, or for pgfplots 12 by 7.5,
 	// which fits an article's text. The legend and the notes add to the height.
 	Width, Height float64
@@ -32,6 +36,10 @@ type Figure struct {
 	Standalone bool
 	// Comments go into an SVG, PDF or pgfplots file without being drawn.
 	Comments []string
+	// Force lets Save replace a document that is no exported table or figure.
+	Force bool
+
+	archive *store.Store
 }
 
 // An Axis fits the data unless Min < Max. On a log axis, points that are not positive are left out, with a note.
@@ -46,8 +54,10 @@ type Axis struct {
 // A Series has a Y for each X, or a Lower and an Upper, or all three. Points that are not finite are left out.
 type Series struct {
 	// Name is the entry in the legend, if there is to be one.
-	Name         string
-	Kind         Kind
+	Name string
+	// Kind is Points, Steps, Guide, "bars", which stand on 0 at evenly spaced X, or the default, "line".
+	// A line marks its points if they are few, and shades from Lower to Upper or, at a lone point, draws a bar.
+	Kind         string
 	X, Y         []float64
 	Lower, Upper []float64
 	// Style numbers the colour and marker, and Dash the dashes, from 1. Series of one number look alike.
@@ -55,57 +65,85 @@ type Series struct {
 	Style, Dash int
 }
 
-// A Kind is a way to draw a series.
-type Kind string
-
-// The kinds.
+// Some kinds of series.
 const (
-	// Line joins the points, and marks them if they are few. It is the default.
-	// It shades from Lower to Upper or, at a lone point, draws a bar.
-	Line Kind = "line"
 	// Points marks each Y, and draws a bar from each Lower to its Upper.
-	Points Kind = "points"
+	Points = "points"
 	// Steps holds each value from its X up to the next.
-	Steps Kind = "steps"
-	// Bars stand on 0, centred on evenly spaced X.
-	Bars Kind = "bars"
+	Steps = "steps"
 	// Guide is a thin grey line for reference.
-	Guide Kind = "guide"
+	Guide = "guide"
 )
 
-// Write writes the figure as SVG, PDF, PNG or PGFPlots. LaTeX means PGFPlots.
-func (f *Figure) Write(w io.Writer, format Format) error {
-	sized := *f
-	if format == PGFPlots || format == LaTeX {
-		sized.Width, sized.Height = cmp.Or(f.Width, 12), cmp.Or(f.Height, 7.5)
+// chart checks the figure, and makes every choice that its formats share. The size is the default one.
+func (f *Figure) chart(width, height float64) (*chart.Chart, error) {
+	if f == nil {
+		return nil, notice.Refuse("no-figure", "there is no figure: see the error of the call that was to make it")
 	}
-	c, err := sized.chart()
+	axis := func(a Axis) chart.Axis {
+		return chart.Axis{Label: a.Label, Log: a.Log, Whole: a.Whole, Min: a.Min, Max: a.Max}
+	}
+	c := &chart.Chart{
+		Title: f.Title, X: axis(f.X), Y: axis(f.Y), Width: cmp.Or(f.Width, width), Height: cmp.Or(f.Height, height),
+		Notes: slices.Clone(f.Notes),
+	}
+	c.X.Categories = f.Categories
+	series := make([]chart.Series, len(f.Series))
+	for i, s := range f.Series {
+		series[i] = chart.Series(s)
+	}
+	return c, c.Draw(series)
+}
+
+// drawable returns the figure if it can be drawn.
+func (f *Figure) drawable() (*Figure, error) {
+	if _, err := f.chart(16, 9.5); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// Write writes the figure as "svg", "pdf", "png" or "pgfplots". "latex" means "pgfplots".
+func (f *Figure) Write(w io.Writer, format string) error {
+	width, height := 16.0, 9.5
+	if format == "pgfplots" || format == "latex" {
+		width, height = 12, 7.5
+	}
+	c, err := f.chart(width, height)
 	if err != nil {
 		return err
 	}
 	switch description := strings.Join(f.Comments, "; "); format {
-	case SVG:
+	case "svg":
 		return c.WriteSVG(w, description)
-	case PDF:
+	case "pdf":
 		return c.WritePDF(w, description)
-	case PNG:
+	case "png":
 		return c.WritePNG(w)
-	case PGFPlots, LaTeX:
+	case "pgfplots", "latex":
 		comments := tex.Comment(f.Comments...) + tex.Comment(`needs \usepackage{pgfplots}`)
 		_, err := io.WriteString(w, comments+c.PGFPlots(f.Math, f.Standalone))
 		return err
 	}
-	return fmt.Errorf("a figure cannot be written as %s: use svg, pdf, png or pgfplots", format)
+	return notice.Refuse("wrong-format", "a figure cannot be written as %s: use svg, pdf, png or pgfplots", format)
 }
 
-// Save replaces a file whose name ends in .svg, .pdf, .png or, for pgfplots, in .tex, .pgf or .tikz.
-func (f *Figure) Save(path string) error { return save(path, f.Write) }
+// Save writes a file whose name ends in .svg, .pdf, .png or, for pgfplots, in .tex, .pgf or .tikz.
+// It replaces only what Table.Save would.
+func (f *Figure) Save(path string) error {
+	if _, err := f.drawable(); err != nil {
+		return err
+	}
+	return save(f.archive, path, "", f.Force, f.Write)
+}
 
 // SVG returns the figure for a notebook. If it cannot be drawn, the picture says why.
 func (f *Figure) SVG() string {
-	shown := *f
-	shown.Notes = slices.Concat(f.Notes, asWarnings(f.Advice))
-	return render(shown.Write, SVG, func(cause string) string {
+	if f != nil {
+		f = new(*f)
+		f.Notes = append(slices.Clip(f.Notes), strings.Split(notice.Text(f.Advice), "\n")[1:]...)
+	}
+	return render(f.Write, "svg", func(cause string) string {
 		return `<svg xmlns="http://www.w3.org/2000/svg" width="900" height="24"><text y="16" fill="#d55e00">` +
 			html.EscapeString(cause) + `</text></svg>`
 	})
@@ -113,7 +151,7 @@ func (f *Figure) SVG() string {
 
 // String says what the figure shows.
 func (f *Figure) String() string {
-	if _, err := f.chart(); err != nil {
+	if _, err := f.drawable(); err != nil {
 		return err.Error()
 	}
 	var names []string
@@ -123,5 +161,5 @@ func (f *Figure) String() string {
 		}
 	}
 	summary := fmt.Sprintf("Figure of %s against %s: %s", f.Y.Label, f.X.Label, strings.Join(names, "; "))
-	return strings.Join(slices.Concat([]string{strings.TrimSuffix(summary, ": ")}, f.Notes, asWarnings(f.Advice)), "\n")
+	return strings.Join(append([]string{strings.TrimSuffix(summary, ": ")}, f.Notes...), "\n") + notice.Text(f.Advice)
 }

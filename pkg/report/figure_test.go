@@ -41,14 +41,14 @@ func TestFiguresOfRuns(t *testing.T) {
 	wantValues(t, "1 − δ", coverage.Series[2].Y, 0.95, 0.95)
 
 	_, err := runs.Plot(report.PlotOptions{X: "size"})
-	wantAll(t, err, `no key "size"`)
+	wantCode(t, err, "unknown-key")
 }
 
 func TestMethodsAtOneNStandSideBySide(t *testing.T) {
 	f := must(of(made("coinbet", 8, 0.25, 0.75), made("maurer", 8, 0.125, 0.875)).Intervals())
-	wantValues(t, "x", f.Series[1].X, 2, 2)
-	wantValues(t, "y", f.Series[1].Y, 0.125, 0.875)
-	wantAll(t, f, "n = 8", "2: maurer")
+	wantValues(t, "x", []float64{f.Series[0].X[0], f.Series[1].X[0]}, 0.92, 1.08)
+	wantValues(t, "ends", slices.Concat(f.Series[1].Lower, f.Series[1].Upper), 0.125, 0.875)
+	wantAll(t, f.Categories, "[8]")
 }
 
 func TestDrawsAtOneNAreTheDefaultX(t *testing.T) {
@@ -112,7 +112,7 @@ func TestSVGKeepsNamesAsText(t *testing.T) {
 
 func TestAPNGHasItsSizeAt300DPI(t *testing.T) {
 	f := &report.Figure{Width: 5.08, Height: 10.16, Series: []report.Series{{X: []float64{1, 2}, Y: []float64{1, 2}}}}
-	if size := must(png.DecodeConfig(strings.NewReader(written(f, report.PNG)))); size.Width != 600 || size.Height != 1200 {
+	if size := must(png.DecodeConfig(strings.NewReader(written(f, "png")))); size.Width != 600 || size.Height != 1200 {
 		t.Errorf("got %d × %d pixels, want 600 × 1200", size.Width, size.Height)
 	}
 }
@@ -123,9 +123,9 @@ func TestLinesDifferWithoutColour(t *testing.T) {
 		results = append(results, made(fmt.Sprint("m", i), 2, 0, 1), made(fmt.Sprint("m", i), 4, 0, 0.5))
 	}
 	_, err := of(results...).Widths()
-	wantAll(t, err, "49 lines")
+	wantCode(t, err, "too-many-lines")
 	styles := map[string]bool{}
-	for _, match := range regexp.MustCompile(`addplot\[color=\{.*?\}(.*)\]`).FindAllStringSubmatch(written(must(of(results[2:]...).Widths()), report.PGFPlots), -1) {
+	for _, match := range regexp.MustCompile(`addplot\[color=\{.*?\}(.*)\]`).FindAllStringSubmatch(written(must(of(results[2:]...).Widths()), "pgfplots"), -1) {
 		styles[match[1]] = true
 	}
 	if len(styles) != 48 {
@@ -139,7 +139,7 @@ func TestThinningKeepsASpike(t *testing.T) {
 		s.X[i] = float64(i)
 	}
 	s.Y[54_321] = 7
-	got := written(&report.Figure{Series: []report.Series{s}}, report.PGFPlots)
+	got := written(&report.Figure{Series: []report.Series{s}}, "pgfplots")
 	if wantAll(t, got, "(54321,7)"); len(got) > 50_000 {
 		t.Errorf("the line takes %d bytes", len(got))
 	}
@@ -158,7 +158,7 @@ func TestAnyNumbersAreDrawnOrRefused(t *testing.T) {
 	drawn := 0
 	for range 3000 {
 		n := rng.IntN(4)
-		s := report.Series{Name: "s", Kind: []report.Kind{"", report.Steps, report.Bars, report.Guide}[rng.IntN(4)],
+		s := report.Series{Name: "s", Kind: []string{"", report.Steps, "bars", report.Guide}[rng.IntN(4)],
 			X: some(n), Y: some(n)}
 		if rng.IntN(2) == 0 {
 			s.Lower, s.Upper = some(n), some(n)
@@ -168,8 +168,8 @@ func TestAnyNumbersAreDrawnOrRefused(t *testing.T) {
 		if rng.IntN(4) == 0 {
 			f.Y.Min, f.Y.Max = some(1)[0], some(1)[0]
 		}
-		if f.Write(io.Discard, report.PGFPlots) == nil {
-			if got := written(f, report.SVG) + written(f, report.PGFPlots); strings.Contains(got, "NaN") ||
+		if f.Write(io.Discard, "pgfplots") == nil {
+			if got := written(f, "svg") + written(f, "pgfplots"); strings.Contains(got, "NaN") ||
 				strings.Contains(got, "Inf") {
 				t.Fatalf("a coordinate is not finite in %+v", *f)
 			}
@@ -185,14 +185,14 @@ func TestAnyNumbersAreDrawnOrRefused(t *testing.T) {
 func TestMethodsStandSideBySideInEachCategory(t *testing.T) {
 	runs := archived(t, append(study(3), rival(0.1, "dataset", "digits"))...)
 	for _, x := range []string{"dataset", ""} {
-		f := must(runs.Plot(report.PlotOptions{X: x, Value: report.UpperEnd, Spread: report.StandardDeviation, Percent: true}))
+		f := must(runs.Plot(report.PlotOptions{X: x, Value: report.UpperEnd, Spread: "sd", Percent: true}))
 		wantAll(t, f.Categories, "[digits spam]")
 		if len(f.Series) != 3 || f.Series[0].X[0] >= f.Series[1].X[0] || f.Series[2].X[0] >= 1.5 {
 			t.Fatalf("the series are %+v", f.Series)
 		}
 		wantValues(t, "means", f.Series[0].Y, 25, 12.5)
 		wantValues(t, "bars", f.Series[0].Upper, 37.5, 18.75)
-		wantAll(t, written(f, report.PGFPlots), "xticklabels={{digits},{spam}}", ",37.5)")
+		wantAll(t, written(f, "pgfplots"), "xticklabels={{digits},{spam}}", ",37.5)")
 	}
 }
 
@@ -209,8 +209,8 @@ func TestASpreadAtALonePointIsABar(t *testing.T) {
 	stored := []store.Run{repeated(0, made("coinbet", 8, 0, 0.25)), repeated(1, made("coinbet", 8, 0, 0.75))}
 	for _, others := range [][]store.Run{nil, {repeated(0, made("maurer", 16, 0, 1))}} {
 		f := must(archived(t, append(stored, others...)...).Plot(report.PlotOptions{Value: report.UpperEnd}))
-		if !regexp.MustCompile(`\(([\d.]+),0.25\)\s+\(([\d.]+),0.75\)`).MatchString(written(f, report.PGFPlots)) {
-			t.Errorf("no bar runs from 0.25 to 0.75:\n%s", written(f, report.PGFPlots))
+		if !regexp.MustCompile(`\(([\d.]+),0.25\)\s+\(([\d.]+),0.75\)`).MatchString(written(f, "pgfplots")) {
+			t.Errorf("no bar runs from 0.25 to 0.75:\n%s", written(f, "pgfplots"))
 		}
 	}
 }
@@ -224,7 +224,7 @@ func TestAMethodKeepsItsLook(t *testing.T) {
 	looks := map[string]map[string]bool{}
 	note := func(f *report.Figure) {
 		legend := regexp.MustCompile(`addlegendimage\{color=(\{.*?\}).*(mark=\S+).*\n.addlegendentry\{\{(\w+)`)
-		for _, match := range legend.FindAllStringSubmatch(written(f, report.PGFPlots), -1) {
+		for _, match := range legend.FindAllStringSubmatch(written(f, "pgfplots"), -1) {
 			if looks[match[3]] == nil {
 				looks[match[3]] = map[string]bool{}
 			}
@@ -244,7 +244,7 @@ func TestAHiddenLineIsDrawnWiderAndFirst(t *testing.T) {
 	f := &report.Figure{Series: []report.Series{{X: x, Y: x}, {X: x, Y: []float64{1, 2, 3.001}},
 		{X: x, Y: []float64{3, 2, 1}}}}
 	var widths []string
-	for _, match := range regexp.MustCompile(`line width=(\S+)pt`).FindAllStringSubmatch(written(f, report.PGFPlots), -1) {
+	for _, match := range regexp.MustCompile(`line width=(\S+)pt`).FindAllStringSubmatch(written(f, "pgfplots"), -1) {
 		widths = append(widths, match[1])
 	}
 	wantAll(t, widths, "[2.4 0.9 0.9]")

@@ -7,9 +7,11 @@ import (
 	"io"
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/datasets"
 	"github.com/coinbet/coinbet/pkg/report"
@@ -30,8 +32,8 @@ func must[T any](value T, err error) T {
 func made(method string, n int, lower, upper float64) coinbet.Result {
 	return coinbet.Result{
 		Method: method, MethodVersion: 1, Guarantee: coinbet.FixedN, Request: coinbet.Request{Delta: 0.05, Side: coinbet.Both},
-		Fingerprint: strings.Repeat("a", 64), N: n, M: 1, Delta: 0.05, Lower: lower, Upper: upper, Empirical: lower/2 +
-			upper/2, LowerN: n, UpperN: n,
+		Input: coinbet.Input{Kind: "table", Fingerprint: strings.Repeat("a", 64), N: n, M: 1},
+		Delta: 0.05, Lower: lower, Upper: upper, Empirical: lower/2 + upper/2, LowerN: n, UpperN: n,
 	}
 }
 
@@ -69,7 +71,7 @@ func awkward() (runs []store.Run) {
 				0.55), made("=1+1", n, 0.1, 0.7+jitter), made("*naïve 中", n, -0.25, 0.9)
 			bayes.Guarantee, boot.Guarantee, printed.Delta = coinbet.Bayesian, coinbet.Asymptotic, 0.3
 			if n == 8 {
-				plain.Warnings = []string{"mind " + hostile}
+				plain.Notices = []coinbet.Notice{notice.ForReader("mind", "mind %s", hostile)}
 				runs = append(runs, repeated(k, boot))
 			}
 			runs = append(runs, repeated(k, plain), repeated(k, bayes), repeated(k, printed))
@@ -81,10 +83,10 @@ func awkward() (runs []store.Run) {
 }
 
 type writer interface {
-	Write(io.Writer, report.Format) error
+	Write(io.Writer, string) error
 }
 
-func written(w writer, format report.Format) string {
+func written(w writer, format string) string {
 	var out bytes.Buffer
 	if err := w.Write(&out, format); err != nil {
 		panic(err)
@@ -98,13 +100,13 @@ type raw struct {
 	options report.TableOptions
 }
 
-func (r raw) Write(w io.Writer, format report.Format) error {
+func (r raw) Write(w io.Writer, format string) error {
 	return r.runs.WriteRaw(w, format, r.options)
 }
 
 // csvRows returns each row by its columns' names.
 func csvRows(w writer) (rows []map[string]string) {
-	lines := must(csv.NewReader(strings.NewReader(written(w, report.CSV))).ReadAll())
+	lines := must(csv.NewReader(strings.NewReader(written(w, "csv"))).ReadAll())
 	for _, line := range lines[1:] {
 		row := map[string]string{}
 		for j, name := range lines[0] {
@@ -121,6 +123,25 @@ func wantAll(t *testing.T, got any, parts ...string) {
 		if !strings.Contains(fmt.Sprint(got), part) {
 			t.Errorf("%q is missing from:\n%v", part, got)
 		}
+	}
+}
+
+func wantCode(t *testing.T, err error, code string) {
+	t.Helper()
+	if got := notice.Of(err).Code; got != code {
+		t.Errorf("got the code %q (%v), want %q", got, err, code)
+	}
+}
+
+// wantAdvice wants the advice to have these codes, each followed by its facts if it has any.
+func wantAdvice(t *testing.T, advice []coinbet.Notice, want ...string) {
+	t.Helper()
+	var got []string
+	for _, n := range advice {
+		got = append(got, strings.TrimSpace(n.Code+" "+coinbet.Facts(n.Facts).String()))
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got the advice %q, want %q", got, want)
 	}
 }
 

@@ -49,20 +49,20 @@ func FuzzNames(f *testing.F) {
 				}
 			}
 		}
-		for _, heading := range must(csv.NewReader(strings.NewReader(written(named, report.CSV))).ReadAll())[0] {
+		for _, heading := range must(csv.NewReader(strings.NewReader(written(named, "csv"))).ReadAll())[0] {
 			if strings.IndexAny(strings.TrimLeftFunc(heading, unicode.IsSpace), "=+-@") == 0 {
 				t.Errorf("%q is a formula", heading)
 			}
 		}
-		if !json.Valid([]byte(written(named, report.JSON))) {
+		if !json.Valid([]byte(written(named, "json"))) {
 			t.Error("the JSON is invalid")
 		}
 		figure := &report.Figure{Title: name, X: report.Axis{Label: name}, Notes: []string{name}, Comments: []string{name},
 			Series: []report.Series{{Name: name, X: []float64{1}, Y: []float64{1}}}}
-		if err := xml.Unmarshal([]byte(written(figure, report.SVG)), new(struct{})); err != nil {
+		if err := xml.Unmarshal([]byte(written(figure, "svg")), new(struct{})); err != nil {
 			t.Error(err)
 		}
-		if err := figure.Write(io.Discard, report.PDF); err != nil {
+		if err := figure.Write(io.Discard, "pdf"); err != nil {
 			t.Error(err)
 		}
 	})

@@ -61,11 +61,11 @@ func TestEveryTableStyleCompiles(t *testing.T) {
 			o.Caption, o.Label = hostile, "tab:a_"+string(rune('0'+style))
 		}
 		parts = append(parts, must(runs.Table(o)).Latex(),
-			written(raw{runs, report.TableOptions{Siunitx: o.Siunitx, Longtable: o.Longtable}}, report.LaTeX))
+			written(raw{runs, report.TableOptions{Siunitx: o.Siunitx, Longtable: o.Longtable}}, "latex"))
 		// rows now begin with [ and *
 		o.Rows, o.Columns, o.Value, o.Label = []string{"method"}, []string{"kl", "n"}, report.UpperEnd, ""
 		parts = append(parts, must(runs.Pooling("experiment", "scenario").Table(o)).Latex())
-		o.Rows, o.Columns, o.Value = []string{}, []string{}, report.Time
+		o.Rows, o.Columns, o.Value = []string{}, []string{}, "time"
 		parts = append(parts, must(runs.Table(o)).Latex())
 	}
 	text := typeset(t, paper(`\usepackage[margin=1cm,landscape]{geometry}\usepackage{booktabs,siunitx,longtable,graphicx}`, parts...))
@@ -127,7 +127,7 @@ func TestOddParametersCompile(t *testing.T) {
 	t.Parallel()
 	stored, o := oddStudy()
 	table := must(archived(t, stored...).Table(o))
-	macros := written(table, report.Macros)
+	macros := written(table, "macros")
 	var uses string
 	for _, match := range definition.FindAllStringSubmatch(macros, -1) {
 		uses += `\section{\coinbet{` + match[1] + "}}\n"
@@ -154,7 +154,7 @@ func TestStandaloneDocumentsLoseNothing(t *testing.T) {
 			Caption: hostile})).Latex(), "0.7104"},
 		"long": {must(of(long...).Table(report.TableOptions{Standalone: true, Caption: "Long"})).Latex(), "0.5860"},
 		"figure": {written(with(must(of(breastCancer()...).Widths()), func(f *report.Figure) { f.Standalone = true }),
-			report.PGFPlots), "no bound"},
+			"pgfplots"), "no bound"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -186,7 +186,7 @@ func TestMacros(t *testing.T) {
 	t.Parallel()
 	table := must(of(made("coinbet", 342, 5e-9, 0.12344), made("a_b", 342, 0.1, 0.25), made("a%b", 342, 0.1, 0.75),
 		made(hostile, 342, 0, 1)).Table(report.TableOptions{Macro: "risk"}))
-	macros := written(table, report.Macros)
+	macros := written(table, "macros")
 	use := `\section{At most \risk{n=342/coinbet/upper}} In \risk{n=342/coinbet/interval}; $\risk{n=342/a(25)b/upper}$ and \risk{n=342/a_b/upper}.`
 	wantAll(t, typeset(t, paper(macros+macros, use)), "At most 0.1235", "10−9", "0.7500 and 0.2500")
 	for want, document := range map[string]string{
@@ -268,7 +268,7 @@ func TestEveryFigureCompiles(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		parts = append(parts, written(f, report.PGFPlots), `\includegraphics{`+filepath.Base(path)+`.pdf}`)
+		parts = append(parts, written(f, "pgfplots"), `\includegraphics{`+filepath.Base(path)+`.pdf}`)
 	}
 	text := typeset(t, paper(`\usepackage[margin=1cm,paperwidth=19cm,paperheight=18cm]{geometry}\usepackage{pgfplots}`,
 		parts...))

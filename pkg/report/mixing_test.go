@@ -99,7 +99,7 @@ func TestEqualResultsOfIndependentRunsAllCount(t *testing.T) {
 	} {
 		got := text(archived(t, runs...), upperEnds)
 		if wantAll(t, got, "10  0.5000\n", "mean of 3 runs"); runs[0].Params != nil {
-			wantAll(t, got, "another seed has the very same losses")
+			wantAdvice(t, must(archived(t, runs...).Table(upperEnds)).Advice(), "equal-repetitions")
 		}
 	}
 }
@@ -151,7 +151,7 @@ func TestAnEditedSweepOfFormat1StandsApart(t *testing.T) {
 			// Only the edited version has a third repetition.
 			runs := archived(t, version(0, false, 0.25), version(1, false, 0.25),
 				version(0, true, 0.75), version(1, true, 0.75), version(2, true, 0.75))
-			for value, allowed := range map[report.Value]string{report.UpperEnd: "0.25 0.75", report.Coverage: "0 1"} {
+			for value, allowed := range map[report.Value]string{report.UpperEnd: "0.25 0.75", "coverage": "0 1"} {
 				seen := map[string]bool{}
 				for _, row := range csvRows(must(runs.Table(report.TableOptions{Value: value}))) {
 					seen[row["coinbet "+string(value)]] = true
@@ -170,7 +170,23 @@ func TestOneSeedStoredTwiceIsNoRepetition(t *testing.T) {
 	}
 	runs := archived(t, seed("a", "1", "old", 0.125), seed("a", "1", "new", 0.375),
 		seed("b", "1", "x", 0.5), seed("b", "2", "y", 1))
-	wantAll(t, text(runs, upperEnds), "0.1250", "0.3750", "0.7500", "they have one seed")
+	wantAll(t, text(runs, upperEnds), "0.1250", "0.3750", "0.7500")
+	wantAdvice(t, must(runs.Table(upperEnds)).Advice(), "edited key=input")
+}
+
+func TestEveryEditOfARepetitionStandsApart(t *testing.T) {
+	seed := func(data string, kl, upper float64) store.Run {
+		return labelled(withKL(on(data, upper), kl), "seed", "1")
+	}
+	got := text(archived(t, seed("a", 1, 0.125), seed("a", 2, 0.25), seed("b", 2, 0.5)), upperEnds)
+	wantAll(t, got, "0.1250", "0.2500", "0.5000")
+	wantNone(t, got, "mean")
+}
+
+func TestOneComputationWithTwoResultsIsRefused(t *testing.T) {
+	other := changed(on("a", 0.75), func(r *store.Run) { r.Request.Seed = 7 })
+	_, err := archived(t, on("a", 0.25), other).Table(upperEnds)
+	wantCode(t, err, "runs-disagree")
 }
 
 func TestOtherClaimsStandApart(t *testing.T) {
@@ -193,9 +209,9 @@ func TestATargetIsNamedInItsOwnWords(t *testing.T) {
 		}
 	})
 	runs := archived(t, difference)
-	for _, value := range []report.Value{report.Interval, report.UpperEnd, report.Empirical} {
+	for _, value := range []report.Value{"interval", report.UpperEnd, "empirical"} {
 		table, figure := must(runs.Table(report.TableOptions{Value: value})), must(runs.Plot(report.PlotOptions{Value: value}))
-		for _, got := range []string{table.String(), written(table, report.CSV), written(table, report.JSON), figure.String()} {
+		for _, got := range []string{table.String(), written(table, "csv"), written(table, "json"), figure.String()} {
 			wantAll(t, got, "B − A")
 			wantNone(t, got, "loss")
 		}
@@ -252,7 +268,7 @@ func TestAMacroKeyNeverMoves(t *testing.T) {
 			if subset&1 == 0 && stored[1].Experiment == "study" {
 				continue // here a key leaves out what all runs share, so the first run must stay
 			}
-			found := definition.FindAllStringSubmatch(written(must(report.FromStore(archive, filter).Table(o)), report.Macros), -1)
+			found := definition.FindAllStringSubmatch(written(must(report.FromStore(archive, filter).Table(o)), "macros"), -1)
 			if len(found) != len(filter.IDs) {
 				t.Errorf("%d runs have the macros %q", len(filter.IDs), found)
 			}
@@ -269,7 +285,7 @@ func TestAMacroKeyNeverMoves(t *testing.T) {
 
 func TestAnExportedIDIsStoredOrAbsent(t *testing.T) {
 	unstored := of(made("coinbet", 10, 0, 1))
-	for _, format := range []report.Format{report.CSV, report.JSON, report.Text} {
+	for _, format := range []string{"csv", "json", "text"} {
 		got := written(raw{runs: unstored}, format) + written(must(unstored.Table(report.TableOptions{})), format)
 		got = regexp.MustCompile(`a{64}|"digest": "\w+"`).ReplaceAllString(got, "") // the input's hash, and the digest
 		if id := regexp.MustCompile(`\b[0-9a-f]{12,}\b`).FindString(got); id != "" {
@@ -277,7 +293,7 @@ func TestAnExportedIDIsStoredOrAbsent(t *testing.T) {
 		}
 	}
 	stored := on("a", 1)
-	if got := csvRows(raw{runs: archived(t, stored)})[0]["id"]; got != must(store.ID(stored)) {
+	if got := csvRows(raw{runs: archived(t, stored)})[0]["id"]; got != must(stored.ComputeID()) {
 		t.Errorf("the id is %s", got)
 	}
 }
@@ -326,7 +342,7 @@ func TestEveryRunIsInOneCellWithItsLike(t *testing.T) {
 		default:
 			claim += fmt.Sprint("alone ", i)
 		}
-		stored, claims[must(store.ID(r))] = append(stored, r), claim
+		stored, claims[must(r.ComputeID())] = append(stored, r), claim
 	}
 	ids := must(archive.SaveRuns(stored...))
 	layouts := 40
@@ -340,7 +356,7 @@ func TestEveryRunIsInOneCellWithItsLike(t *testing.T) {
 		o := report.TableOptions{Rows: keys[:rng.IntN(3)], Columns: keys[3 : 3+rng.IntN(3)]}
 		table := must(report.FromStore(archive, store.Filter{IDs: chosen}).Table(o))
 		var document struct{ Cells []struct{ IDs []string } }
-		must(0, json.Unmarshal([]byte(written(table, report.JSON)), &document))
+		must(0, json.Unmarshal([]byte(written(table, "json")), &document))
 		found := 0
 		for _, c := range document.Cells {
 			for _, id := range c.IDs {
@@ -352,6 +368,6 @@ func TestEveryRunIsInOneCellWithItsLike(t *testing.T) {
 		if found != len(chosen) {
 			t.Fatalf("the cells hold %d of %d runs:\n%s", found, len(chosen), table)
 		}
-		written(table, report.Macros) // no two cells have one key
+		written(table, "macros") // no two cells have one key
 	}
 }

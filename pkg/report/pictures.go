@@ -9,6 +9,7 @@ import (
 
 	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/report/internal/markup"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
@@ -49,7 +50,7 @@ func Trace(r coinbet.Result) (*Figure, error) {
 }
 
 func heading(r coinbet.Result) string {
-	return fmt.Sprintf("%s, n = %d, δ = %s", r.Method, r.N, short(r.Delta))
+	return fmt.Sprintf("%s, n = %d, δ = %s", r.Method, r.N, markup.Short(r.Delta))
 }
 
 // mostNames is the number of names that fit on an axis.
@@ -61,7 +62,7 @@ func Weights(r coinbet.Result) (*Figure, error) {
 	if r.M < 1 {
 		return nil, errors.New("the result is empty, so it has no weights")
 	}
-	posterior := Series{Name: "posterior", Kind: Bars, Y: r.Weights()}
+	posterior := Series{Name: "posterior", Kind: "bars", Y: r.Weights()}
 	for j := range posterior.Y {
 		posterior.X = append(posterior.X, float64(j+1))
 	}
@@ -102,7 +103,7 @@ func heaviest(names []string, weights []float64) string {
 	for _, j := range columns[:5] {
 		entries = append(entries, fmt.Sprintf("%s (column %d, %.3g)", names[j], j+1, weights[j]))
 	}
-	return "The heaviest: " + listed(entries, "and") + "."
+	return "The heaviest: " + markup.Listed(entries, "and") + "."
 }
 
 // Corridor draws an empirical CDF within its Dvoretzky–Kiefer–Wolfowitz band.
@@ -121,18 +122,15 @@ func Corridor(c classic.Corridor) (*Figure, error) {
 	x := slices.Concat([]float64{first - reach}, c.X, []float64{last + reach})
 	f := &Figure{X: Axis{Label: "x", Min: x[0], Max: x[len(x)-1]}, Y: Axis{Label: "cumulative probability"}}
 	f.Series = []Series{{
-		Name: fmt.Sprintf("empirical CDF of n = %d, in its DKW corridor at δ = %s", c.N, short(c.Delta)), Kind: Steps,
+		Name: fmt.Sprintf("empirical CDF of n = %d, in its DKW corridor at δ = %s", c.N, markup.Short(c.Delta)), Kind: Steps,
 		X: x, Y: extend(0, c.CDF), Lower: extend(0, c.Lower), Upper: extend(min(1, c.Epsilon), c.Upper),
 	}}
-	if _, err := f.chart(); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return f.drawable()
 }
 
 // Histogram draws the density of values in bins of equal width. For 0 bins it takes 2·∛n.
 func Histogram(values []float64, bins int) (*Figure, error) {
-	if i := slices.IndexFunc(values, func(x float64) bool { return !finite(x) }); i >= 0 {
+	if i := slices.IndexFunc(values, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }); i >= 0 {
 		return nil, fmt.Errorf("value %d is %v: a histogram needs finite values", i+1, values[i])
 	}
 	if len(values) == 0 || bins < 0 || bins > 1e6 {
@@ -147,10 +145,10 @@ func Histogram(values []float64, bins int) (*Figure, error) {
 		low, high, bins = low-0.5, high+0.5, 1
 	}
 	width := (high - low) / float64(bins)
-	if !(width > 0 && finite(width)) {
+	if !(width > 0 && width <= math.MaxFloat64) {
 		return nil, fmt.Errorf("values from %g to %g cannot be split into %d bins: rescale them", low, high, bins)
 	}
-	s := Series{Kind: Bars, X: make([]float64, bins), Y: make([]float64, bins)}
+	s := Series{Kind: "bars", X: make([]float64, bins), Y: make([]float64, bins)}
 	for _, x := range values {
 		s.Y[min(bins-1, int((x-low)/width))]++
 	}

@@ -2,12 +2,16 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/pkg/report/internal/cells"
 	"github.com/coinbet/coinbet/pkg/report/internal/chart"
+	"github.com/coinbet/coinbet/pkg/report/internal/layout"
+	"github.com/coinbet/coinbet/pkg/report/internal/markup"
+	"github.com/coinbet/coinbet/pkg/report/internal/notes"
 )
 
 // PlotOptions lay out a figure of runs. The zero value gives the width against n, with a line for each method.
@@ -18,8 +22,8 @@ type PlotOptions struct {
 	// Lines names the keys that tell lines apart. Any other key in which the runs of a point would differ is added.
 	Lines []string
 	Value Value
-	// Spread is shaded around the mean of repeated runs, or drawn as a bar. The default is StandardError.
-	Spread Spread
+	// Spread is shaded around the mean of repeated runs, or drawn as a bar: "se", the default, "sd" or NoSpread.
+	Spread string
 	// Percent shows the value in percent.
 	Percent bool
 	// Names and Order are as in TableOptions. The methods that Order lists get their colours and markers in that
@@ -31,179 +35,147 @@ type PlotOptions struct {
 }
 
 // Intervals draws both ends against n.
-func (runs Runs) Intervals() (*Figure, error) { return runs.Plot(PlotOptions{Value: Interval}) }
+func (runs Runs) Intervals() (*Figure, error) { return runs.Plot(PlotOptions{Value: "interval"}) }
 
 // Widths draws the width against n, on log axes.
 func (runs Runs) Widths() (*Figure, error) { return runs.Plot(PlotOptions{Value: Width}) }
 
 // Coverage draws, against n, the share of intervals that hold the true mean.
-func (runs Runs) Coverage() (*Figure, error) { return runs.Plot(PlotOptions{Value: Coverage}) }
+func (runs Runs) Coverage() (*Figure, error) { return runs.Plot(PlotOptions{Value: "coverage"}) }
 
-// A plot is a pivot whose rows are places on the x axis, and whose columns are lines.
+// A plot is a grid whose rows are places on the x axis, and whose columns are lines.
 type plot struct {
-	*pivot
-	measure
-	x      key
-	labels labeller
+	notes.Words
+	measure cells.Measure
+	x       cells.Key
 	// categorical says that the rows stand at 1, 2, 3 and so on.
 	categorical bool
 }
 
 // Plot reads the runs and draws a value against a key.
 func (runs Runs) Plot(o PlotOptions) (*Figure, error) {
-	p, err := runs.plotPivot(o)
+	g, err := runs.plotGrid(o)
 	if err != nil {
 		return nil, err
 	}
-	if len(p.columns) > chart.Pens {
-		remedy := "select fewer runs, or pool a key (" + optionPool + ")"
-		if len(p.conflicts) > 0 {
-			remedy = p.conflicts[0].advice()
+	p := plot{Words: notes.For(g, o.Names), x: g.RowKeys[0]}
+	if len(g.Columns) > chart.Pens {
+		remedy := notice.ForAuthor("", "select fewer runs, or pool a key (%s)", cells.OptionPool)
+		if len(g.Edits) > 0 {
+			remedy = notes.EditAdvice(g.Edits[0])
 		}
-		return nil, fmt.Errorf("the figure would have %d lines, one for each %s, and only %d can be told apart: %s",
-			len(p.columns), labeller{}.headings(p.columnKeys), chart.Pens, remedy)
+		return nil, notice.Refuse("too-many-lines", "the figure would have %d lines, one for each %s, and only %d can be "+
+			"told apart: %w", notice.Named("lines", len(g.Columns)), p.Headings(g.ColumnKeys), chart.Pens, &remedy)
 	}
-	w := p.labeller(o.Names, false)
-	advice := p.advice(w, optionPlotNames, optionPlotOrder)
 	if o.Percent {
-		if p.choosePercent(nil); !p.measures[0].percent {
-			return nil, fmt.Errorf("%s is no share, so it cannot be drawn in percent", p.measures[0].value)
-		}
+		g.ChoosePercent(nil)
 	}
-	x := p.rowKeys[0]
-	drawing := plot{pivot: p, measure: p.measures[0], x: x, labels: w, categorical: p.isCategorical(x)}
-	f := drawing.figure()
-	f.Advice, f.Comments = advice, p.comments(o.Command)
-	if _, err := f.chart(); err != nil {
+	if p.measure = g.Measures[0]; p.measure.Conclusion {
+		return nil, notice.Refuse("no-number", "%s is a conclusion, which only a table can show", p.measure.Value)
+	} else if o.Percent && !p.measure.Percent {
+		return nil, notice.Refuse("no-share", "%s is no share, so it cannot be drawn in percent", p.measure.Value)
+	}
+	present := g.LevelsOf(p.x)
+	p.categorical = len(g.Order[p.x]) > 0 || len(present) < 2 || g.OfMembers(p.x) ||
+		slices.ContainsFunc(present, func(l cells.Level) bool { return !l.Numeric })
+	f := p.figure()
+	f.Advice, f.Comments, f.archive = p.Advice(), g.Comments(o.Command), runs.archive
+	return f.drawable()
+}
+
+// plotGrid lays the runs out against n or, if no x was named and n does not serve, against a better one.
+func (runs Runs) plotGrid(o PlotOptions) (*cells.Grid, error) {
+	pooled := cells.ParseKeys(runs.pooled...)
+	want := cells.Layout{Rows: cells.ParseKeys(cmp.Or(o.X, "n")), Order: o.Order, Spread: o.Spread, Figure: true}
+	if want.Columns = orDefault(o.Lines, slices.Concat(pooled, want.Rows), cells.Method); o.Value == "interval" {
+		want.Spread = NoSpread
+	}
+	collection, err := cells.Collect(runs.source(), cells.Request{
+		Values: namesOf(cmp.Or(o.Value, Width)), Shown: slices.Concat(want.Rows, want.Columns), Pooled: pooled,
+	})
+	if err != nil {
 		return nil, err
 	}
-	return f, nil
-}
-
-// isCategorical reports whether some level of a key is no number, or the user has put the levels in an order.
-func (p *pivot) isCategorical(k key) bool {
-	present := p.levelsOf(k)
-	return !keyTraits[k].numeric && !k.isParam() || len(p.order[k]) > 0 || len(present) == 0 ||
-		slices.ContainsFunc(present, func(l level) bool { return !l.numeric })
-}
-
-// plotPivot lays the runs out and, if no x was named and n does not serve, does so again with a better one.
-func (runs Runs) plotPivot(o PlotOptions) (*pivot, error) {
-	want := layout{
-		values: []Value{cmp.Or(o.Value, Width)}, spread: cmp.Or(o.Spread, StandardError),
-		rows: []string{cmp.Or(o.X, "n")}, columns: o.Lines, order: o.Order, figure: true,
-	}
-	if o.Lines == nil {
-		want.columns = unnamed([]string{"method"}, runs.pooled, want.rows)
-	}
-	if o.Value == Interval {
-		want.spread = NoSpread
-	}
-	p, err := runs.pivot(want)
+	g, err := collection.Grid(want)
 	if err != nil || o.X != "" {
-		return p, err
+		return g, err
 	}
-	added := p.columnKeys[len(want.columns):]
-	params := without(added, func(k key) bool { return !k.isParam() })
-	switch {
-	case len(params) == 1 && len(p.groups) == len(p.columns):
-		want.rows = keyNames(params)
-	case len(p.rows) == 1 && slices.Contains(added, keyM):
-		want.rows = []string{string(keyM)}
+	added := g.ColumnKeys[len(want.Columns):]
+	switch params := cells.Without(added, func(k cells.Key) bool { return !k.IsParam() }); {
+	case len(params) == 1 && len(g.Cells) == len(g.Columns):
+		want.Rows = params
+	case len(g.Rows) == 1 && slices.Contains(added, cells.M):
+		want.Rows = []cells.Key{cells.M}
 	default:
-		return p, nil
+		return g, nil
 	}
-	return runs.pivot(want)
+	return collection.Grid(want)
 }
 
 func (p plot) figure() *Figure {
-	m := p.marks(true)
+	marks := p.Marks(true)
 	f := &Figure{
-		X: p.xAxis(), Y: Axis{Label: p.yLabel()},
-		Notes: slices.Concat(p.summary(p.labels, false), p.poolingNotes(p.labels, "point"), p.selectionNotes(), m.notes),
+		X: Axis{Label: p.Heading(p.x)}, Y: Axis{Label: p.valueLabel()},
+		Notes: slices.Concat(p.Summary(false), p.Pooling("point"), p.Selection(), marks.Notes),
 	}
-	for j, at := range p.columns {
+	for j, at := range p.Columns {
 		s := p.series(j)
-		s.Name = strings.Join(p.labels.phrases(p.columnKeys, at), ", ") + spaced(m.columns[j])
+		s.Name = strings.Join(p.Phrases(p.ColumnKeys, at), ", ") + marks.Columns[j]
 		f.Series = append(f.Series, s)
-		f.Y.Log = f.Y.Log || (p.value == Width || p.value == Time) && slices.ContainsFunc(s.Y, positive)
+		f.Y.Log = f.Y.Log || (p.measure.Value == "width" || p.measure.Value == "time") && len(s.Y) > 0 && slices.Max(s.Y) > 0
 	}
 	for i := range f.Series {
 		p.keepSpreadWithin(&f.Series[i], f.Y.Log)
 	}
 	p.choosePens(f.Series)
-	placed := slices.DeleteFunc(slices.Clone(p.rows), func(at levels) bool { return at[p.x].absent() })
-	if len(placed) < len(p.rows) && !p.categorical {
-		f.Notes = append(f.Notes, "Left out: the runs that state no "+p.labels.heading(p.x)+".")
-	}
-	first, last := 0.5, float64(len(p.rows))+0.5
-	switch {
-	case p.categorical:
-		for _, at := range p.rows {
-			f.Categories = append(f.Categories, cmp.Or(p.labels.label(p.x, at[p.x]), dash))
+	first, last := 0.5, float64(len(p.Rows))+0.5
+	if p.categorical {
+		for _, at := range p.Rows {
+			label, _ := p.Label(p.x, at[p.x])
+			f.Categories = append(f.Categories, cmp.Or(label, markup.Dash))
 		}
 		setSideBySide(f.Series)
-	case len(p.rows) == 1:
-		f.numberTheSeries(p.labels.phrase(p.x, p.rows[0][p.x]))
-		first, last = f.X.Min, f.X.Max
-	default:
-		first, last = placed[0][p.x].number, placed[len(placed)-1][p.x].number
+	} else {
+		present := p.LevelsOf(p.x)
+		if first, last = present[0].Number, present[len(present)-1].Number; len(present) < len(p.Rows) {
+			f.Notes = append(f.Notes, "Left out: the runs that state no "+p.Heading(p.x)+".")
+		}
+		// A log axis suits sizes and δ, and a parameter that spans a factor of 30.
+		f.X.Log = p.x == cells.N || p.x == cells.M || p.x == cells.Delta || p.x.IsParam() && first > 0 && last >= 30*first
+		f.X.Whole = p.x != cells.KL &&
+			!slices.ContainsFunc(present, func(l cells.Level) bool { return l.Number != math.Trunc(l.Number) })
 	}
 	f.Series = append(f.Series, p.guides(first, last)...)
 	return f
 }
 
-func positive(x float64) bool { return x > 0 }
-
-// xAxis is a log axis for sizes and δ, and for a parameter that spans a factor of 30.
-func (p plot) xAxis() Axis {
-	axis := Axis{Label: p.labels.heading(p.x)}
-	if p.categorical {
-		return axis
+func (p plot) valueLabel() string {
+	label := p.Title(p.measure)
+	if target, _ := p.Label(cells.Target, p.All.Common(cells.Target)); p.measure.Value == "interval" {
+		label = cmp.Or(target, label)
+	} else if p.measure.Value == "coverage" {
+		label = "coverage"
 	}
-	least, most := p.rows[0][p.x].number, 0.0
-	axis.Whole = p.x != keyKL && p.x != keyDelta
-	for _, at := range p.rows {
-		most, axis.Whole = max(most, at[p.x].number), axis.Whole && at[p.x].number == math.Trunc(at[p.x].number)
-	}
-	axis.Log = p.x == keyN || p.x == keyM || p.x == keyDelta || p.x == keyVersion ||
-		p.x.isParam() && least > 0 && most >= 30*least
-	return axis
+	return cmp.Or(p.Names[p.measure.Value], label) + p.measure.Unit()
 }
 
-func (p plot) yLabel() string {
-	label := p.pivot.title(p.labels, p.measure)
-	switch p.value {
-	case Interval:
-		label = cmp.Or(p.labels.label(keyTarget, p.all.common(keyTarget)), label)
-	case Coverage:
-		label = string(Coverage)
-	}
-	return cmp.Or(p.labels.names[string(p.value)], label) + p.unit()
-}
-
-// scaled returns a fraction in the unit of the y axis.
-func (p plot) scaled(y float64) float64 {
-	if p.percent && finite(y) {
-		return inPercent(y)
-	}
-	return y
-}
+func (p plot) scaled(y float64) float64 { return layout.InUnit(p.measure, y) }
 
 func (p plot) series(column int) (s Series) {
-	for i, row := range p.cells {
-		c, x := row[column], p.rows[i][p.x]
+	for i, row := range p.At {
+		c, x := row[column], p.Rows[i][p.x]
 		if p.categorical {
-			x = numberLevel(float64(i + 1))
+			x = cells.CountLevel(i + 1)
 		}
-		if !c.has(p.measure) || x.absent() {
+		if !c.Has(p.measure) || x.Absent() {
 			continue
 		}
-		s.X = append(s.X, x.number)
-		mean, spread := p.scaled(c.stats[0].mean), p.scaled(c.stats[0].spread)
-		if p.value == Interval {
-			s.Lower, s.Upper = append(s.Lower, mean), append(s.Upper, p.scaled(c.stats[1].mean))
-		} else if s.Y = append(s.Y, mean); p.hasSpread() {
+		s.X = append(s.X, x.Number)
+		stat := c.Stat(p.measure.Quantities[0])
+		mean, spread := p.scaled(stat.Mean), p.scaled(stat.Spread)
+		if p.measure.Value == "interval" {
+			s.Lower, s.Upper = append(s.Lower, mean), append(s.Upper, p.scaled(c.Stat(p.measure.Quantities[1]).Mean))
+		} else if s.Y = append(s.Y, mean); p.HasSpread() {
 			s.Lower, s.Upper = append(s.Lower, mean-spread), append(s.Upper, mean+spread)
 		}
 	}
@@ -213,16 +185,16 @@ func (p plot) series(column int) (s Series) {
 // choosePens gives all lines of one method its colour and marker, and tells them apart by their dashes.
 // Where dashes cannot do that, each line keeps a pen of its own.
 func (p plot) choosePens(series []Series) {
-	ofMethod := without(p.columnKeys, func(k key) bool { return !k.ofMethod() })
-	others := without(p.columnKeys, key.ofMethod)
-	methods, methodOf := p.distinct(ofMethod)
-	rest, restOf := p.distinct(others)
+	ofMethod := cells.Without(p.ColumnKeys, func(k cells.Key) bool { return !k.OfMethod() })
+	others := cells.Without(p.ColumnKeys, cells.Key.OfMethod)
+	methods, methodOf := p.Distinct(ofMethod)
+	rest, restOf := p.Distinct(others)
 	// The user's order reserves a style for each method that it lists.
 	styles, taken := make([]int, len(methods)), map[int]bool{}
-	next := len(p.order[keyMethod])
+	next := len(p.Order[cells.Method])
 	for i, at := range methods {
-		rank := p.order.rank(keyMethod, at[keyMethod])
-		if rank == len(p.order[keyMethod]) || taken[rank] {
+		rank := p.Order.Rank(cells.Method, at[cells.Method])
+		if rank == len(p.Order[cells.Method]) || taken[rank] {
 			rank, next = next, next+1
 		}
 		styles[i], taken[rank] = rank+1, true
@@ -232,10 +204,10 @@ func (p plot) choosePens(series []Series) {
 		x     float64
 	}
 	seen, styled := map[point]bool{}, slices.Clone(series)
-	for j, at := range p.columns {
+	for j, at := range p.Columns {
 		s := &styled[j]
-		if s.Style = styles[methodOf[at.place(ofMethod)]]; len(rest) > 1 {
-			s.Dash = restOf[at.place(others)] + 1
+		if s.Style = styles[methodOf[at.Place(ofMethod)]]; len(rest) > 1 {
+			s.Dash = restOf[at.Place(others)] + 1
 		}
 		for _, x := range s.X {
 			if seen[point{s.Style, x}] && (p.categorical || len(s.X) == 1 || len(rest) > chart.DashPatterns) {
@@ -260,22 +232,10 @@ func setSideBySide(series []Series) {
 	}
 }
 
-// numberTheSeries gives series that share their one x a place each. An interval's ends are joined by a line.
-func (f *Figure) numberTheSeries(x string) {
-	f.X = Axis{Label: "number in the legend; " + x, Min: 0.5, Max: float64(len(f.Series)) + 0.5, Whole: true}
-	for i := range f.Series {
-		s := &f.Series[i]
-		if len(s.Y) == 0 {
-			s.Y, s.Lower, s.Upper = slices.Concat(s.Lower, s.Upper), nil, nil
-		}
-		s.Name, s.X = fmt.Sprintf("%d: %s", i+1, s.Name), slices.Repeat([]float64{float64(i + 1)}, len(s.Y))
-	}
-}
-
 // keepSpreadWithin ends the shading where the value or the axis does.
 func (p plot) keepSpreadWithin(s *Series, logAxis bool) {
 	for i := range s.Lower {
-		if p.value == Coverage {
+		if p.measure.Value == "coverage" {
 			s.Lower[i], s.Upper[i] = max(0, s.Lower[i]), min(p.scaled(1), s.Upper[i])
 		}
 		if logAxis {
@@ -293,18 +253,18 @@ func (p plot) guides(first, last float64) (guides []Series) {
 		guides = append(guides, Series{Name: name, Kind: Guide, X: []float64{first, last}, Y: []float64{y, y}})
 	}
 	switch {
-	case p.value == Coverage && p.x == keyDelta && len(p.rows) > 1 && !p.categorical:
+	case p.measure.Value == "coverage" && p.x == cells.Delta && !p.categorical:
 		s := Series{Name: "1 − δ", Kind: Guide}
-		for _, at := range p.rows {
-			s.X, s.Y = append(s.X, at[p.x].number), append(s.Y, p.scaled(1-at[p.x].number))
+		for _, at := range p.Rows {
+			s.X, s.Y = append(s.X, at[p.x].Number), append(s.Y, p.scaled(1-at[p.x].Number))
 		}
 		return []Series{s}
-	case p.value == Coverage:
-		for _, delta := range p.levelsOf(keyDelta) {
-			flat("1 − δ = "+short(1-delta.number), 1-delta.number)
+	case p.measure.Value == "coverage":
+		for _, delta := range p.LevelsOf(cells.Delta) {
+			flat("1 − δ = "+markup.Short(1-delta.Number), 1-delta.Number)
 		}
-	case p.measure.bound && p.value != Width && !math.IsNaN(p.truth):
-		flat("true mean", p.truth)
+	case p.measure.Bound && p.measure.Value != "width" && !math.IsNaN(p.Truth):
+		flat("true mean", p.Truth)
 	}
 	return guides
 }

@@ -3,120 +3,52 @@ package report
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/coinbet/coinbet/internal/host"
-	"github.com/coinbet/coinbet/internal/wording"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
-	"github.com/coinbet/coinbet/pkg/methods"
+	"github.com/coinbet/coinbet/pkg/report/internal/cells"
+	"github.com/coinbet/coinbet/pkg/report/internal/layout"
+	"github.com/coinbet/coinbet/pkg/report/internal/markup"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
-// The Go names that messages use, each with the flag that the command line prints in its place.
-var (
-	optionTruth      = wording.Option("Runs.WithTruth", "--truth")
-	optionPool       = wording.Option("Runs.Pooling", "--pool")
-	optionRaw        = wording.Option("Runs.WriteRaw", "--raw")
-	optionDigitsOf   = wording.Option("TableOptions.DigitsOf", "--digits")
-	optionPercentOf  = wording.Option("TableOptions.PercentOf", "--percent=VALUES")
-	optionBold       = wording.Option("TableOptions.Bold", "--bold")
-	optionNoNotes    = wording.Option("TableOptions.NoNotes", "--no-notes")
-	optionTableNames = wording.Option("TableOptions.Names", "--name")
-	optionTableOrder = wording.Option("TableOptions.Order", "--order")
-	optionPlotNames  = wording.Option("PlotOptions.Names", "--name")
-	optionPlotOrder  = wording.Option("PlotOptions.Order", "--order")
-)
-
-var (
-	errNoRuns = errors.New("there are no runs to report: " +
-		"give FromResults at least one result, or FromStore an open archive")
-	errNoTruth = errors.New("coverage needs the true mean, which some of these runs lack: " +
-		"select the runs of a sweep that knows it, or give it with " + optionTruth)
-)
-
-// A run is a summary whose scenario and true mean can be read whether it has them or not.
-type run struct {
-	store.Run
-	scenario store.Scenario
-	// request holds the seed and the options, as far as the method reads them.
-	request coinbet.Request
-	// unstored says that no archive knows the run's id.
-	unstored bool
-}
+var errNoRuns = notice.Refuse("no-runs", "there are no runs to report: give FromResults at least one result, "+
+	"or FromStore an open archive")
 
 // Runs is a selection of runs. It reads nothing until a table or figure is asked of it.
 type Runs struct {
-	// walk visits the runs in the order of Store.Each.
-	walk      func(ctx context.Context, visit func(store.Run) error) error
-	count     func() (int, error)
-	inventory func() (store.Inventory, error)
-	unstored  bool
+	// The runs are those of the archive, if there is one, or else the results.
+	archive *store.Store
+	filter  store.Filter
+	results coinbet.Results
 
 	ctx    context.Context
 	pooled []string
 	truth  *float64
 }
 
-// FromStore selects runs of an archive. They are streamed, and never all held in
-// memory. An empty selection gives an error that lists what the archive holds.
+// FromStore selects runs of an archive. An empty selection gives an error that lists what the archive holds,
+// and so does a run that no longer matches its checksum.
 func FromStore(archive *store.Store, filter store.Filter) Runs {
-	if archive == nil {
-		return Runs{}
-	}
-	return Runs{
-		walk: func(_ context.Context, visit func(store.Run) error) error { return archive.Each(filter, visit) },
-		count: func() (int, error) {
-			count, err := archive.Count(filter)
-			if err == nil && count == 0 {
-				err = archive.Require(filter)
-			}
-			return count, err
-		},
-		inventory: func() (store.Inventory, error) { return archive.Inventory(filter) },
-	}
+	return Runs{archive: archive, filter: filter}
 }
 
 // FromResults selects results that need not be stored, so they have no ids. Results of
 // different loss tables get rows or lines of their own, unless "input" is pooled.
-func FromResults(results coinbet.Results) Runs {
-	results = slices.Clone(results)
-	summarize := func(ctx context.Context) (store.Summaries, error) {
-		summaries := make(store.Summaries, len(results))
-		for i, r := range results {
-			summary, err := store.Run{Result: r}.Summary()
-			if err = cmp.Or(err, ctx.Err()); err != nil {
-				return nil, fmt.Errorf("result %d: %w", i+1, err)
-			}
-			summaries[i], summaries[i].Experiment = summary, ""
-		}
-		slices.SortFunc(summaries, func(a, b store.Run) int {
-			return cmp.Or(cmp.Compare(a.Method, b.Method), cmp.Compare(a.N, b.N), cmp.Compare(a.M, b.M),
-				cmp.Compare(a.Request.Delta, b.Request.Delta), cmp.Compare(a.ID, b.ID))
-		})
-		return summaries, nil
+func FromResults(results coinbet.Results) Runs { return Runs{results: slices.Clone(results)} }
+
+// Keys returns the built-in names by which runs can be laid out or pooled. The name of any parameter serves too,
+// and so do the keys of a family's members.
+func Keys() (names []string) {
+	for _, k := range cells.BuiltInKeys {
+		names = append(names, string(k))
 	}
-	return Runs{
-		walk: func(ctx context.Context, visit func(store.Run) error) error {
-			summaries, err := summarize(ctx)
-			for i := 0; i < len(summaries) && err == nil; i++ {
-				err = visit(summaries[i])
-			}
-			return err
-		},
-		count: func() (int, error) { return len(results), nil },
-		inventory: func() (has store.Inventory, _ error) {
-			for _, r := range results {
-				has.Targets = has.Targets || !r.Description.Target.IsZero()
-				has.Kinds = has.Kinds || r.Kind != coinbet.TableInput.Name
-			}
-			return has, nil
-		},
-		unstored: true,
-	}
+	return names
 }
 
 // Pooling lets runs that differ in the named keys share a cell or a point, with a note that says so.
@@ -140,139 +72,135 @@ func (runs Runs) WithContext(ctx context.Context) Runs {
 
 // String says how many runs are selected, and what can be made of them.
 func (runs Runs) String() string {
-	if runs.count == nil {
-		return errNoRuns.Error()
-	}
 	count, err := runs.count()
 	if err != nil {
 		return err.Error()
 	}
-	text := plural(count, "stored run")
-	if runs.unstored {
-		text = plural(count, "result")
+	text := markup.Plural(count, "stored run")
+	if runs.archive == nil {
+		text = markup.Plural(count, "result")
 	}
 	if len(runs.pooled) > 0 {
-		text += ", pooling " + listed(runs.pooled, "and")
+		text += ", pooling " + markup.Listed(runs.pooled, "and")
 	}
 	if runs.truth != nil {
-		text += ", with the true mean " + short(*runs.truth)
+		text += ", with the true mean " + markup.Short(*runs.truth)
 	}
 	return text + ". Table, Intervals, Widths, Coverage and Plot show them."
 }
 
-// attach returns the runs' context, with the host that shows progress and warnings.
+// count returns the number of runs, which is at least 1.
+func (runs Runs) count() (count int, err error) {
+	if count = len(runs.results); runs.archive != nil {
+		if count, err = runs.archive.Count(runs.filter); err == nil && count == 0 {
+			err = runs.archive.Require(runs.filter)
+		}
+	}
+	if count == 0 {
+		err = cmp.Or(err, errNoRuns)
+	}
+	return count, err
+}
+
+// attach returns the context of the runs or else of their archive, with the host that shows progress and advice.
 func (runs Runs) attach() (context.Context, context.CancelFunc) {
+	if runs.ctx == nil && runs.archive != nil {
+		runs.ctx = runs.archive.Context()
+	}
 	return host.Attach(cmp.Or(runs.ctx, context.Background()))
 }
 
-// each visits at least one run, in an order that does not depend on how they came. visit must not keep the run.
-func (runs Runs) each(visit func(*run) error) error {
-	if runs.walk == nil {
-		return errNoRuns
-	}
-	if runs.truth != nil && !finite(*runs.truth) {
+// each is the runs' cells.Source.
+func (runs Runs) each(visit func(*store.Run) error) error {
+	if runs.truth != nil && (math.IsNaN(*runs.truth) || math.IsInf(*runs.truth, 0)) {
 		return fmt.Errorf("the true mean cannot be %v: give a finite number", *runs.truth)
 	}
 	count, err := runs.count()
 	if err != nil {
 		return err
 	}
-	ctx, cancel := runs.attach()
-	defer cancel()
-	bar := host.Start(ctx, "reading runs", int64(count))
+	ctx, release := runs.attach()
+	defer release()
+	bar, seen := host.Start(ctx, "reading runs", int64(count)), 0
 	defer bar.Finish()
-	const step = 256
-	var r run
-	seen := 0
-	err = runs.walk(ctx, func(summary store.Run) error {
-		r = run{Run: summary, request: whatMethodReads(&summary), unstored: runs.unstored}
-		if summary.Scenario != nil {
-			r.scenario = *summary.Scenario
-		}
-		r.scenario.TrueMean = cmp.Or(runs.truth, r.scenario.TrueMean)
-		if seen++; seen%step == 0 {
-			bar.Add(step)
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-		}
-		return visit(&r)
-	})
-	bar.Add(int64(seen % step))
-	if err == nil && seen == 0 {
-		return errNoRuns
+	var current store.Run
+	each := func(r store.Run) error {
+		bar.Add(1)
+		current, seen = r, seen+1
+		return cmp.Or(ctx.Err(), visit(&current))
+	}
+	if runs.archive == nil {
+		return runs.eachResult(each)
+	}
+	if err = runs.archive.Each(runs.filter, each); seen == 0 { // another process may have deleted them
+		err = cmp.Or(err, errNoRuns)
 	}
 	return err
 }
 
-// listedMethods holds the methods of package methods, and their places in its list.
-var listedMethods = sync.OnceValues(func() ([]coinbet.Method, map[string]int) {
-	all, places := methods.All(), map[string]int{}
-	for i, m := range all {
-		places[m.Name] = i
-	}
-	return all, places
-})
-
-// methodRank puts a method that is not listed last.
-func methodRank(name string) int {
-	all, places := listedMethods()
-	if i, ok := places[name]; ok {
-		return i
-	}
-	return len(all)
-}
-
-// whatMethodReads drops a seed and options that changed nothing, which archives of format 1 hold.
-// Of a method or version that is not listed, nothing is known, so nothing is dropped.
-func whatMethodReads(s *store.Run) coinbet.Request {
-	request := coinbet.Request{Seed: s.Request.Seed, Tuning: s.Request.Tuning}
-	if all, _ := listedMethods(); methodRank(s.Method) < len(all) {
-		if m := &all[methodRank(s.Method)]; m.Version == s.MethodVersion {
-			return m.Reads(request)
+// eachResult visits the results as an archive would give them back, but without an id or an experiment.
+func (runs Runs) eachResult(visit func(store.Run) error) (err error) {
+	list := make([]store.Run, len(runs.results))
+	for i, r := range runs.results {
+		if list[i], err = (store.Run{Result: r}).Summary(); err != nil {
+			return fmt.Errorf("result %d: %w", i+1, err)
 		}
 	}
-	return request
-}
-
-// trueMean returns NaN if it is unknown.
-func (r *run) trueMean() float64 {
-	if r.scenario.TrueMean == nil {
-		return math.NaN()
+	slices.SortFunc(list, func(a, b store.Run) int {
+		return cmp.Or(cmp.Compare(a.Method, b.Method), cmp.Compare(a.N, b.N), cmp.Compare(a.M, b.M),
+			cmp.Compare(a.Request.Delta, b.Request.Delta), cmp.Compare(a.ID, b.ID))
+	})
+	for i := 0; i < len(list) && err == nil; i++ {
+		list[i].ID, list[i].Experiment = "", ""
+		err = visit(list[i])
 	}
-	return *r.scenario.TrueMean
+	return err
 }
 
-// recorded reports whether the run's figures were copied from elsewhere.
-func (r *run) recorded() bool { return r.Guarantee == coinbet.Unchecked }
+func (runs Runs) source() cells.Source { return cells.Source{Each: runs.each, Truth: runs.truth} }
 
-// kind returns the name of the input's kind.
-func (r *run) kind() string { return r.Kind }
-
-func (r *run) notes() (notes []string) {
-	for _, n := range r.Notices {
-		notes = append(notes, n.String())
+// WriteRaw writes one row for each interval, with a column for each parameter, metric, member's key and conclusion.
+// CSV and JSON, with one object a line, are streamed at full precision; LaTeX, Markdown, HTML and text are styled as
+// a Table is. A run's time differs from one computation to the next, so it is written only if the options' Value is "time".
+func (runs Runs) WriteRaw(w io.Writer, format string, o TableOptions) (err error) {
+	if o.Percent || len(o.PercentOf) > 0 || o.Bold {
+		return notice.Refuse("idle-option", "a list of runs has no percentages and no best: make a Table")
 	}
-	return notes
-}
-
-// marked reports whether the user has marked the run as a repetition, by a parameter seed or repetition.
-func (r *run) marked() bool {
-	_, seed := r.Params[string(keySeed)]
-	_, repetition := r.Params[string(keyRepetition)]
-	return seed || repetition
-}
-
-// storedID returns the id that an archive knows the run by, or nothing.
-func (r *run) storedID() string {
-	if r.unstored {
-		return ""
+	raw := layout.Raw{Timed: o.Value == "time" || slices.Contains(o.Values, "time")}
+	if runs.archive != nil {
+		if raw.Inventory, err = runs.archive.Inventory(runs.filter); err != nil {
+			return err
+		}
 	}
-	return r.ID
+	if format == "csv" || format == "json" {
+		if runs.archive == nil || raw.Families {
+			if err := raw.Survey(runs.source()); err != nil {
+				return err
+			}
+		}
+		return raw.Write(w, format, runs.source())
+	}
+	o.Rows, o.Columns, o.Value, o.Values = []string{}, []string{}, "", []Value{"empirical", "lower", UpperEnd}
+	if raw.Timed {
+		o.Values = append(o.Values, "time")
+	}
+	for _, name := range raw.Metrics {
+		o.Values = append(o.Values, Value(cells.MetricValue(name)))
+	}
+	runs.pooled = nil
+	table, err := runs.table(o, true)
+	if err != nil {
+		return err
+	}
+	ctx, release := runs.attach()
+	defer release()
+	for _, n := range table.advice {
+		host.Warn(ctx, n)
+	}
+	return table.Write(w, format)
 }
 
-// tolerance is how far the run's ends may differ between two processors.
-func (r *run) tolerance() float64 {
-	low, high := r.Description.Range.Ends()
-	return store.Tolerance * (high - low)
+// SaveRaw writes what WriteRaw does to a file, in the format of its extension. It replaces only what Table.Save would.
+func (runs Runs) SaveRaw(path string, o TableOptions) error {
+	return save(runs.archive, path, "", o.Force, func(w io.Writer, format string) error { return runs.WriteRaw(w, format, o) })
 }

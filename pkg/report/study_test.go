@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/report"
 	"github.com/coinbet/coinbet/pkg/store"
@@ -41,7 +42,7 @@ func rival(upper float64, pairs ...string) store.Run {
 func mainTable() report.TableOptions {
 	return report.TableOptions{
 		Rows: []string{"dataset"}, Values: []report.Value{report.UpperEnd, report.KL, "test_error"},
-		Spread: report.StandardDeviation, Percent: true, DigitsOf: map[report.Value]int{report.KL: 0}, Bold: true,
+		Spread: "sd", Percent: true, DigitsOf: map[report.Value]int{report.KL: 0}, Bold: true,
 		Names: map[string]string{"dataset": "Data", "spam": "Spambase", "upper": "Risk", "test_error": "Test"},
 		Order: map[string][]string{"dataset": {"spam"}, "method": {"maurer"}},
 	}
@@ -85,7 +86,7 @@ func TestAMetricThatSomeRunsLack(t *testing.T) {
 	o := report.TableOptions{Value: "acc"}
 	wantAll(t, text(archived(t, first, repeat(7, 0.5), second), o), "10  0.5000\n", "Some runs lack acc", "not counted")
 	_, err := archived(t, repeat(7, 0.5), repeat(8, 0.75)).Table(o)
-	wantAll(t, err, "correct or delete one")
+	wantCode(t, err, "runs-disagree")
 }
 
 func TestPercentKeepsTheEndsOutside(t *testing.T) {
@@ -94,7 +95,7 @@ func TestPercentKeepsTheEndsOutside(t *testing.T) {
 		scale := math.Pow10(-rng.IntN(9))
 		r := made("coinbet", 10, float64(rng.IntN(2000)-1000)/1e4*scale, float64(1000+rng.IntN(9000))/1e4*scale)
 		digits := rng.IntN(6)
-		got := text(of(r), report.TableOptions{Percent: true, DigitsOf: map[report.Value]int{report.Interval: digits}})
+		got := text(of(r), report.TableOptions{Percent: true, DigitsOf: map[report.Value]int{"interval": digits}})
 		ends := strings.Split(got[strings.Index(got, "[")+1:strings.Index(got, "]")], ", ")
 		for side, end := range []float64{r.Lower, r.Upper} {
 			printed, _ := new(big.Rat).SetString(ends[side])
@@ -109,7 +110,10 @@ func TestPercentKeepsTheEndsOutside(t *testing.T) {
 func TestPercentLeavesWhatIsNoShare(t *testing.T) {
 	runs := archived(t, changed(on("a", 0.25), func(r *store.Run) { r.Metrics = map[string]float64{"epochs": 30, "lr": 0.5} }))
 	o := report.TableOptions{Values: []report.Value{report.UpperEnd, "epochs", "lr"}, Percent: true, Digits: 1}
-	wantAll(t, words(text(runs, o)), "10 25.0 30.0 50.0", "not in percent, for lying outside [−1, 1]: epochs")
+	wantAll(t, words(text(runs, o)), "10 25.0 30.0 50.0")
+	wantAdvice(t, must(runs.Table(o)).Advice(), "no-share values=epochs")
+	outOf100 := changed(on("a", 95), func(r *store.Run) { r.Description.Range.High = 100 })
+	wantAll(t, words(text(archived(t, outOf100), report.TableOptions{Value: report.UpperEnd, Percent: true})), "10 95.0000")
 	o.PercentOf = []report.Value{report.UpperEnd}
 	wantAll(t, words(text(runs, o)), "10 25.0 30.0 0.5")
 }
@@ -125,7 +129,7 @@ func TestParametersSortAsNumbersAndNeverMix(t *testing.T) {
 		got = append(got, row["lr"])
 	}
 	wantAll(t, got, "[-1 0.001 1e-3 9 10 auto]")
-	wantAll(t, table.Advice(), "lr = 0.001 and lr = 1e-3 are spelt differently")
+	wantAdvice(t, table.Advice(), "two-spellings")
 }
 
 func TestWhatDiffersBetweenMethodsIsNoted(t *testing.T) {
@@ -149,26 +153,28 @@ func TestARecordFindsItsRow(t *testing.T) {
 	wantNone(t, got, "mean")
 }
 
-func TestAdviceIsNoNote(t *testing.T) {
+func TestANoteFollowsItsAudienceAndNotItsWords(t *testing.T) {
 	r := on("a", 0.25)
-	r.Warnings = []string{
-		"line 1 (0,1) is read as losses; if it is pandas' numeric header, give --header",
-		"the range's end 3 equals the largest loss, so Description.Range must hold every possible loss",
-		"a.csv: 4 rows repeat an earlier label, first in line 7; give Options.Group",
-		"w.csv: the labels in the header name no column, so the weights are taken in order",
-		"--clip moved 3 of the losses onto an end of [0, 1]",
-		"there are too few resamples, so the bootstrap interval is too narrow: use more resamples",
+	r.Notices = []coinbet.Notice{
+		notice.ForAuthor("text-column", "clip moved.csv has a column of text"),
+		notice.ForReader("grave", "line 7 of mc.Passes was given with --kl: use it with care").Advising("see /home/me"),
 	}
-	table := must(archived(t, r).Table(report.TableOptions{Names: map[string]string{"cionbet": "C", "coinbet": "C"},
+	for _, runs := range []report.Runs{archived(t, r), of(r.Result)} {
+		table := must(runs.Table(report.TableOptions{}))
+		for _, format := range []string{"latex", "html", "csv", "json", "text", "macros"} {
+			wantAll(t, written(table, format), "Line 7 of mc.Passes was given with", "use it with care.")
+			wantNone(t, written(table, format)+written(raw{runs: runs}, "csv"), "clip", "/home/me")
+		}
+	}
+}
+
+func TestAdviceIsNoNote(t *testing.T) {
+	table := must(archived(t, on("a", 0.25)).Table(report.TableOptions{Names: map[string]string{"cionbet": "C", "coinbet": "C"},
 		Order: map[string][]string{"method": {"coinbet", "murer"}}}))
-	for _, format := range []report.Format{report.LaTeX, report.HTML, report.CSV, report.JSON} {
-		wantAll(t, written(table, format), "Some losses were clipped", "Some rows share a label",
-			"the bootstrap interval is too narrow.")
-		wantNone(t, written(table, format), "header", "Description", "use more", "cionbet")
-	}
-	for _, got := range []any{table.Advice(), table, table.HTML()} {
-		wantAll(t, got, "give --header", "Description.Range", "use more resamples", "cionbet", "method=murer,")
-	}
+	wantAdvice(t, table.Advice(), "unused-name name=cionbet", "unused-order levels=murer")
+	wantNone(t, written(table, "latex")+written(table, "html")+written(table, "json"), "cionbet", "murer")
+	wantAll(t, table, "cionbet")
+	wantAll(t, table.HTML(), "cionbet")
 }
 
 func TestRawHasParametersAndMetrics(t *testing.T) {
@@ -176,7 +182,7 @@ func TestRawHasParametersAndMetrics(t *testing.T) {
 	rows := csvRows(raw{runs: runs})
 	wantAll(t, rows[0], "dataset:spam", "lr:0.01", " seed:1", "method_seed:0", "test_error:0.03125")
 	wantAll(t, rows[len(rows)-1], " n: ", " m: ", " kl: ", " seed: ", "test_error: ", "settings:source=Their Table 2")
-	wantAll(t, words(written(raw{runs: runs}, report.Text)), "dataset lr seed method", "0.3000 –")
+	wantAll(t, words(written(raw{runs: runs}, "text")), "dataset lr seed method", "0.3000 –")
 }
 
 func TestACellLeadsToItsRuns(t *testing.T) {
@@ -184,7 +190,7 @@ func TestACellLeadsToItsRuns(t *testing.T) {
 	var want []string
 	for _, r := range stored {
 		if r.Method == "maurer" && r.Params["dataset"] == "spam" {
-			want = append(want, must(store.ID(r)))
+			want = append(want, must(r.ComputeID()))
 		}
 	}
 	slices.Sort(want)
@@ -196,16 +202,16 @@ func TestACellLeadsToItsRuns(t *testing.T) {
 		}
 	}
 	var document struct{ Cells []struct{ IDs []string } }
-	if must(0, json.Unmarshal([]byte(written(table, report.JSON)), &document)); !slices.Equal(document.Cells[0].IDs, want) {
+	if must(0, json.Unmarshal([]byte(written(table, "json")), &document)); !slices.Equal(document.Cells[0].IDs, want) {
 		t.Errorf("the first cell has %v, want %v", document.Cells[0].IDs, want)
 	}
-	for name, want := range map[string]string{"spam": "fits 2 cells", "mnist/maurer": "no cell is called", "": "no cell"} {
+	for name, want := range map[string]string{"spam": "several-cells", "mnist/maurer": "no-such-cell", "": "no-such-cell"} {
 		_, err := table.IDs(name)
-		wantAll(t, err, want)
+		wantCode(t, err, want)
 	}
 }
 
-var checkable = []report.Format{report.LaTeX, report.Macros, report.Markdown, report.HTML, report.CSV, report.JSON}
+var checkable = []string{"latex", "macros", "markdown", "html", "csv", "json"}
 
 func TestCheckNamesTheCellsThatMoved(t *testing.T) {
 	stored := append(study(3), rival(0.1, "dataset", "digits"))
@@ -223,7 +229,7 @@ func TestCheckNamesTheCellsThatMoved(t *testing.T) {
 		for _, format := range checkable {
 			file := written(must(before.Table(o)), format)
 			compare := func(runs report.Runs) report.Differences {
-				return must(must(runs.Table(o)).Compare(strings.NewReader(file), format))
+				return must(must(runs.Table(o)).Compare(file, format))
 			}
 			if got := append(compare(before), compare(otherProcessor)...); len(got) > 0 {
 				t.Errorf("%s differs from the same runs:\n%s", format, got)
@@ -245,17 +251,17 @@ func TestCheckSeesAnyEditedNumber(t *testing.T) {
 		table := must(runs.Table(o))
 		for _, format := range checkable {
 			file := written(table, format)
-			if got := must(table.Compare(strings.NewReader(file), format)); len(got) > 0 {
+			if got := must(table.Compare(file, format)); len(got) > 0 {
 				t.Errorf("%s differs from itself:\n%s", format, got)
 			}
 			for _, number := range []string{"0.710", "-0.25"} {
 				edited := strings.Replace(file, number, strings.NewReplacer("7", "6", "-", "").Replace(number), 1)
-				if got := must(table.Compare(strings.NewReader(edited), format)); len(got) != 1 {
+				if got := must(table.Compare(edited, format)); len(got) != 1 {
 					t.Errorf("%s, with %s edited, has the differences:\n%s", format, number, got)
 				}
 			}
-			_, err := table.Compare(strings.NewReader(""), format)
-			wantAll(t, err, "the file")
+			_, err := table.Compare("", format)
+			wantCode(t, err, "no-table")
 		}
 	}
 }
@@ -288,21 +294,21 @@ func TestParametersAndMetricsStayText(t *testing.T) {
 	stored, o := oddStudy()
 	runs := archived(t, stored...)
 	table := must(runs.Table(o))
-	wantNone(t, written(table, report.HTML)+written(table, report.Markdown)+written(raw{runs: runs}, report.HTML), "<b>")
-	wantAll(t, written(table, report.Markdown), `a\_b`, "λ данные")
+	wantNone(t, written(table, "html")+written(table, "markdown")+written(raw{runs: runs}, "html"), "<b>")
+	wantAll(t, written(table, "markdown"), `a\_b`, "λ данные")
 	for _, rows := range [][]map[string]string{csvRows(table), csvRows(raw{runs: runs})} {
 		wantAll(t, rows, o.Rows[0]+":'=1+1", o.Rows[0]+":"+oddNames[0])
 		wantNone(t, fmt.Sprint(rows), ":=1+1", "map[=1+1")
 	}
 	var document struct{ Cells []map[string]any }
-	must(0, json.Unmarshal([]byte(written(table, report.JSON)), &document))
+	must(0, json.Unmarshal([]byte(written(table, "json")), &document))
 	for _, c := range document.Cells {
 		if name, _ := c[o.Rows[0]].(string); c[name] != 0.5 {
 			t.Errorf("the cell %v lacks its metric", c)
 		}
 	}
 	for _, format := range checkable {
-		if got := must(table.Compare(strings.NewReader(written(table, format)), format)); len(got) > 0 {
+		if got := must(table.Compare(written(table, format), format)); len(got) > 0 {
 			t.Errorf("%s differs from itself:\n%s", format, got)
 		}
 	}

@@ -3,6 +3,7 @@ package report_test
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -13,13 +14,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/report"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
-var readersFormats = []report.Format{report.LaTeX, report.Markdown, report.HTML, report.Text, report.Macros}
+var readersFormats = []string{"latex", "markdown", "html", "text", "macros"}
 
 func text(runs report.Runs, o report.TableOptions) string { return must(runs.Table(o)).String() }
 
@@ -28,7 +29,7 @@ func TestEndsAreRoundedOutwardInEveryFormat(t *testing.T) {
 	for _, format := range readersFormats {
 		for _, siunitx := range []bool{false, true} {
 			got := written(must(runs.Table(report.TableOptions{Siunitx: siunitx})), format)
-			if format != report.Macros {
+			if format != "macros" {
 				got += written(raw{runs, report.TableOptions{Siunitx: siunitx}}, format)
 			}
 			wantAll(t, got, "0.0123", "0.1235")
@@ -93,8 +94,8 @@ func TestCSVAndJSONKeepEveryBit(t *testing.T) {
 		Lower, Upper float64
 	}
 	var document, lines struct{ Cells []entry }
-	asArray := `{"cells":[` + strings.ReplaceAll(strings.TrimSpace(written(list, report.JSON)), "\n", ",") + "]}"
-	must(0, json.Unmarshal([]byte(written(table, report.JSON)), &document))
+	asArray := `{"cells":[` + strings.ReplaceAll(strings.TrimSpace(written(list, "json")), "\n", ",") + "]}"
+	must(0, json.Unmarshal([]byte(written(table, "json")), &document))
 	must(0, json.Unmarshal([]byte(asArray), &lines))
 	for source, entries := range map[string][]entry{"json": document.Cells, "raw json": lines.Cells} {
 		for _, e := range entries {
@@ -116,10 +117,10 @@ func TestRepetitionsAreSummarised(t *testing.T) {
 		stored = append(stored, repeated(k, made("coinbet", 10, 0, eighths/8)))
 	}
 	runs := archived(t, stored...)
-	for spread, want := range map[report.Spread]float64{report.StandardDeviation: math.Sqrt(32.0/7) / 8,
-		report.StandardError: math.Sqrt(32.0/7/8) / 8} {
+	for spread, want := range map[string]float64{"sd": math.Sqrt(32.0/7) / 8,
+		"se": math.Sqrt(32.0/7/8) / 8} {
 		row := csvRows(must(runs.Table(report.TableOptions{Value: report.UpperEnd, Spread: spread})))[0]
-		if got := must(strconv.ParseFloat(row["coinbet upper_"+string(spread)], 64)); math.Abs(got-want) > 1e-16 ||
+		if got := must(strconv.ParseFloat(row["coinbet upper_"+spread], 64)); math.Abs(got-want) > 1e-16 ||
 			row["coinbet upper"] != "0.625" || row["coinbet runs"] != "8" {
 			t.Errorf("%s: got %v, want 0.625 ± %v of 8 runs", spread, row, want)
 		}
@@ -127,7 +128,7 @@ func TestRepetitionsAreSummarised(t *testing.T) {
 	}
 	wantAll(t, text(runs, report.TableOptions{Value: report.UpperEnd}), "0.6250 ± 0.0945",
 		"mean of 8 runs, ± its standard error", "A mean of ends is no bound")
-	wantAll(t, text(runs, report.TableOptions{Value: report.Coverage}), "0.8750 ± 0.1250") // an end at the true mean holds it
+	wantAll(t, text(runs, report.TableOptions{Value: "coverage"}), "0.8750 ± 0.1250") // an end at the true mean holds it
 }
 
 func TestASpreadEndsAtTheLastDigitOfItsMean(t *testing.T) {
@@ -152,14 +153,14 @@ func TestCoverageIsRoundedDownFromTheFraction(t *testing.T) {
 			}
 			results = append(results, r)
 		}
-		wantAll(t, text(of(results...).WithTruth(0.5), report.TableOptions{Value: report.Coverage}), "10  "+want+" ±",
+		wantAll(t, text(of(results...).WithTruth(0.5), report.TableOptions{Value: "coverage"}), "10  "+want+" ±",
 			"pools runs that differ in input")
 	}
 }
 
 func TestUnlikeRunsNeverShareACellInSilence(t *testing.T) {
 	for key, change := range map[string]func(*store.Run){
-		"experiment": func(r *store.Run) { r.Experiment = "other" },
+		"experiment": func(r *store.Run) { r.Experiment, r.Request.Seed = "other", 1 },
 		"scenario":   func(r *store.Run) { r.Scenario = &store.Scenario{Name: "die"} },
 		"delta":      func(r *store.Run) { r.Delta, r.Request.Delta = math.Nextafter(0.05, 1), math.Nextafter(0.05, 1) },
 		"side":       func(r *store.Run) { r.Request.Side = coinbet.Upper },
@@ -173,7 +174,7 @@ func TestUnlikeRunsNeverShareACellInSilence(t *testing.T) {
 		"posterior":  func(r *store.Run) { r.Request.Posterior.Weights = []float64{1} },
 	} {
 		t.Run(key, func(t *testing.T) {
-			one, other := store.Run{Result: made("coinbet", 10, 0, 0.25)}, store.Run{Result: made("coinbet", 10, 0, 0.75)}
+			one, other := store.Run{Result: made("mine", 10, 0, 0.25)}, store.Run{Result: made("mine", 10, 0, 0.75)}
 			change(&other)
 			runs := archived(t, one, other)
 			apart := text(runs, report.TableOptions{})
@@ -201,25 +202,26 @@ func TestSweepsThatOnlyLookLikeRepetitions(t *testing.T) {
 func TestCaveatsReachEveryFormat(t *testing.T) {
 	runs := archived(t, awkward()...)
 	table := must(runs.Table(report.TableOptions{}))
-	for _, format := range append(readersFormats, report.CSV, report.JSON) {
+	for _, format := range append(readersFormats, "csv", "json") {
 		wantAll(t, written(table, format), "Bayesian", "Asymptotic", "As printed", "0.3, not 0.05", "KL was asserted",
-			"Warning: mind", "no bound")
+			"Mind", "no bound")
 	}
-	wantAll(t, must(runs.Widths()), "Bayesian", "Asymptotic", "As printed", "KL was asserted", "Warning: mind", "no bound")
+	wantAll(t, must(runs.Widths()), "Bayesian", "Asymptotic", "As printed", "KL was asserted", "Mind", "no bound")
 	wantAll(t, table, "=1+1 ᶜ", "ᶜ As printed")
 	wantAll(t, must(runs.Table(report.TableOptions{NoNotes: true})).Latex(), "% ᶜ As printed")
 }
 
-func TestWarningsThatDifferInEveryRunAreCapped(t *testing.T) {
+func TestNoticesThatDifferInEveryRunAreMergedAndNoneIsDropped(t *testing.T) {
 	var results coinbet.Results
 	for n := 1; n <= 30; n++ {
 		r := made("coinbet", n, 0, 1)
-		r.Warnings = []string{fmt.Sprintf("number %02d", n)}
+		r.Notices = []coinbet.Notice{notice.ForReader("counted", "number %02d", n),
+			notice.ForReader(fmt.Sprint(n%9), "kind %d", n%9)}
 		results = append(results, r)
 	}
-	got := written(must(of(results...).Table(report.TableOptions{})), report.Text)
-	wantAll(t, got, "ᶠ Warning: number 06", "ᵍ Further warnings", "30 ᵍ")
-	wantNone(t, got, "number 07")
+	got := written(must(of(results...).Table(report.TableOptions{})), "text")
+	wantAll(t, got, "Number 01 (in one run", "Kind 0.", "Kind 8.")
+	wantNone(t, got, "Number 07")
 }
 
 func TestBoldGoesToTheBestProvenMethod(t *testing.T) {
@@ -228,8 +230,8 @@ func TestBoldGoesToTheBestProvenMethod(t *testing.T) {
 	runs := of(made("coinbet", 10, 0.25, 0.75), made("maurer", 10, 0, 0.625), credible, made("coinbet", 20, 0.25, 0.5),
 		made("maurer", 20, 0.25, 0.5))
 	for value, want := range map[report.Value]string{
-		report.Interval: "[0.2500, 0.7500] [0.2500, 0.5000] [0.2500, " +
-			"0.5000]", report.UpperEnd: "0.6250 0.5000 0.5000", report.LowerEnd: "0.2500 0.2500 0.2500",
+		"interval": "[0.2500, 0.7500] [0.2500, 0.5000] [0.2500, " +
+			"0.5000]", report.UpperEnd: "0.6250 0.5000 0.5000", "lower": "0.2500 0.2500 0.2500",
 	} {
 		var bold []string
 		for _, match := range regexp.MustCompile(`\*\*(.+?)\*\*`).FindAllStringSubmatch(must(runs.Table(report.TableOptions{Value: value, Bold: true})).Markdown(), -1) {
@@ -266,23 +268,22 @@ func TestTheOrderOfStoringChangesNoByte(t *testing.T) {
 	rng, stored := rand.New(rand.NewPCG(5, 6)), awkward()
 	for k := 3; k < 200; k++ {
 		r := made("maurer", 8, rng.Float64()*math.Pow10(-rng.IntN(20)), 1+rng.Float64())
-		r.Warnings = []string{fmt.Sprint("w", rng.IntN(30))}
+		r.Notices = []coinbet.Notice{notice.ForReader("w", "w%d", rng.IntN(30))}
 		stored = append(stored, repeated(k, r))
 	}
 	export := func() map[string]string {
 		rng.Shuffle(len(stored), func(i, j int) { stored[i], stored[j] = stored[j], stored[i] })
 		runs, files := archived(t, stored...), map[string]string{}
 		table, figure := must(runs.Table(report.TableOptions{Bold: true})), must(runs.Widths())
-		for _, format := range []report.Format{report.CSV, report.JSON, report.LaTeX, report.Markdown, report.HTML, report.Text} {
-			files[string(format)], files["raw "+string(format)] = written(table, format), written(raw{runs: runs}, format)
+		for _, format := range []string{"csv", "json", "latex", "markdown", "html", "text"} {
+			files[format], files["raw "+format] = written(table, format), written(raw{runs: runs}, format)
 		}
-		for _, format := range []report.Format{report.SVG, report.PDF, report.PNG, report.PGFPlots} {
-			files[string(format)] = written(figure, format)
+		for _, format := range []string{"svg", "pdf", "png", "pgfplots"} {
+			files[format] = written(figure, format)
 		}
-		files["macros"] = written(table, report.Macros)
+		files["macros"] = written(table, "macros")
 		return files
 	}
-	defer host.Set(host.Host{Warn: func(string) {}})()
 	want := export()
 	for range 3 {
 		for name, got := range export() {
@@ -308,37 +309,55 @@ func TestTheDigestFollowsTheResults(t *testing.T) {
 
 func TestBadTables(t *testing.T) {
 	runs := of(made("coinbet", 10, 0, 1))
-	for want, o := range map[string]report.TableOptions{
-		`no key "size"; the keys are experiment`: {Rows: []string{"size"}},
-		"n is named twice":                       {Rows: []string{"n"}, Columns: []string{"N"}},
-		`no value "area"`:                        {Value: "area"},
-		`no spread "iqr"`:                        {Spread: "iqr"},
-		"give 1 to 17":                           {Digits: -1},
-		"cannot take the label":                  {Label: "a}b"},
-		"letters alone":                          {Macro: "x1"},
-		"both Value and Values":                  {Value: report.Width, Values: []report.Value{report.KL}},
-		"kl is named twice":                      {Values: []report.Value{report.KL, report.KL}},
-		`DigitsOf names "kl"`:                    {DigitsOf: map[report.Value]int{report.KL: 1}},
-		`PercentOf names "lower"`:                {PercentOf: []report.Value{report.LowerEnd}},
-		"coverage needs the true mean":           {Value: report.Coverage},
+	for code, all := range map[string][]report.TableOptions{
+		"unknown-key":    {{Rows: []string{"size"}}},
+		"named-twice":    {{Rows: []string{"n"}, Columns: []string{"N"}}, {Values: []report.Value{report.KL, report.KL}}},
+		"unknown-value":  {{Value: "area"}, {DigitsOf: map[report.Value]int{report.KL: 1}}, {PercentOf: []report.Value{"lower"}}},
+		"unknown-spread": {{Spread: "iqr"}},
+		"bad-digits":     {{Digits: -1}, {DigitsOf: map[report.Value]int{"interval": 18}}},
+		"bad-label":      {{Label: "a}b"}},
+		"bad-macro":      {{Macro: "x1"}},
+		"two-values":     {{Value: report.Width, Values: []report.Value{report.KL}}},
+		"no-true-mean":   {{Value: "coverage"}},
+		"two-directions": {{HigherIsBetter: true, LowerIsBetter: true}},
 	} {
-		_, err := runs.Table(o)
-		wantAll(t, err, want)
+		for _, o := range all {
+			_, err := runs.Table(o)
+			wantCode(t, err, code)
+		}
 	}
 	for _, empty := range []report.Runs{{}, of(), report.FromStore(nil, store.Filter{})} {
 		_, err := empty.Table(report.TableOptions{})
-		wantAll(t, err, "no runs")
+		wantCode(t, err, "no-runs")
 	}
 	_, err := of(coinbet.Result{}).Table(report.TableOptions{})
 	wantAll(t, err, "result 1")
-	wantAll(t, &report.Table{}, "no runs")
+}
+
+func TestANilTableOrFigureGivesAMessage(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.tex")
+	for _, table := range []*report.Table{nil, {}} {
+		_, checkErr := table.Compare("", "csv")
+		_, idsErr := table.IDs("a")
+		for _, err := range []error{table.Save(path), table.SaveMacros(path), table.Write(io.Discard, "csv"), checkErr, idsErr} {
+			wantCode(t, err, "no-table")
+		}
+		for _, shown := range []string{table.String(), table.HTML(), table.Latex(), table.Markdown()} {
+			wantAll(t, shown, "no table")
+		}
+	}
+	var figure *report.Figure
+	wantCode(t, figure.Save(path), "no-figure")
+	wantCode(t, figure.Write(io.Discard, "svg"), "no-figure")
+	wantAll(t, figure.SVG(), "no figure")
+	wantAll(t, figure.String(), "no figure")
 }
 
 func TestAFailedSaveKeepsTheOldFile(t *testing.T) {
 	path, table := filepath.Join(t.TempDir(), "old.svg"), must(of(made("coinbet", 10, 0, 1)).Table(report.TableOptions{}))
 	must(0, os.WriteFile(path, []byte("old"), 0o644))
-	wantAll(t, table.Save(path), "cannot be written as")
-	wantAll(t, table.Save(path+".xlsx"), "gives no format")
+	wantCode(t, table.Save(path), "wrong-format")
+	wantCode(t, table.Save(path+".xlsx"), "no-format")
 	if files := must(os.ReadDir(filepath.Dir(path))); len(files) != 1 || string(must(os.ReadFile(path))) != "old" {
 		t.Errorf("the folder now holds %v", files)
 	}

@@ -25,7 +25,7 @@ func cells(t *testing.T, archive *store.Store, filter store.Filter, value report
 	t.Helper()
 	var text strings.Builder
 	table := must(report.FromStore(archive, filter).Table(report.TableOptions{Value: value}))
-	if err := table.Write(&text, report.CSV); err != nil {
+	if err := table.Write(&text, "csv"); err != nil {
 		t.Fatal(err)
 	}
 	rows := must(csv.NewReader(strings.NewReader(text.String())).ReadAll())
@@ -163,7 +163,7 @@ func TestACorrectedTrueMeanCorrectsTheCoverage(t *testing.T) {
 	}{{0.9, "5 0"}, {0.25, "5 1"}} {
 		s.trueMean = c.trueMean
 		o := must(sweep.Run(archive, sweep.Spec{Scenario: s.function(t), N: []int{100}, Repetitions: 5}))
-		if got := cells(t, archive, o.Filter(), report.Coverage); !slices.Equal(got, []string{c.want}) {
+		if got := cells(t, archive, o.Filter(), "coverage"); !slices.Equal(got, []string{c.want}) {
 			t.Errorf("with the true mean %v the runs and their coverage are %q", c.trueMean, got)
 		}
 		if c.trueMean == 0.25 && !strings.Contains(older(o), "true_mean=0.9") {

@@ -1,67 +1,65 @@
 package export
 
 import (
-	"bytes"
 	"fmt"
-	"strings"
+	"slices"
 
+	"github.com/coinbet/coinbet/internal/format/exported"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/report"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
 // checkFile compares a table cell by cell, and a figure by its digest.
-func (j job) checkFile(old *exported, format report.Format) error {
-	if format.IsFigure() {
-		return j.checkFigure(old, format)
+func (j job) checkFile(old exported.File, format string) error {
+	check := j.checkTable
+	if exported.IsFigure(format) {
+		check = j.checkFigure
 	}
+	err := check(old, format)
+	if err == nil {
+		fmt.Fprintf(j.cmd.OutOrStdout(), "The archive still gives the numbers in %s.\n", old.Path)
+	}
+	return err
+}
+
+func (j job) checkTable(old exported.File, format string) error {
+	j.table.Bold = false // marks are not compared, so they need no direction
 	table, err := j.layOut(format)
 	if err != nil {
 		return err
 	}
-	var differences report.Differences
-	if old.format == "" && j.format == "" {
-		differences, err = table.Check(old.path) // it tells macros from a table
-	} else {
-		differences, err = table.Compare(bytes.NewReader(old.text), format)
+	hint := ""
+	if old.Command == "" {
+		hint = "; the file records no command, so give the flags that it was exported with"
 	}
+	differences, err := table.Compare(old.Text, format)
 	if err != nil {
-		return fmt.Errorf("%s: %w", old.path, err)
-	}
-	if len(differences) == 0 {
-		fmt.Fprintf(j.cmd.OutOrStdout(), "The archive still gives the numbers in %s.\n", old.path)
+		return fmt.Errorf("%s: %w%s", old.Path, err, hint)
+	} else if len(differences) == 0 {
 		return nil
 	}
 	fmt.Fprintln(j.cmd.OutOrStdout(), differences)
-	cells, hint := fmt.Sprintf("%d cells", len(differences)), ""
-	if len(differences) == 1 {
-		cells = "1 cell"
-	}
-	if old.command == "" {
-		hint = "; the file records no command, so give the flags that it was exported with"
-	}
-	return fmt.Errorf("%s differs from the archive in %s%s", old.path, cells, hint)
+	return notice.Refuse("file-differs", "%s differs from the archive in %d of its cells%s", old.Path,
+		notice.Named("cells", len(differences)), hint)
 }
 
-func (j job) checkFigure(old *exported, format report.Format) error {
-	if old.runs == "" {
-		return fmt.Errorf("%s holds no digest, so it cannot be checked: only svg, pdf and pgfplots figures do", old.path)
+func (j job) checkFigure(old exported.File, format string) error {
+	if old.Runs == "" {
+		return notice.Refuse("no-digest", "%s holds no digest, so it cannot be checked: only svg, pdf and pgfplots figures do",
+			old.Path)
 	}
 	figure, err := j.figure(format)
-	if err != nil {
+	if err != nil || slices.Contains(figure.Comments, old.Runs) {
 		return err
 	}
-	now := provenance.FindStringSubmatch(strings.Join(figure.Comments, "\n"))[1]
-	if now != old.runs {
-		return fmt.Errorf("%s was drawn from %s, but the archive gives %s: "+
-			"the runs or their numbers differ, or an earlier release made the digest", old.path, old.runs, now)
-	}
-	fmt.Fprintf(j.cmd.OutOrStdout(), "The archive still gives the numbers in %s.\n", old.path)
-	return nil
+	return notice.Refuse("file-differs", "%s was drawn from %s, but the archive gives %s: "+
+		"the runs or their numbers differ, or an earlier release made the digest", old.Path, old.Runs, figure.Comments[1])
 }
 
 // runsBehindCell returns the runs of --cell.
 func (j job) runsBehindCell() (report.Runs, error) {
-	table, err := j.layOut(report.Text)
+	table, err := j.layOut("text")
 	if err != nil {
 		return report.Runs{}, err
 	}

@@ -9,13 +9,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/coinbet/coinbet/internal/cli/shell"
-	"github.com/coinbet/coinbet/internal/format/atomicfile"
+	"github.com/coinbet/coinbet/internal/format/exported"
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/report"
 	"github.com/coinbet/coinbet/pkg/store"
@@ -81,7 +80,7 @@ func (f *flags) run() (err error) {
 		if err != nil {
 			return err
 		}
-		if err := f.deliver(out, func(w io.Writer) error { return write(w, out.format) }); err != nil {
+		if err := j.deliver(out, func(w io.Writer) error { return write(w, out.format) }); err != nil {
 			return err
 		}
 	}
@@ -89,34 +88,34 @@ func (f *flags) run() (err error) {
 }
 
 // settle reads the file of --check or --from, checks the flags against each other, and completes the options.
-func (f *flags) settle() (old *exported, outputs []output, err error) {
+func (f *flags) settle() (old exported.File, outputs []output, err error) {
 	for _, name := range []string{"check", "from", "cell"} {
 		if f.given(name) && f.cmd.Flag(name).Value.String() == "" {
-			return nil, nil, fmt.Errorf("--%s is empty: give it a value, or leave it out", name)
+			return old, nil, fmt.Errorf("--%s is empty: give it a value, or leave it out", name)
 		}
 	}
-	fallback := report.CSV
+	fallback := "csv"
 	if path := cmp.Or(f.check, f.from); path != "" {
-		if old, err = readExported(path); err == nil {
-			err = f.adopt(old)
+		if old, err = exported.Read(path); err == nil {
+			fallback, err = f.adopt(old)
 		}
 		if err != nil {
-			return nil, nil, err
+			return old, nil, err
 		}
-		if old.command == "" && f.check == "" {
-			return nil, nil, fmt.Errorf("%s records no command, so --from has no flags to take from it", path)
+		if old.Command == "" && f.check == "" {
+			return old, nil, fmt.Errorf("%s records no command, so --from has no flags to take from it", path)
 		}
-		if fallback = old.format; fallback == "" && f.format == "" {
-			if fallback, err = report.FormatOf(path); err != nil {
-				return nil, nil, fmt.Errorf("%w, or give --format", err)
+		if fallback == "" && f.format == "" {
+			if fallback, err = exported.FormatOf(path); err != nil {
+				return old, nil, fmt.Errorf("%w, or give --format", err)
 			}
 		}
 	}
-	if f.cell != "" && !fallback.IsFigure() {
-		fallback = report.Text
+	if f.cell != "" && !exported.IsFigure(fallback) {
+		fallback = "text"
 	}
 	if outputs, err = f.outputs(fallback); err != nil {
-		return nil, nil, err
+		return old, nil, err
 	}
 	for i, out := range outputs {
 		// Macros and pgfplots share .tex with tables.
@@ -124,37 +123,37 @@ func (f *flags) settle() (old *exported, outputs []output, err error) {
 			outputs[i].format = fallback
 		}
 		if err := f.refuseIdleFlags(outputs[i].format); err != nil {
-			return nil, nil, err
+			return old, nil, err
 		}
 	}
 	return old, outputs, f.completeOptions()
 }
 
 // advise prints each piece of advice once, however many files are written.
-func (f *flags) advise(advice ...string) {
-	for _, line := range advice {
-		if !slices.Contains(f.warned, line) {
-			f.warned = append(f.warned, line)
-			shell.Warn(f.cmd, notice.ForAuthor("advice", "%s", line))
+func (f *flags) advise(advice ...notice.Notice) {
+	for _, n := range advice {
+		if !f.warned[n.String()] {
+			f.warned[n.String()] = true
+			shell.Warn(f.cmd, n)
 		}
 	}
 }
 
 func (j job) selected(filter store.Filter) report.Runs {
-	runs := report.FromStore(j.archive, filter).Pooling(j.pool...)
+	runs := report.FromStore(j.archive, filter).Pooling(j.pool...).WithContext(j.cmd.Context())
 	if j.given("truth") {
 		runs = runs.WithTruth(j.truth)
 	}
 	return runs
 }
 
-func (j job) options(format report.Format) report.TableOptions {
+func (j job) options(format string) report.TableOptions {
 	o := j.table
 	o.Command = j.commandLine(format)
 	return o
 }
 
-func (j job) layOut(format report.Format) (*report.Table, error) {
+func (j job) layOut(format string) (*report.Table, error) {
 	table, err := j.selected(j.filter).Table(j.options(format))
 	if err == nil {
 		j.advise(table.Advice()...)
@@ -163,12 +162,12 @@ func (j job) layOut(format report.Format) (*report.Table, error) {
 }
 
 // writer returns the function that writes what the flags ask for.
-func (j job) writer(format report.Format) (func(io.Writer, report.Format) error, error) {
-	listing := func(runs report.Runs, o report.TableOptions) func(io.Writer, report.Format) error {
-		return func(w io.Writer, format report.Format) error { return runs.WriteRaw(w, format, o) }
+func (j job) writer(format string) (func(io.Writer, string) error, error) {
+	listing := func(runs report.Runs, o report.TableOptions) func(io.Writer, string) error {
+		return func(w io.Writer, format string) error { return runs.WriteRaw(w, format, o) }
 	}
 	switch {
-	case format.IsFigure():
+	case exported.IsFigure(format):
 		figure, err := j.figure(format)
 		return figure.Write, err
 	case j.raw:
@@ -181,22 +180,18 @@ func (j job) writer(format report.Format) (func(io.Writer, report.Format) error,
 	return table.Write, err
 }
 
-func (f *flags) deliver(out output, write func(io.Writer) error) error {
+func (j job) deliver(out output, write func(io.Writer) error) error {
 	if out.path == "" {
-		stdout, binary := f.cmd.OutOrStdout(), out.format == report.PDF || out.format == report.PNG
+		stdout, binary := j.cmd.OutOrStdout(), out.format == "pdf" || out.format == "png"
 		if file, ok := stdout.(*os.File); ok && binary && term.IsTerminal(int(file.Fd())) {
 			return fmt.Errorf("a terminal cannot show %s: name a file with --out", out.format)
 		}
 		return write(stdout)
 	}
-	file, fileErr := os.Stat(out.path)
-	archive, archiveErr := os.Stat(shell.Database(f.cmd))
-	if fileErr == nil && archiveErr == nil && os.SameFile(file, archive) {
-		return fmt.Errorf("--out %s is the archive itself: name another file", out.path)
-	}
-	ctx, stop := shell.UntilSignal(f.cmd)
+	ctx, stop := shell.UntilSignal(j.cmd)
 	defer stop()
-	return atomicfile.Write(out.path, func(w io.Writer) error { return write(interruptible{ctx, w}) })
+	target := exported.Target{Path: out.path, Force: j.table.Force, Sources: j.archive.Files}
+	return target.Write(func(w io.Writer) error { return write(interruptible{ctx, w}) })
 }
 
 // An interruptible fails once its context ends, so that Ctrl-C leaves no half-written file behind.

@@ -94,7 +94,7 @@ func TestARefusalNamesItsCauseAndChangesNothing(t *testing.T) {
 		"--experiment canser --raw":               "cancer",
 		"--method catoni --format svg":            "maurer",
 		"--db missing.db":                         "missing.db",
-		"--out results.db --format csv":           "is the archive itself",
+		"--out results.db --format csv":           "is never replaced",
 		"--out nowhere/table.csv":                 "cannot write nowhere/table.csv",
 		"--out table.xlsx":                        "or give --format",
 		"--format excel":                          "the formats are csv, latex",

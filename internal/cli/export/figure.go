@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/report"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
-func (j job) figure(format report.Format) (figure *report.Figure, err error) {
+func (j job) figure(format string) (figure *report.Figure, err error) {
 	o := j.options(format)
 	if j.plot != "" {
 		if figure, err = j.figureOfOneRun(o.Command); len(o.Names) > 0 {
-			j.advise("--name matches nothing beside --plot, which draws one run")
+			j.advise(notice.ForAuthor("unused-name", "--name matches nothing beside --plot, which draws one run"))
 		}
 	} else {
 		figure, err = j.selected(j.filter).Plot(report.PlotOptions{

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/filterflags"
+	"github.com/coinbet/coinbet/internal/format/exported"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/report"
 )
@@ -43,36 +44,39 @@ type flags struct {
 	width, height float64
 
 	// warned holds the advice that has been printed.
-	warned []string
+	warned map[string]bool
 }
 
 func addFlags(cmd *cobra.Command) *flags {
-	f, set := &flags{cmd: cmd}, cmd.Flags()
+	f, set := &flags{cmd: cmd, warned: map[string]bool{}}, cmd.Flags()
 	o := &f.table
 	set.SortFlags = false
 	set.StringVar(&f.format, "format", "",
 		"the `format`: "+strings.Join(formats, ", ")+" (default: that of --out, or csv)")
-	set.StringArrayVar(&f.outs, "out", nil, "replace this `file`; may be repeated (default: standard output)")
+	set.StringArrayVar(&f.outs, "out", nil, "write this `file`; may be repeated (default: standard output)")
+	set.BoolVar(&o.Force, "force", false, "let --out replace a document that is no exported table or figure")
 	set.BoolVar(&f.raw, "raw", false, "one row for each run")
 	set.StringVar(&f.check, "check", "", "say whether the archive still gives the numbers in this exported `file`")
 	set.StringVar(&f.cell, "cell", "", "list the runs behind the cell or macro `key`, such as spam/coinbet")
 	set.StringVar(&f.from, "from", "", "take the flags that are not given from this exported `file`")
 	f.filter = filterflags.Add(cmd)
 
-	set.Var(list{&f.values}, "value", "the `values` to show: metrics, or "+strings.Join(values, ", ")+
-		" (default: interval in a table, width in a figure)")
+	set.Var(list{&f.values}, "value", "the `values` to show: metrics, conclusions, or "+strings.Join(values, ", ")+
+		" (default: interval and conclusions in a table, width in a figure)")
 	set.Var(list{&o.Rows}, "rows",
 		"the `keys` down the side, or none: parameters, or "+strings.Join(report.Keys(), ", ")+" (default n)")
 	set.Var(list{&o.Columns}, "columns", "the `keys` across, or none (default method)")
 	set.Var(list{&f.pool}, "pool", "average runs that differ in these `keys`, with a note")
-	set.StringVar((*string)(&o.Spread), "spread", "se", "the `spread` of repetitions: se, sd or none")
+	set.StringVar(&o.Spread, "spread", "se", "the `spread` of repetitions: se, sd or none")
 	set.Float64Var(&f.truth, "truth", 0, "the true `mean`, for the coverage of runs that store none")
 
 	set.Var(list{&f.percent}, "percent", "show all values but kl and time in percent; --percent=a,b names the `values`")
 	set.Lookup("percent").NoOptDefVal = allShares
 	set.Var(list{&f.digits}, "digits",
 		"`decimals` to print, as in 3 or 2,kl=1; csv and json keep all (default 4, or 2 in percent)")
-	set.BoolVar(&o.Bold, "bold", false, "the best method of each row in bold")
+	set.BoolVar(&o.Bold, "bold", false, "the best method of each row in bold or, with one method, the best model")
+	set.BoolVar(&o.HigherIsBetter, "higher-is-better", false, "runs that store no direction are of scores, such as accuracies")
+	set.BoolVar(&o.LowerIsBetter, "lower-is-better", false, "runs that store no direction are of losses, whatever their names")
 	set.BoolVar(&o.PowersOfTwo, "powers-of-two", false, "print n = 1024 as 2¹⁰")
 	set.StringArrayVar(&f.names, "name", nil,
 		"rename a method, value, key, experiment, scenario or parameter's value, as `OLD=NEW`; may be repeated")
@@ -110,13 +114,13 @@ func (f *flags) given(name string) bool { return f.cmd.Flags().Changed(name) }
 // An output is a file to write, or standard output if it has no path.
 type output struct {
 	path   string
-	format report.Format
+	format string
 }
 
 // outputs gives each --out its format: that of --format, of its name, or else the fallback.
-func (f *flags) outputs(fallback report.Format) (outputs []output, err error) {
-	format := report.Format(strings.ToLower(f.format))
-	if format != "" && !slices.Contains(formats, string(format)) {
+func (f *flags) outputs(fallback string) (outputs []output, err error) {
+	format := strings.ToLower(f.format)
+	if format != "" && !slices.Contains(formats, format) {
 		return nil, fmt.Errorf("there is no format %q; the formats are %s", format, strings.Join(formats, ", "))
 	}
 	paths := f.outs
@@ -131,7 +135,7 @@ func (f *flags) outputs(fallback report.Format) (outputs []output, err error) {
 		case standard:
 			out.path = ""
 		case format == "":
-			if out.format, err = report.FormatOf(path); err != nil {
+			if out.format, err = exported.FormatOf(path); err != nil {
 				return nil, fmt.Errorf("%w, or give --format", err)
 			}
 		}
@@ -141,21 +145,22 @@ func (f *flags) outputs(fallback report.Format) (outputs []output, err error) {
 }
 
 // refuseIdleFlags names a flag that asks for something other than what would be written.
-func (f *flags) refuseIdleFlags(format report.Format) error {
-	figure := format.IsFigure()
+func (f *flags) refuseIdleFlags(format string) error {
+	figure := exported.IsFigure(format)
 	for _, rule := range []struct {
 		applies   bool
 		idle, why string
 	}{
-		{figure, "raw rows columns bold digits label siunitx longtable wide macro cell",
-			"is for tables, and --format " + string(format) + " is a figure, which --x and --lines lay out"},
+		{figure, "raw rows columns bold digits label siunitx longtable wide macro cell higher-is-better lower-is-better",
+			"is for tables, and --format " + format + " is a figure, which --x and --lines lay out"},
 		{figure && len(f.values) > 1, "value", "can name only one value for a figure"},
 		{!figure, "plot x lines width height", "is for figures: give --format svg, pdf, png or pgfplots"},
-		{f.raw, "rows columns pool spread bold percent order cell", "has no place beside --raw, which gives each run a row"},
+		{f.raw, "rows columns pool spread bold percent order cell higher-is-better lower-is-better",
+			"has no place beside --raw, which gives each run a row"},
 		{f.raw, "check", "compares cells, which --raw has none of: coinbet runs verify checks runs"},
 		{f.raw && !slices.Equal(f.values, []string{"time"}), "value",
 			"can only be time beside --raw, which gives all other values"},
-		{format == report.Macros, "raw", "has no macros: leave it out"},
+		{format == "macros", "raw", "has no macros: leave it out"},
 		{f.plot != "", "value x lines pool spread truth percent order", "has no place beside --plot, which draws one run"},
 		{f.given("check"), "out cell from", "has no place beside --check, which only compares"},
 	} {
@@ -196,9 +201,6 @@ func (f *flags) completeOptions() error {
 		if len(pair) < 2 {
 			return fmt.Errorf("--name %s gives no new name: write it as in --name 'coinbet=Coin betting'", text)
 		}
-		if earlier, ok := o.Names[pair[0]]; ok && earlier != pair[1] {
-			f.advise(fmt.Sprintf("--name calls %s both %q and %q; the later counts", pair[0], earlier, pair[1]))
-		}
 		o.Names[pair[0]] = pair[1]
 	}
 	for _, text := range f.order {
@@ -219,13 +221,11 @@ func (f *flags) completeDigits() error {
 		cut := strings.LastIndex(item, "=")
 		value := report.Value(strings.TrimSpace(item[:max(cut, 0)]))
 		digits, err := strconv.Atoi(strings.TrimSpace(item[cut+1:]))
-		switch earlier, repeated := given[value]; {
+		switch {
 		case err != nil:
 			return fmt.Errorf("--digits %s gives no whole number: write it as in --digits 3 or --digits 2,kl=1", item)
 		case value == "" && digits == 0:
 			return errors.New("a table cannot print 0 digits: give 1 to 17, or 0 for one value, as in kl=0")
-		case repeated && earlier != digits:
-			f.advise(fmt.Sprintf("--digits %s follows %d digits for the same values; the later counts", item, earlier))
 		}
 		given[value] = digits
 	}

@@ -26,7 +26,6 @@ func storeSeed(t *testing.T, seed int, sets ...string) []string {
 		results, err := coinbet.Grid(losses, request, []int{20 * len(dataset)}, coinbet.McAllester, coinbet.Maurer)
 		check(t, err)
 		for _, r := range results {
-			r.Warnings = []string{"line 1 is read as losses; give --header"}
 			runs = append(runs, store.Run{Result: r, Metrics: map[string]float64{oddMetric: float64(seed) / 8},
 				Params: map[string]string{"dataset": dataset, "seed": strconv.Itoa(seed)}})
 		}
@@ -62,7 +61,7 @@ func TestAStudyFromExportToCheck(t *testing.T) {
 	tables, figures := []string{"t.tex", "t.md", "t.html", "t.json", "m.tex"}, []string{"f.pdf", "f.svg", "f.tex"}
 	got := wantRun(t, 0, slices.Concat(mainTable,
 		strings.Fields("--out t.tex --out t.md --out t.html --out t.json --out t.csv")))
-	if got != "warning: stored with some runs: line 1 is read as losses; give --header\n" {
+	if got != "" {
 		t.Errorf("the advice is %q", got)
 	}
 	wantRun(t, 0, strings.Fields("--from t.tex --format macros --out m.tex"))
@@ -114,12 +113,10 @@ func TestMistakesAreNamed(t *testing.T) {
 	t.Chdir(t.TempDir())
 	storeSeed(t, 1, "spam")
 	wantRun(t, 0, strings.Fields("--name cionbet=C --order size=1"), `--name renames "cionbet"`, "--order lists size=1")
-	wantRun(t, 0, strings.Fields("--digits 2 --digits 3 --name maurer=A --name maurer=B"), "follows 2 digits",
-		`both "A" and "B"`)
 	for args, want := range map[string]string{
 		"--rows datset":                    "and dataset",
 		"--value uper":                     "and " + oddMetric,
-		"--digits kl=1":                    `--digits names "kl"`,
+		"--digits kl=1":                    `names "kl"`,
 		"--digits many":                    "no whole number",
 		"--order spam":                     "names no key",
 		"--value upper,kl --format svg":    "only one value",

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -58,18 +59,27 @@ func (a Axis) Near(x float64) float64 {
 	return min(max(x, low), high)
 }
 
-// Fit sets Min and Max a little outside low and high.
-func (a *Axis) Fit(low, high float64) {
-	low, high = a.along(low), a.along(high)
-	pad := 0.04 * (high - low)
-	if size := max(math.Abs(low), math.Abs(high)); pad <= 1e-12*size {
-		if pad = size / 10; a.Log || size == 0 {
-			pad = 1
+// fit sets Min and Max a little outside the values, unless they are given.
+func (a *Axis) fit(values []float64) error {
+	if len(a.Categories) > 0 {
+		a.Min, a.Max = 0.5, float64(len(a.Categories))+0.5
+	} else if a.Min == 0 && a.Max == 0 {
+		low, high := a.along(slices.Min(values)), a.along(slices.Max(values))
+		pad := 0.04 * (high - low)
+		if size := max(math.Abs(low), math.Abs(high)); pad <= 1e-12*size {
+			if pad = size / 10; a.Log || size == 0 {
+				pad = 1
+			}
+		}
+		if a.Min, a.Max = low-pad, high+pad; a.Log {
+			a.Min, a.Max = math.Exp2(a.Min), math.Exp2(a.Max)
 		}
 	}
-	if a.Min, a.Max = low-pad, high+pad; a.Log {
-		a.Min, a.Max = math.Exp2(a.Min), math.Exp2(a.Max)
+	if span := a.Max - a.Min; !(span > 1e-305 && span < 1e305) || a.Log && a.Min <= 0 {
+		return fmt.Errorf("the axis %q cannot run from %g to %g: give finite limits in rising order, positive on a log axis",
+			a.Label, a.Min, a.Max)
 	}
+	return nil
 }
 
 // PlaceTicks gives each axis ticks that suit the values to be drawn, with labels that do not touch.

@@ -18,7 +18,9 @@ func TestEveryAxisHasTicksThatCanBeRead(t *testing.T) {
 			values[1] = values[0] * math.Exp2(float64(1+rng.IntN(30)))
 		}
 		c := Chart{Width: 225 + 300*rng.Float64(), Height: 140 + 200*rng.Float64(), X: Axis{Log: rng.IntN(2) == 0}}
-		c.X.Fit(values[0], values[1])
+		if err := c.X.fit(values); err != nil {
+			t.Fatal(err)
+		}
 		c.Y = c.X
 		c.PlaceTicks(values, values)
 		for _, a := range []Axis{c.X, c.Y} {

@@ -1,5 +1,5 @@
-// Package markup holds the one piece of markup that labels carry in every
-// format: raised text, written with Unicode's superscript characters.
+// Package markup holds the plain text that all formats share: numbers and lists in words, and the one piece of markup,
+// which is raised text, written with Unicode's superscript characters.
 package markup
 
 import (
