@@ -1,18 +1,19 @@
 -- Format 3: families of intervals, targets with parameters, the direction, and notices as data.
 -- Each addition enters an id or a checksum only where it is present, so those of formats 1 and 2 stay.
 
-ALTER TABLE runs ADD COLUMN question TEXT;          -- what a family answers; NULL for a plain interval
-ALTER TABLE runs ADD COLUMN question_settings TEXT; -- an object
-ALTER TABLE runs ADD COLUMN target_parameters TEXT; -- an object
-ALTER TABLE runs ADD COLUMN better TEXT;            -- 'higher' or 'lower', where the user said which is better
-ALTER TABLE runs ADD COLUMN in_order INTEGER;       -- 1 if a question or a kind of input was to keep the rows' order
-
-ALTER TABLE runs ADD COLUMN conclusions TEXT;       -- a family's own, as an object
-ALTER TABLE runs ADD COLUMN notices TEXT;           -- a list of {code, note, facts}; it takes the place of warnings
-
--- The digest of the certificates, the trace, the parts and the members' proofs. It stands for them in the checksum,
--- so that a run's figures can be checked without reading them.
-ALTER TABLE runs ADD COLUMN proofs_hash TEXT;
+-- Further columns of runs, for a run that has any. Added to runs itself, each would make SQLite read that whole table.
+CREATE TABLE annexes (
+    run               INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    question          TEXT,    -- what a family answers; NULL for a plain interval
+    question_settings TEXT,    -- an object
+    target_parameters TEXT,    -- an object
+    higher_is_better  INTEGER, -- these three are 1 where the user said so
+    lower_is_better   INTEGER,
+    in_order          INTEGER,
+    conclusions       TEXT,    -- a family's own, as an object
+    notices           TEXT,    -- a list of {code, audience, note, facts}, in place of runs.warnings
+    proofs_hash       TEXT     -- stands for the proofs in the checksum, so that figures are checked without reading them
+) STRICT;
 
 CREATE TABLE members (
     run               INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
@@ -21,8 +22,7 @@ CREATE TABLE members (
     target            TEXT,
     target_words      TEXT,
     target_parameters TEXT,
-    range_low         REAL NOT NULL,
-    range_high        REAL NOT NULL,
+    range             TEXT,             -- {low, high}; NULL for [0, 1]
     n                 INTEGER,
     side              TEXT NOT NULL,
     share             REAL NOT NULL,    -- of delta; picked from the family, a member holds only at runs.delta

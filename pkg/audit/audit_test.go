@@ -9,6 +9,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/dev/storetest"
 	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/audit"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/mc"
@@ -27,7 +28,7 @@ func wantCounts(t *testing.T, db *store.Store, options audit.Options, passed, fa
 		var err error
 		report, err = check(db, options)
 		if report.Passed != passed || len(report.Failed) != failed || len(report.Unchecked) != unchecked ||
-			errors.Is(err, audit.ErrNotPassed) != (failed+unchecked > 0) {
+			(notice.Of(err).Code == "not-passed") != (failed+unchecked > 0) {
 			t.Fatalf("want %d passed, %d failed, %d not checked; got %v\n%v", passed, failed, unchecked, err, report)
 		}
 	}
@@ -71,7 +72,7 @@ func TestEveryKindOfRunPasses(t *testing.T) {
 func TestCheckingNothingIsNoSuccess(t *testing.T) {
 	db, _ := storetest.New(t)
 	for _, check := range checks {
-		if _, err := check(db, audit.Options{}); err == nil || !strings.Contains(err.Error(), "holds no runs") {
+		if _, err := check(db, audit.Options{}); notice.Of(err).Code != "no-runs" {
 			t.Error(err)
 		}
 	}
@@ -81,24 +82,24 @@ func TestRunsKeptByHashNeedTheirTable(t *testing.T) {
 	table := storetest.Table()
 	picked := must(must(table.Select(2, 0)).Shuffled(9))
 	var runs []store.Run
-	for _, r := range must(coinbet.Grid(table, storetest.Request(), []int{5, 60}, coinbet.CoinBetting, coinbet.Maurer)) {
+	inOrder := storetest.Request()
+	inOrder.InOrder = true
+	for _, r := range must(coinbet.Grid(table, inOrder, []int{5, 60}, coinbet.CoinBetting, coinbet.Maurer)) {
 		runs = append(runs, store.Run{Result: r, HashOnly: true, File: "losses.csv"})
 	}
 	for _, r := range must(coinbet.Grid(picked, coinbet.Request{Delta: 0.05,
 		Posterior: coinbet.WithPrior(nil, coinbet.Uniform(4))}, []int{5, 60})) {
-		runs = append(runs, store.Run{Result: r, HashOnly: true, File: "losses.csv", Shuffle: new(uint64(9))})
+		runs = append(runs, store.Run{Result: r, HashOnly: true, File: "losses.csv"})
 	}
 	db, _ := storetest.New(t, runs...)
 	given := func(tables ...*coinbet.Losses) audit.Options { return audit.Options{Tables: tables} }
 	other := must(table.Shuffled(1))
 
-	if reason := wantCounts(t, db, given(), 0, 0, 6).Unchecked[0].Reason; !strings.Contains(reason,
-		"give losses.csv with audit.Options.Tables") {
-		t.Error(reason)
-	}
-	if reason := wantCounts(t, db, given(other, nil), 0, 0, 6).Unchecked[0].Reason; !strings.Contains(reason,
-		"no given table matches") {
-		t.Error(reason)
+	for want, options := range map[string]audit.Options{"table-needed": given(), "table-differs": given(other, nil)} {
+		if found := wantCounts(t, db, options, 0, 0, 6).Unchecked[0]; notice.Of(found.Err).Code != want ||
+			!strings.Contains(found.Reason, "losses.csv") {
+			t.Errorf("got %q, want the code %s and the file's name", found.Reason, want)
+		}
 	}
 	wantCounts(t, db, given(must(table.Head(10))), 2, 0, 4)
 	wantCounts(t, db, given(picked), 2, 0, 4)
@@ -142,7 +143,7 @@ func TestWhatThisVersionLacksIsNotChecked(t *testing.T) {
 func TestAnInterruptIsNoVerdict(t *testing.T) {
 	db, _ := storetest.New(t, storetest.Run())
 	ctx, cancel := context.WithCancel(context.Background())
-	defer host.Set(host.Host{Interrupt: ctx, NewBar: func(string, int64) host.Bar { return cancelling(cancel) }})()
+	db = db.WithContext(host.With(ctx, host.Host{NewBar: func(string, int64) host.Bar { return cancelling(cancel) }}))
 	defer cancel()
 	if report, err := audit.Verify(db, audit.Options{}); !errors.Is(err, context.Canceled) || report.Passed != 0 {
 		t.Error(report, err)

@@ -9,24 +9,26 @@ import (
 	"testing"
 
 	"github.com/coinbet/coinbet/internal/dev/storetest"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/audit"
 	"github.com/coinbet/coinbet/pkg/coinbet"
-	"github.com/coinbet/coinbet/pkg/report"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
 // strata is a kind of input that no package knows: the mean losses of two equal samples, from two halves of a population.
-var strata = coinbet.Kind{Name: "two strata", Inspect: func(in coinbet.Input) (float64, error) {
+var strata = coinbet.Kind{Name: "two strata", Settings: []coinbet.Option{{Name: "split"}}, Inspect: meanOfStrata}
+
+func meanOfStrata(in coinbet.Input) (float64, error) {
 	left, leftErr := in.Figures.Number("left")
 	right, rightErr := in.Figures.Number("right")
 	return (left + right) / 2, errors.Join(leftErr, rightErr)
-}}
+}
 
 // stratified applies Hoeffding's inequality to each stratum. Its option gives the left one's share of δ.
 var stratified = coinbet.Method{
 	Name: "stratified", Version: 1, Guarantee: coinbet.FixedN, Accepts: []coinbet.Kind{strata}, Deterministic: true,
-	Options: []coinbet.Option{{Name: "left_share"}},
-	Compute: coinbet.Proving(func(_ context.Context, c coinbet.Claim) (p coinbet.Proof, _ error) {
+	Options: []coinbet.Option{{Name: "left_share"}}, Proves: []coinbet.Target{{Name: "stratified mean"}},
+	Compute: func(_ context.Context, c coinbet.Claim) (p coinbet.Proof, _ error) {
 		share := c.Request.Tuning.Get("left_share")
 		for i, name := range []string{"left", "right"} {
 			mean, delta := must(c.Figures.Number(name)), c.Delta*[]float64{share, 1 - share}[i]
@@ -36,7 +38,7 @@ var stratified = coinbet.Method{
 			p.Lower, p.Upper = p.Lower+(mean-radius)/2, p.Upper+(mean+radius)/2
 		}
 		return p, nil
-	}),
+	},
 }
 
 func stratifiedRun() store.Run {
@@ -63,12 +65,7 @@ func TestAMethodOfOnesOwnIsStoredVerifiedMergedAndExported(t *testing.T) {
 		t.Error(back)
 	}
 	// 0.3 ± √(ln 80 / 2000) = 0.3 ± 0.046808
-	table := must(report.FromStore(db, store.Filter{}).Table(report.TableOptions{})).String()
-	for _, want := range []string{"stratified", "0.2531", "0.3469", "mean over both strata"} {
-		if !strings.Contains(table, want) {
-			t.Errorf("the table lacks %q:\n%s", want, table)
-		}
-	}
+	wantInTable(t, db, "strata", "stratified", "0.2531", "0.3469", "mean over both strata")
 
 	for _, edit := range []string{
 		"UPDATE parts SET upper = upper - 0.01", "UPDATE parts SET delta = delta / 2", "UPDATE parts SET proof = NULL",
@@ -111,7 +108,7 @@ func TestASumIsOnlyAsGoodAsItsTerms(t *testing.T) {
 	must(storetest.Plain(t, db.Path()).Exec("DELETE FROM runs WHERE experiment = 'plain'"))
 	wantCounts(t, db, onlySum, 0, 1, 0)
 	other, _ := storetest.New(t)
-	if merged, err := other.Merge(db.Path()); !errors.Is(err, store.ErrRefused) || merged.Added != 1 {
+	if merged, err := other.Merge(db.Path()); notice.Of(err).Code != "merge-refused" || merged.Added != 1 {
 		t.Error("a sum was merged without its term: ", merged, err)
 	}
 }

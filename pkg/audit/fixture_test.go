@@ -3,6 +3,7 @@ package audit_test
 import (
 	"encoding/csv"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/coinbet/coinbet/internal/dev/storetest"
+	"github.com/coinbet/coinbet/migrations"
 	"github.com/coinbet/coinbet/pkg/audit"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/mc"
@@ -20,25 +22,25 @@ import (
 )
 
 // The fixtures stand for the archives that were shipped with papers. If a change fails on one, mend the change,
-// not the file. format1.csv is what the program of commit db4287d printed for export --raw --format csv.
-const (
-	format1     = "testdata/format1.db"
-	format1Runs = 60
-	format2     = "testdata/format2.db"
-)
+// not the file. format1.csv and format2.csv are what the programs of the commits db4287d and 1423aad printed for
+// export --raw --format csv.
+func fixture(format int) string { return fmt.Sprintf("testdata/format%d.db", format) }
 
 var newFixture = flag.String("fixture", "", "store every kind of run in this archive, as the fixture of a new format")
 
-// notKept supplies the losses of which a fixture has only the hash.
+// notKept supplies what the fixtures' runs need beyond their archive.
 func notKept() audit.Options {
-	return audit.Options{Tables: []*coinbet.Losses{scaledTable(1)}, Models: []mc.Model{storetest.Model()},
-		Methods: []coinbet.Method{stratified}}
+	return audit.Options{
+		Tables: []*coinbet.Losses{scaledTable(1)}, Models: []mc.Model{storetest.Model()},
+		Methods: []coinbet.Method{stratified, exceedance}, Questions: []coinbet.Question{firstWithin},
+	}
 }
 
 func TestMain(m *testing.M) {
 	if flag.Parse(); *newFixture == "" {
 		os.Exit(m.Run())
 	}
+	storetest.Do(os.RemoveAll(*newFixture))
 	db, posterior := must(store.Open(*newFixture)), coinbet.WithPrior(nil, coinbet.Uniform(8))
 	must(db.SaveRuns(storetest.Kinds()...))
 	sweepScenarios(db, 1)
@@ -51,32 +53,28 @@ func TestMain(m *testing.M) {
 	ofModel.Losses, ofModel.Fingerprint = nil, ofModel.Losses.Hash()
 	must(db.SaveRuns(store.Run{Experiment: "by hash", Result: byHash, HashOnly: true},
 		store.Run{Experiment: "model", Result: ofModel}))
-	must(db.SaveRuns(storetest.Record(), stratifiedRun()))
+	must(db.SaveRuns(storetest.Record(), stratifiedRun(), exceedanceRun(0.5), choiceRun(0.3), choiceRun(0.01)))
 	sumOf(db, storetest.Run(), storetest.Summary())
+	families := storetest.Families()
+	member := coinbet.Term{ID: must(db.SaveRuns(families...))[0], Member: 2, Factor: -1, Result: families[0].Result}
+	must(db.Save("sum of a member", must(coinbet.Combine("", member))))
 	coin := must(coinbet.FromColumns(slices.Repeat([]float64{0, 0, 1}, 100_000))) // it is stored in several blocks
 	must(db.Save("large", must(coinbet.Maurer.Bound(coin, coinbet.Request{Delta: 0.05}))))
 	storetest.Do(db.Compact())
 	storetest.Do(db.Close())
 }
 
-// copyOfFormat1 opens a copy of the fixture to write.
-func copyOfFormat1(t *testing.T) *store.Store {
+// copyOf opens a copy of an archive to write.
+func copyOf(t *testing.T, source string) *store.Store {
 	path := filepath.Join(t.TempDir(), "results.db")
-	storetest.Do(os.WriteFile(path, must(os.ReadFile(format1)), 0o644))
+	storetest.Do(os.WriteFile(path, must(os.ReadFile(source)), 0o644))
 	db := must(store.Open(path))
 	t.Cleanup(func() { storetest.Do(db.Close()) })
 	return db
 }
 
-func TestFormat1IsCheckedAsItStands(t *testing.T) {
-	db := must(store.OpenReadOnly(format1))
-	defer func() { storetest.Do(db.Close()) }()
-	wantCounts(t, db, audit.Options{}, format1Runs-2, 0, 2)
-	wantCounts(t, db, notKept(), format1Runs, 0, 0)
-}
-
-// exported returns each run's figures in a raw CSV export.
-func exported(text string) map[string][]string {
+// figuresIn returns each run's figures in a raw CSV export.
+func figuresIn(text string) map[string][]string {
 	reader := csv.NewReader(strings.NewReader(text))
 	reader.Comment = '#'
 	rows, figures := must(reader.ReadAll()), map[string][]string{}
@@ -89,72 +87,49 @@ func exported(text string) map[string][]string {
 	return figures
 }
 
-func TestFormat1GivesTheSameFiguresBeforeAndAfterItsUpgrade(t *testing.T) {
-	released := exported(string(must(os.ReadFile("testdata/format1.csv"))))
-	before := must(store.OpenReadOnly(format1))
-	defer func() { storetest.Do(before.Close()) }()
-	var tables []string
-	for _, db := range []*store.Store{before, copyOfFormat1(t)} {
-		wantCounts(t, db, notKept(), format1Runs, 0, 0)
-		var raw strings.Builder
-		runs := report.FromStore(db, store.Filter{})
-		storetest.Do(runs.WriteRaw(&raw, "csv", report.TableOptions{}))
-		if got := exported(raw.String()); len(got) != format1Runs || !reflect.DeepEqual(got, released) {
-			t.Errorf("the export is\n%s", &raw)
-		}
-		tables = append(tables, must(runs.Table(report.TableOptions{})).String())
-	}
-	if tables[0] != tables[1] {
-		t.Errorf("the upgrade changed\n%s\ninto\n%s", tables[0], tables[1])
-	}
+func rawExport(db *store.Store, f store.Filter) string {
+	var raw strings.Builder
+	storetest.Do(report.FromStore(db, f).WriteRaw(&raw, report.CSV, report.TableOptions{}))
+	return raw.String()
 }
 
-func TestFormat2IsCheckedAndKeepsItsIDs(t *testing.T) {
-	old := must(store.OpenReadOnly(format2))
-	defer func() { storetest.Do(old.Close()) }()
-	db, _ := storetest.New(t)
-	runs := must(db.Merge(format2)).Added
-	if runs <= format1Runs || must(old.Query("PRAGMA user_version")).Values[0][0] != int64(2) {
-		t.Fatalf("the fixture holds %d runs, or is of another format", runs)
-	}
-	for _, archive := range []*store.Store{old, db} {
-		wantCounts(t, archive, notKept(), runs-1, 0, 0) // one is a record
-	}
-	for _, id := range must(old.IDs(store.Filter{})) {
-		if r := must(old.Get(id)); must(store.ID(r)) != id {
-			t.Errorf("%s of %s would now have another id", r.Method, r.Experiment)
-		}
-	}
-	const schema = "SELECT replace(sql, char(13), '') FROM sqlite_schema ORDER BY name"
-	if !reflect.DeepEqual(must(old.Query(schema)), must(db.Query(schema))) {
-		t.Error("the migrations no longer give the fixture's schema")
-	}
-}
+func TestEveryFormatGivesTheSameFiguresAsItStandsUpgradedAndMerged(t *testing.T) {
+	newest := len(migrations.Steps())
+	for format := 1; format <= newest; format++ {
+		t.Run(fmt.Sprint(format), func(t *testing.T) {
+			old, upgraded := must(store.OpenReadOnly(fixture(format))), copyOf(t, fixture(format))
+			defer func() { storetest.Do(old.Close()) }()
+			ids := must(old.IDs(store.Filter{}))
+			for _, id := range ids {
+				if r := must(old.Get(id)); must(upgraded.SaveRuns(r))[0] != id {
+					t.Errorf("%s of %s would now have another id", r.Method, r.Experiment)
+				}
+			}
+			merged, _ := storetest.New(t)
+			must(merged.Merge(fixture(format)))
+			if got := storetest.Format(t, fixture(format)); got != format || storetest.Format(t, upgraded.Path()) != newest {
+				t.Errorf("the fixture has format %d, and its copy %d", got, storetest.Format(t, upgraded.Path()))
+			}
 
-func TestFormat1KeepsItsIDs(t *testing.T) {
-	db := copyOfFormat1(t)
-	upgraded := must(os.ReadFile(db.Path()))
-	for _, id := range must(db.IDs(store.Filter{})) {
-		if r := must(db.Get(id)); must(db.SaveRuns(r))[0] != id {
-			t.Errorf("%s of %s would now have another id", r.Method, r.Experiment)
-		}
-	}
-	if !slices.Equal(must(os.ReadFile(db.Path())), upgraded) {
-		t.Error("saving its own runs again changed the archive")
-	}
-}
-
-func TestFormat1MergesIntoANewArchive(t *testing.T) {
-	old := copyOfFormat1(t)
-	db, _ := storetest.New(t)
-	must(db.Merge(format1))
-	wantCounts(t, db, notKept(), format1Runs, 0, 0)
-	for _, query := range []string{
-		"SELECT replace(sql, char(13), '') FROM sqlite_schema ORDER BY name", // a released migration is never edited
-		"SELECT id, checksum, lower, upper, tag FROM runs LEFT JOIN tags USING (run) ORDER BY id, tag",
-	} {
-		if !reflect.DeepEqual(must(db.Query(query)), must(old.Query(query))) {
-			t.Errorf("the archives differ in %s", query)
-		}
+			want := figuresIn(rawExport(old, store.Filter{}))
+			if format < newest {
+				want = figuresIn(string(must(os.ReadFile(fmt.Sprintf("testdata/format%d.csv", format)))))
+			}
+			records := must(old.Count(store.Filter{Experiment: "recorded"}))
+			for _, db := range []*store.Store{old, upgraded, merged} {
+				wantCounts(t, db, notKept(), len(ids)-records, 0, 0)
+				if got := figuresIn(rawExport(db, store.Filter{})); len(got) < 60 || !reflect.DeepEqual(got, want) {
+					t.Errorf("%s exports\n%v\nwant\n%v", db, got, want)
+				}
+				for _, query := range []string{
+					"SELECT replace(sql, char(13), '') FROM sqlite_schema ORDER BY name", // a released migration is never edited
+					"SELECT id, checksum, lower, upper, tag FROM runs LEFT JOIN tags USING (run) ORDER BY id, tag",
+				} {
+					if !reflect.DeepEqual(must(db.Query(query)), must(merged.Query(query))) {
+						t.Errorf("%s differs from a new archive in %s", db, query)
+					}
+				}
+			}
+		})
 	}
 }

@@ -1,6 +1,7 @@
 package audit_test
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"database/sql"
 	"encoding/binary"
@@ -60,7 +61,7 @@ func present(columns []string, row []any, first, last int) (values []any) {
 	return values
 }
 
-// recomputeDigests makes every posterior's hash, id and checksum match the rows as they now are.
+// recomputeDigests makes every posterior's hash, id and checksum match the rows as they now are, for runs of format 3.
 func recomputeDigests(db *sql.DB) {
 	must(db.Exec("BEGIN"))
 	_, posteriors := selectAll(db, "SELECT * FROM posteriors")
@@ -69,7 +70,7 @@ func recomputeDigests(db *sql.DB) {
 			must(db.Exec("UPDATE "+table+" SET posterior_hash = ? WHERE posterior_hash = ?", digest(row[1:]), row[0]))
 		}
 	}
-	columns, runs := selectAll(db, "SELECT * FROM runs")
+	columns, runs := selectAll(db, "SELECT * FROM runs LEFT JOIN annexes USING (run)")
 	at := func(column string) int { return slices.Index(columns, column) }
 	for _, row := range runs {
 		inputs := append(slices.Clone(row[at("experiment"):at("repetition")+1]), nil)
@@ -83,18 +84,25 @@ func recomputeDigests(db *sql.DB) {
 			storetest.Do(json.Unmarshal([]byte(params[0][0].(string)), &object))
 			inputs = append(inputs, "params", string(must(json.Marshal(object))))
 		}
-		content := slices.Clone(row[at("experiment") : at("saved_at")+1])
-		for _, query := range []string{"certificates WHERE run = ? ORDER BY side", "trace WHERE run = ? ORDER BY side, pass"} {
-			_, parts := selectAll(db, "SELECT * FROM "+query, row[0])
-			for _, part := range parts {
-				content = append(content, part[1:]...)
+		if inputs = append(inputs, present(columns, row, at("question"), at("in_order"))...); row[at("question")] != nil {
+			inputs = append(inputs, cmp.Or(row[at("names_hash")], any("")))
+		}
+		var proofs, members []any
+		for _, table := range []string{"certificates", "trace", "parts", "members"} {
+			_, details := selectAll(db, "SELECT * FROM "+table+" WHERE run = ? ORDER BY 2, 3", row[0])
+			for _, detail := range details {
+				if last := len(detail) - 1; table == "members" {
+					proofs, members = append(proofs, detail[last]), append(members, detail[1:last]...)
+				} else {
+					proofs = append(proofs, detail[1:]...)
+				}
 			}
 		}
-		content = append(content, present(columns, row, at("kind"), at("reading"))...)
-		names, parts := selectAll(db, "SELECT * FROM parts WHERE run = ? ORDER BY position", row[0])
-		for _, part := range parts {
-			content = append(content, present(names, part, 1, len(part)-1)...)
+		if row[at("proofs_hash")] != nil {
+			row[at("proofs_hash")] = digest(proofs)
+			must(db.Exec("UPDATE annexes SET proofs_hash = ? WHERE run = ?", digest(proofs), row[0]))
 		}
+		content := slices.Concat(row[at("experiment"):at("saved_at")+1], present(columns, row, at("kind"), at("proofs_hash")), members)
 		must(db.Exec("UPDATE runs SET id = ?, checksum = ? WHERE run = ?", digest(inputs), digest(content), row[0]))
 	}
 	must(db.Exec("COMMIT"))

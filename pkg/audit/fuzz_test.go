@@ -13,14 +13,14 @@ import (
 // FuzzForgedRun sets one column of one run, and recomputes every digest. If the run still
 // passes, its interval must hold the one that its method gives for the inputs as they now are.
 func FuzzForgedRun(f *testing.F) {
-	fixture := must(store.OpenReadOnly(format1))
-	defer func() { storetest.Do(fixture.Close()) }()
+	old := must(store.OpenReadOnly(fixture(1)))
+	defer func() { storetest.Do(old.Close()) }()
 	var runs []store.Run
-	storetest.Do(fixture.Walk(store.Filter{}, func(r store.Run, altered error) error {
+	storetest.Do(old.Walk(store.Filter{}, func(r store.Run, altered error) error {
 		runs = append(runs, r)
 		return altered
 	}))
-	columns := must(fixture.Query(`SELECT t.value, c.name, c.type FROM json_each('["runs", "certificates", "posteriors"]') AS t, pragma_table_info(t.value) AS c
+	columns := must(old.Query(`SELECT t.value, c.name, c.type FROM json_each('["runs", "certificates", "posteriors"]') AS t, pragma_table_info(t.value) AS c
 		WHERE c.name NOT IN ('run', 'id', 'checksum', 'posterior_hash') ORDER BY t.key, c.cid`)).Values
 	texts := []string{"upper", "maurer", "7", "[0.1,0.2,0.3,0.4]", `{"pilot":3}`, "p=0.25", "[0]"}
 	for i := range columns {
@@ -43,7 +43,7 @@ func FuzzForgedRun(f *testing.F) {
 			return
 		}
 		low, high := r.Description.Range.Ends()
-		fresh, err := must(methods.Lookup(r.Method)).Bound(r.Losses, r.Request)
+		fresh, err := must(methods.Lookup(r.Method)).Replay(t.Context(), r.Result)
 		if slack := store.Tolerance * (high - low); err != nil || r.Lower > fresh.Lower+slack ||
 			r.Upper < fresh.Upper-slack || r.Delta < fresh.Delta || r.Guarantee != fresh.Guarantee {
 			t.Errorf("after %s with %v, %s of %s passes as\n%v\nbut computing it gives %v\n%v", edit, value, r.Method,

@@ -38,12 +38,17 @@ func edited(t *testing.T, r store.Run, edit string, args ...any) (*store.Store, 
 func TestAnEditToAnyColumnIsCaught(t *testing.T) {
 	r := storetest.Run()
 	r.Scenario = &store.Scenario{Name: "mine", Spec: "spec", TrueMean: new(0.1)}
+	editEachColumn(t, r, `["runs", "certificates", "trace", "posteriors", "texts", "inputs"]`, 60)
+	editEachColumn(t, storetest.Families()[0], `["annexes", "members"]`, 23)
+}
+
+func editEachColumn(t *testing.T, r store.Run, tables string, atLeast int) {
 	db, ids := storetest.New(t, r)
 	plain := storetest.Plain(t, db.Path())
 	must(plain.Exec("PRAGMA ignore_check_constraints = 1; PRAGMA synchronous = 0"))
-	_, columns := selectAll(plain, `SELECT t.name, c.name, c.type FROM sqlite_schema AS t, pragma_table_info(t.name) AS c
-		WHERE t.name IN ('runs', 'certificates', 'trace', 'posteriors', 'texts', 'inputs') AND c.name <> 'run'`)
-	if len(columns) < 60 {
+	_, columns := selectAll(plain, `SELECT t.value, c.name, c.type FROM json_each(?) AS t, pragma_table_info(t.value) AS c
+		WHERE c.name <> 'run'`, tables)
+	if len(columns) < atLeast {
 		t.Fatalf("found only %d columns", len(columns))
 	}
 	for _, c := range columns {
@@ -120,7 +125,7 @@ func TestAChangedLossIsCaught(t *testing.T) {
 }
 
 func TestTheDocumentedDigestsAreTheStoredOnes(t *testing.T) {
-	db, ids := storetest.New(t, storetest.Kinds()...)
+	db, ids := storetest.New(t, append(storetest.Kinds(), storetest.Families()...)...)
 	count := len(ids) + sweepScenarios(db, 1)
 	plain := storetest.Plain(t, db.Path())
 	must(plain.Exec("UPDATE runs SET id = run, checksum = ''"))
@@ -145,7 +150,7 @@ func TestAnInwardEndFailsWithEveryDigestRecomputed(t *testing.T) {
 
 func TestForgeriesWithEveryDigestRecomputed(t *testing.T) {
 	asserted := store.Run{Result: must(coinbet.Bound(storetest.Table(),
-		coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 2)}))}
+		coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(coinbet.Uniform(4), 2)}))}
 	for _, c := range []struct {
 		run        store.Run
 		edit, want string
@@ -163,7 +168,7 @@ func TestForgeriesWithEveryDigestRecomputed(t *testing.T) {
 		{storetest.Run(), "UPDATE certificates SET t = '[-0.1,0,0,0]'", "not negative"},
 		{storetest.Run(), "UPDATE certificates SET t = '[]'", "0 entries"},
 		{storetest.Run(), "DELETE FROM certificates", "lies inside"},
-		{storetest.Run(), "UPDATE runs SET n = 600", "first 600 rows"},
+		{storetest.Run(), "UPDATE runs SET n = 600", "600 × 4"},
 		{storetest.Run(), "UPDATE runs SET m = 3", "60 × 3"},
 		{storetest.Run(), "UPDATE runs SET running = 1, upper_n = 61", "first 61 rows"},
 		{storetest.Run(), "UPDATE runs SET method = 'maurer'", "uniform over n"},

@@ -59,7 +59,7 @@ func BenchmarkEach(b *testing.B) {
 	const count = 50000
 	db, _ := storetest.New(b, repetitions(count)...)
 	for b.Loop() {
-		storetest.Do(db.Each(store.Filter{}, func(store.Summary) error { return nil }))
+		storetest.Do(db.Each(store.Filter{}, func(store.Run) error { return nil }))
 	}
 	b.ReportMetric(float64(b.N*count)/b.Elapsed().Seconds(), "runs/s")
 }

@@ -1,7 +1,6 @@
 package store_test
 
 import (
-	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -53,19 +52,27 @@ func TestParametersAreInTheIDAndSelectRuns(t *testing.T) {
 	}
 }
 
-func TestMetricsCanBeAddedAndCorrected(t *testing.T) {
-	db, ids := storetest.New(t, labelled(nil, map[string]float64{"error": 0.2}))
-	must(db.SetMetrics(store.Filter{IDs: ids}, map[string]float64{"epochs": 3}))
-	must(db.SaveRuns(labelled(nil, map[string]float64{"error": 0.1})))
-	if got := must(db.List(store.Filter{})); len(got) != 1 ||
-		!maps.Equal(got[0].Metrics, map[string]float64{"error": 0.1, "epochs": 3}) {
-		t.Error(got)
+func TestAFamilyThatDiffersInAMemberOrAConclusionIsAnotherResult(t *testing.T) {
+	db, _ := storetest.New(t, storetest.Families()[0])
+	for _, change := range []func(*store.Run){
+		func(r *store.Run) { r.Members[1].Upper += 3e-9 }, // the range is [−1, 1]
+		func(r *store.Run) { r.Members[2].Conclusions["verdict"] = "worse" },
+		func(r *store.Run) { r.Members[0].Keys["pair"] = "a − b" },
+		func(r *store.Run) { r.Members[0].Share *= 2 },
+		func(r *store.Run) { r.Members = r.Members[:2] },
+		func(r *store.Run) { r.Conclusions = coinbet.Facts{"choice": "none"} },
+	} {
+		r := storetest.Families()[0]
+		change(&r)
+		_, err := db.SaveRuns(r)
+		wantCode(t, err, "figures-differ")
 	}
-	stale, _ := storetest.New(t, labelled(nil, map[string]float64{"error": 0.2}))
-	_, err := db.Merge(stale.Path())
-	wantError(t, err, "its metric error is 0.2")
-	_, err = db.SetMetrics(store.Filter{}, map[string]float64{"error": 0})
-	wantError(t, err, "needs a filter")
+	near, renamed := storetest.Families()[0], storetest.Families()[0]
+	near.Members[1].Upper += 1e-9
+	renamed.Description.Names = []string{"x", "y", "z"}
+	if ids := must(db.SaveRuns(near, renamed)); ids[0] == ids[1] || rowsOf(db, "runs") != 2 || rowsOf(db, "inputs") != 1 {
+		t.Errorf("got the ids %q, want the stored family and one for the other names", ids)
+	}
 }
 
 func TestWhatARecordDoesNotStateIsNull(t *testing.T) {
@@ -87,21 +94,21 @@ func TestASumNeverLosesItsTerms(t *testing.T) {
 
 	other, _ := storetest.New(t)
 	_, err := other.Save("sum", sum)
-	wantError(t, err, "the archive lacks")
+	wantCode(t, err, "term-missing")
 	if merged := must(other.Merge(db.Path())); merged.Added != 4 ||
 		must(other.Get(sumID)).Terms[1].Result.Upper != runs[1].Upper {
 		t.Error(merged)
 	}
 	for _, experiments := range [][]string{{"plain"}, {"sum"}, {"three numbers", "sum"}} {
-		_, err = db.Delete(store.Filter{Experiments: experiments})
-		wantError(t, err, "rests on")
+		_, err = db.Delete(listed(db, store.Filter{Experiments: experiments}))
+		wantCode(t, err, "run-needed")
 	}
-	if deleted := must(db.Delete(store.Filter{Experiments: []string{"plain", "sum", "sum of sums"}})); deleted != 3 {
+	if deleted := must(db.Delete(listed(db, store.Filter{Experiments: []string{"plain", "sum", "sum of sums"}}))); deleted != 3 {
 		t.Error(deleted)
 	}
 	sum.Terms[1].Result.Upper -= 0.01
 	_, err = other.Save("forged", sum)
-	wantError(t, err, "other figures")
+	wantCode(t, err, "figures-differ")
 }
 
 func TestAHeadGainsItsLossesFromAnyTableThatHoldsThem(t *testing.T) {
@@ -121,7 +128,7 @@ func TestAHeadGainsItsLossesFromAnyTableThatHoldsThem(t *testing.T) {
 	for _, rows := range []int{20, 30} {
 		db, ids := storetest.New(t, byHash)
 		must(db.SaveRuns(head(copyOf(rows)), storetest.Summary()))
-		must(db.Delete(store.Filter{Experiment: "three numbers"}))
+		must(db.Delete(listed(db, store.Filter{Experiment: "three numbers"})))
 		merged, _ := storetest.New(t, byHash)
 		must(merged.Merge(db.Path()))
 		for _, archive := range []*store.Store{db, merged} {
@@ -175,7 +182,7 @@ func TestAnotherTrueMeanIsNotDroppedInSilence(t *testing.T) {
 	}
 	db, _ := storetest.New(t, withTruth(0.1))
 	_, err := db.SaveRuns(withTruth(0.2))
-	wantError(t, err, "the true mean 0.1")
+	wantCode(t, err, "true-mean-differs")
 }
 
 func TestAPartOfAScenariosVersionSelectsIt(t *testing.T) {

@@ -1,145 +1,136 @@
 package store
 
 import (
-	"database/sql/driver"
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"math"
 	"reflect"
+	"strconv"
 	"strings"
-
-	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
-// optional is text that is NULL when empty.
-type optional string
+// A row holds the values of a table's row as SQLite does: nil, int64, float64 or string.
+type row []any
 
-// Scan implements sql.Scanner.
-func (o *optional) Scan(value any) error {
-	text, _ := value.(string) // the tables are STRICT, so all else is NULL
-	*o = optional(text)
-	return nil
+// A column ties a name in the schema to the variable that it stands for, so that one list serves to write and to read.
+// Text and numbers are held as such, a bool as 0 or 1, a uint64 as decimal text, and all else as JSON.
+type column struct {
+	name  string
+	place any // a pointer, or nil for a column that is NULL
+	// nullable says that NULL stands for the zero value, for an empty list or object and, of a float64, for NaN.
+	nullable bool
 }
 
-// stated is a number that is NULL where it is not stated, which Go spells NaN.
-type stated float64
+func required(name string, place any) column { return column{name, place, false} }
+func optional(name string, place any) column { return column{name, place, true} }
 
-// Scan implements sql.Scanner.
-func (s *stated) Scan(value any) error {
-	number, isStated := value.(float64)
-	if *s = stated(number); !isStated {
-		*s = stated(math.NaN())
+func (c column) value() (any, error) {
+	v := reflect.ValueOf(c.place)
+	if c.place == nil || c.nullable && v.Elem().Kind() != reflect.Float64 && v.Elem().IsZero() {
+		return nil, nil
 	}
-	return nil
-}
-
-// size is a count that is NULL where it is not stated, which Go spells 0.
-type size int
-
-// Scan implements sql.Scanner.
-func (s *size) Scan(value any) error {
-	number, _ := value.(int64)
-	*s = size(number)
-	return nil
-}
-
-// factsToJSON spells facts by name, or NULL for none.
-func factsToJSON(facts coinbet.Facts) optional {
-	if len(facts) == 0 {
-		return ""
-	}
-	text, _ := json.Marshal(facts) // a map of strings always encodes
-	return optional(text)
-}
-
-// toJSON spells a list, which is NULL when empty.
-func toJSON[T any](list []T) (optional, error) {
-	if len(list) == 0 {
-		return "", nil
-	}
-	text, err := json.Marshal(list)
-	return optional(text), err
-}
-
-func (o optional) decode(into any) error { return json.Unmarshal([]byte(o), into) }
-
-// columnsOf lists the columns of a row struct, in the order of its fields.
-func columnsOf[Row any]() []string {
-	var names []string
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[Row]()) {
-		if !field.Anonymous {
-			names = append(names, field.Tag.Get("db"))
+	switch v = reflect.Indirect(v.Elem()); v.Kind() {
+	case reflect.String:
+		return v.String(), nil
+	case reflect.Int, reflect.Int64:
+		return v.Int(), nil
+	case reflect.Uint64:
+		return strconv.FormatUint(v.Uint(), 10), nil
+	case reflect.Bool:
+		if v.Bool() {
+			return int64(1), nil
 		}
+		return int64(0), nil
+	case reflect.Float64:
+		if !math.IsNaN(v.Float()) {
+			return v.Float() + 0, nil // SQLite does not keep the sign of −0
+		}
+		if _, direct := c.place.(*float64); direct && c.nullable {
+			return nil, nil
+		}
+		return nil, fmt.Errorf("its %s is NaN", c.name)
+	}
+	text, err := json.Marshal(c.place)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("its %s holds a NaN or an infinity: %w", c.name, err)
+	case len(text) > 2 && string(text) != "null":
+		return string(text), nil
+	case c.nullable:
+		return nil, nil
+	}
+	return "[]", nil
+}
+
+// set takes a value of the wrong type for 0, which the run's checksum then shows.
+func (c column) set(value any) (err error) {
+	v := reflect.ValueOf(c.place).Elem()
+	if value == nil {
+		if v.Kind() == reflect.Float64 {
+			v.SetFloat(math.NaN())
+		}
+		return nil
+	}
+	if v.Kind() == reflect.Pointer {
+		v.Set(reflect.New(v.Type().Elem()))
+		v = v.Elem()
+	}
+	text, _ := value.(string)
+	whole, _ := value.(int64)
+	switch number, _ := value.(float64); v.Kind() {
+	case reflect.String:
+		v.SetString(text)
+	case reflect.Int, reflect.Int64:
+		v.SetInt(whole)
+	case reflect.Uint64:
+		*v.Addr().Interface().(*uint64), err = strconv.ParseUint(text, 10, 64)
+	case reflect.Bool:
+		v.SetBool(whole != 0)
+	case reflect.Float64:
+		v.SetFloat(number)
+	default:
+		if text != "[]" {
+			err = json.Unmarshal([]byte(text), c.place)
+		}
+	}
+	return err
+}
+
+// rowOf returns the values of the columns' variables, and keeps the first failure.
+func rowOf(columns []column, failure *error) row {
+	values := make(row, len(columns))
+	for i, c := range columns {
+		var err error
+		if values[i], err = c.value(); err != nil {
+			*failure = cmp.Or(*failure, err)
+		}
+	}
+	return values
+}
+
+// into sets the columns' variables, and keeps the first failure.
+func (values row) into(columns []column, failure *error) {
+	for i, c := range columns {
+		if err := c.set(values[i]); err != nil {
+			*failure = cmp.Or(*failure, err)
+		}
+	}
+}
+
+func namesOf(columns []column) (names []string) {
+	for _, c := range columns {
+		names = append(names, c.name)
 	}
 	return names
 }
 
-// pointersInto points to the fields of a row struct, in their order.
-func pointersInto[Row any](row *Row) (pointers []any) {
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[Row]()) {
-		if !field.Anonymous {
-			pointers = append(pointers, reflect.ValueOf(row).Elem().FieldByIndex(field.Index).Addr().Interface())
-		}
-	}
-	return pointers
+func insertInto(table string, columns ...string) string {
+	return "INSERT INTO " + table + " (" + strings.Join(columns, ", ") + ") VALUES (?" + strings.Repeat(", ?", len(columns)-1) + ")"
 }
 
-// columnList is columnsOf as SQL.
-func columnList[Row any]() string { return strings.Join(columnsOf[Row](), ", ") }
-
-// appendValues appends the fields of a row struct as SQLite holds them: nil, int64, float64 or string.
-func appendValues(values []any, row any) []any {
-	return appendValue(values, reflect.ValueOf(row).Elem())
-}
-
-func appendRows[Row any](values []any, rows []Row) []any {
-	for i := range rows {
-		values = appendValues(values, &rows[i])
-	}
-	return values
-}
-
-func appendValue(values []any, v reflect.Value) []any {
-	var value driver.Value
-	switch v.Kind() {
-	case reflect.Struct:
-		for i := range v.NumField() {
-			values = appendValue(values, v.Field(i))
-		}
-		return values
-	case reflect.Pointer:
-		if !v.IsNil() {
-			return appendValue(values, v.Elem())
-		}
-	case reflect.String:
-		if v.Len() > 0 || v.Type() != reflect.TypeFor[optional]() {
-			value = v.String()
-		}
-	case reflect.Bool:
-		if value = int64(0); v.Bool() {
-			value = int64(1)
-		}
-	case reflect.Float64:
-		if !math.IsNaN(v.Float()) || v.Type() != reflect.TypeFor[stated]() {
-			value = v.Float() + 0 // SQLite does not keep the sign of −0
-		}
-	default:
-		if v.Int() != 0 || v.Type() != reflect.TypeFor[size]() {
-			value = v.Int()
-		}
-	}
-	return append(values, value)
-}
-
-// appendPresent appends the name and the value of each column of a row struct that is not NULL.
-// That is how columns that came after format 1 enter a digest.
-func appendPresent[Row comparable](values []any, row *Row) []any {
-	if *row == *new(Row) {
-		return values
-	}
-	for i, value := range appendValues(nil, row) {
-		if value != nil {
-			values = append(values, reflect.TypeFor[Row]().Field(i).Tag.Get("db"), value)
-		}
-	}
-	return values
+// jsonOf spells text, or a list or map of text or whole numbers, which always encodes.
+func jsonOf(value any) string {
+	text, _ := json.Marshal(value)
+	return string(text)
 }

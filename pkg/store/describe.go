@@ -121,9 +121,9 @@ func (r Run) facts() texttable.Table {
 	}
 	for i, c := range r.certificates() {
 		if c != nil {
-			fact(len(c.T) > 0, sides[i]+" ν − 1", "%s", excerpt("%.6g", c.T))
-			fact(len(c.T) == 0 && len(c.Means) > 0, sides[i]+" means", "%s", excerpt("%.6g", c.Means))
-			fact(true, sides[i]+" solver", "%s, gap %.2g, η %.6g", c.Stop, c.Gap, c.Eta)
+			fact(len(c.T) > 0, string(sides[i])+" ν − 1", "%s", excerpt("%.6g", c.T))
+			fact(len(c.T) == 0 && len(c.Means) > 0, string(sides[i])+" means", "%s", excerpt("%.6g", c.Means))
+			fact(true, string(sides[i])+" solver", "%s, gap %.2g, η %.6g", c.Stop, c.Gap, c.Eta)
 		}
 	}
 	fact(r.ID != "", "saved", "%s by coinbet %s on %s", r.Saved.Format(time.RFC3339), r.Program, r.Platform)
@@ -154,7 +154,7 @@ func (r Run) whereLosses() string {
 	return "hash " + r.Losses.Hash()
 }
 
-var sides = [2]string{"lower", "upper"}
+var sides = [2]coinbet.Side{coinbet.Lower, coinbet.Upper}
 
 func (r Run) certificates() [2]*coinbet.Certificate {
 	return [2]*coinbet.Certificate{r.LowerCertificate, r.UpperCertificate}
@@ -168,7 +168,7 @@ func (r Run) trace() texttable.Table {
 			continue
 		}
 		for i, step := range c.Trace {
-			t.Add(sides[side], strconv.Itoa(i+1), outward[side](step.Dual, 12), fmt.Sprintf("%.12f", step.Primal),
+			t.Add(string(sides[side]), strconv.Itoa(i+1), outward[side](step.Dual, 12), fmt.Sprintf("%.12f", step.Primal),
 				fmt.Sprintf("%.2g", step.Gap), fmt.Sprintf("%.6g", step.Eta))
 		}
 	}

@@ -4,102 +4,123 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
-	"fmt"
 	"math"
 )
 
-func (rec *record) id() string {
-	var asserted any // a computed KL follows from the rest, and its last bit may differ between processors
-	if rec.KLAsserted {
-		asserted = float64(rec.KL) + 0
+// A message is what a digest is taken of. Each value enters as a letter for its type and 8 little-endian bytes:
+// 0 for NULL, the number's bits, or the length of the text, which follows.
+// Archives hold these digests, so the encoding must never change.
+type message []byte
+
+func (m message) with(values ...any) message {
+	for _, value := range values {
+		switch v := value.(type) {
+		case int64:
+			m = binary.LittleEndian.AppendUint64(append(m, 'I'), uint64(v))
+		case float64:
+			m = binary.LittleEndian.AppendUint64(append(m, 'R'), math.Float64bits(v))
+		case string:
+			m = append(binary.LittleEndian.AppendUint64(append(m, 'T'), uint64(len(v))), v...)
+		default:
+			m = binary.LittleEndian.AppendUint64(append(m, 'N'), 0)
+		}
 	}
-	values := appendPresent(append(appendValues(make([]any, 0, 32), &rec.inputColumns), asserted), &rec.claimColumns)
-	if len(rec.params) > 0 {
-		values = append(values, "params", string(factsToJSON(rec.params)))
-	}
-	if values = appendPresent(values, &rec.questionColumns); rec.Question != "" { // the members are named after the columns
-		values = append(values, string(rec.NamesHash))
-	}
-	return digestOf(values...)
+	return m
 }
 
-// content returns the values that the checksum covers: the proofs' hash or, where there is none, the proofs.
-func (rec *record) content() []any {
-	values := appendValues(make([]any, 0, 64), &rec.inputColumns)
-	values = appendValues(appendValues(values, &rec.resultColumns), &rec.originColumns)
-	if rec.ProofsHash == "" {
-		values = appendRows(appendRows(values, rec.certificates), rec.trace)
+func (m message) withRows(tables ...[]row) message {
+	for _, rows := range tables {
+		for _, values := range rows {
+			m = m.with(values...)
+		}
 	}
-	values = appendPresent(appendPresent(values, &rec.claimColumns), &rec.readingColumns)
-	for i := 0; i < len(rec.parts) && rec.ProofsHash == ""; i++ {
-		values = appendPresent(values, &rec.parts[i])
-	}
-	values = appendPresent(appendPresent(values, &rec.questionColumns), &rec.answerColumns)
-	for i := range rec.members {
-		values = appendValues(values, &rec.members[i].memberColumns)
-	}
-	return values
+	return m
 }
 
-func (rec *record) needsProofs() bool { return rec.whole || rec.ProofsHash == "" }
-
-// proofs returns the values that ProofsHash covers.
-func (rec *record) proofs() []any {
-	values := appendRows(appendRows(appendRows(nil, rec.certificates), rec.trace), rec.parts)
-	for _, member := range rec.members {
-		values = append(values, string(member.Proof))
+// withPresent adds the name and the value of each column that is not NULL, as for all that came after format 1.
+func (m message) withPresent(names []string, values row) message {
+	for i, value := range values {
+		if value != nil {
+			m = m.with(names[i], value)
+		}
 	}
-	return values
+	return m
 }
 
-func (p posteriorRow) hash() optional { return optional(digestOf(appendValues(nil, &p)...)) }
+// digest is the first 16 bytes of the SHA-256, in hexadecimal.
+func (m message) digest() string {
+	sum := sha256.Sum256(m)
+	return hex.EncodeToString(sum[:16])
+}
 
-func (o optional) hash() optional {
-	if o == "" {
+func digestOf(values ...any) string { return message{}.with(values...).digest() }
+
+// hashOfText is empty for no text.
+func hashOfText(text string) string {
+	if text == "" {
 		return ""
 	}
-	return optional(digestOf(string(o)))
+	return digestOf(text)
 }
 
-// intact compares the rows that were read with their digests. A text that does not match its own is read as empty.
+var atExperiment, atKL, atKind, atReading, atQuestion, atConclusions = at("experiment"), at("kl"), at("kind"), at("reading"),
+	at("question"), at("conclusions")
+
+func (rec *record) id() string {
+	var asserted any // a computed KL follows from the rest, and its last bit may differ between processors
+	if rec.Request.Posterior.Asserted {
+		asserted = rec.main[atKL]
+	}
+	m := make(message, 0, 512).with(rec.main[atExperiment:atKL]...).with(asserted)
+	if m = m.withPresent(runColumns[atKind:], rec.main[atKind:atReading]); len(rec.Params) > 0 {
+		m = m.with("params", jsonOf(rec.Params))
+	}
+	if m = m.withPresent(runColumns[atQuestion:], rec.main[atQuestion:atConclusions]); rec.Question != "" {
+		m = m.with(rec.namesHash) // the members are named after the columns
+	}
+	return m.digest()
+}
+
+// contentDigest is the checksum. It covers the proofs' hash or, where a run has none, the proofs themselves.
+func (rec *record) contentDigest() string {
+	m := make(message, 0, 1024).with(rec.main[atExperiment:atKind]...)
+	if rec.proofsHash == "" {
+		m = m.withRows(rec.details[certificates], rec.details[trace])
+	}
+	m = m.withPresent(runColumns[atKind:], rec.main[atKind:])
+	for i := 0; i < len(rec.details[parts]) && rec.proofsHash == ""; i++ {
+		m = m.withPresent(detailTables[parts].columns, rec.details[parts][i])
+	}
+	for _, member := range rec.details[members] {
+		m = m.with(member[:len(member)-1]...)
+	}
+	return m.digest()
+}
+
+func (rec *record) proofsDigest() string {
+	m := message{}.withRows(rec.details[certificates:]...)
+	for _, member := range rec.details[members] {
+		m = m.with(member[len(member)-1])
+	}
+	return m.digest()
+}
+
+// intact compares the rows that were read with their digests. A shared row that does not match its own is not read.
 func (rec *record) intact() error {
 	switch {
 	case rec.ID != rec.id():
 		return altered("its inputs do not match its id")
-	case rec.Checksum != digestOf(rec.content()...):
+	case rec.checksum != rec.contentDigest():
 		return altered("its results do not match its checksum")
-	case rec.NamesHash != "" && rec.names == "":
+	case rec.namesHash != "" && rec.names == "":
 		return altered("its column names do not match their hash")
 	case !rec.whole:
-	case rec.ProofsHash != "" && rec.ProofsHash != optional(digestOf(rec.proofs()...)):
+	case rec.proofsHash != "" && rec.proofsHash != rec.proofsDigest():
 		return altered("its proofs do not match their hash")
-	case rec.PosteriorHash != string(rec.posterior.hash()):
+	case rec.posterior == nil:
 		return altered("its weights and prior do not match their hash")
-	case rec.SpecHash != "" && rec.spec == "":
+	case rec.specHash != "" && rec.spec == "":
 		return altered("its spec does not match its hash")
 	}
 	return nil
-}
-
-// digestOf is the first 16 bytes of a SHA-256, in hexadecimal. Each value enters as a letter for its type
-// and 8 little-endian bytes: 0 for NULL, the number's bits, or the length of the text, which follows.
-// Archives hold these digests, so the encoding must never change.
-func digestOf(values ...any) string {
-	message := make([]byte, 0, 1024)
-	for _, value := range values {
-		switch v := value.(type) {
-		case nil:
-			message = binary.LittleEndian.AppendUint64(append(message, 'N'), 0)
-		case int64:
-			message = binary.LittleEndian.AppendUint64(append(message, 'I'), uint64(v))
-		case float64:
-			message = binary.LittleEndian.AppendUint64(append(message, 'R'), math.Float64bits(v))
-		case string:
-			message = append(binary.LittleEndian.AppendUint64(append(message, 'T'), uint64(len(v))), v...)
-		default:
-			panic(fmt.Sprintf("store: %T is no type of SQLite", value))
-		}
-	}
-	sum := sha256.Sum256(message)
-	return hex.EncodeToString(sum[:16])
 }

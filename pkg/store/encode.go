@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,7 +9,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/coinbet/coinbet/internal/notice"
@@ -18,209 +16,115 @@ import (
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
-// timeLayout is one that SQLite's datetime() reads.
-const timeLayout = "2006-01-02T15:04:05.000Z"
+// ComputeID returns the id that a run has or will have. It reads only the inputs: Experiment, Params, Method,
+// MethodVersion, Question, Request, Scenario, and the fields of the result's Input.
+func (r Run) ComputeID() (string, error) {
+	r.Result = coinbet.Result{
+		Method: r.Method, MethodVersion: r.MethodVersion, Question: r.Question, Input: r.Input, Request: r.Request,
+		KL: r.Request.Posterior.KL,
+	}
+	rec, err := withInputs(r)
+	if err != nil {
+		return "", err
+	}
+	rec.main = rowOf(rec.columns(), &err)
+	return rec.id(), err
+}
+
+// withInputs returns a record without its main row, whose run has what determines it spelled as the columns hold it.
+func withInputs(r Run) (rec *record, err error) {
+	isTable := r.Kind == coinbet.TableInput.Name
+	switch {
+	case r.Method == "" || r.N < 0 || r.N == 0 && isTable || r.M < 1 || !(r.Request.Delta > 0):
+		return nil, notice.Refuse("no-result", "it lacks a method, n, m or δ: save what a method's Bound returned")
+	case r.Scenario.regenerable():
+		r.Fingerprint = ""
+	case r.Losses == nil && r.Fingerprint == "" && (isTable || r.Scenario != nil):
+		return nil, errors.New("it has neither losses, nor their fingerprint, nor a scenario that regenerates them")
+	case r.Losses == nil:
+	case isTable && !r.InRows():
+		return nil, fmt.Errorf("it is for %d × %d losses, but its table has %d × %d", r.N, r.M, r.Losses.N(), r.Losses.M())
+	case r.Fingerprint != "" && r.Fingerprint != r.Losses.Hash():
+		return nil, errors.New("its losses are not the ones that it was computed on")
+	default:
+		r.Fingerprint = r.Losses.Hash()
+	}
+	err = cmp.Or(r.CheckLabels(), checkName("method", r.Method))
+	req, d := &r.Request, &r.Description
+	r.Experiment, req.Side = cmp.Or(r.Experiment, defaultExperiment), cmp.Or(req.Side, coinbet.Both)
+	r.Delta, req.Delta = cmp.Or(r.share, r.Delta), cmp.Or(r.share, req.Delta)
+	d.Range.Low, d.Range.High = d.Range.Ends()
+	if isTable { // as in format 1; and a plain table's hash tells the order that its rows were taken in
+		r.Kind, req.InOrder = "", req.InOrder && r.Question != ""
+	}
+	if rec = (&record{Run: r}); len(d.Names) > 0 {
+		rec.names = jsonOf(d.Names)
+	}
+	rec.posterior = rowOf(rec.posteriorColumns(), &err)
+	rec.namesHash, rec.PosteriorHash = hashOfText(rec.names), digestOf(rec.posterior...)
+	return rec, err
+}
 
 // newRecord checks a run and turns it into rows.
 func newRecord(r Run, now time.Time) (*record, error) {
-	rec := &record{tags: slices.Compact(slices.Sorted(slices.Values(r.Tags))), metrics: r.Metrics}
-	if err := rec.setInputs(r); err != nil {
+	rec, err := withInputs(r)
+	switch p := r.Request.Posterior; {
+	case err != nil:
 		return nil, err
+	case p.Asserted && p.KL != r.KL:
+		return nil, fmt.Errorf("its KL is %v, but its request asserts %v", r.KL, p.KL)
+	case r.Question == "" && len(r.Members) > 0:
+		return nil, notice.Refuse("no-result", "it has members, but answers no question")
+	case !(r.Lower <= r.Upper && r.Delta > 0) || r.KL < 0 || rec.Kind+r.Question == "" && math.IsNaN(r.KL+r.Empirical):
+		return nil, notice.Refuse("no-result", "%v in [%v, %v] with δ = %v and KL = %v is no result", r.Empirical, r.Lower,
+			r.Upper, r.Delta, r.KL)
 	}
-	rec.setOrigin(r, now)
-	if err := rec.setResult(r); err != nil {
-		return nil, err
+	rec.setOrigin(now)
+	rec.Notices = slices.DeleteFunc(slices.Clone(r.Notices), func(n coinbet.Notice) bool { return n.Audience != notice.Reader })
+	add := func(table int, columns []column) {
+		rec.details[table] = append(rec.details[table], rowOf(columns, &err))
 	}
-	proofs := rec.proofs()
-	rec.ProofsHash = optional(digestOf(proofs...))
-	content := rec.content()
-	isNaN := func(value any) bool { return value != value } //nolint:gocritic,staticcheck // true only of a NaN
-	// SQLite would take a NaN for NULL. That stands for a figure which is not stated, as a table's interval always has them.
-	if slices.ContainsFunc(content, isNaN) || slices.ContainsFunc(proofs, isNaN) ||
-		rec.Kind == "" && r.Question == "" && math.IsNaN(r.KL+r.Empirical) {
-		return nil, errors.New("it holds a NaN")
+	for i := range r.Members {
+		add(members, memberColumns(i+1, &r.Members[i]))
 	}
-	if !(r.Lower <= r.Upper && r.Delta > 0) || r.KL < 0 {
-		return nil, fmt.Errorf("[%v, %v] with δ = %v and KL = %v is no result", r.Lower, r.Upper, r.Delta, r.KL)
+	for i := range r.Parts {
+		add(parts, partColumns(i+1, &r.Parts[i]))
 	}
-	rec.ID, rec.Checksum = rec.id(), digestOf(content...)
-	return rec, nil
-}
-
-func (rec *record) setInputs(r Run) error {
-	req := r.Request
-	if r.share != nil {
-		req.Delta = r.share.delta
-	}
-	switch {
-	case r.Method == "" || r.N < 0 || r.N == 0 && r.Kind == coinbet.TableInput.Name || r.M < 1 || !(req.Delta > 0):
-		return errors.New("it lacks a method, n, m or δ: save what a method's Bound returned")
-	case r.Kind == coinbet.TableInput.Name && r.Losses != nil && (r.Losses.N() != r.N || r.Losses.M() != r.M):
-		return fmt.Errorf("it is for %d × %d losses, but its table has %d × %d", r.N, r.M, r.Losses.N(), r.Losses.M())
-	}
-	rec.inputColumns = inputColumns{
-		Experiment: cmp.Or(r.Experiment, defaultExperiment), Method: r.Method, MethodVersion: r.MethodVersion,
-		N: size(r.N), M: r.M, RequestedDelta: req.Delta, Side: string(cmp.Or(req.Side, coinbet.Both)),
-		Running: req.Running, Seed: strconv.FormatUint(req.Seed, 10),
-		Draws: req.Posterior.Draws, KLAsserted: req.Posterior.Asserted,
-	}
-	rec.KL = stated(req.Posterior.KL)
-	rec.RangeLow, rec.RangeHigh = r.Description.Range.Ends()
-	if !req.Tuning.IsZero() {
-		text, err := json.Marshal(req.Tuning)
-		if err != nil {
-			return err
-		}
-		rec.Tuning = optional(text)
-	}
-	return cmp.Or(r.CheckLabels(), checkName("method", rec.Method), rec.setClaim(r), rec.setPosterior(r), rec.setData(r))
-}
-
-func (rec *record) setClaim(r Run) (err error) {
-	target := r.Description.Target
-	rec.claimColumns = claimColumns{
-		Kind: optional(r.Kind), Settings: factsToJSON(r.Settings), Figures: factsToJSON(r.Figures),
-		Target: optional(target.Name), TargetWords: optional(target.Words),
-	}
-	if r.Kind == coinbet.TableInput.Name { // as in format 1
-		rec.Kind = ""
-	}
-	if r.Scenario != nil {
-		rec.ScenarioVersion = optional(r.Scenario.Version)
-	}
-	rec.questionColumns = questionColumns{
-		Question: optional(r.Question), QuestionSettings: factsToJSON(r.Request.Settings),
-		TargetParameters: factsToJSON(target.Parameters),
-	}
-	if r.Description.HigherIsBetter {
-		rec.Better = higher
-	} else if r.Description.LowerIsBetter {
-		rec.Better = lower
-	}
-	if r.Request.InOrder && rec.Kind+rec.Question != "" { // a plain table's hash tells the order that its rows were taken in
-		rec.InOrder = 1
-	}
-	rec.names, _ = toJSON(r.Description.Names) // text always encodes
-	rec.NamesHash, rec.params = rec.names.hash(), r.Params
-	rec.Terms, err = toJSON(r.Terms)
-	return err
-}
-
-func (rec *record) setPosterior(r Run) error {
-	weights, weightsErr := toJSON(r.Request.Posterior.Weights)
-	prior, priorErr := toJSON(r.Request.Posterior.Prior)
-	picked, pickedErr := toJSON(r.Description.Picked)
-	rec.posterior = posteriorRow{Weights: weights, Prior: prior, Pool: size(r.Description.Pool), Picked: picked}
-	rec.PosteriorHash = string(rec.posterior.hash())
-	return cmp.Or(weightsErr, priorErr, pickedErr)
-}
-
-// setData names the losses: by their scenario, their hash or both.
-func (rec *record) setData(r Run) error {
-	if s := r.Scenario; s != nil {
-		repetition := s.Repetition
-		rec.Scenario, rec.Parameters, rec.Repetition = optional(s.Name), optional(s.Parameters), &repetition
-		rec.DataSeed = optional(strconv.FormatUint(s.Seed, 10))
-		if s.Regenerable {
-			return nil
+	for end, c := range r.certificates() {
+		if c != nil {
+			add(certificates, certificateColumns(sides[end], c))
+			for i := range c.Trace {
+				add(trace, stepColumns(sides[end], i+1, &c.Trace[i]))
+			}
 		}
 	}
-	switch {
-	case r.Losses != nil && r.Fingerprint != "" && r.Fingerprint != r.Losses.Hash():
-		return errors.New("its losses are not the ones that it was computed on")
-	case r.Losses != nil:
-		rec.InputHash = optional(r.Losses.Hash())
-	case r.Fingerprint != "":
-		rec.InputHash = optional(r.Fingerprint)
-	case r.Kind == coinbet.TableInput.Name || r.Scenario != nil:
-		return errors.New("it has neither losses, nor their fingerprint, nor a scenario that regenerates them")
+	if slices.ContainsFunc(rec.details[:], func(rows []row) bool { return rows != nil }) {
+		rec.proofsHash = rec.proofsDigest()
 	}
-	return nil
+	rec.main = rowOf(rec.columns(), &err)
+	rec.ID = rec.id()
+	rec.main[0], rec.main[1], rec.Result = rec.ID, rec.contentDigest(), r.Result
+	return rec, err
 }
 
-func (rec *record) setResult(r Run) (err error) {
-	if p := r.Request.Posterior; p.Asserted && p.KL != r.KL {
-		return fmt.Errorf("its KL is %v, but its request asserts %v", r.KL, p.KL)
+// setOrigin says where and when a run was made. Of a run that is kept by hash it keeps no path and no row's label.
+func (rec *record) setOrigin(now time.Time) {
+	const timeLayout = "2006-01-02T15:04:05.000Z" // SQLite's datetime() reads it
+	rec.Program, rec.Platform, rec.savedAt = version.Program(), runtime.GOOS+"/"+runtime.GOARCH, now.UTC().Format(timeLayout)
+	_, rec.File = filepath.Split(rec.File)
+	if rec.TableHash, rec.InputHash = rec.Fingerprint, rec.Fingerprint; rec.table() != nil {
+		rec.TableHash = rec.table().Hash()
 	}
-	rec.resultColumns = resultColumns{
-		KL: stated(r.KL), Delta: r.Delta, Guarantee: string(r.Guarantee), Budget: r.Budget,
-		Empirical: stated(r.Empirical), Lower: r.Lower, Upper: r.Upper, LowerN: r.LowerN, UpperN: r.UpperN,
+	if d := &rec.Description; !rec.HashOnly {
+		rec.rows, rec.source = rec.Losses, rec.table()
+	} else if d.Reading = maps.Clone(d.Reading); d.Reading["skip_rows"] != "" {
+		d.Reading["skip_rows"] = "…"
 	}
-	if r.Scenario != nil {
-		rec.TrueMean = r.Scenario.TrueMean
-	}
-	if r.MonteCarlo != nil {
-		text, err := json.Marshal(r.MonteCarlo)
-		if err != nil {
-			return err
+	if rec.Scenario != nil {
+		rec.Scenario = new(*rec.Scenario)
+		if rec.Scenario.Sampled = rec.sampled(); !rec.HashOnly || rec.Scenario.Regenerable {
+			rec.spec, rec.specHash = rec.Scenario.Spec, hashOfText(rec.Scenario.Spec)
 		}
-		rec.MonteCarlo = optional(text)
-	}
-	for i, part := range r.Parts {
-		rec.parts = append(rec.parts, partRow{i + 1, part.Name, part.Delta, part.Lower, part.Upper, optional(part.Proof)})
-	}
-	for i, m := range r.Members {
-		low, high := m.Range.Ends()
-		rec.members = append(rec.members, memberRow{memberColumns{
-			Position: i + 1, Keys: factsToJSON(m.Keys), Target: optional(m.Target.Name), TargetWords: optional(m.Target.Words),
-			TargetParameters: factsToJSON(m.Target.Parameters), RangeLow: low, RangeHigh: high, N: size(m.N), Side: string(m.Side),
-			Share: m.Share, Empirical: stated(m.Empirical), Lower: m.Lower, Upper: m.Upper, Conclusions: factsToJSON(m.Conclusions),
-		}, optional(m.Proof)})
-	}
-	var notices []storedNotice
-	for _, n := range r.Notices {
-		if n.Audience == notice.Reader {
-			notices = append(notices, storedNotice{n.Code, n.Note, n.Facts})
-		}
-	}
-	if r.share != nil {
-		rec.Delta, rec.Warnings, notices = r.share.delta, r.share.warnings, nil
-	}
-	rec.Conclusions = factsToJSON(r.Conclusions)
-	rec.Notices, err = toJSON(notices)
-	return cmp.Or(err, rec.addCertificate(coinbet.Lower, r.LowerCertificate),
-		rec.addCertificate(coinbet.Upper, r.UpperCertificate))
-}
-
-func (rec *record) addCertificate(side coinbet.Side, c *coinbet.Certificate) error {
-	if c == nil {
-		return nil
-	}
-	t, tErr := toJSON(c.T)
-	means, meansErr := toJSON(c.Means)
-	rec.certificates = append(rec.certificates, certificateRow{
-		Side: string(side), T: string(cmp.Or(t, "[]")), Means: means, Eta: c.Eta, Gap: c.Gap, OuterT: c.Outer, Stop: c.Stop,
-	})
-	for i, step := range c.Trace {
-		rec.trace = append(rec.trace, traceRow{Side: string(side), Pass: i + 1, Dual: step.Dual, Primal: step.Primal,
-			Gap: step.Gap, Eta: step.Eta})
-	}
-	if err := cmp.Or(tErr, meansErr); err != nil {
-		return fmt.Errorf("its certificate holds a NaN or an infinity: %w", err)
-	}
-	return nil
-}
-
-func (rec *record) setOrigin(r Run, now time.Time) {
-	_, file := filepath.Split(r.File)
-	reading := maps.Clone(r.Description.Reading)
-	if r.HashOnly && reading["skip_rows"] != "" { // those are rows' labels
-		reading["skip_rows"] = "…"
-	}
-	if r.Scenario != nil && (!r.HashOnly || r.Scenario.Regenerable) { // the spec of a table holds its path
-		rec.spec = optional(r.Scenario.Spec)
-	}
-	rec.originColumns = originColumns{
-		TableHash: rec.InputHash, NamesHash: rec.NamesHash, SpecHash: rec.spec.hash(), File: optional(file),
-		Program: version.Program(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
-		ElapsedNS: r.Elapsed.Nanoseconds(), SavedAt: now.UTC().Format(timeLayout),
-	}
-	if table := r.table(); table != nil {
-		rec.TableHash = optional(table.Hash())
-	}
-	rec.Sampled, rec.Reading = r.sampled(), factsToJSON(reading)
-	if r.Description.Shuffle != nil {
-		rec.ShuffleSeed = optional(strconv.FormatUint(*r.Description.Shuffle, 10))
 	}
 }
 

@@ -39,9 +39,12 @@ func unreadable(err error) error {
 	return altered("%w", err)
 }
 
-// refused is the error for an altered run that was to be shown.
-func refused(r Run, problem error) error {
-	return fmt.Errorf("run %s: %w; restore the archive from a copy, or delete the run and compute it again", r.ID, problem)
+// refused returns an error for an altered run that was to be shown, and otherwise nil.
+func (rec *record) refused() error {
+	if rec.problem == nil {
+		return nil
+	}
+	return fmt.Errorf("run %s: %w; restore the archive from a copy, or delete the run and compute it again", rec.ID, rec.problem)
 }
 
 // mayLackLocks reports whether err is how SQLite reports a refused lock: ENOLCK as busy, and ENOSYS as a failed read.

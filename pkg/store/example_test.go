@@ -34,10 +34,10 @@ func Example() {
 	for _, s := range must(db.List(store.Filter{N: []int{342}})) {
 		fmt.Printf("%s %.5f\n", s.Method, s.Upper)
 	}
-	fmt.Println(must(db.Query("SELECT count(*) FROM runs WHERE method = ?", "maurer")).Values, must(db.Has(ids[1], "0")))
+	fmt.Println(must(db.Query("SELECT count(*) FROM runs WHERE method = ?", "maurer")).Values)
 	// Output:
 	// coinbet losses of 100 examples × 20 hypotheses <nil>
 	// coinbet 0.07200
 	// maurer 0.09542
-	// [[2]] [true false]
+	// [[2]]
 }

@@ -1,9 +1,21 @@
 package store
 
-import "time"
+import (
+	"os"
+	"time"
+)
 
-// OpenWith is Open with other migrations.
-var OpenWith = open
+// DieWhileWriting ends the process within a write, whose small cache has made SQLite change the file already.
+func (s *Store) DieWhileWriting(statement string) error {
+	if _, err := s.Pragma("cache_size = 1; PRAGMA shrink_memory; SELECT 1", false); err != nil {
+		return err
+	}
+	return s.write(func(tx transaction) error {
+		tx.MustExec(statement)
+		os.Exit(0)
+		return nil
+	})
+}
 
 // SetPatience shortens the wait for a lock.
 func (s *Store) SetPatience(d time.Duration) { s.patience = d }

@@ -38,27 +38,27 @@ func TestBadFilesAreNamedAndLeftAlone(t *testing.T) {
 		content []byte
 		want    string
 	}{
-		"text":     {[]byte("a,b\n0.1,0.2\n"), "not a coinbet archive"},
-		"one byte": {[]byte("\n"), "not a coinbet archive"},
-		"foreign":  {made(nil, "CREATE TABLE runs (id)"), "another program's database"},
+		"text":     {[]byte("a,b\n0.1,0.2\n"), "not-an-archive"},
+		"one byte": {[]byte("\n"), "not-an-archive"},
+		"foreign":  {made(nil, "CREATE TABLE runs (id)"), "not-an-archive"},
 		"foreign, WAL": {made(nil, "PRAGMA journal_mode = WAL; CREATE TABLE t (x); PRAGMA user_version = 1"),
-			"another program's database"},
-		"foreign, marked": {made(nil, "PRAGMA application_id = 7"), "another program's database"},
-		"newer":           {made(archive, "PRAGMA user_version = 99"), "format 99, from a newer version"},
-		"truncated":       {archive[:len(archive)/2], "is damaged"},
-		"overwritten":     {overwritten, "is damaged"},
+			"not-an-archive"},
+		"foreign, marked": {made(nil, "PRAGMA application_id = 7"), "not-an-archive"},
+		"newer":           {made(archive, "PRAGMA user_version = 99"), "newer-format"},
+		"truncated":       {archive[:len(archive)/2], "damaged"},
+		"overwritten":     {overwritten, "damaged"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join(t.TempDir(), "results.db")
 			storetest.Do(os.WriteFile(path, c.content, 0o644))
 			leavesAlone(t, path, func() {
 				_, err := store.Open(path)
-				wantError(t, err, c.want, path)
+				wantCode(t, err, c.want, path)
 				reader, err := store.OpenReadOnly(path)
 				if err == nil {
 					err = errors.Join(reader.CheckFile(), reader.Close())
 				}
-				wantError(t, err, c.want, path)
+				wantCode(t, err, c.want, path)
 			})
 			wantOneFile(t, path)
 		})
@@ -70,9 +70,9 @@ func TestADroppedTableIsDamage(t *testing.T) {
 	must(storetest.Plain(t, db.Path()).Exec("DROP TABLE trace"))
 	leavesAlone(t, db.Path(), func() {
 		_, err := db.Get(ids[0])
-		wantError(t, err, "is damaged", "trace")
+		wantCode(t, err, "damaged", "trace")
 		_, err = db.Save("other", storetest.Run().Result)
-		wantError(t, err, "is damaged", "trace")
+		wantCode(t, err, "damaged", "trace")
 	})
 }
 
@@ -149,7 +149,7 @@ func TestAReadOnlyFileIsReadAndNotWritten(t *testing.T) {
 	storetest.Do(os.Chmod(db.Path(), 0o444))
 	leavesAlone(t, db.Path(), func() {
 		_, err := store.Open(db.Path())
-		wantError(t, err, "read-only")
+		wantCode(t, err, "read-only")
 		reader := must(store.OpenReadOnly(db.Path()))
 		must(reader.Get(ids[0]))
 		storetest.Do(reader.Close())
@@ -158,7 +158,7 @@ func TestAReadOnlyFileIsReadAndNotWritten(t *testing.T) {
 
 func TestAFullDiskLosesNothing(t *testing.T) {
 	db, _ := storetest.New(t, storetest.Run())
-	must(db.Pragma("max_page_count = 30", false)) // SQLite then fails as it does on a full disk
+	must(db.Pragma("max_page_count = 34", false)) // SQLite then fails as it does on a full disk
 	leavesAlone(t, db.Path(), func() {
 		_, err := db.SaveRuns(repetitions(500)...)
 		wantError(t, err, "the disk is full")
@@ -176,7 +176,7 @@ func TestALockIsWaitedForAndThenNamed(t *testing.T) {
 	must(plain.Exec("BEGIN IMMEDIATE"))
 	db.SetPatience(0)
 	_, err := db.SaveRuns(storetest.Run())
-	wantError(t, err, "locked by another program")
+	wantCode(t, err, "locked")
 	must(plain.Exec("ROLLBACK"))
 	must(db.SaveRuns(storetest.Run()))
 }

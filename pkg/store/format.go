@@ -25,9 +25,9 @@ var steps = migrations.Steps()
 // formatsByTables recognises a copy restored from SQLite's .dump, which drops the header's marks.
 // The number after the tables counts the columns of runs.
 var formatsByTables = map[string]int{
-	"certificates inputs posteriors runs tags texts trace 45":                                           1,
-	"certificates input_blocks inputs metrics params parts posteriors runs tags texts trace 53":         2,
-	"certificates input_blocks inputs members metrics params parts posteriors runs tags texts trace 61": 3,
+	"certificates inputs posteriors runs tags texts trace 45":                                                   1,
+	"certificates input_blocks inputs metrics params parts posteriors runs tags texts trace 53":                 2,
+	"annexes certificates input_blocks inputs members metrics params parts posteriors runs tags texts trace 53": 3,
 }
 
 // format returns the file's format, which is 0 for an empty file, and refuses a foreign or newer one.

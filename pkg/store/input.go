@@ -32,14 +32,19 @@ const (
 
 // An inputRow is a table of losses as a gzipped .npy file, or as the shuffle of another table.
 type inputRow struct {
-	Hash        string   `db:"table_hash"`
-	N           int      `db:"n"`
-	M           int      `db:"m"`
-	Layout      string   `db:"layout"`
-	Data        []byte   `db:"data"`
-	SourceHash  optional `db:"source_hash"`
-	ShuffleSeed optional `db:"shuffle_seed"`
+	Hash        string  `db:"table_hash"`
+	N           int     `db:"n"`
+	M           int     `db:"m"`
+	Layout      string  `db:"layout"`
+	Data        []byte  `db:"data"`
+	SourceHash  *string `db:"source_hash"`
+	ShuffleSeed *string `db:"shuffle_seed"`
 }
+
+var (
+	insertTable = insertInto("inputs", "table_hash", "n", "m", "layout", "data", "source_hash", "shuffle_seed")
+	insertBlock = insertInto("input_blocks", "table_hash", "position", "data")
+)
 
 // sizeOf returns the number of losses that count against MaxKept.
 func sizeOf(losses *coinbet.Losses) (size int) {
@@ -54,7 +59,7 @@ func sizeOf(losses *coinbet.Losses) (size int) {
 
 // keep adds a table, unless the archive has it.
 func (w *writer) keep(losses *coinbet.Losses) {
-	if losses == nil || !w.first(insertTable, optional(losses.Hash())) || w.keeps(optional(losses.Hash())) {
+	if losses == nil || !w.first(insertTable, losses.Hash()) || w.keeps(losses.Hash()) {
 		return
 	}
 	row := inputRow{Hash: losses.Hash(), N: losses.N(), M: losses.M()}
@@ -176,10 +181,10 @@ var compressors = sync.Pool{New: func() any {
 
 // table returns a stored table, or nil if it was not kept. It follows at most that many shuffles, which only an edited
 // archive could make endless.
-func (s *Store) table(hash optional, shuffles int) (losses *coinbet.Losses, err error) {
+func (s *Store) table(hash string, shuffles int) (losses *coinbet.Losses, err error) {
 	var row inputRow
 	err = s.read(func(tx transaction) error {
-		return tx.Get(&row, "SELECT "+columnList[inputRow]()+" FROM inputs WHERE table_hash = ?", string(hash))
+		return tx.Get(&row, "SELECT * FROM inputs WHERE table_hash = ?", hash)
 	})
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, nil
@@ -187,8 +192,8 @@ func (s *Store) table(hash optional, shuffles int) (losses *coinbet.Losses, err 
 		return nil, err
 	}
 	blocks := &blockReader{store: s, hash: row.Hash, rest: row.Data}
-	if row.Layout == shuffledLayout && shuffles > 0 {
-		if losses, err = s.table(row.SourceHash, shuffles-1); err != nil {
+	if row.Layout == shuffledLayout && row.SourceHash != nil && row.ShuffleSeed != nil && shuffles > 0 {
+		if losses, err = s.table(*row.SourceHash, shuffles-1); err != nil {
 			return nil, err
 		}
 		losses, err = row.shuffle(losses)
@@ -234,7 +239,7 @@ func (b *blockReader) Read(into []byte) (int, error) {
 }
 
 func (row *inputRow) shuffle(source *coinbet.Losses) (*coinbet.Losses, error) {
-	seed, err := strconv.ParseUint(string(row.ShuffleSeed), 10, 64)
+	seed, err := strconv.ParseUint(*row.ShuffleSeed, 10, 64)
 	if err != nil || source == nil {
 		return nil, cmp.Or(err, errors.New("the table that they are a shuffle of is missing"))
 	}
@@ -242,7 +247,7 @@ func (row *inputRow) shuffle(source *coinbet.Losses) (*coinbet.Losses, error) {
 }
 
 func (row *inputRow) decode(data io.Reader) (*coinbet.Losses, error) {
-	if row.SourceHash != "" || row.ShuffleSeed != "" {
+	if row.SourceHash != nil || row.ShuffleSeed != nil {
 		return nil, errors.New("they name a shuffle")
 	}
 	if row.M < 1 || row.M > MaxKept {
@@ -304,14 +309,14 @@ func decompress(data io.Reader, columns int) ([]float64, error) {
 
 // A tableCache holds the stored table that was last needed.
 type tableCache struct {
-	hash        optional
+	hash        string
 	whole, head *coinbet.Losses // nil if the table was not kept
 	problem     error
 }
 
 // load finds the table that a run's rows came from or, failing that, one of just its rows.
 func (t *tableCache) load(s *Store, rec *record) error {
-	for _, hash := range []optional{rec.TableHash, rec.InputHash} {
+	for _, hash := range []string{rec.TableHash, rec.InputHash} {
 		if t.hash != hash {
 			*t = tableCache{hash: hash}
 			if t.whole, t.problem = s.table(hash, 16); t.problem != nil && !isAltered(t.problem) {

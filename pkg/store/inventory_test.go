@@ -27,10 +27,10 @@ func TestInventoryIsOfTheSelectedRuns(t *testing.T) {
 		t.Fatal(err)
 	}
 	for want, filter := range map[string]store.Filter{
-		"{[depth lr] [acc] false true false}": {},
-		"{[depth lr] [] false true false}":    {Params: map[string][]string{"lr": {"1"}}},
-		"{[] [acc] false true false}":         {IDs: ids[1:]},
-		"{[] [] false false false}":           {Experiment: "c"},
+		"{[depth lr] [acc] false true false false}": {},
+		"{[depth lr] [] false true false false}":    {Params: map[string][]string{"lr": {"1"}}},
+		"{[] [acc] false true false false}":         {IDs: ids[1:]},
+		"{[] [] false false false false}":           {Experiment: "c"},
 	} {
 		if has, err := archive.Inventory(filter); err != nil || fmt.Sprint(has) != want {
 			t.Errorf("%s: got %v, %v; want %s", filter, has, err, want)

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/coinbet/coinbet/internal/dev/storetest"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
@@ -54,7 +55,7 @@ func useWithoutLocks(path string, errno unix.Errno) error {
 	must(shard.SaveRuns(storetest.Run()))
 	storetest.Do(shard.Close())
 	for _, open := range []func(string) (*store.Store, error){store.Open, store.OpenReadOnly} {
-		if _, err := open(path); !errors.Is(err, store.ErrNoLocks) {
+		if _, err := open(path); notice.Of(err).Code != "no-locks" {
 			return fmt.Errorf("a shared archive must be refused for want of locks, not with: %w", err)
 		}
 	}
@@ -86,7 +87,7 @@ func TestAPathThroughALinkMeansWhatTheSystemSays(t *testing.T) {
 	}
 	wantArchive("link/../x.db", "far/x.db")
 	_, err := store.OpenReadOnly("x.db")
-	wantError(t, err, "there is far/x.db")
+	wantCode(t, err, "no-archive", "far/x.db")
 	t.Chdir(filepath.Join(must(os.Getwd()), "link"))
 	wantArchive("../y.db", "../../far/y.db")
 }

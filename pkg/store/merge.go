@@ -84,9 +84,9 @@ func (s *Store) mergeFrom(source *Store, merged *Merged, bar host.Bar) error {
 	const batchLosses = 1 << 23
 	var (
 		table tableCache
-		batch []incoming
+		batch []*record
 		held  int
-		kept  = map[optional]bool{"": true}
+		kept  = map[string]bool{}
 	)
 	flush := func() error {
 		before := *merged
@@ -107,27 +107,28 @@ func (s *Store) mergeFrom(source *Store, merged *Merged, bar host.Bar) error {
 		if bar.Add(int64(len(batch))); err != nil {
 			*merged = before
 		}
-		batch, held, kept = nil, 0, map[optional]bool{"": true}
+		batch, held, kept = nil, 0, map[string]bool{}
 		return err
 	}
-	err := source.eachRun(Filter{}, mergeOrder, true, func(r Run, rec *record, problem error) (err error) {
-		in := incoming{record: rec, terms: r.Terms, problem: problem}
-		if _, known := kept[rec.TableHash]; !known && !rec.hashOnly {
-			if kept[rec.TableHash], err = s.keeps(rec.TableHash); err != nil {
+	err := source.eachRecord(Filter{}, mergeOrder, true, func(rec *record) error {
+		hasTable := rec.problem == nil && rec.Fingerprint != "" && !rec.HashOnly
+		if _, known := kept[rec.TableHash]; hasTable && !known {
+			var count int
+			if err := s.read(func(tx transaction) error { return tx.Get(&count, countTable, rec.TableHash) }); err != nil {
 				return err
 			}
+			kept[rec.TableHash] = count > 0
 		}
-		if problem == nil && !rec.hashOnly && !kept[rec.TableHash] {
-			last := table.hash
+		if last := table.hash; hasTable && !kept[rec.TableHash] {
 			if err := table.load(source, rec); err != nil {
 				return err
 			}
 			if table.whole != nil && table.hash != last {
 				held += sizeOf(table.whole)
 			}
-			in.table, in.rows, in.problem = table.whole, table.whole, table.problem
+			rec.source, rec.rows, rec.problem = table.whole, table.whole, table.problem
 		}
-		if batch, held = append(batch, in), held+64*(rec.M+len(rec.members)); len(batch) < pageSize && held < batchLosses {
+		if batch, held = append(batch, rec), held+256*(rec.M+len(rec.Members)); len(batch) < pageSize && held < batchLosses {
 			return nil
 		}
 		return flush()
@@ -136,9 +137,4 @@ func (s *Store) mergeFrom(source *Store, merged *Merged, bar host.Bar) error {
 		return err
 	}
 	return flush()
-}
-
-func (s *Store) keeps(table optional) (kept bool, err error) {
-	err = s.read(func(tx transaction) error { return tx.Get(&kept, countTable, string(table)) })
-	return kept, err
 }

@@ -2,18 +2,17 @@ package store_test
 
 import (
 	"bytes"
-	"errors"
 	"os"
-	"reflect"
 	"slices"
 	"testing"
 
 	"github.com/coinbet/coinbet/internal/dev/storetest"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
 func TestMergeJoinsArchivesAndIsIdempotent(t *testing.T) {
-	runs := storetest.Kinds()
+	runs := append(storetest.Kinds(), storetest.Families()...)
 	first, _ := storetest.New(t, runs[:30]...)
 	second, _ := storetest.New(t, runs[20:]...)
 	db, _ := storetest.New(t)
@@ -27,11 +26,11 @@ func TestMergeJoinsArchivesAndIsIdempotent(t *testing.T) {
 		if i >= 30 {
 			source = second
 		}
-		got, want := must(db.Get(must(store.ID(r)))), must(source.Get(must(store.ID(r))))
+		got, want := must(db.Get(must(r.ComputeID()))), must(source.Get(must(r.ComputeID())))
 		if got.Losses.Hash() != r.Losses.Hash() {
 			t.Errorf("%s lost its losses", r.Experiment)
 		}
-		if got.Losses, want.Losses = nil, nil; !reflect.DeepEqual(got, want) {
+		if got.Losses, want.Losses = nil, nil; spelled(got) != spelled(want) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}
@@ -50,7 +49,7 @@ func TestMergeReportsDifferencesAboveTheTolerance(t *testing.T) {
 	runs[1].Upper, runs[1].Tags = upper-1.1e-9, []string{"far"}
 	source, _ := storetest.New(t, runs...)
 	got, err := db.Merge(source.Path())
-	if !errors.Is(err, store.ErrRefused) || got.Added != 1 || got.Present != 1 || len(got.Refused) != 1 ||
+	if notice.Of(err).Code != "merge-refused" || got.Added != 1 || got.Present != 1 || len(got.Refused) != 1 ||
 		got.Refused[0].ID != ids[1] {
 		t.Fatal(got, err)
 	}
@@ -90,25 +89,23 @@ func TestMergeAddsNothingUnlessEverySourceOpens(t *testing.T) {
 	db, _ := storetest.New(t)
 	leavesAlone(t, db.Path(), func() {
 		_, err := db.Merge(source.Path(), source.Path()+"-missing")
-		wantError(t, err, "nothing was merged", "there is no archive")
+		wantCode(t, err, "no-archive")
 	})
 }
 
 func TestDeleteRemovesWhatNoOtherRunUses(t *testing.T) {
 	kept := storetest.Run()
 	kept.Experiment = "kept"
-	doomed := storetest.Kinds()
+	doomed := append(storetest.Kinds(), storetest.Families()...)
 	for i := range doomed {
 		doomed[i].Tags = []string{"confidential"}
 	}
 	db, _ := storetest.New(t, append(doomed, kept)...)
 	alone, ids := storetest.New(t, kept)
-	_, err := db.Delete(store.Filter{})
-	wantError(t, err, "needs a filter")
-	if deleted := must(db.Delete(store.Filter{Tags: []string{"confidential"}})); deleted != len(doomed) {
+	if deleted := must(db.Delete(listed(db, store.Filter{Tags: []string{"confidential"}}))); deleted != len(doomed) {
 		t.Errorf("deleted %d of %d", deleted, len(doomed))
 	}
-	for _, table := range []string{"runs", "certificates", "trace", "tags", "inputs", "posteriors", "texts"} {
+	for _, table := range []string{"runs", "annexes", "members", "certificates", "trace", "tags", "inputs", "posteriors", "texts"} {
 		if rowsOf(db, table) != rowsOf(alone, table) {
 			t.Errorf("%s has %d rows, want %d", table, rowsOf(db, table), rowsOf(alone, table))
 		}

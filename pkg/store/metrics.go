@@ -42,19 +42,19 @@ func (s *Store) setMetrics(f Filter, metrics map[string]float64, force bool) (co
 		if err := tx.Select(&numbers, "SELECT run FROM runs"+where, args...); err != nil {
 			return err
 		}
-		p, err := readPage(tx, numbers, false)
-		if err != nil {
-			return err
-		}
 		w, held := newWriter(tx), map[string]float64{}
+		page := w.records(numbers, false)
+		if w.err != nil {
+			return w.err
+		}
 		count, replaced = len(numbers), nil
 		for _, number := range numbers {
-			rec := p[number]
-			if err := checkLabels(rec.params, metrics); err != nil {
+			rec := page[number]
+			if err := checkLabels(rec.Params, metrics); err != nil {
 				return fmt.Errorf("run %s: %w", rec.ID, err)
 			}
 			for _, key := range slices.Sorted(maps.Keys(metrics)) {
-				value, has := rec.metrics[key]
+				value, has := rec.Metrics[key]
 				if !has || force {
 					continue
 				}

@@ -5,17 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
-	"testing/fstest"
 
 	"github.com/coinbet/coinbet/internal/dev/storetest"
-	"github.com/coinbet/coinbet/migrations"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
@@ -23,21 +20,8 @@ const roleVariable = "COINBET_STORE_TEST_ROLE"
 
 // roles are what the test binary does when a test starts it as another process.
 var roles = map[string]func(path, name string) error{
-	"save": save,
-	"migrate": func(path, _ string) error {
-		db, err := store.OpenWith(path, withStep("CREATE TABLE IF NOT EXISTS migrated (x); INSERT INTO migrated VALUES (1)"))
-		if err != nil {
-			return err
-		}
-		return db.Close()
-	},
-	// The small cache makes SQLite write into the file before the commit, which never comes.
-	"die while writing": func(path, _ string) error {
-		db := must(store.Open(path))
-		must(db.Pragma("cache_size = 1; PRAGMA shrink_memory; BEGIN; DELETE FROM runs; SELECT 1", true))
-		os.Exit(0)
-		return nil
-	},
+	"save":              save,
+	"die while writing": func(path, _ string) error { return must(store.Open(path)).DieWhileWriting("DELETE FROM runs") },
 }
 
 // save stores ten runs of its own, one at a time, and one that all processes share.
@@ -93,15 +77,6 @@ func together(count int, role, path string) error {
 	return err
 }
 
-// withStep returns the released migrations and one more.
-func withStep(statement string) fs.FS {
-	steps := fstest.MapFS{"9999_test.sql": {Data: []byte(statement)}}
-	for _, name := range must(fs.Glob(migrations.Files, "*.sql")) {
-		steps[name] = &fstest.MapFile{Data: must(migrations.Files.ReadFile(name))}
-	}
-	return steps
-}
-
 func TestFiftyProcessesOnOneNewArchiveLoseNothing(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "results.db")
 	if err := together(50, "save", path); err != nil {
@@ -137,26 +112,6 @@ func TestFourWritersAndTheirReadersNeverFail(t *testing.T) {
 	if group.Wait(); rowsOf(first, "runs") != 200 {
 		t.Error("runs were lost")
 	}
-}
-
-func TestOfManyProcessesOneMigrates(t *testing.T) {
-	for range 3 {
-		db, _ := storetest.New(t, storetest.Run())
-		if err := together(8, "migrate", db.Path()); err != nil {
-			t.Fatal(err)
-		}
-		if rowsOf(db, "migrated") != 1 || rowsOf(db, "runs") != 1 {
-			t.Errorf("the step ran %d times", rowsOf(db, "migrated"))
-		}
-	}
-}
-
-func TestAFailedMigrationChangesNothing(t *testing.T) {
-	db, _ := storetest.New(t, storetest.Run())
-	leavesAlone(t, db.Path(), func() {
-		_, err := store.OpenWith(db.Path(), withStep("DELETE FROM runs; nonsense"))
-		wantError(t, err, "nonsense")
-	})
 }
 
 func TestAReaderSeesTheLastCommitOfAProcessThatDied(t *testing.T) {

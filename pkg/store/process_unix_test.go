@@ -3,12 +3,14 @@
 package store_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"syscall"
 	"testing"
 
 	"github.com/coinbet/coinbet/internal/dev/storetest"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
@@ -18,14 +20,15 @@ func init() {
 		_, err := must(store.Open(path)).SaveRuns(repetitions(500)...)
 		return err
 	}
-	roles["read, then save, as a user"] = func(path, name string) error {
+	roles["read, then open, as a user"] = func(path, _ string) error {
 		if os.Getuid() == 0 { // permissions do not bind root
 			storetest.Do(syscall.Setuid(65534))
 		}
 		if reader := must(store.OpenReadOnly(path)); len(must(reader.List(store.Filter{}))) != 1 || rowsOf(reader, "runs") != 1 {
 			panic("cannot read the run")
 		}
-		return save(path, name)
+		_, err := store.Open(path)
+		return errors.New(notice.Of(err).Code)
 	}
 }
 
@@ -45,7 +48,7 @@ func TestAnArchiveInAReadOnlyFolderIsReadAndNotWritten(t *testing.T) {
 	storetest.Do(os.Chmod(folder, 0o555))
 	defer func() { storetest.Do(os.Chmod(folder, 0o755)) }()
 	leavesAlone(t, db.Path(), func() {
-		wantError(t, together(1, "read, then save, as a user", db.Path()), "exit status 1", "its folder is read-only")
+		wantError(t, together(1, "read, then open, as a user", db.Path()), "exit status 1", "read-only")
 	})
 	wantOneFile(t, db.Path())
 }

@@ -2,120 +2,143 @@ package store
 
 import (
 	"cmp"
-	"database/sql"
-	"errors"
-	"maps"
+	"encoding/json"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/coinbet/coinbet/internal/host"
 )
 
-// A page holds the records of some runs, by their keys in the file.
-type page map[int64]*record
-
-// keys lists, as JSON, the runs that meet a condition.
-func (p page) keys(meets func(*record) bool) optional {
-	list, _ := toJSON(slices.DeleteFunc(slices.Collect(maps.Keys(p)), func(key int64) bool { return !meets(p[key]) }))
-	return list
+// A reader runs queries within one transaction. It keeps its first error in err, and then does nothing.
+type reader struct {
+	tx  transaction
+	err error
 }
 
-const inPage = " WHERE run IN (SELECT value FROM json_each(?))"
-
-// eachRow hands visit the rows of a table that belong to the listed runs. The clause follows the query.
-func eachRow[Row any](tx transaction, table string, runs optional, clause string, visit func(run int64, row Row)) error {
-	if runs == "" {
-		return nil
+// each hands visit the rows of a query.
+func (r *reader) each(query string, arg any, visit func(row)) {
+	if r.err != nil {
+		return
 	}
-	var run int64
-	var row Row
-	rows, err := tx.Query("SELECT run, "+columnList[Row]()+" FROM "+table+inPage+clause, string(runs))
-	if err != nil {
-		return err
+	rows, err := r.tx.Query(query, arg)
+	if r.err = err; err != nil {
+		return
 	}
-	defer func() { _ = rows.Close() }() // Err reports a failure
-	for into := append([]any{&run}, pointersInto(&row)...); rows.Next(); {
-		if err := rows.Scan(into...); err != nil {
-			return err
+	names, err := rows.Columns()
+	for places := make([]any, len(names)); err == nil && rows.Next(); {
+		values := make(row, len(names))
+		for i := range values {
+			places[i] = &values[i]
 		}
-		visit(run, row)
+		if err = rows.Scan(places...); err == nil {
+			visit(values)
+		}
 	}
-	return rows.Err()
+	r.err = cmp.Or(err, rows.Err(), rows.Close())
 }
 
-type labelRow[Value string | float64] struct {
-	Key   string `db:"key"`
-	Value Value  `db:"value"`
+// ofRuns hands visit the rows of a table that belong to the listed runs, each with its run's key.
+func (r *reader) ofRuns(runs []int64, table string, columns []string, order string, visit func(run int64, values row)) {
+	if len(runs) > 0 {
+		query := fmt.Sprintf(`SELECT run, %s FROM %s WHERE EXISTS (SELECT 1 FROM %[2]s) -- an empty table costs nothing
+			AND run IN (SELECT value FROM json_each(?)) ORDER BY run%s`, strings.Join(columns, ", "), table, order)
+		r.each(query, jsonOf(runs), func(values row) {
+			run, _ := values[0].(int64)
+			visit(run, values[1:])
+		})
+	}
 }
 
-func (row labelRow[Value]) addTo(labels *map[string]Value) {
-	if *labels == nil {
-		*labels = map[string]Value{}
-	}
-	(*labels)[row.Key] = row.Value
-}
-
-// readPage reads whole records but for their losses, or else what their summaries and their checksums need.
-func readPage(tx transaction, runs []int64, whole bool) (page, error) {
-	type mainRow struct {
-		runRow
-		HashOnly bool `db:"iif(table_hash IS NULL, 0, NOT EXISTS (SELECT 1 FROM inputs WHERE table_hash IN (runs.table_hash, input_hash)))"` //nolint:lll // a tag is one line
-	}
-	type tagRow struct {
-		Tag string `db:"tag"`
-	}
-	p := make(page, len(runs))
-	all, _ := toJSON(runs) // numbers always encode
-	err := eachRow(tx, "runs", all, "", func(run int64, row mainRow) {
-		p[run] = &record{runRow: row.runRow, number: run, hashOnly: row.HashOnly, whole: whole}
+// shared returns a row that runs share, or nil if it is missing or does not match its hash.
+func (r *reader) shared(query, hash string) (found row) {
+	r.each(query, hash, func(values row) {
+		if digestOf(values...) == hash {
+			found = values
+		}
 	})
-	if err != nil {
-		return nil, err
-	}
-	all = p.keys(func(*record) bool { return true })
-	proven := p.keys((*record).needsProofs)
-	err = cmp.Or(
-		eachRow(tx, "tags", all, " ORDER BY run, tag", func(run int64, row tagRow) { p[run].tags = append(p[run].tags, row.Tag) }),
-		eachRow(tx, "params", all, "", func(run int64, row labelRow[string]) { row.addTo(&p[run].params) }),
-		eachRow(tx, "metrics", all, "", func(run int64, row labelRow[float64]) { row.addTo(&p[run].metrics) }),
-		eachRow(tx, "members", all, " ORDER BY run, position", func(run int64, row memberRow) {
-			p[run].members = append(p[run].members, row)
-		}),
-		eachRow(tx, "certificates", proven, " ORDER BY run, side", func(run int64, row certificateRow) {
-			p[run].certificates = append(p[run].certificates, row)
-		}),
-		eachRow(tx, "trace", proven, " ORDER BY run, side, pass", func(run int64, row traceRow) {
-			p[run].trace = append(p[run].trace, row)
-		}),
-		eachRow(tx, "parts", proven, " ORDER BY run, position", func(run int64, row partRow) {
-			p[run].parts = append(p[run].parts, row)
-		}),
-	)
-	texts, posteriors := map[optional]optional{}, map[optional]posteriorRow{}
-	selectPosterior := "SELECT " + columnList[posteriorRow]() + " FROM posteriors WHERE posterior_hash = ?"
-	const selectText = "SELECT text FROM texts WHERE hash = ?"
-	for _, rec := range p {
-		if rec.names = shared(tx, selectText, rec.NamesHash, texts, &err); whole {
-			rec.spec = shared(tx, selectText, rec.SpecHash, texts, &err)
-			rec.posterior = shared(tx, selectPosterior, optional(rec.PosteriorHash), posteriors, &err)
-		}
-	}
-	return p, err
+	return found
 }
 
-// shared reads each row of a shared table once. A row that is missing, or does not match its hash, is the zero value.
-func shared[Row interface{ hash() optional }](tx transaction, query string, hash optional, known map[optional]Row,
-	failure *error) (row Row) {
-	if row, isKnown := known[hash]; isKnown || hash == "" || *failure != nil {
-		return row
+// remembered returns a function that calls compute once for each key. The key "" has the zero value.
+func remembered[Value any](compute func(key string) Value) func(string) Value {
+	known := map[string]Value{"": *new(Value)}
+	return func(key string) Value {
+		if _, isKnown := known[key]; !isKnown {
+			known[key] = compute(key)
+		}
+		return known[key]
 	}
-	if err := tx.Get(&row, query, string(hash)); !errors.Is(err, sql.ErrNoRows) {
-		*failure = err
+}
+
+// withLabel adds a row of params or metrics to a map, which may be nil.
+func withLabel[Value string | float64](labels map[string]Value, values row) map[string]Value {
+	if labels == nil {
+		labels = map[string]Value{}
 	}
-	if row.hash() != hash {
-		row = *new(Row)
+	key, _ := values[0].(string)
+	labels[key], _ = values[1].(Value)
+	return labels
+}
+
+const lacksLosses = `iif(table_hash IS NULL, 0,
+	NOT EXISTS (SELECT 1 FROM inputs WHERE table_hash IN (runs.table_hash, input_hash)))`
+
+// records reads and checks runs, by their keys: whole but for their losses, or else as summaries.
+func (r *reader) records(runs []int64, whole bool) map[int64]*record {
+	page := make(map[int64]*record, len(runs))
+	var found, families, proven []int64
+	r.ofRuns(runs, "runs LEFT JOIN annexes USING (run)", append(slices.Clip(runColumns), lacksLosses), "", func(run int64, values row) {
+		rec := &record{main: values[:len(runColumns)], number: run, whole: whole}
+		rec.decodeMain()
+		page[run], rec.HashOnly, found = rec, values[len(runColumns)] == int64(1), append(found, run)
+		if rec.Question != "" {
+			families = append(families, run)
+		}
+		if whole || rec.proofsHash == "" {
+			proven = append(proven, run)
+		}
+	})
+	for table, t := range detailTables {
+		wanted := proven
+		if table == members && !whole {
+			wanted = families
+		}
+		r.ofRuns(wanted, t.name, t.columns, ", "+t.order, func(run int64, values row) {
+			page[run].details[table] = append(page[run].details[table], values)
+		})
 	}
-	known[hash] = row
-	return row
+	label := []string{"key", "value"}
+	r.ofRuns(found, "params", label, "", func(run int64, values row) { page[run].Params = withLabel(page[run].Params, values) })
+	r.ofRuns(found, "metrics", label, "", func(run int64, values row) { page[run].Metrics = withLabel(page[run].Metrics, values) })
+	r.ofRuns(found, "tags", []string{"tag"}, ", tag", func(run int64, values row) {
+		tag, _ := values[0].(string)
+		page[run].Tags = append(page[run].Tags, tag)
+	})
+
+	posterior := remembered(func(hash string) row {
+		return r.shared("SELECT "+strings.Join(posteriorColumns, ", ")+" FROM posteriors WHERE posterior_hash = ?", hash)
+	})
+	text := remembered(func(hash string) (text string) {
+		if found := r.shared("SELECT text FROM texts WHERE hash = ?", hash); found != nil {
+			text, _ = found[0].(string)
+		}
+		return text
+	})
+	names := remembered(func(hash string) (names []string) {
+		_ = json.Unmarshal([]byte(text(hash)), &names) // intact reports a text that is not the one stored
+		return slices.Clip(names)
+	})
+	classified := remembered(noticesOfWarnings)
+	for _, rec := range page {
+		if rec.names, rec.Description.Names = text(rec.namesHash), names(rec.namesHash); whole {
+			rec.spec, rec.posterior = text(rec.specHash), posterior(rec.PosteriorHash)
+		}
+		rec.decodeDetails()
+		rec.problem = cmp.Or(rec.intact(), unreadable(rec.problem))
+		rec.takeWarnings(classified(rec.warnings))
+	}
+	return page
 }
 
 // A page is read under one lock. It has at most pageSize runs, with about pageWeight members and, in whole records,
@@ -125,11 +148,11 @@ const (
 	pageWeight = 1 << 15
 )
 
-// eachPage hands visit the records of the selected runs, in order, as many at a time as memory allows.
-func (s *Store) eachPage(f Filter, order string, whole bool, visit func([]*record) error) error {
+// eachRecord hands visit the selected runs in order, with their terms' results.
+func (s *Store) eachRecord(f Filter, order string, whole bool, visit func(*record) error) error {
 	ctx, release := host.Attach(s.ctx)
 	defer release()
-	weight := "iif(question IS NULL, 0, (SELECT count(*) FROM members WHERE run = runs.run))"
+	weight := "(SELECT count(*) FROM members WHERE run = runs.run)"
 	if whole {
 		weight += " + m"
 	}
@@ -139,20 +162,39 @@ func (s *Store) eachPage(f Filter, order string, whole bool, visit func([]*recor
 		for held := int64(0); len(runs) > 0 && held < pageWeight && len(numbers) < pageSize; runs = runs[1:] {
 			numbers, held = append(numbers, runs[0].Run), held+runs[0].Weight
 		}
-		var p page
-		err = s.read(func(tx transaction) (err error) {
-			p, err = readPage(tx, numbers, whole)
-			return err
-		})
-		var records []*record
+		var page map[int64]*record
+		err = cmp.Or(ctx.Err(), s.read(func(tx transaction) error {
+			r := reader{tx: tx}
+			page = r.records(numbers, whole)
+			return r.err
+		}))
 		for _, number := range numbers {
-			if p[number] != nil { // or it has been deleted since
-				records = append(records, p[number])
+			if rec := page[number]; rec != nil && err == nil { // a run may have been deleted since
+				if err = s.fillTerms(rec); err == nil {
+					err = visit(rec)
+				}
+				delete(page, number) // visit may have given it a table
 			}
-		}
-		if err = cmp.Or(err, ctx.Err()); err == nil {
-			err = visit(records)
 		}
 	}
 	return err
+}
+
+// fillTerms gives each term its run's result, without losses. An id covers those of its terms, so there is no cycle.
+func (s *Store) fillTerms(rec *record) error {
+	for i := 0; i < len(rec.Terms) && rec.problem == nil; i++ {
+		term := &rec.Terms[i]
+		rec.problem = altered("the run %s, on which it rests, is missing", term.ID)
+		err := s.eachRecord(Filter{IDs: []string{term.ID}}, "id", true, func(found *record) error {
+			if term.Result, rec.problem = found.Result, nil; found.problem != nil {
+				rec.problem = fmt.Errorf("it rests on the run %s, and %w", term.ID, found.problem)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	rec.widenSum()
+	return nil
 }

@@ -1,185 +1,129 @@
 package store
 
-// A record is a run as its rows hold it. The order of the rows' fields is that of the
-// tables' columns, and enters the digests, so it must never change.
-type record struct {
-	runRow
-	posterior    posteriorRow
-	names, spec  optional
-	certificates []certificateRow // lower, then upper
-	trace        []traceRow
-	parts        []partRow
-	members      []memberRow
-	params       map[string]string
-	metrics      map[string]float64 // like tags, in no digest
-	tags         []string
+import (
+	"slices"
 
-	// These are set only on reading.
-	number   int64 // the key that other tables know the run by
-	hashOnly bool  // the archive lacks the losses
-	whole    bool  // the posterior, the spec and the proofs were read
-}
-
-type runRow struct {
-	ID       string `db:"id"`
-	Checksum string `db:"checksum"`
-	inputColumns
-	resultColumns
-	originColumns
-	claimColumns
-	readingColumns
-	questionColumns
-	answerColumns
-}
-
-// claimColumns, with the parameters, determine a run too.
-type claimColumns struct {
-	Kind            optional `db:"kind"`
-	Settings        optional `db:"settings"`
-	Figures         optional `db:"figures"`
-	Terms           optional `db:"terms"`
-	Target          optional `db:"target"`
-	TargetWords     optional `db:"target_words"`
-	ScenarioVersion optional `db:"scenario_version"`
-}
-
-type readingColumns struct {
-	Reading optional `db:"reading"`
-}
-
-// questionColumns determine a run too.
-type questionColumns struct {
-	Question         optional `db:"question"`
-	QuestionSettings optional `db:"question_settings"`
-	TargetParameters optional `db:"target_parameters"`
-	Better           optional `db:"better"`
-	InOrder          size     `db:"in_order"`
-}
-
-// The values of Better.
-const (
-	higher = "higher"
-	lower  = "lower"
+	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
-type answerColumns struct {
-	Conclusions optional `db:"conclusions"`
-	Notices     optional `db:"notices"`
-	ProofsHash  optional `db:"proofs_hash"`
+// A record is a run beside the rows that hold it. The order of the columns below is the schema's, and enters the
+// digests, so it must never change.
+type record struct {
+	Run
+	checksum, savedAt, namesHash, specHash, proofsHash string
+
+	main        row
+	details     [len(detailTables)][]row
+	posterior   row
+	names, spec string // as the table texts holds them
+
+	number  int64 // the key by which other tables know the run
+	whole   bool  // the posterior, the spec and the proofs were read
+	problem error // why the run cannot be shown or added
+	// A run that is to be added comes with its own rows and the table that they are from, unless those are not kept.
+	rows, source *coinbet.Losses
 }
 
-// A storedNotice is all that is kept of a reader's notice.
-type storedNotice struct {
-	Code  string            `json:"code"`
-	Note  string            `json:"note"`
-	Facts map[string]string `json:"facts,omitempty"`
+// columns returns those of the table runs and, from "question" on, of annexes.
+func (rec *record) columns() []column {
+	req, d, s := &rec.Request, &rec.Description, rec.Scenario
+	dataSeed, repetition := optional("data_seed", nil), optional("repetition", nil)
+	if s == nil {
+		s = &Scenario{}
+	} else {
+		dataSeed, repetition = required("data_seed", &s.Seed), required("repetition", &s.Repetition)
+	}
+	return []column{
+		required("id", &rec.ID), required("checksum", &rec.checksum),
+
+		required("experiment", &rec.Experiment), required("method", &rec.Method), required("method_version", &rec.MethodVersion),
+		optional("n", &rec.N), required("m", &rec.M), required("requested_delta", &req.Delta), required("side", &req.Side),
+		required("running", &req.Running), required("seed", &req.Seed), optional("tuning", &req.Tuning),
+		required("range_low", &d.Range.Low), required("range_high", &d.Range.High),
+		required("posterior_hash", &rec.PosteriorHash), required("draws", &req.Posterior.Draws),
+		required("kl_asserted", &req.Posterior.Asserted), optional("input_hash", &rec.Fingerprint),
+		optional("scenario", &s.Name), optional("parameters", &s.Parameters), dataSeed, repetition,
+
+		optional("kl", &rec.KL), required("delta", &rec.Delta), required("guarantee", &rec.Guarantee),
+		required("budget", &rec.Budget), optional("empirical", &rec.Empirical),
+		required("lower", &rec.Lower), required("upper", &rec.Upper),
+		required("lower_n", &rec.LowerN), required("upper_n", &rec.UpperN),
+		optional("monte_carlo", &rec.MonteCarlo), optional("true_mean", &s.TrueMean), optional("warnings", &rec.warnings),
+
+		optional("table_hash", &rec.TableHash), required("sampled", &s.Sampled),
+		optional("names_hash", &rec.namesHash), optional("spec_hash", &rec.specHash),
+		optional("file", &rec.File), optional("shuffle_seed", &d.Shuffle),
+		required("program", &rec.Program), required("platform", &rec.Platform),
+		required("elapsed_ns", &rec.Elapsed), required("saved_at", &rec.savedAt),
+
+		optional("kind", &rec.Kind), optional("settings", &rec.Settings), optional("figures", &rec.Figures),
+		optional("terms", &rec.Terms), optional("target", &d.Target.Name), optional("target_words", &d.Target.Words),
+		optional("scenario_version", &s.Version), optional("reading", &d.Reading),
+
+		optional("question", &rec.Question), optional("question_settings", &req.Settings),
+		optional("target_parameters", &d.Target.Parameters), optional("higher_is_better", &d.HigherIsBetter),
+		optional("lower_is_better", &d.LowerIsBetter), optional("in_order", &req.InOrder),
+		optional("conclusions", &rec.Conclusions), optional("notices", &rec.Notices), optional("proofs_hash", &rec.proofsHash),
+	}
 }
 
-type memberRow struct {
-	memberColumns
-	Proof optional `db:"proof"`
+func (rec *record) posteriorColumns() []column {
+	p, d := &rec.Request.Posterior, &rec.Description
+	return []column{
+		optional("weights", &p.Weights), optional("prior", &p.Prior), optional("pool", &d.Pool), optional("picked", &d.Picked),
+	}
 }
 
-type memberColumns struct {
-	Position         int      `db:"position"`
-	Keys             optional `db:"keys"`
-	Target           optional `db:"target"`
-	TargetWords      optional `db:"target_words"`
-	TargetParameters optional `db:"target_parameters"`
-	RangeLow         float64  `db:"range_low"`
-	RangeHigh        float64  `db:"range_high"`
-	N                size     `db:"n"`
-	Side             string   `db:"side"`
-	Share            float64  `db:"share"`
-	Empirical        stated   `db:"empirical"`
-	Lower            float64  `db:"lower"`
-	Upper            float64  `db:"upper"`
-	Conclusions      optional `db:"conclusions"`
+func memberColumns(position int, m *coinbet.Member) []column {
+	return []column{
+		required("position", &position), optional("keys", &m.Keys), optional("target", &m.Target.Name),
+		optional("target_words", &m.Target.Words), optional("target_parameters", &m.Target.Parameters),
+		optional("range", &m.Range), optional("n", &m.N), required("side", &m.Side), required("share", &m.Share),
+		optional("empirical", &m.Empirical), required("lower", &m.Lower), required("upper", &m.Upper),
+		optional("conclusions", &m.Conclusions), optional("proof", &m.Proof),
+	}
 }
 
-type partRow struct {
-	Position int      `db:"position"`
-	Name     string   `db:"name"`
-	Delta    float64  `db:"delta"`
-	Lower    float64  `db:"lower"`
-	Upper    float64  `db:"upper"`
-	Proof    optional `db:"proof"`
+func certificateColumns(side coinbet.Side, c *coinbet.Certificate) []column {
+	return []column{
+		required("side", &side), required("t", &c.T), optional("means", &c.Means), required("eta", &c.Eta),
+		required("gap", &c.Gap), required("outer_t", &c.Outer), required("stop", &c.Stop),
+	}
 }
 
-// inputColumns, with KL if it is asserted, determine a run.
-type inputColumns struct {
-	Experiment     string   `db:"experiment"`
-	Method         string   `db:"method"`
-	MethodVersion  int      `db:"method_version"`
-	N              size     `db:"n"`
-	M              int      `db:"m"`
-	RequestedDelta float64  `db:"requested_delta"`
-	Side           string   `db:"side"`
-	Running        bool     `db:"running"`
-	Seed           string   `db:"seed"`
-	Tuning         optional `db:"tuning"`
-	RangeLow       float64  `db:"range_low"`
-	RangeHigh      float64  `db:"range_high"`
-	PosteriorHash  string   `db:"posterior_hash"`
-	Draws          bool     `db:"draws"`
-	KLAsserted     bool     `db:"kl_asserted"`
-	InputHash      optional `db:"input_hash"`
-	Scenario       optional `db:"scenario"`
-	Parameters     optional `db:"parameters"`
-	DataSeed       optional `db:"data_seed"`
-	Repetition     *int     `db:"repetition"`
+func stepColumns(side coinbet.Side, pass int, step *coinbet.Iteration) []column {
+	return []column{
+		required("side", &side), required("pass", &pass), required("dual", &step.Dual), required("primal", &step.Primal),
+		required("gap", &step.Gap), required("eta", &step.Eta),
+	}
 }
 
-type resultColumns struct {
-	KL         stated   `db:"kl"`
-	Delta      float64  `db:"delta"`
-	Guarantee  string   `db:"guarantee"`
-	Budget     float64  `db:"budget"`
-	Empirical  stated   `db:"empirical"`
-	Lower      float64  `db:"lower"`
-	Upper      float64  `db:"upper"`
-	LowerN     int      `db:"lower_n"`
-	UpperN     int      `db:"upper_n"`
-	MonteCarlo optional `db:"monte_carlo"`
-	TrueMean   *float64 `db:"true_mean"`
-	Warnings   optional `db:"warnings"`
+func partColumns(position int, p *coinbet.Part) []column {
+	return []column{
+		required("position", &position), required("name", &p.Name), required("delta", &p.Delta),
+		required("lower", &p.Lower), required("upper", &p.Upper), optional("proof", &p.Proof),
+	}
 }
 
-type originColumns struct {
-	TableHash   optional `db:"table_hash"`
-	Sampled     bool     `db:"sampled"`
-	NamesHash   optional `db:"names_hash"`
-	SpecHash    optional `db:"spec_hash"`
-	File        optional `db:"file"`
-	ShuffleSeed optional `db:"shuffle_seed"`
-	Program     string   `db:"program"`
-	Platform    string   `db:"platform"`
-	ElapsedNS   int64    `db:"elapsed_ns"`
-	SavedAt     string   `db:"saved_at"`
+// The tables that hold a list for each run, as positions in detailTables. All but the first hold proofs alone.
+const (
+	members = iota
+	certificates
+	trace
+	parts
+)
+
+var detailTables = [...]struct {
+	name, order string
+	columns     []string
+}{
+	members:      {"members", "position", namesOf(memberColumns(0, &coinbet.Member{}))},
+	certificates: {"certificates", "side", namesOf(certificateColumns("", &coinbet.Certificate{}))},
+	trace:        {"trace", "side, pass", namesOf(stepColumns("", 0, &coinbet.Iteration{}))},
+	parts:        {"parts", "position", namesOf(partColumns(0, &coinbet.Part{}))},
 }
 
-type posteriorRow struct {
-	Weights optional `db:"weights"`
-	Prior   optional `db:"prior"`
-	Pool    size     `db:"pool"`
-	Picked  optional `db:"picked"`
-}
+var runColumns, posteriorColumns = namesOf(new(record).columns()), namesOf(new(record).posteriorColumns())
 
-type certificateRow struct {
-	Side   string   `db:"side"`
-	T      string   `db:"t"`
-	Means  optional `db:"means"`
-	Eta    float64  `db:"eta"`
-	Gap    float64  `db:"gap"`
-	OuterT float64  `db:"outer_t"`
-	Stop   string   `db:"stop"`
-}
-
-type traceRow struct {
-	Side   string  `db:"side"`
-	Pass   int     `db:"pass"`
-	Dual   float64 `db:"dual"`
-	Primal float64 `db:"primal"`
-	Gap    float64 `db:"gap"`
-	Eta    float64 `db:"eta"`
-}
+// at returns the position of a column of runs.
+func at(name string) int { return slices.Index(runColumns, name) }

@@ -47,7 +47,9 @@ type Run struct {
 	// PosteriorHash names the weights, the prior and the picked columns.
 	PosteriorHash string
 
-	share *storedShare
+	// Only a picked pair from format 2 has these: the δ that it was stored at, and the warning that says so.
+	share    float64
+	warnings string
 }
 
 // A Scenario says which data of a sweep a run was computed on.
@@ -75,16 +77,6 @@ type Scenario struct {
 }
 
 func (s *Scenario) regenerable() bool { return s != nil && s.Regenerable }
-
-// ComputeID returns the id that a run has or will have. It reads only the inputs: Experiment, Params, Method,
-// MethodVersion, Question, Request, Scenario, and the fields of the result's Input.
-func (r Run) ComputeID() (string, error) {
-	var rec record
-	if err := rec.setInputs(r); err != nil {
-		return "", err
-	}
-	return rec.id(), nil
-}
 
 // Tolerance is how far two computations of one run may differ, as a fraction of the losses' range.
 const Tolerance = 1e-9

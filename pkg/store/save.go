@@ -2,7 +2,6 @@ package store
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/coinbet/coinbet/internal/notice"
@@ -24,7 +23,7 @@ func (s *Store) Save(experiment string, results ...coinbet.Result) ([]string, er
 // Each call waits for the disk once, so many runs are best saved some thousand at a time.
 func (s *Store) SaveRuns(runs ...Run) ([]string, error) {
 	now := time.Now()
-	batch, ids := make([]incoming, len(runs)), make([]string, len(runs))
+	batch, ids := make([]*record, len(runs)), make([]string, len(runs))
 	failed := func(i int, _ bool, problem error) error {
 		if problem == nil {
 			return nil
@@ -36,37 +35,16 @@ func (s *Store) SaveRuns(runs ...Run) ([]string, error) {
 	}
 	for i, r := range runs {
 		rec, err := newRecord(r, now)
+		if err == nil && rec.source != nil && sizeOf(rec.source) > MaxKept {
+			err = tooLargeToKeep(sizeOf(rec.source))
+		}
 		if err != nil {
 			return nil, failed(i, false, err)
 		}
-		batch[i], ids[i] = incoming{record: rec, terms: r.Terms, force: r.Force}, rec.ID
-		if !r.HashOnly {
-			batch[i].table, batch[i].rows = r.table(), r.Losses
-		}
-		if table := batch[i].table; table != nil && sizeOf(table) > MaxKept {
-			return nil, failed(i, false, tooLargeToKeep(sizeOf(table)))
-		}
+		batch[i], ids[i] = rec, rec.ID
 	}
 	if err := s.write(func(tx transaction) error { return addAll(tx, batch, failed) }); err != nil {
 		return nil, err
 	}
 	return ids, nil
-}
-
-// Has reports, for each whole id, whether the archive holds that run.
-func (s *Store) Has(ids ...string) ([]bool, error) {
-	const query = `SELECT EXISTS (SELECT 1 FROM runs WHERE id = value) FROM (SELECT key, value FROM json_each(?)) ORDER BY key`
-	found := make([]bool, 0, len(ids))
-	for some := range slices.Chunk(ids, pageSize) {
-		list, err := toJSON(some)
-		if err != nil {
-			return nil, err
-		}
-		var answers []bool
-		if err = s.read(func(tx transaction) error { return tx.Select(&answers, query, string(list)) }); err != nil {
-			return nil, err
-		}
-		found = append(found, answers...)
-	}
-	return found, nil
 }

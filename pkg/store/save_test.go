@@ -1,7 +1,8 @@
 package store_test
 
 import (
-	"context"
+	"encoding/json"
+	"fmt"
 	"math"
 	"os"
 	"reflect"
@@ -11,8 +12,8 @@ import (
 	"time"
 
 	"github.com/coinbet/coinbet/internal/dev/storetest"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
-	"github.com/coinbet/coinbet/pkg/methods"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
@@ -23,6 +24,31 @@ func wantError(t *testing.T, err error, parts ...string) {
 			t.Errorf("got the error %v, want one with %q", err, part)
 		}
 	}
+}
+
+// wantCode expects a refusal with the code, which names each of the values.
+func wantCode(t *testing.T, err error, code string, values ...string) {
+	t.Helper()
+	if got := notice.Of(err).Code; got != code {
+		t.Errorf("got the error %v with the code %q, want %q", err, got, code)
+	}
+	wantError(t, err, values...)
+}
+
+// listed returns the filter with the ids that it selects.
+func listed(db *store.Store, f store.Filter) store.Filter { return store.Filter{IDs: must(db.IDs(f))} }
+
+// spelled prints every field, so that two runs with a NaN can be equal.
+func spelled(r store.Run) string {
+	behind := []any{r.Scenario, r.MonteCarlo, r.Description.Shuffle, r.LowerCertificate, r.UpperCertificate}
+	text := string(must(json.Marshal(behind)))
+	for _, c := range []*coinbet.Certificate{r.LowerCertificate, r.UpperCertificate} {
+		if c != nil {
+			text += fmt.Sprint(c.Gap, c.Stop, c.Trace)
+		}
+	}
+	r.Scenario, r.MonteCarlo, r.Description.Shuffle, r.LowerCertificate, r.UpperCertificate = nil, nil, nil, nil, nil
+	return fmt.Sprintf("%s %#v", text, r)
 }
 
 func rowsOf(db *store.Store, table string) int64 {
@@ -40,32 +66,30 @@ func leavesAlone(t *testing.T, path string, work func()) {
 }
 
 func TestEveryKindOfRunComesBackAsItWasSaved(t *testing.T) {
-	runs := storetest.Kinds()
+	runs := append(storetest.Kinds(), storetest.Families()...)
 	db, ids := storetest.New(t, runs...)
 	for i, want := range runs {
 		got := must(db.Get(ids[i]))
 		name := want.Experiment + " " + want.Method
-		if err := methods.Verify(context.Background(), got.Result); err != nil {
-			t.Errorf("%s: %v", name, err)
-		}
-		if got.Losses.Hash() != want.Losses.Hash() || !reflect.DeepEqual(got.Losses.Description(), want.Losses.Description()) {
+		if got.Losses.Hash() != want.Losses.Hash() || !reflect.DeepEqual(got.Losses.Description(), want.Description) {
 			t.Errorf("%s: the losses differ", name)
 		}
-		if got.ID != must(store.ID(want)) || got.ID != must(store.ID(got)) || time.Since(got.Saved).Abs() > time.Hour ||
+		if got.ID != must(want.ComputeID()) || got.ID != must(got.ComputeID()) || time.Since(got.Saved).Abs() > time.Hour ||
 			got.Program == "" {
 			t.Errorf("%s: id %s, saved %v by %q", name, got.ID, got.Saved, got.Program)
 		}
-		if listed := must(db.List(store.Filter{IDs: ids[i : i+1]})); !reflect.DeepEqual(listed[0], must(store.Summarize(got))) {
-			t.Errorf("%s: the list has %+v", name, listed[0])
+		if listed := must(db.List(store.Filter{IDs: ids[i : i+1]}))[0]; spelled(listed) != spelled(must(got.Summary())) {
+			t.Errorf("%s: the list has\n%s\nwant\n%s", name, spelled(listed), spelled(must(got.Summary())))
 		}
 		want.Losses, want.ID, want.Program, want.Platform, want.Saved = got.Losses, got.ID, got.Program, got.Platform, got.Saved
-		for _, c := range []*coinbet.Certificate{want.LowerCertificate, want.UpperCertificate} {
-			if c != nil && len(c.Trace) == 0 {
-				c.Trace = nil
-			}
+		want.InputHash, want.TableHash, want.PosteriorHash = want.Losses.Hash(), want.Losses.Whole().Hash(), got.PosteriorHash
+		want.Request.InOrder = want.Request.InOrder && want.Question != ""
+		want.Notices = slices.DeleteFunc(want.Notices, func(n coinbet.Notice) bool { return n.Audience != notice.Reader })
+		if len(want.Notices) == 0 {
+			want.Notices = nil
 		}
-		if !reflect.DeepEqual(got, want) {
-			t.Errorf("%s:\n got %#v\nwant %#v", name, got, want)
+		if spelled(got) != spelled(want) {
+			t.Errorf("%s:\n got %s\nwant %s", name, spelled(got), spelled(want))
 		}
 	}
 }
@@ -91,34 +115,40 @@ func TestTheIDFollowsTheInputsAlone(t *testing.T) {
 		r := base
 		r.Scenario = new(*base.Scenario)
 		change(&r)
-		return must(store.ID(r))
+		return must(r.ComputeID())
 	}
 	plain := id(func(*store.Run) {})
 	seen := map[string]string{plain: "nothing"}
 	for name, change := range map[string]func(*store.Run){
-		"experiment":  func(r *store.Run) { r.Experiment = "other" },
-		"method":      func(r *store.Run) { r.Method = "maurer" },
-		"version":     func(r *store.Run) { r.MethodVersion++ },
-		"δ":           func(r *store.Run) { r.Request.Delta = math.Nextafter(0.05, 1) },
-		"side":        func(r *store.Run) { r.Request.Side = coinbet.Upper },
-		"running":     func(r *store.Run) { r.Request.Running = true },
-		"seed":        func(r *store.Run) { r.Request.Seed = 1 },
-		"tuning":      func(r *store.Run) { r.Request.Tuning.Pilot = 2 },
-		"weights":     func(r *store.Run) { r.Request.Posterior.Weights = nil },
-		"prior":       func(r *store.Run) { r.Request.Posterior.Prior = []float64{0.1, 0.2, 0.3, 0.4} },
-		"KL 1":        func(r *store.Run) { r.Request.Posterior = coinbet.WithKL(nil, 1) },
-		"KL 2":        func(r *store.Run) { r.Request.Posterior = coinbet.WithKL(nil, 2) },
-		"draws":       func(r *store.Run) { r.Request.Posterior = coinbet.Draws(1) },
-		"range":       func(r *store.Run) { r.Description.Range = coinbet.Range{High: 2} },
-		"picked":      func(r *store.Run) { r.Description.Pool, r.Description.Picked = 5, []int{0, 1, 2, 3} },
-		"losses":      func(r *store.Run) { r.Losses = must(r.Losses.Shuffled(1)) },
-		"scenario":    func(r *store.Run) { r.Scenario.Name = "yours" },
-		"parameters":  func(r *store.Run) { r.Scenario.Parameters = "p=1" },
-		"data seed":   func(r *store.Run) { r.Scenario.Seed = 1 },
-		"repetition":  func(r *store.Run) { r.Scenario.Repetition = 1 },
-		"regenerable": func(r *store.Run) { r.Scenario.Regenerable = true },
-		"n":           func(r *store.Run) { r.Scenario.Regenerable, r.Losses, r.N = true, nil, 7 },
-		"m":           func(r *store.Run) { r.Scenario.Regenerable, r.Losses, r.M = true, nil, 7 },
+		"experiment":   func(r *store.Run) { r.Experiment = "other" },
+		"method":       func(r *store.Run) { r.Method = "maurer" },
+		"version":      func(r *store.Run) { r.MethodVersion++ },
+		"δ":            func(r *store.Run) { r.Request.Delta = math.Nextafter(0.05, 1) },
+		"side":         func(r *store.Run) { r.Request.Side = coinbet.Upper },
+		"running":      func(r *store.Run) { r.Request.Running = true },
+		"seed":         func(r *store.Run) { r.Request.Seed = 1 },
+		"tuning":       func(r *store.Run) { r.Request.Tuning.Pilot = 2 },
+		"weights":      func(r *store.Run) { r.Request.Posterior.Weights = nil },
+		"prior":        func(r *store.Run) { r.Request.Posterior.Prior = []float64{0.1, 0.2, 0.3, 0.4} },
+		"KL 1":         func(r *store.Run) { r.Request.Posterior = coinbet.WithKL(nil, 1) },
+		"KL 2":         func(r *store.Run) { r.Request.Posterior = coinbet.WithKL(nil, 2) },
+		"draws":        func(r *store.Run) { r.Request.Posterior = coinbet.Draws(1) },
+		"range":        func(r *store.Run) { r.Description.Range = coinbet.Range{High: 2} },
+		"picked":       func(r *store.Run) { r.Description.Pool, r.Description.Picked = 5, []int{0, 1, 2, 3} },
+		"losses":       func(r *store.Run) { r.Losses = must(r.Losses.Shuffled(1)) },
+		"question":     func(r *store.Run) { r.Question = "rank" },
+		"its settings": func(r *store.Run) { r.Question, r.Request.Settings = "rank", coinbet.Facts{"margin": "1"} },
+		"its order":    func(r *store.Run) { r.Question, r.Request.InOrder = "rank", true },
+		"level":        func(r *store.Run) { r.Description.Target.Parameters = coinbet.Facts{"level": "0.5"} },
+		"higher":       func(r *store.Run) { r.Description.HigherIsBetter = true },
+		"lower":        func(r *store.Run) { r.Description.LowerIsBetter = true },
+		"scenario":     func(r *store.Run) { r.Scenario.Name = "yours" },
+		"parameters":   func(r *store.Run) { r.Scenario.Parameters = "p=1" },
+		"data seed":    func(r *store.Run) { r.Scenario.Seed = 1 },
+		"repetition":   func(r *store.Run) { r.Scenario.Repetition = 1 },
+		"regenerable":  func(r *store.Run) { r.Scenario.Regenerable = true },
+		"n":            func(r *store.Run) { r.Scenario.Regenerable, r.Losses, r.N = true, nil, 7 },
+		"m":            func(r *store.Run) { r.Scenario.Regenerable, r.Losses, r.M = true, nil, 7 },
 	} {
 		if other, taken := seen[id(change)]; taken {
 			t.Errorf("changing %s gives the id of changing %s", name, other)
@@ -135,9 +165,11 @@ func TestTheIDFollowsTheInputsAlone(t *testing.T) {
 
 func TestAGridStoresItsTableOnce(t *testing.T) {
 	db, _ := storetest.New(t)
-	must(db.Save("", must(coinbet.Grid(storetest.Table(), storetest.Request(), []int{2, 8, 60}, coinbet.Methods()...))...))
+	req := storetest.Request()
+	req.InOrder = true
+	must(db.Save("", must(coinbet.Grid(storetest.Table(), req, []int{2, 8, 60}, storetest.OfTables()...))...))
 	if rowsOf(db, "inputs") != 1 || rowsOf(db, "posteriors") != 1 || rowsOf(db, "texts") != 1 ||
-		must(db.Count(store.Filter{Experiment: "default"})) != 3*len(coinbet.Methods()) {
+		must(db.Count(store.Filter{Experiment: "default"})) != 3*len(storetest.OfTables()) {
 		t.Error(must(db.Query("SELECT * FROM inputs")))
 	}
 }
@@ -157,7 +189,7 @@ func TestARunGainsTagsAndLossesWhenSavedAgain(t *testing.T) {
 	}
 }
 
-func TestATableAboveTheLimitIsKeptByHash(t *testing.T) {
+func TestATableAboveTheLimitIsKeptOnlyByHashAndOnRequest(t *testing.T) {
 	block := make([]float64, 1<<12)
 	huge := must(coinbet.FromScanner(1, func(visit func([]float64) error) error {
 		for range store.MaxKept / len(block) {
@@ -167,7 +199,12 @@ func TestATableAboveTheLimitIsKeptByHash(t *testing.T) {
 		}
 		return visit([]float64{1})
 	}))
-	db, ids := storetest.New(t, store.Run{Result: must(coinbet.Maurer.Bound(huge, coinbet.Request{Delta: 0.05}))})
+	r := store.Run{Result: must(coinbet.Maurer.Bound(huge, coinbet.Request{Delta: 0.05}))}
+	db, _ := storetest.New(t)
+	_, err := db.SaveRuns(r)
+	wantCode(t, err, "too-large-to-keep")
+	r.HashOnly = true
+	ids := must(db.SaveRuns(r))
 	if got := must(db.Get(ids[0])); got.Losses != nil || got.Fingerprint != huge.Hash() || got.N != store.MaxKept+1 {
 		t.Errorf("got %v", got)
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/coinbet/coinbet/internal/dev/storetest"
+	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
@@ -42,7 +43,7 @@ func TestFilters(t *testing.T) {
 		{store.Filter{Tags: []string{"table 1", "none"}, Methods: []string{"coinbet"}},
 			func(r store.Run) bool { return r.Tags != nil && r.Method == "coinbet" }},
 		{store.Filter{IDs: []string{strings.ToUpper(ids[0][:10]), ids[0]}},
-			func(r store.Run) bool { return must(store.ID(r)) == ids[0] }},
+			func(r store.Run) bool { return must(r.ComputeID()) == ids[0] }},
 	} {
 		var want []string
 		for i, r := range runs {
@@ -58,7 +59,7 @@ func TestFilters(t *testing.T) {
 	}
 	for _, f := range []store.Filter{{Experiment: "x' OR 1 --"}, {Experiment: "%"}, {IDs: []string{"%"}},
 		{IDs: []string{""}}, {Methods: []string{""}}} {
-		wantError(t, db.Require(f), "no run has", "experiments: asserted, block means, classic", "methods: algorithm-1",
+		wantCode(t, db.Require(f), "no-runs", "experiments: asserted, block means, classic", "methods: algorithm-1",
 			"tags: paper, table 1", "1e-300")
 	}
 	_, err := db.List(store.Filter{Delta: []float64{math.NaN()}})
@@ -71,12 +72,12 @@ func TestGetNeedsOneRun(t *testing.T) {
 	for i := range ids[1:] {
 		if ids[i][0] == ids[i+1][0] {
 			_, err := db.Get(ids[i][:1])
-			wantError(t, err, "give more characters")
+			wantCode(t, err, "several-runs")
 		}
 	}
 	for _, prefix := range []string{"", "xyz", ids[0] + "0"} {
 		_, err := db.Get(prefix)
-		wantError(t, err, "has no run")
+		wantCode(t, err, "no-such-run")
 	}
 }
 
@@ -88,7 +89,7 @@ func TestEachHasOneOrderAndHoldsNoLock(t *testing.T) {
 	other := must(store.Open(backward.Path()))
 	defer func() { storetest.Do(other.Close()) }()
 	var visited []string
-	storetest.Do(backward.Each(store.Filter{}, func(s store.Summary) error {
+	storetest.Do(backward.Each(store.Filter{}, func(s store.Run) error {
 		if visited = append(visited, s.ID); len(visited) == 1 {
 			must(other.Delete(store.Filter{IDs: ids[2099:]}))
 			must(backward.SaveRuns(storetest.Run()))
@@ -98,11 +99,8 @@ func TestEachHasOneOrderAndHoldsNoLock(t *testing.T) {
 	if !slices.Equal(visited, ids[:2099]) || !slices.Equal(must(forward.IDs(store.Filter{})), ids) {
 		t.Error("the runs are not in the order of their repetitions")
 	}
-	if has := must(backward.Has(ids...)); len(has) != 2100 || slices.Index(has, false) != 2099 {
-		t.Error("Has is wrong")
-	}
 	stop := errors.New("stop")
-	if err := forward.Each(store.Filter{}, func(store.Summary) error { return stop }); !errors.Is(err, stop) {
+	if err := forward.Each(store.Filter{}, func(store.Run) error { return stop }); !errors.Is(err, stop) {
 		t.Error(err)
 	}
 }
@@ -149,7 +147,7 @@ func TestNamesStayTextInHTML(t *testing.T) {
 }
 
 func TestListsRoundOutward(t *testing.T) {
-	text := store.Summaries{{Side: "both", Lower: 0.1234569, Upper: 0.2345671}}.String()
+	text := store.Summaries{{Result: coinbet.Result{Lower: 0.1234569, Upper: 0.2345671}}}.String()
 	if !strings.Contains(text, "0.123456  0.234568") {
 		t.Error(text)
 	}

@@ -1,5 +1,7 @@
 package store
 
+import "slices"
+
 // Summaries is a list of runs that shows itself as a table.
 type Summaries []Run
 
@@ -9,9 +11,14 @@ func (r Run) Summary() (Run, error) {
 	if err != nil {
 		return Run{}, err
 	}
-	summary, err := rec.summary(&decoder{})
-	summary.Terms = r.Terms
-	return summary, err
+	back := record{main: rec.main, details: rec.details}
+	back.decodeMain()
+	back.decodeDetails()
+	back.takeWarnings(noticesOfWarnings(back.warnings))
+	back.Tags, back.Params, back.Metrics = slices.Compact(slices.Sorted(slices.Values(r.Tags))), r.Params, r.Metrics
+	back.Terms, back.Description.Names, back.HashOnly = r.Terms, r.Description.Names, r.HashOnly
+	back.widenSum()
+	return back.Run, back.problem
 }
 
 // listOrder does not depend on the order in which runs were saved.
@@ -22,11 +29,11 @@ const listOrder = "experiment, scenario, parameters, method, n, m, requested_del
 //
 // The runs are summaries: they lack the losses, the posterior's lists, the spec and all proofs, which Get has.
 func (s *Store) Each(f Filter, visit func(Run) error) error {
-	return s.eachRun(f, listOrder, false, func(r Run, _ *record, problem error) error {
-		if problem != nil {
-			return refused(r, problem)
+	return s.eachRecord(f, listOrder, false, func(rec *record) error {
+		if rec.problem != nil {
+			return rec.refused()
 		}
-		return visit(r)
+		return visit(rec.Run)
 	})
 }
 

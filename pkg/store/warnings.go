@@ -2,10 +2,12 @@ package store
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
@@ -16,12 +18,14 @@ import (
 // oldWarnings gives a code and a note to each that a reader needs. Those about a file begin with its path and may quote
 // a label, so a pattern ends where the sentence does, and a note takes over nothing but numbers.
 var oldWarnings = []struct{ code, pattern, note string }{
-	{pickedPair, `^δ is shared among all (?P<pairs>\d+) pairs of the (\d+) columns .*`,
-		"the pair was picked from $2 models, and δ covers that choice"},
+	{"picked-pair", `^δ is shared among all \d+ pairs of the (\d+) columns .*`,
+		"the pair was picked from $1 models, and δ covers that choice"},
 	{"chosen-in-advance", `^this (interval holds only if the one hypothesis .*)`, "the $1"},
 	{"models-fixed", `^a comparison holds only if .*`, "$0"},
 	{"asserted-terms", `^the sum rests on figures .*`, "$0"},
 	{"pi-prior", `^\S+ is for the π game alone: .*`, "$0"},
+	{"bca-undefined", `^BCa is undefined here: .*`, "$0"},
+	{"too-few-draws", `^\S+ says nothing on so few draws: .*`, "$0"},
 	{"delta-too-large", `^δ = \S+ is the probability that the interval misses, .*`, "$0"},
 	{"columns-unexplained", `^KL is asserted for (equal weights|one column), .*`,
 		"the columns were taken for the whole posterior, and the interval is too narrow if they come from draws"},
@@ -47,64 +51,64 @@ var oldWarnings = []struct{ code, pattern, note string }{
 	{"warning", `^((?:[^:/\\".-]|-\w|\.\d)*)(: (use|give) .*|\.)?`, "$1"},
 }
 
-var oldPatterns = func() (patterns []*regexp.Regexp) {
+var oldPatterns = sync.OnceValue(func() (patterns []*regexp.Regexp) {
 	for _, w := range oldWarnings {
 		patterns = append(patterns, regexp.MustCompile(w.pattern+"$"))
 	}
 	return patterns
-}()
+})
 
-func noticesOfWarnings(warnings []string) (notices []coinbet.Notice) {
+// noticesOfWarnings takes the JSON list of the column warnings.
+func noticesOfWarnings(list string) (notices []coinbet.Notice) {
+	var warnings []string
+	_ = json.Unmarshal([]byte(list), &warnings) // the checksum covers it
 	for _, warning := range warnings {
-		i := slices.IndexFunc(oldPatterns, func(p *regexp.Regexp) bool { return p.MatchString(warning) })
-		if i < 0 {
-			continue
+		for i, pattern := range oldPatterns() {
+			if match := pattern.FindStringSubmatchIndex(warning); match != nil {
+				note := pattern.ExpandString(nil, oldWarnings[i].note, warning, match)
+				notices = append(notices, notice.ForReader(oldWarnings[i].code, "%s", note))
+				break
+			}
 		}
-		match := oldPatterns[i].FindStringSubmatchIndex(warning)
-		expand := func(text string) string { return string(oldPatterns[i].ExpandString(nil, text, warning, match)) }
-		n := notice.ForReader(oldWarnings[i].code, "%s", expand(oldWarnings[i].note))
-		if n.Code == pickedPair {
-			n.Facts = map[string]string{"pairs": expand("$pairs")}
-		}
-		notices = append(notices, n)
 	}
-	return notice.Distinct(notices)
+	return slices.Clip(notices)
 }
 
 // Format 2 holds a pair that was picked from N at δ/N. It holds only at the whole δ or, if its order was picked for one
-// side too, at twice that.
-const pickedPair = "picked-pair"
+// side too, at twice that. A sum of such pairs repeats their warning.
+var pickedPair = regexp.MustCompile(`"δ is shared among all (\d+) pairs of [^"]*"`)
 
-// A storedShare is what the archive holds of a run that is given at a larger δ.
-type storedShare struct {
-	delta    float64
-	warnings optional
-}
-
-// widenPicked gives a picked pair the δ at which it holds. Once a sum has its terms, it gives it the sum of theirs.
-func (r *Run) widenPicked(warnings optional) {
-	i := slices.IndexFunc(r.Notices, func(n coinbet.Notice) bool { return n.Code == pickedPair })
-	if i < 0 || warnings == "" {
+// takeWarnings puts notices in the place of the run's warnings, and gives a picked pair the δ at which it holds.
+func (r *Run) takeWarnings(notices []coinbet.Notice) {
+	if r.warnings == "" {
 		return
 	}
-	r.share = cmp.Or(r.share, &storedShare{r.Delta, warnings})
-	delta, _ := coinbet.Facts(r.Notices[i].Facts).Number("pairs") // the pattern takes only digits
-	if delta *= r.share.delta; r.Request.Side != coinbet.Both {
-		delta *= 2
+	picked := pickedPair.FindStringSubmatch(r.warnings)
+	if r.Notices, r.warnings = notice.Distinct(notices, r.Notices), ""; picked == nil {
+		return
 	}
-	delta, _ = strconv.ParseFloat(fmt.Sprintf("%.14g", delta), 64) // undoes the rounding of δ/N
-	if r.Terms != nil {
-		sum, _ := coinbet.Combine("", r.Terms...)
-		delta = cmp.Or(sum.Delta, 1)
+	claims, _ := strconv.ParseFloat(picked[1], 64) // the pattern takes only digits
+	if r.Request.Side != coinbet.Both {
+		claims *= 2
 	}
+	delta, _ := strconv.ParseFloat(fmt.Sprintf("%.14g", claims*r.Delta), 64) // undoes the rounding of δ/N
+	r.share, r.warnings = r.Delta, "["+picked[0]+"]"
 	r.Delta, r.Request.Delta = min(1, delta), min(1, delta)
+}
+
+// widenSum gives a sum of picked pairs the sum of the δ at which its terms hold.
+func (r *Run) widenSum() {
+	if r.share != 0 && r.Terms != nil {
+		sum, _ := coinbet.Combine("", r.Terms...) // it refuses δ above ½
+		r.Delta, r.Request.Delta = cmp.Or(sum.Delta, 1), cmp.Or(sum.Delta, 1)
+	}
 }
 
 // AsComputed returns the run's result at the δ that its proof is for. That is smaller than its own only for a picked
 // pair from format 2.
 func (r Run) AsComputed() coinbet.Result {
-	if r.share != nil && r.Terms == nil {
-		r.Delta, r.Request.Delta = r.share.delta, r.share.delta
+	if r.share != 0 && r.Terms == nil {
+		r.Delta, r.Request.Delta = r.share, r.share
 	}
 	return r.Result
 }

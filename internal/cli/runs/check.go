@@ -44,20 +44,11 @@ func replayCommand() *cobra.Command {
 func checkCommand(check func(*store.Store, audit.Options) (audit.Report, error), cmd *cobra.Command) *cobra.Command {
 	selection, reader := filterflags.Add(cmd), fileflags.Add(cmd)
 	files := cmd.Flags().StringArray("file", nil, "a `file` of losses of which the archive has only the hash; may be repeated")
-	seed := cmd.Flags().Uint64("shuffle", 0, "also try each file shuffled by this `seed`, for runs that do not record theirs")
 	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
 		return withSelection(cmd, selection, ids, func(db *store.Store, filter store.Filter) error {
 			options := audit.Options{Filter: filter}
 			for _, path := range *files {
-				read := reader.Read
-				if cmd.Flags().Changed("shuffle") {
-					read = reader.ReadInMemory
-				}
-				table, err := read(cmd, path)
-				if err == nil && cmd.Flags().Changed("shuffle") {
-					options.Tables = append(options.Tables, table)
-					table, err = table.Shuffled(*seed)
-				}
+				table, err := reader.Read(cmd, path)
 				if err != nil {
 					return err
 				}

@@ -3,6 +3,7 @@ package runs_test
 import (
 	"context"
 	"encoding/json"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -57,7 +58,7 @@ func TestList(t *testing.T) {
 		}
 	}
 	run(db.Path(), "", "list").want(t, 0, "as printed for δ = 0.05", "KL asserted", "upper end only",
-		"running intersection", "has a warning")
+		"running intersection", "has a note")
 	run(db.Path(), "", "list", "--experiment", "infinite KL", "--json").want(t, 0, `"kl":"Infinity"`, `"lower":0,"upper":1`)
 	run(db.Path(), "", "list", "--experiment", "nope").want(t, 1, `no run has experiment "nope"`, "experiments: asserted")
 	run(db.Path(), "", "list", "--n", "ten").want(t, 1, "no sample size")
@@ -109,17 +110,13 @@ func TestChecksAskForAFileThatWasNotKept(t *testing.T) {
 	table := storetest.Must(coinbet.FromScaled([][]float64{{1, 7}, {2, 3.5}, {4, 2}, {3, 3}}, 0, 10))
 	head := storetest.Must(storetest.Must(storetest.Must(table.Select(1)).Shuffled(3)).Head(3))
 	r := store.Run{HashOnly: true, File: "losses.csv",
-		Result: storetest.Must(coinbet.Bound(head, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 1)}))}
-	unrecorded, _ := storetest.New(t, r)
-	r.Shuffle = new(uint64(3))
+		Result: storetest.Must(coinbet.Bound(head, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL([]float64{1}, 1)}))}
 	db, _ := storetest.New(t, r)
 	for _, check := range []string{"verify", "replay"} {
-		run(db.Path(), "", check).want(t, 1, "0 passed, 0 failed, 1 not checked", "give losses.csv with --file and --range=0,10")
+		run(db.Path(), "", check).want(t, 1, "0 passed, 0 failed, 1 not checked", "give losses.csv with --file and --range 0,10")
 		run(db.Path(), "", check, "--file", file, "--range=0,10").want(t, 0, "1 passed")
 		run(db.Path(), text, check, "--file", "-", "--range=0,10", "--columns", "b").want(t, 0, "1 passed")
 		run(db.Path(), "", check, "--file", file, "--range=0,20").want(t, 1, "no given table matches")
-		run(unrecorded.Path(), "", check, "--file", file, "--range=0,10").want(t, 1, "no given table matches")
-		run(unrecorded.Path(), "", check, "--file", file, "--range=0,10", "--shuffle", "3").want(t, 0, "1 passed")
 	}
 }
 
@@ -193,13 +190,76 @@ func TestARepeatedSelectingFlagSelectsBoth(t *testing.T) {
 
 func TestRecordAndSet(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "results.db")
-	record := []string{"record", "--method", "rival", "--source", "their Table 1", "--param", "dataset=spam, eggs", "--upper"}
+	record := []string{"record", "--delta", "0.05", "--method", "rival", "--source", "their Table 1", "--param", "dataset=spam, eggs", "--upper"}
 	run(path, "", append(record, "13.4")...).want(t, 1, "write 13.4% as 0.134")
 	run(path, "", append(record, "0.134")...).want(t, 0, "rival", " 0.134 ", "unchecked")
 	run(path, "", "set", "--metric", "error=0.1").want(t, 1, "needs ids or a filter")
 	run(path, "", "set", "--param", "dataset=spam, eggs", "--metric", "error=0.1").want(t, 0, "1 run")
 	run(path, "", "list", "--json").want(t, 0, `"metrics":{"error":0.1}`, `"kl":"NaN"`, `"source":"their Table 1"`)
 	run(path, "", "verify").want(t, 0, "not checkable", "their Table 1")
+}
+
+func TestSetReplacesDifferentValuesOnlyWithForce(t *testing.T) {
+	first, second := storetest.Run(), storetest.Run()
+	first.Metrics, second.Metrics = map[string]float64{"error": 0.1}, map[string]float64{"error": 0.2}
+	second.Params = map[string]string{"seed": "2"}
+	db, ids := storetest.New(t, first, second)
+	all := []string{"set", "--experiment", "plain", "--metric", "error=0.5"}
+	run(db.Path(), "", all...).want(t, 1, "0.1", "0.2", "--force")
+	if o := run(db.Path(), "", "set", ids[0], "--metric", "error=0.3").want(t, 0); !strings.Contains(o.stderr, "error=0.1") {
+		t.Errorf("a correction printed %q, want the old value", o.stderr)
+	}
+	run(db.Path(), "", append(all, "--force")...).want(t, 0, "2 runs")
+	run(db.Path(), "", "list", ids[1], "--json").want(t, 0, `"error":0.5`)
+}
+
+func TestFamiliesAndSumsShowTheirParts(t *testing.T) {
+	family := storetest.Families()[0]
+	db, ids := storetest.New(t, family)
+	sum := storetest.Must(coinbet.Combine("", coinbet.Term{ID: ids[0], Member: 3, Factor: -2, Result: family.Result}))
+	run(db.Path(), "", "list").want(t, 0, ids[0][:12]+"/3", "c − b", "verdict=better")
+	run(db.Path(), "", "show", ids[0]).want(t, 0, "member 3", "c − b", "verdict=better")
+	run(db.Path(), "", "show", storetest.Must(db.Save("sum", sum))[0]).want(t, 0, "-2 × run "+ids[0]+"/3")
+	var listed struct {
+		Delta   float64
+		Upper   *float64
+		Members []struct {
+			Empirical, Upper float64
+			Conclusions      map[string]string
+		}
+	}
+	storetest.Do(json.Unmarshal([]byte(run(db.Path(), "", "list", ids[0], "--json").stdout), &listed))
+	if m := listed.Members[0]; listed.Delta != 0.05 || listed.Upper != nil || math.Abs(m.Empirical-0.4) > 1e-12 ||
+		m.Upper != family.Members[0].Upper || m.Conclusions["verdict"] != "worse" {
+		t.Errorf("got %+v", listed)
+	}
+}
+
+func TestAnEditedFigureIsNeverPrinted(t *testing.T) {
+	db, ids := storetest.New(t, storetest.Run())
+	storetest.Must(storetest.Plain(t, db.Path()).Exec("UPDATE runs SET upper = 0.2"))
+	for _, args := range []string{"list", "list --json", "show " + ids[0], "show --json " + ids[0]} {
+		if o := run(db.Path(), "", strings.Fields(args)...).want(t, 1, ids[0]); o.stdout != "" {
+			t.Errorf("%s printed\n%s", args, o.stdout)
+		}
+	}
+}
+
+func TestShowReplacesNoFileOfTheUsers(t *testing.T) {
+	t.Chdir(t.TempDir())
+	r := storetest.Run()
+	r.File = "source.csv"
+	db, ids := storetest.New(t, r)
+	for _, name := range []string{"source.csv", "notes.csv"} {
+		storetest.Do(os.WriteFile(name, []byte("mine"), 0o644))
+		run(db.Path(), "", "show", ids[0], "--losses", name).want(t, 1, name)
+	}
+	run(db.Path(), "", "show", ids[0], "--losses", "source.csv", "--force").want(t, 1, "source.csv")
+	run(db.Path(), "", "show", ids[0], "--losses", "notes.csv", "--force").want(t, 0)
+	run(db.Path(), "", "show", ids[0], "--losses", "notes.csv").want(t, 0)
+	if string(storetest.Must(os.ReadFile("source.csv"))) != "mine" {
+		t.Error("the run's source was replaced")
+	}
 }
 
 func TestTheLossesThatShowWritesGiveTheRunAgain(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -27,7 +28,8 @@ func showCommand() *cobra.Command {
 			return errors.New("runs show takes one id, or its first characters: coinbet runs list shows the ids")
 		}
 		return withArchive(cmd, store.OpenReadOnly, func(db *store.Store) error {
-			run, err := db.Get(args[0])
+			id, _, _ := strings.Cut(args[0], "/") // a member is shown with its family
+			run, err := db.Get(id)
 			if err == nil && cmd.Flags().Changed("losses") {
 				err = writeLosses(*lossesPath, db, run, *force)
 			}

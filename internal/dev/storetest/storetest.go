@@ -44,6 +44,12 @@ func Plain(t testing.TB, path string) *sql.DB {
 	return db
 }
 
+// Format returns the format that a file's header states.
+func Format(t testing.TB, path string) (format int) {
+	Do(Plain(t, path).QueryRow("PRAGMA user_version").Scan(&format))
+	return format
+}
+
 // Table returns 60 rows and 4 named columns of real losses.
 func Table() *coinbet.Losses {
 	brier := datasets.BreastCancerBrier()
@@ -74,6 +80,11 @@ func Model() mc.Model {
 	return model
 }
 
+// OfTables returns the methods of package coinbet that take a table.
+func OfTables() []coinbet.Method {
+	return slices.DeleteFunc(coinbet.Methods(), func(m coinbet.Method) bool { return m.AppliesTo(Table().Input(), Request()) != nil })
+}
+
 // Kinds returns a run of every kind whose losses an archive keeps. Each experiment names its kind.
 func Kinds() []store.Run {
 	var runs []store.Run
@@ -87,7 +98,7 @@ func Kinds() []store.Run {
 		return req
 	}
 	table, betting, single := Table(), coinbet.CoinBetting, coinbet.Request{Delta: 0.1, Seed: math.MaxUint64}
-	for _, method := range coinbet.Methods() {
+	for _, method := range OfTables() {
 		add("plain", method, table, Request()).Tags = []string{"paper", "table 1"}
 	}
 	add("head", betting, Must(table.Head(1)), Request())
@@ -150,6 +161,32 @@ func Kinds() []store.Run {
 }
 
 func isRandom(m coinbet.Method) bool { return !m.Deterministic }
+
+// Models returns the errors of three models on 400 examples, at the rates 0.1, 0.5 and 0.1.
+func Models() *coinbet.Losses {
+	rows := make([][]float64, 400)
+	for i := range rows {
+		rows[i] = []float64{float64(i % 10 / 9), float64(i % 2), float64((i + 3) % 10 / 9)}
+	}
+	return Must(Must(coinbet.FromRows(rows)).Described(coinbet.Description{Names: []string{"a", "b", "c"}}))
+}
+
+// Families returns comparisons of Models. The first is the plainest.
+func Families() (runs []store.Run) {
+	add := func(kind string, c coinbet.Comparer, losses *coinbet.Losses, req coinbet.Request) {
+		req.Delta = 0.05
+		runs = append(runs, store.Run{Experiment: kind, Result: Must(c.Compare(context.Background(), losses, req)).Results()[0]})
+	}
+	scores := Models().Description()
+	scores.HigherIsBetter = true
+	add("pairs", coinbet.Comparer{}, Models(), coinbet.Request{})
+	add("scores", coinbet.Comparer{Method: coinbet.CoinBetting}, Must(Models().Described(scores)), coinbet.Request{})
+	add("picked pair", coinbet.Comparer{}, Must(Models().Select(2, 1)), coinbet.Request{Side: coinbet.Lower})
+	add("planned pair", coinbet.Comparer{Planned: true}, Must(Models().Select(2, 1)), coinbet.Request{})
+	add("running pairs", coinbet.Comparer{}, Models(), coinbet.Request{Running: true})
+	add("pairs in order", coinbet.Comparer{}, Must(Models().Head(100)), coinbet.Request{Running: true, InOrder: true})
+	return runs
+}
 
 // Summary returns a run on three numbers.
 func Summary() store.Run {
