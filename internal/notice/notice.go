@@ -168,3 +168,9 @@ func factsOf(args []any) (facts map[string]string) {
 	}
 	return facts
 }
+
+// From returns an author's notice with its source, such as a file's name, before its words.
+func (n Notice) From(source string) Notice {
+	n.format, n.args = "%s: "+n.format, append([]any{source}, n.args...)
+	return n
+}

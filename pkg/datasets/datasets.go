@@ -10,6 +10,10 @@
 package datasets
 
 import (
+	"bytes"
+
+	"github.com/coinbet/coinbet/pkg/lossfile"
+
 	"embed"
 	"io/fs"
 	"sync"
@@ -21,10 +25,10 @@ import (
 var files embed.FS
 
 var (
-	breastCancerBrier  = embedded("breast_cancer_brier.csv", fromCSV)
-	breastCancerErrors = embedded("breast_cancer_errors.csv", fromCSV)
-	digitsBrier        = embedded("digits_brier.npy", fromNumPy)
-	fashionTestErrors  = embedded("fashion_test_errors.csv", fromCSV)
+	breastCancerBrier  = embedded("breast_cancer_brier.csv")
+	breastCancerErrors = embedded("breast_cancer_errors.csv")
+	digitsBrier        = embedded("digits_brier.npy")
+	fashionTestErrors  = embedded("fashion_test_errors.csv")
 )
 
 // BreastCancerBrier returns the Brier losses of 20 classifiers on 342 tumours.
@@ -43,6 +47,13 @@ func FashionTestErrors() *coinbet.Losses { return fashionTestErrors() }
 // Files returns the tables as CSV and .npy files, with their credits, in a folder named data.
 func Files() fs.FS { return files }
 
-func embedded(name string, decode func(file []byte) *coinbet.Losses) func() *coinbet.Losses {
-	return sync.OnceValue(func() *coinbet.Losses { return decode(must(files.ReadFile("data/" + name))) })
+func embedded(name string) func() *coinbet.Losses {
+	return sync.OnceValue(func() *coinbet.Losses {
+		data, _ := files.ReadFile("data/" + name)
+		losses, _, err := lossfile.DecodeLabelled(bytes.NewReader(data), name, lossfile.Options{})
+		if err != nil {
+			panic(err) // the embedded files are fixed and tested
+		}
+		return losses
+	})
 }

@@ -17,16 +17,6 @@ func ExampleRead() {
 	// Output: losses of 1079 examples × 50 hypotheses
 }
 
-func ExampleDecode() {
-	const fromPandas = ",small,large\n0,0.25,0.5\n1,0.75,0.0\n2,0.5,0.25\n"
-	losses, err := lossfile.Decode(strings.NewReader(fromPandas), "frame", lossfile.Options{})
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(losses.Description().Names, losses.Means())
-	// Output: [small large] [0.5 0.25]
-}
-
 func ExampleDecodeLabelled() {
 	log := `{"doc_id": "a", "answer": "4", "metrics": {"wrong": false}}
 {"doc_id": "a", "answer": "5", "metrics": {"wrong": true}}
@@ -39,7 +29,7 @@ func ExampleDecodeLabelled() {
 }
 
 func ExampleRows() {
-	rows, err := lossfile.DecodeRows(strings.NewReader("loss\n0,25\n1,5\n"), "log", lossfile.Options{DecimalComma: true})
+	rows, err := lossfile.Options{DecimalComma: true, Input: strings.NewReader("loss\n0,25\n1,5\n")}.Open("-")
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -48,5 +38,5 @@ func ExampleRows() {
 	fmt.Println(rows.Next())
 	// Output:
 	// [0.25] <nil>
-	// [] log: line 3, column 1: 1.5 is outside [0, 1]; for losses on another scale, give its two ends in Options.Range
+	// [] standard input: line 3, column 1 (loss): 1.5 is outside [0, 1]; for losses on another scale, give its two ends in Options.Range
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
@@ -72,20 +73,57 @@ func drain(rows *Rows) (values []float64, err error) {
 	}
 }
 
-func wantError(t *testing.T, err error, parts ...string) {
+func quiet(coinbet.Notice) {}
+
+func decode(r io.Reader, name string, o Options) (*coinbet.Losses, error) {
+	losses, _, err := reading{Options: withInput(o, r), name: name}.whole([]string{"-"})
+	return losses, err
+}
+
+func decodeRows(r io.Reader, _ string, o Options) (*Rows, error) { return withInput(o, r).Open("-") }
+
+func withInput(o Options, r io.Reader) Options {
+	o.Input = r
+	return o
+}
+
+func decodeWeights(r io.Reader, _ string, of *coinbet.Losses, o WeightOptions) ([]float64, error) {
+	o.Input = r
+	return ReadWeightsWith("-", of, o)
+}
+
+// wantError checks an error's code, and the places and values that it must give.
+func wantError(t *testing.T, err error, code string, parts ...string) {
 	t.Helper()
+	if err == nil || notice.Of(err).Code != code {
+		t.Errorf("got the code %q in %v, want %q", notice.Of(err).Code, err, code)
+		return
+	}
 	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
+		if !strings.Contains(err.Error(), part) {
 			t.Errorf("got error %v, want one with %q", err, part)
 		}
 	}
 }
 
+// heard collects the codes of notices.
+type heard []string
+
+func (h *heard) add(n coinbet.Notice) { *h = append(*h, n.Code) }
+
+func (h heard) want(t *testing.T, codes string) {
+	t.Helper()
+	if got := strings.Join(slices.Compact(h), " "); got != codes {
+		t.Errorf("warned of %q, want %q", got, codes)
+	}
+}
+
 func fixtureOptions(path string) Options {
-	o := Options{Transpose: strings.Contains(path, "transposed"), Warn: func(string) {}}
+	o := Options{Transpose: strings.Contains(path, "transposed"), Warn: quiet}
 	if strings.Contains(path, "several") {
 		o.Array = "losses"
 	}
+	o.Independent = strings.Contains(path, "concatenated") || strings.Contains(path, "two-levels")
 	return o
 }
 
@@ -95,16 +133,10 @@ func TestFixturesGiveTheirTable(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			m, want := fixtureTable(name)
 			o := fixtureOptions(path)
-			o.Warn = func(message string) {
-				if expected := map[string]string{
-					"real-index-only.csv": "counts the rows", "real-named-concatenated.csv": "repeat an earlier label",
-				}[name]; expected == "" || !strings.Contains(message, expected) {
-					t.Error("warned:", message)
-				}
-			}
+			o.Warn = func(n coinbet.Notice) { t.Error("warned:", n) }
 			for how, read := range map[string]func() (*coinbet.Losses, error){
 				"file":   func() (*coinbet.Losses, error) { return ReadWith(path, o) },
-				"stream": func() (*coinbet.Losses, error) { return Decode(bytes.NewReader(content(t, path)), name, o) },
+				"stream": func() (*coinbet.Losses, error) { return decode(bytes.NewReader(content(t, path)), name, o) },
 			} {
 				losses, err := read()
 				if err != nil {
@@ -117,7 +149,7 @@ func TestFixturesGiveTheirTable(t *testing.T) {
 					t.Errorf("%s: names are %q", how, names)
 				}
 			}
-			rows, err := OpenRows(path, o)
+			rows, err := o.Open(path)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -130,20 +162,22 @@ func TestFixturesGiveTheirTable(t *testing.T) {
 
 // A pipe shows only its first row, which may not settle the layout. Then the reader must say so.
 func TestFixturesThroughAPipeAreRightOrNameAFlag(t *testing.T) {
-	unsettled := map[string]string{
-		"real-index-only.csv": "Options{Index: Present}", "real-named-reset.csv": "Options{Index: " +
-			"Present}", "real-named-axis.csv": "Options{Index: Present}", "real-named-r-round-trip.csv": "Options{Index: Present}",
+	unsettled := map[string][2]string{
+		"real-index-only.csv":         {"out-of-range", "Options{Index: Present}"},
+		"real-named-reset.csv":        {"index-unclear", "Options.Label (index)"},
+		"real-named-axis.csv":         {"index-unclear", "Options{Index: Present}"},
+		"real-named-r-round-trip.csv": {"index-unclear", "Options.Label (X)"},
 	}
 	for _, path := range fixtures(t, "losses/*") {
 		name := filepath.Base(path)
 		t.Run(name, func(t *testing.T) {
 			var got []float64
-			rows, err := DecodeRows(bytes.NewReader(content(t, path)), name, fixtureOptions(path))
+			rows, err := decodeRows(bytes.NewReader(content(t, path)), name, fixtureOptions(path))
 			if err == nil {
 				got, err = drain(rows)
 			}
 			if flag, ok := unsettled[name]; ok {
-				wantError(t, err, flag)
+				wantError(t, err, flag[0], flag[1])
 			} else if _, want := fixtureTable(name); err != nil || !slices.Equal(got, want) {
 				t.Errorf("got %v, %v", got, err)
 			}
@@ -153,15 +187,14 @@ func TestFixturesThroughAPipeAreRightOrNameAFlag(t *testing.T) {
 
 func TestRefusedFixtures(t *testing.T) {
 	want := map[string]string{
-		"nan.csv": "line 6, column 3: the cell is empty", "nan.npy": "row 5, column 2: the value is NaN",
-		"nan.parquet": "row 5, column 2 (medium): the value is NaN", "na-r.txt": `line 1, column 2: "NA" is not a number`,
-		"pickled.npy": "pickled", "frame.pkl": "pickle", "complex.npy": `"<c16"`, "fields.npy": "named fields",
-		"cube.npy": "(2, 6, 3)", "scalar.npy": "one or two dimensions", "empty.npy": "empty", "rounded.npy": "Options.Clip mends",
-		"appended.npy": "numpy.concatenate", "series.csv": "Options{Header: Present}",
-		"lists.parquet": "lists", "date.parquet": "DATE", "bytes.parquet": "FIXED_LEN_BYTE_ARRAY", "null.parquet": "type NULL",
-		"empty-page.parquet": "row 1, column 1 (loss): the value is NaN or missing", "negative-decimal.parquet": "-0.01 " +
-			"is outside",
-		"by-column.json": `orient="records"`,
+		"nan.csv": "missing-loss: line 6, column 3", "nan.npy": "missing-loss: row 5, column 2",
+		"nan.parquet": "missing-loss: row 5, column 2 (medium)", "na-r.txt": "missing-loss: line 1, column 2",
+		"pickled.npy": "pickle", "frame.pkl": "pickle", "complex.npy": "dtype: <c16", "fields.npy": "dtype",
+		"cube.npy": "shape: (2, 6, 3)", "scalar.npy": "shape", "empty.npy": "empty", "rounded.npy": "just-outside: Options.Clip",
+		"appended.npy": "trailing-bytes", "series.csv": "header-unclear", "lists.parquet": "unfit-column: LIST",
+		"date.parquet": "unfit-column: DATE", "bytes.parquet": "unfit-column: FIXED_LEN_BYTE_ARRAY",
+		"null.parquet": "unfit-column: NULL", "empty-page.parquet": "missing-loss: row 1, column 1 (loss)",
+		"negative-decimal.parquet": "out-of-range: -0.01", "by-column.json": "loss-needed",
 	}
 	for _, path := range fixtures(t, "refused/*") {
 		part, ok := want[filepath.Base(path)]
@@ -169,7 +202,8 @@ func TestRefusedFixtures(t *testing.T) {
 			t.Fatal("no expectation for", path)
 		}
 		_, err := Read(path)
-		wantError(t, err, path, part)
+		code, place, _ := strings.Cut(part, ": ")
+		wantError(t, err, code, path, place)
 	}
 }
 
@@ -178,7 +212,7 @@ func TestEveryTruncationIsRefused(t *testing.T) {
 		"real-named.csv.gz", "real-named-snappy.parquet", "real-lists.json"} {
 		data := content(t, "testdata/losses/"+name)
 		for size := range len(data) {
-			if losses, err := Decode(bytes.NewReader(data[:size]), name, Options{}); err == nil {
+			if losses, err := decode(bytes.NewReader(data[:size]), name, Options{}); err == nil {
 				t.Fatalf("%d bytes of %s gave %v", size, name, losses)
 			}
 		}
@@ -209,23 +243,24 @@ func TestOptionsApplyToEveryFormat(t *testing.T) {
 			d.Range != o.Range {
 			t.Errorf("%s: got %v, %+v", path, got, d)
 		}
-		_, err = coinbet.Bound(losses, coinbet.Request{Delta: 0.05})
-		wantError(t, err, "3 columns")
+		if _, err = coinbet.Bound(losses, coinbet.Request{Delta: 0.05}); err == nil {
+			t.Errorf("%s: picked columns needed no prior", path)
+		}
 	}
 }
 
 func TestChoosingAnArray(t *testing.T) {
 	_, err := Read("testdata/losses/real-several.npz")
-	wantError(t, err, "labels, losses", "Options.Array")
+	wantError(t, err, "array-needed", "labels, losses", "Options.Array")
 	_, err = ReadWith("testdata/losses/real-several.npz", Options{Array: "loss"})
-	wantError(t, err, `no array "loss"`)
+	wantError(t, err, "array-needed")
 	_, err = ReadWith("testdata/losses/real-named.csv", Options{Array: "losses"})
-	wantError(t, err, ".npz")
+	wantError(t, err, "bad-options")
 }
 
 func TestPathsThatAreNoFile(t *testing.T) {
 	_, err := Read("testdata")
-	wantError(t, err, "is a folder")
+	wantError(t, err, "unreadable")
 	_, err = Read("testdata/absent.csv")
-	wantError(t, err, "cannot read testdata/absent.csv")
+	wantError(t, err, "unreadable", "testdata/absent.csv")
 }

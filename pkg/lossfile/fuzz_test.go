@@ -3,9 +3,10 @@ package lossfile
 import (
 	"bytes"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
 // fuzzTable checks that no input panics, and that a table read whole has the rows that are read one by one.
@@ -18,9 +19,10 @@ func fuzzTable(f *testing.F, patterns ...string) {
 			}
 		}
 	}
+	presences := []string{"", Present, Absent, ""}
 	f.Fuzz(func(t *testing.T, data []byte, flags uint16) {
-		o := Options{Header: Presence(flags&3) % 3, Index: Presence(flags>>2&3) % 3, Transpose: flags&16 != 0,
-			DecimalComma: flags&32 != 0, Warn: func(string) {}}
+		o := Options{Header: presences[flags&3], Index: presences[flags>>2&3], Transpose: flags&16 != 0,
+			DecimalComma: flags&32 != 0, Warn: quiet}
 		if flags&64 != 0 {
 			o.Columns = []string{"2", "1"}
 		}
@@ -36,8 +38,8 @@ func fuzzTable(f *testing.F, patterns ...string) {
 		if flags&1024 != 0 {
 			o.SkipRows = []string{"mean", "0"}
 		}
-		losses, err := Decode(bytes.NewReader(data), "input", o)
-		rows, rowsErr := DecodeRows(bytes.NewReader(data), "input", o)
+		losses, err := decode(bytes.NewReader(data), "input", o)
+		rows, rowsErr := decodeRows(bytes.NewReader(data), "input", o)
 		if rowsErr != nil {
 			return
 		}
@@ -45,14 +47,8 @@ func fuzzTable(f *testing.F, patterns ...string) {
 		if slices.ContainsFunc(values, func(x float64) bool { return !(x >= 0 && x <= 1) }) {
 			t.Errorf("the rows leave [0, 1]: %v", values)
 		}
-		// Text and groups are read in another way from a pipe.
-		e, ungrouped := rows.table.(*examples)
-		if !ungrouped {
-			return
-		}
-		if _, isText := e.source.(*textTable); !isText && (err == nil) != (rowsErr == nil) {
-			t.Errorf("whole: %v; by rows: %v", err, rowsErr)
-		} else if !isText && err == nil && !slices.Equal(values, valuesOf(t, losses)) {
+		// Text is laid out by its first row alone from a pipe, and guards judge the rows so far.
+		if binary := bytes.IndexByte(data, 0) >= 0; binary && err == nil && rowsErr == nil && !slices.Equal(values, valuesOf(t, losses)) {
 			t.Error("the rows differ from the whole")
 		}
 	})
@@ -78,24 +74,11 @@ func FuzzWeights(f *testing.F) {
 	}
 	all, picked := namedTable(f), namedTable(f, "large", "small")
 	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, of := range []Hypotheses{all, picked} {
-			weights, err := DecodeWeightsWith(bytes.NewReader(data), "input", of, quietly)
+		for _, of := range []*coinbet.Losses{all, picked} {
+			weights, err := decodeWeights(bytes.NewReader(data), "input", of, quietly)
 			if err == nil && (len(weights) != 3 && len(weights) != of.M() || !(slices.Min(weights) >= 0)) {
 				t.Errorf("got %v", weights)
 			}
-		}
-	})
-}
-
-func FuzzShortDecimal(f *testing.F) {
-	for _, cell := range []string{"0.1", ".5", "1.", ".", "1.2.3", "9007199254740991", "0.9007199254740993",
-		"0.00000000000000001"} {
-		f.Add(cell)
-	}
-	f.Fuzz(func(t *testing.T, cell string) {
-		want, err := strconv.ParseFloat(cell, 64)
-		if got, ok := shortDecimal(cell); ok && (err != nil || got != want) {
-			t.Errorf("got %v, want %v, %v", got, want, err)
 		}
 	})
 }

@@ -22,15 +22,9 @@ var acceptedJSON = []acceptedCase{
 	{text: `{"s":[{"v":0},{"v":0.5}]}`, rows: "[[0.5]]", options: Options{Loss: "s.1.v"}},
 	{text: `{"pass@0.5,none":1}`, rows: "[[1]]", options: Options{Loss: "pass@0.5,none"}},
 	{text: `{"a":5}`, rows: "[[0.5]]", options: Options{Loss: "a", Range: tenfold}},
-	{text: `{"a":1.0000001}`, rows: "[[1]]", warning: "moved 1", options: Options{Loss: "a", Clip: true}},
-	{text: `{"id":"x","a":1}{"id":"Mean","a":0.5}`, rows: "[[1] [0.5]]", warning: "(Mean) look like a summary",
-		options: lossA},
+	{text: `{"a":1.0000001}`, rows: "[[1]]", warning: "clipped", options: Options{Loss: "a", Clip: true}},
 	{text: `{"id":"x","a":1}{"id":"all"}`, rows: "[[1]]", options: Options{Loss: "a", SkipRows: []string{"all"}}},
 	{text: `{"run_id":1,"doc_id":1,"a":1}{"run_id":1,"doc_id":2,"a":0}`, rows: "[[1] [0]]", options: lossA},
-	{
-		text: `{"doc_id":1,"try_id":1,"a":1}{"doc_id":1,"try_id":2,"a":0}{"doc_id":2,"try_id":3,"a":0}`,
-		rows: "[[1] [0] [0]]", warning: `Options.Group "doc_id"`, options: lossA,
-	},
 	{text: "[0.5, 1,true]", rows: "[[0.5] [1] [1]]"},
 	{text: "[[0.5,1],\n[0,0.25]]", rows: "[[0.5 0] [1 0.25]]", options: Options{Transpose: true}},
 	{text: `[["x",0.5],["y",1]]`, rows: "[[0.5] [1]]"},
@@ -43,35 +37,41 @@ var acceptedJSON = []acceptedCase{
 }
 
 var refusedJSON = []refusedCase{
-	{text: `{"doc_id":0,"seconds":3,"m":{"f1":0.5},"ok":true,"t":"x"}`, message: "could serve: ok, m.f1, seconds"},
-	{text: `{"t":"x"}`, message: "no field holds a number"},
-	{text: `{"a":{"b":1}}`, message: "could serve: a.b", options: lossA},
-	{text: `{"a":[1]}`, message: "could serve: a.0", options: lossA},
-	{text: "[]", message: "no losses"},
-	{text: "{\"a\":1}\n\n{\"b\":1}\n", message: "line 3: field a: it is missing", options: lossA},
-	{text: "[{\"a\":1},\n{\"a\":null}]", message: "record 2 (line 2): field a: it is missing or null", options: lossA},
-	{text: `{"a":1}{"a":[1]}`, message: "[1] is not a number", options: lossA},
-	{text: `{"a":1} 1`, message: "missing", options: lossA},
-	{text: `{"a":NaN}`, message: "NaN", options: lossA},
-	{text: `{"a":"0,5"}`, message: "not a number", options: lossA},
-	{text: `{"a":2}`, message: "Options.Range", options: lossA},
-	{text: `{"a":1,"a":0}`, message: "several fields", options: lossA},
-	{text: `{"a":1}{"a":1,"a":0}`, message: "comes twice", options: lossA},
-	{text: `{"a.b":1,"a":{"b":0}}`, message: "several fields", options: Options{Loss: "a.b"}},
-	{text: "{\"a\":1}\n{\"a\":0,\"t\":\"cut\n{\"a\":1}\n{\"a\":1}\n", message: "line 2 is cut short", options: lossA},
-	{text: "{\"a\":1}\n{\"a\":0.2", message: "line 2 is cut short", options: lossA},
-	{text: "{\"a\":1}\n{\"a\":01}\n", message: "line 2 is not valid JSON", options: lossA},
-	{text: `[{"a":1},{"a":0}`, message: "never closed", options: lossA},
-	{text: `[{"a":1} {"a":0}]`, message: "a comma must follow", options: lossA},
-	{text: `[{"a":1}][{"a":0}]`, message: "more follows", options: lossA},
-	{text: "[[0.5,1],[0.5,1,0]]", message: "3 value(s) where the first has 2"},
-	{text: "[0.5,null]", message: "record 2"},
+	{text: `{"id":"x","a":1}{"id":"Mean","a":0.5}`, code: "summary-rows",
+		options: lossA},
+	{
+		text: `{"doc_id":1,"try_id":1,"a":1}{"doc_id":1,"try_id":2,"a":0}{"doc_id":2,"try_id":3,"a":0}`,
+		code: "repeated-rows", options: lossA,
+	},
+	{text: `{"doc_id":0,"seconds":3,"m":{"f1":0.5},"ok":true,"t":"x"}`, code: "loss-needed", gives: "could serve: ok, m.f1, seconds"},
+	{text: `{"t":"x"}`, code: "loss-needed"},
+	{text: `{"a":{"b":1}}`, code: "loss-needed", gives: "could serve: a.b", options: lossA},
+	{text: `{"a":[1]}`, code: "loss-needed", gives: "could serve: a.0", options: lossA},
+	{text: "[]", code: "empty"},
+	{text: "{\"a\":1}\n\n{\"b\":1}\n", code: "missing-loss", gives: "line 3", options: lossA},
+	{text: "[{\"a\":1},\n{\"a\":null}]", code: "missing-loss", gives: "record 2", options: lossA},
+	{text: `{"a":1}{"a":[1]}`, code: "not-a-number", options: lossA},
+	{text: `{"a":1} 1`, code: "missing-loss", options: lossA},
+	{text: `{"a":NaN}`, code: "missing-loss", options: lossA},
+	{text: `{"a":"0,5"}`, code: "not-a-number", options: lossA},
+	{text: `{"a":2}`, code: "out-of-range", gives: "Options.Range", options: lossA},
+	{text: `{"a":1,"a":0}`, code: "given-twice", options: lossA},
+	{text: `{"a":1}{"a":1,"a":0}`, code: "given-twice", options: lossA},
+	{text: `{"a.b":1,"a":{"b":0}}`, code: "several-columns", options: Options{Loss: "a.b"}},
+	{text: "{\"a\":1}\n{\"a\":0,\"t\":\"cut\n{\"a\":1}\n{\"a\":1}\n", code: "invalid-json", gives: "line 2", options: lossA},
+	{text: "{\"a\":1}\n{\"a\":0.2", code: "truncated", gives: "line 2", options: lossA},
+	{text: "{\"a\":1}\n{\"a\":01}\n", code: "invalid-json", gives: "line 2", options: lossA},
+	{text: `[{"a":1},{"a":0}`, code: "truncated", options: lossA},
+	{text: `[{"a":1} {"a":0}]`, code: "invalid-json", options: lossA},
+	{text: `[{"a":1}][{"a":0}]`, code: "invalid-json", options: lossA},
+	{text: "[[0.5,1],[0.5,1,0]]", code: "ragged"},
+	{text: "[0.5,null]", code: "missing-loss", gives: "record 2"},
 	{text: "// saved today\n{\"id\": 0, \"a\": 1, \"b\": 1}\n{\"id\": 1, \"a\": 0, \"b\": 1}\n",
-		message: "JSON starts in line 2"},
-	{text: "```json\n[\n {\n  \"a\": 1\n }\n]\n", message: "JSON starts in line 2", options: lossA},
-	{text: `{"id":1,"a":1}{"a":1}`, message: "row 2 has no value in field id", options: Options{Loss: "a", Group: "id"}},
-	{text: `{"a":1}`, message: "Options.Transpose", options: Options{Loss: "a", Transpose: true}},
-	{text: `{"a":1}`, message: "no header", options: Options{Loss: "a", Header: Present}},
+		code: "json-below-title"},
+	{text: "```json\n[\n {\n  \"a\": 1\n }\n]\n", code: "json-below-title", options: lossA},
+	{text: `{"id":1,"a":1}{"a":1}`, code: "no-value", options: Options{Loss: "a", Group: "id"}},
+	{text: `{"a":1}`, code: "bad-options", options: Options{Loss: "a", Transpose: true}},
+	{text: `{"a":1}`, code: "bad-options", options: Options{Loss: "a", Header: Present}},
 }
 
 // FuzzJSON checks the field a against encoding/json, wherever that can read the records too.
@@ -83,10 +83,9 @@ func FuzzJSON(f *testing.F) {
 		f.Add([]byte(c.text))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		quiet := func(string) {}
-		_, _ = Decode(bytes.NewReader(data), "input", Options{Warn: quiet})
-		_, _ = Decode(bytes.NewReader(data), "input", Options{Loss: "a", Group: "id", SkipRows: []string{"all"}, Warn: quiet})
-		losses, err := Decode(bytes.NewReader(data), "input", Options{Loss: "a", Warn: quiet})
+		_, _ = decode(bytes.NewReader(data), "input", Options{Warn: quiet})
+		_, _ = decode(bytes.NewReader(data), "input", Options{Loss: "a", Group: "id", SkipRows: []string{"all"}, Warn: quiet})
+		losses, err := decode(bytes.NewReader(data), "input", Options{Loss: "a", Warn: quiet})
 		if want := fieldA(data); err == nil && want != nil && !slices.Equal(valuesOf(t, losses), want) {
 			t.Errorf("got %v, want %v", valuesOf(t, losses), want)
 		}

@@ -1,17 +1,27 @@
 // Package lossfile reads tables of losses, and weights, from the files that NumPy, pandas, R, spreadsheets and
 // evaluation tools write: delimited text, JSON, .npy, .npz and Parquet, each also gzipped.
 //
-// The format is told from the content. Headers and row labels are recognised, and never read
-// as losses. No row is dropped or repaired silently: a bad cell is an error with its place,
-// and where a file can be read in two ways, the error or warning names the option that settles it.
+// Reading goes in stages, which act alike on every format:
+//
+//	open     the content tells the format, whose package yields records
+//	plan     which fields hold losses, and which tell the examples apart
+//	select   Where and SkipRows keep records
+//	convert  cells become losses in [0, 1]
+//	group    records become examples, and are refused if they are not separate ones
+//	pair     the examples of several models meet in one table
+//
+// No row is dropped or repaired silently. A bad cell is an error with its place, and where a file can be read
+// in two ways, the error names the option that settles it.
 package lossfile
 
 import (
-	"errors"
-	"fmt"
-	"os"
+	"context"
+	"io"
+	"maps"
 	"slices"
+	"strings"
 
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
@@ -21,120 +31,134 @@ type Options struct {
 	// The table remembers how many the file had, and a prior is over all of them.
 	Columns []string
 	// Loss names the one column that holds losses. The file's other columns are then no hypotheses, and may hold
-	// anything. Dots reach into JSON and into Parquet's records, as in "metrics.acc" or "scores.0".
-	// Here and in Group and Label, a position from 1 among all the file's columns may stand for a name.
+	// anything. Dots reach into JSON and into Parquet's records, as in "metrics.acc", "scores.0" or "stats.exact.mean".
+	// Here and wherever a column is named, a position from 1 among all the file's columns may stand for its name.
 	Loss string
-	// Group names a column. Rows that share its value are one example, and are averaged into one row.
+	// Where keeps the records whose field has a value, as in "filter=strict". Several values of one field are alternatives.
+	Where []string
+	// Model names the column that says which model a record is of. Each model becomes a column of the table.
+	Model string
+	// Group names a column, or several with commas between them. Rows that share their values are one example,
+	// and are averaged into one row.
 	Group string
-	// Label names the column that tells the examples apart, where that is not one named like an id, or the first.
+	// Across confirms that Group is to average over the values of these columns, such as a prompt's variants.
+	Across []string
+	// Label names the column, or columns, that tell the examples apart, where that is not one named like an id.
 	Label string
-	// Independent says that rows are separate examples even where their labels repeat.
+	// Independent says that every row is a separate example, whatever repeats in it.
 	Independent bool
+	// ByPosition pairs the rows of several models by their positions, whatever their labels are.
+	ByPosition bool
+	// SameExamples says that rows with one label are one example, although the models' files describe it differently.
+	SameExamples bool
 	// SkipRows lists the labels of rows to leave out, such as "mean" and "std".
 	SkipRows []string
+	// SkipBlank says that blank rows between others are no missing losses.
+	SkipBlank bool
 	// Transpose says that the file has one row per hypothesis.
 	Transpose bool
 	// Range holds every possible loss. The zero value means [0, 1].
 	Range coinbet.Range
 	// Clip moves a loss that rounding has put just outside the range onto its end.
 	Clip bool
-	// Header says whether the file's first row holds names.
-	Header Presence
-	// Index says whether the file's first column holds row labels.
-	Index Presence
+	// Header says whether the file's first row holds names, and Index whether its first column holds row labels.
+	// Each is Present or Absent, or empty to leave it to the file's content.
+	Header, Index string
 	// DecimalComma says that a comma is a decimal mark, and never separates cells.
 	DecimalComma bool
 	// Array names the array to take from an .npz file that has several.
 	Array string
 	// InMemory holds even a large .npy file in memory, as Losses.Shuffled needs. One past the limit is refused at once.
 	InMemory bool
-	// Warn receives each warning. If it is nil, they go to standard error.
-	Warn func(message string)
+
+	// Warn receives each notice. If it is nil, they go to standard error.
+	// Those for a paper's reader are also in the table's description, and pass to its results.
+	Warn func(coinbet.Notice)
+	// Context, if not nil, can stop the reading.
+	Context context.Context
+	// Input is what the path "-" reads. If it is nil, that is standard input.
+	Input io.Reader
 }
 
+// The values of Options.Header and Options.Index.
+const (
+	Present = "present"
+	Absent  = "absent"
+)
+
+func option(field, flag string) notice.Option {
+	return notice.Option{Go: "Options." + field, Flag: flag}
+}
+
+var (
+	optionColumns      = option("Columns", "columns")
+	optionLoss         = option("Loss", "loss")
+	optionWhere        = option("Where", "where")
+	optionModel        = option("Model", "model")
+	optionGroup        = option("Group", "group")
+	optionAcross       = option("Across", "across")
+	optionLabel        = option("Label", "label")
+	optionIndependent  = option("Independent", "independent")
+	optionByPosition   = option("ByPosition", "by-position")
+	optionSameExamples = option("SameExamples", "same-examples")
+	optionSkipRows     = option("SkipRows", "skip-rows")
+	optionSkipBlank    = option("SkipBlank", "skip-blank")
+	optionTranspose    = option("Transpose", "transpose")
+	optionRange        = option("Range", "range")
+	optionClip         = option("Clip", "clip")
+	optionHeader       = notice.Option{Go: "Options{Header: Present}", Flag: "header"}
+	optionIndex        = notice.Option{Go: "Options{Index: Present}", Flag: "index"}
+	optionNoIndex      = notice.Option{Go: "Options{Index: Absent}", Flag: "no-index"}
+	optionInOrder      = notice.Option{Go: "Request.InOrder", Flag: "in-order"}
+)
+
+func misuse(format string, args ...any) error { return notice.Refuse("bad-options", format, args...) }
+
 func (o Options) check() error {
+	presences := []string{"", Present, Absent}
 	switch {
-	case o.Header < Detect || o.Header > Absent || o.Index < Detect || o.Index > Absent:
-		return errors.New("a Presence must be Detect, Present or Absent")
-	case o.Loss != "" && len(o.Columns) > 0:
-		return errors.New("give either Options.Loss, for the one column of losses, or Options.Columns, to pick among hypotheses")
-	case o.Group != "" && o.Transpose:
-		return errors.New("Options.Group needs one row for each example, so it does not go with Options.Transpose")
+	case !slices.Contains(presences, o.Header) || !slices.Contains(presences, o.Index):
+		return misuse("a header or an index is Present or Absent")
+	case o.Columns != nil && len(o.Columns) == 0:
+		return misuse("%s needs at least one name or position", optionColumns)
+	case o.Loss != "" && o.Columns != nil && o.Model == "":
+		return misuse("give either %s, for the one column of losses, or %s, to pick among hypotheses", optionLoss, optionColumns)
+	case o.Across != nil && o.Group == "":
+		return misuse("%s says what to average over, so it needs %s", optionAcross, optionGroup)
 	case slices.Contains(o.SkipRows, ""):
-		return errors.New("Options.SkipRows holds an empty label")
+		return misuse("%s holds an empty label", optionSkipRows)
+	case slices.ContainsFunc(o.Where, func(condition string) bool { return strings.Index(condition, "=") < 1 }):
+		return misuse("%s takes FIELD=VALUE, as in filter=strict", optionWhere)
 	}
 	return o.Range.Check()
 }
 
-// Presence says whether a file has a header, or row labels.
-type Presence int
-
-// The zero Presence leaves it to the file's content.
-const (
-	Detect Presence = iota
-	Present
-	Absent
-)
-
-// Limits, far above real use. They stop a damaged file before it exhausts memory.
-const (
-	maxColumns  = 1 << 22
-	maxLine     = 1 << 27 // bytes
-	maxUnpacked = 1 << 31 // bytes, decompressed or held from a pipe
-	maxCells    = 1 << 28 // in memory; a .npy file on disk is streamed, and has no limit
-)
-
-const saveAsNPY = "save it as an uncompressed .npy file, which is streamed"
-
-var (
-	errEmpty        = errors.New("there are no losses in it: a table needs at least one row and one column of numbers")
-	errTooManyCells = fmt.Errorf("it has more than %d cells; %s", maxCells, saveAsNPY)
-	errUnpacked     = fmt.Errorf("it unpacks to more than %d GiB; %s", maxUnpacked>>30, saveAsNPY)
-	errTooWide      = fmt.Errorf("it has more than %d columns; "+
-		"for one row per hypothesis, save a .npy file and use Options.Transpose", maxColumns)
-)
-
-// A job is the reading of one file.
-type job struct {
-	Options
-	name  string // for messages
-	scale scale
-	live  bool // rows are wanted as they arrive, so nothing may wait for later ones
-	whole bool // all rows are wanted at once
-
-	skipped map[string]int // how many rows each label of SkipRows has left out
-	weights *weightHints   // nil unless the file holds weights
-}
-
-func newJob(name string, o Options) *job {
-	o.SkipRows = slices.Clone(o.SkipRows)
-	for i, label := range o.SkipRows {
-		o.SkipRows[i] = cleanLabel(label)
+// choices returns the options that decide which of a file's numbers become the losses, under their flags' names.
+func (o Options) choices() coinbet.Facts {
+	facts := coinbet.Facts{"loss": o.Loss, "where": strings.Join(o.Where, ","), "model": o.Model, "group": o.Group,
+		"across": strings.Join(o.Across, ","), "label": o.Label, "skip_rows": strings.Join(o.SkipRows, ","), "array": o.Array}
+	for name, given := range map[string]bool{"independent": o.Independent, "by_position": o.ByPosition,
+		"same_examples": o.SameExamples, "skip_blank": o.SkipBlank, "transpose": o.Transpose, "clip": o.Clip,
+		"header": o.Header == Present, "no_header": o.Header == Absent, "index": o.Index == Present,
+		"no_index": o.Index == Absent, "decimal_comma": o.DecimalComma} {
+		if given {
+			facts[name] = "true"
+		}
 	}
-	return &job{Options: o, name: name, scale: newScale(o.Range, o.Clip), skipped: map[string]int{}}
-}
-
-func (j *job) warn(format string, args ...any) {
-	message := j.name + ": " + fmt.Sprintf(format, args...)
-	if j.Warn == nil {
-		fmt.Fprintln(os.Stderr, "warning:", message)
-		return
-	}
-	j.Warn(message)
-}
-
-// advice is the part of a message that names options. A file of weights has none.
-func (j *job) advice(text string) string {
-	if j.weights != nil {
-		return ""
-	}
-	return text
-}
-
-// failed puts the file's name before an error.
-func (j *job) failed(err error) error {
-	if err == nil {
+	if maps.DeleteFunc(facts, func(_, value string) bool { return value == "" }); len(facts) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s: %w", j.name, err)
+	return facts
 }
+
+// A message is a refusal's words, put together in steps.
+type message struct {
+	format string
+	args   []any
+}
+
+func (m *message) add(format string, args ...any) {
+	m.format, m.args = m.format+format, append(m.args, args...)
+}
+
+func (m *message) refusal(code string) error { return notice.Refuse(code, m.format, m.args...) }

@@ -35,28 +35,11 @@ func TestDamagedParquetAllocatesLittle(t *testing.T) {
 				damaged := bytes.Clone(data)
 				copy(damaged[at:], patch)
 				before := allocated()
-				_, err := Decode(bytes.NewReader(damaged), name, Options{Warn: func(string) {}})
+				_, err := decode(bytes.NewReader(damaged), name, Options{Warn: quiet})
 				if size := allocated() - before; size > 32<<20 {
 					t.Fatalf("%s with %q at byte %d took %d MiB: %v", name, patch, at, size>>20, err)
 				}
 			}
-		}
-	}
-}
-
-func TestAPageUnpacksToNoMoreThanItsSize(t *testing.T) {
-	plain := bytes.Repeat([]byte("loss"), 1<<22)
-	for _, codec := range []compress.Codec{&parquet.Snappy, &parquet.Gzip, &parquet.Brotli, &parquet.Zstd, &parquet.Lz4Raw} {
-		body, err := codec.Encode(nil, plain)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got, err := decompress(nil, codec.CompressionCodec(), body, int32(len(plain))); err != nil ||
-			!bytes.Equal(got, plain) {
-			t.Errorf("%v: an honest page gave %d bytes and %v", codec, len(got), err)
-		}
-		if got, err := decompress(nil, codec.CompressionCodec(), body, 100); err == nil {
-			t.Errorf("%v: a page of 100 bytes gave %d", codec, len(got))
 		}
 	}
 }
@@ -126,11 +109,11 @@ func TestRareParquetPages(t *testing.T) {
 		"hadoop": craftParquet(t, legacyLZ4, hadoop, []float64{0.5, 0.25, 1}),
 		"bare":   craftParquet(t, legacyLZ4, with(&parquet.Lz4Raw), []float64{0.5, 0.25, 1}),
 	} {
-		losses, err := Decode(bytes.NewReader(file), name, Options{})
+		losses, err := decode(bytes.NewReader(file), name, Options{})
 		if err != nil || !slices.Equal(valuesOf(t, losses), []float64{0.5, 0.25, 1}) {
 			t.Errorf("%s: got %v, %v", name, losses, err)
 		}
 	}
-	_, err := Decode(bytes.NewReader(craftParquet(t, format.LZO, slices.Clone, []float64{0.5})), "file", Options{})
-	wantError(t, err, "the codec LZO, which is not supported")
+	_, err := decode(bytes.NewReader(craftParquet(t, format.LZO, slices.Clone, []float64{0.5})), "file", Options{})
+	wantError(t, err, "unsupported", "LZO")
 }

@@ -1,232 +1,342 @@
 package lossfile
 
 import (
-	"crypto/sha256"
-	"errors"
-	"fmt"
-	"regexp"
+	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/lossfile/internal/record"
 )
 
-// A role is what a column of a file is for.
-type role int
+// A plan says what each of a file's fields is read for.
+type plan struct {
+	record.Schema
+	source    record.Source
+	roles     []role
+	firstFree int              // the first field that no option has given a role
+	samples   map[int][]string // without the records of leftOut
+	leftOut   []bool
 
-const (
-	hypothesis role = iota
-	label           // it may hold anything
-	remark          // it must hold no number
-	blank           // it must hold nothing
-	unread          // it may hold anything, and labels nothing
-)
+	loss, model   int // the fields that options name, or −1
+	named, across []int
+	where         map[int][]string
 
-// A column is one of a text or Parquet file's columns, or a field of JSON records.
-type column struct {
-	name   string
-	role   role
-	text   bool // it holds words
-	nested bool // it is inside a record or a list
+	losses      []int
+	description coinbet.Description
+	key         key
+	watched     []int // fields that may show that records are not separate examples
+	captions    []int // fields in which a summary would have its name
 }
 
-// A schema is all the columns of a file.
-type schema struct {
-	columns []column
-	named   bool // the file has a header
-	fields  bool // the columns are JSON's fields, whose positions mean nothing to the user
+// A key is the fields that tell the examples apart.
+type key struct {
+	fields          []int
+	place, spelling string // for messages, and for an option
+	// given says that an option names it. Otherwise, one that is not sure may be a class or a topic, and repeat.
+	given, sure bool
+	repeats     bool // a label comes twice
 }
 
-func (s schema) names() (names []string) {
-	for _, c := range s.columns {
-		if s.named {
-			names = append(names, c.name)
+// namedFields returns the names of fields that the options may refer to.
+func (o Options) namedFields() []string {
+	names := slices.Concat([]string{o.Loss, o.Model}, strings.Split(o.Group, ","), strings.Split(o.Label, ","), o.Across)
+	for _, condition := range o.Where {
+		field, _, _ := strings.Cut(condition, "=")
+		names = append(names, field)
+	}
+	for _, wanted := range o.Columns {
+		if _, _, isSpan := span(wanted, math.MaxInt); !isSpan && o.Model == "" {
+			names = append(names, wanted)
 		}
 	}
+	for i := range names {
+		names[i] = record.CleanName(names[i])
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
+func (r *reading) makePlan(source record.Source) (*plan, error) {
+	p := &plan{Schema: source.Schema(), source: source, loss: -1, model: -1, where: map[int][]string{}}
+	p.roles, p.samples = make([]role, len(p.Fields)), map[int][]string{}
+	if err := p.findNamed(r); err != nil {
+		return nil, err
+	}
+	p.firstFree = slices.Index(p.roles, hypothesis)
+	p.narrowSample(r)
+	if p.Keyed && p.loss < 0 && (r.Columns == nil || r.Model != "") {
+		return nil, p.lossNeeded(r)
+	}
+	if err := p.findRoles(r); err != nil {
+		return nil, err
+	}
+	if err := p.findLosses(r); err != nil {
+		return nil, err
+	}
+	p.findKey(r)
+	p.findWatched()
+	return p, nil
+}
+
+// findNamed finds the fields that the options name.
+func (p *plan) findNamed(r *reading) (err error) {
+	names, count := p.Names(), len(p.Fields)
+	if p.Keyed {
+		count = 0
+	}
+	if r.Loss != "" {
+		if p.loss, err = find(optionLoss, r.Loss, names, count); notice.Of(err).Code == "no-such-column" && p.Keyed {
+			return p.lossNeeded(r)
+		} else if err == nil && p.Fields[p.loss].Type > record.Text {
+			err = p.unfit(p.loss)
+		}
+	}
+	all := func(option notice.Option, as role, wanted ...string) (fields []int) {
+		if len(wanted) == 1 && !slices.Contains(names, wanted[0]) {
+			wanted = strings.FieldsFunc(wanted[0], func(c rune) bool { return c == ',' })
+		}
+		for _, name := range wanted {
+			at, failure := find(option, name, names, count)
+			switch {
+			case err != nil || failure != nil:
+				err = cmp.Or(err, failure)
+			case at == p.loss:
+				err = notice.Refuse("chosen-by-loss", "%s cannot name the losses: rows must not be chosen or grouped by them", option)
+			case p.Fields[at].Type == record.Unreadable:
+				err = p.unfit(at)
+			default:
+				p.roles[at], fields = as, append(fields, at)
+			}
+		}
+		return fields
+	}
+	for _, condition := range r.Where {
+		name, value, _ := strings.Cut(condition, "=")
+		for _, at := range all(optionWhere, unread, name) {
+			p.where[at] = append(p.where[at], record.Clean(value))
+		}
+	}
+	if p.across = all(optionAcross, unread, r.Across...); r.Model != "" {
+		p.model = slices.Max(append(all(optionModel, unread, r.Model), -1))
+	}
+	if r.Label != "" {
+		p.named = all(optionLabel, label, r.Label)
+	}
+	if r.Group != "" {
+		p.named = all(optionGroup, label, r.Group)
+	}
+	return err
+}
+
+// narrowSample leaves out the records that will not be kept, and summaries: they would make a column look damaged.
+func (p *plan) narrowSample(r *reading) {
+	first := p.source.Sample(0)
+	p.leftOut = make([]bool, len(first))
+	for i, cell := range first {
+		p.leftOut[i] = record.KindOf(first[0]) == record.Number && record.KindOf(cell) != record.Number &&
+			(isSummary(cell) || slices.Contains(r.SkipRows, cell) || i > 0 && isSummary(first[i-1]))
+	}
+	for at, values := range p.where {
+		for i, cell := range p.source.Sample(at) {
+			if i < len(first) && !isAmong(cell, values) {
+				p.leftOut[i] = true
+			}
+		}
+	}
+	if !slices.Contains(p.leftOut, false) {
+		clear(p.leftOut)
+	}
+}
+
+func (p *plan) sample(at int) []string {
+	if cells, known := p.samples[at]; known {
+		return cells
+	}
+	var cells []string
+	for i, cell := range p.source.Sample(at) {
+		if i >= len(p.leftOut) || !p.leftOut[i] {
+			cells = append(cells, cell)
+		}
+	}
+	if len(p.samples) < 4*maxWatched {
+		p.samples[at] = cells
+	}
+	return cells
+}
+
+// spelling is how an option names a field.
+func (p *plan) spelling(at int) string { return cmp.Or(p.Fields[at].Name, strconv.Itoa(at+1)) }
+
+// candidates lists fields that could hold losses: first those in the range, and first those near the top of a record.
+func (p *plan) candidates(r *reading) (names []string) {
+	rank := map[string]int{}
+	for at, f := range p.Fields[:min(len(p.Fields), 8*maxWatched)] {
+		cells := p.sample(at)
+		if counts := record.Count(cells); counts[record.Number] > counts[record.Word] && p.roles[at] == hypothesis &&
+			!idName.MatchString(f.Name) && hasName(f.Name) {
+			names, rank[f.Name] = append(names, f.Name), strings.Count(f.Name, ".")
+			if slices.ContainsFunc(record.ParseAll(cells), func(x float64) bool { return !math.IsNaN(x) && !r.scale.holds(x) }) ||
+				notLossName.MatchString(f.Name) || counterName.MatchString(f.Name) {
+				rank[f.Name] += 100
+			}
+		}
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return rank[a] - rank[b] })
 	return names
 }
 
-func (s schema) place(at int) string {
-	switch name := excerpt(s.columns[at].name); {
-	case s.fields:
-		return "field " + name
-	case name != "":
-		return fmt.Sprintf("column %d (%s)", at+1, name)
+// lossNeeded refuses to choose among a record's fields: a log's numbers are ids and timings as well as scores.
+func (p *plan) lossNeeded(r *reading) error {
+	var m message
+	if p.loss = -1; r.Loss != "" {
+		m.add("its records have no number in a field %q; ", r.Loss)
 	}
-	return fmt.Sprintf("column %d", at+1)
+	names := p.candidates(r)
+	if names == nil {
+		m.add("no field holds a number, true or false, for %s (the fields are %s)", optionLoss, record.List(p.Names()))
+		return m.refusal("loss-needed")
+	}
+	m.add("name the field of the losses, as in %s; these could serve: %s", optionLoss.Is(names[0]),
+		notice.Named("fields", record.List(names)))
+	if len(p.sample(0)) == 1 && !r.live && len(names) > 2 {
+		m.add(`; if this one record holds all the examples, write one record for each (pandas: orient="records")`)
+	}
+	return m.refusal("loss-needed")
 }
 
-// find returns the column that an option names. A position counts all the file's columns, as messages do.
-func (s schema) find(option, wanted string) (int, error) {
-	wanted, names, noun := strings.TrimSpace(wanted), s.names(), "column"
-	if s.fields {
-		noun = "field"
+// findLosses applies Loss or Columns to the hypotheses.
+func (p *plan) findLosses(r *reading) (err error) {
+	own := *r
+	if r.Model != "" { // Columns picks among the models
+		own.Columns = nil
 	}
-	at := slices.Index(names, wanted)
-	if at < 0 {
-		at = slices.Index(names, cleanName(wanted))
-	}
-	if at >= 0 && slices.Contains(names[at+1:], names[at]) {
-		return 0, fmt.Errorf("several %ss are named %q, so %s cannot tell them apart", noun, wanted, option)
-	}
-	position, err := strconv.Atoi(wanted)
-	switch {
-	case at >= 0:
-		return at, nil
-	case err == nil && position >= 1 && position <= len(s.columns) && !s.fields:
-		return position - 1, nil
-	case !s.named:
-		return 0, fmt.Errorf("there is no column %q for %s: the columns have no names, and their positions are 1 to %d",
-			wanted, option, len(s.columns))
-	}
-	return 0, fmt.Errorf("there is no %s %q for %s; the %[1]ss are %[4]s", noun, wanted, option, list(names))
-}
-
-// namedColumns are the positions of the columns that options name, or −1.
-type namedColumns struct{ loss, group, label int }
-
-func (n namedColumns) labels(at int) bool { return at == n.group || at == n.label }
-
-func (j *job) findNamed(s schema) (namedColumns, error) {
-	n := namedColumns{-1, -1, -1}
-	var err error
-	if j.Loss != "" && !j.Transpose { // there it names a row
-		n.loss, err = s.find("Options.Loss", j.Loss)
-	}
-	if j.Group != "" && err == nil {
-		n.group, err = s.find("Options.Group", j.Group)
-	}
-	if j.Label != "" && err == nil {
-		n.label, err = s.find("Options.Label", j.Label)
-	}
-	if err == nil && n.loss >= 0 && n.labels(n.loss) {
-		err = errors.New("the column of Options.Loss cannot also label or group the rows")
-	}
-	return n, err
-}
-
-// A plan says which of a file's columns are read.
-type plan struct {
-	head
-	schema
-	losses []int // the columns of a row's losses
-	tagged []int // the columns of its tags
-}
-
-// makePlan applies the options to columns whose roles were told from their content.
-func (j *job) makePlan(s schema, n namedColumns) (plan, error) {
-	p := plan{schema: s}
-	leading := slices.IndexFunc(s.columns, func(c column) bool { return c.role == hypothesis })
-	var hypotheses []int
-	var names []string
-	for at := range s.columns {
-		c := &s.columns[at]
-		_, skip := j.skips(c.name)
-		switch {
-		case n.labels(at):
-			c.role = label
-		case at == n.loss:
-			c.role = hypothesis
-		case n.loss >= 0 && c.role != label && c.role != blank:
-			c.role = unread
-		case j.Transpose && skip && c.role == hypothesis:
-			c.role = unread
-			j.skipped[c.name]++
+	if p.loss >= 0 {
+		p.losses, p.description, err = own.pick(len(p.Fields), p.Names())
+		if !strings.EqualFold(p.Fields[p.loss].Name, record.CleanName(r.Loss)) && p.roles[0] == label {
+			r.warn(notice.ForAuthor("position", "%s is taken as %s, counting the labels", optionLoss.Is(r.Loss), p.Place(p.loss)))
 		}
-		if c.role == hypothesis {
-			if hypotheses = append(hypotheses, at); s.named {
-				names = append(names, c.name)
+		return err
+	}
+	var hypotheses, doubtful []int
+	var names, sure []string
+	byName := own.Columns != nil && !slices.ContainsFunc(own.Columns, func(c string) bool { _, _, ok := span(c, math.MaxInt); return ok })
+	for at, f := range p.Fields {
+		odd := p.roles[at] == hypothesis && notLossName.MatchString(f.Name) && f.Place == ""
+		switch {
+		case (p.roles[at] == remark || p.roles[at] == label && at > 0 && !f.Index && !slices.Contains(p.named, at)) &&
+			f.Name != "" && !p.Keyed && own.Columns == nil && record.Count(p.sample(at))[record.Word] > 0:
+			r.warn(notice.ForAuthor("text-column", "%s holds text, so it is no hypothesis", p.Place(at)))
+		case odd && byName && !slices.Contains(own.Columns, f.Name):
+			p.roles[at] = unread
+		case odd:
+			doubtful = append(doubtful, at)
+		case p.roles[at] == hypothesis:
+			sure = append(sure, p.spelling(at))
+		}
+		if p.roles[at] == hypothesis {
+			if hypotheses = append(hypotheses, at); p.Named {
+				names = append(names, f.Name)
 			}
 		}
 	}
 	if hypotheses == nil {
-		return p, errEmpty
+		return record.ErrEmpty
 	}
-	p.addTags(j.keysOf(s, n, leading))
-	switch {
-	case j.Transpose:
-		p.losses, p.m, p.description.Names = hypotheses, len(hypotheses), names
-	case n.loss >= 0:
-		p.losses, p.m, p.description = hypotheses, 1, j.describeLoss(s.columns[n.loss].name, n.loss)
-		if s.columns[n.loss].name != cleanName(j.Loss) && s.columns[0].role == label {
-			j.warn("Options.Loss %s is taken as %s of the file, counting its labels", j.Loss, s.place(n.loss))
+	if doubtful != nil && sure != nil && own.Columns == nil && !r.Transpose && !slices.Contains(sure, "x") {
+		advice := optionColumns.Is(strings.Join(sure, ","))
+		if len(sure) == 1 {
+			advice = optionLoss.Is(sure[0])
 		}
-	default:
-		picked, err := j.pick(&p.head, len(hypotheses), names)
-		if err != nil {
-			return p, err
-		}
-		for _, k := range picked {
-			p.losses = append(p.losses, hypotheses[k])
-		}
-		j.warnPositions(s, hypotheses, names)
+		return notice.Refuse("not-a-loss", "by its name, %s holds no losses; if the other columns do, say so with %s",
+			notice.Named("field", p.Place(doubtful[0])), advice)
 	}
-	return p, nil
+	picked, d, err := own.pick(len(hypotheses), names)
+	for _, k := range picked {
+		p.losses = append(p.losses, hypotheses[k])
+	}
+	for _, wanted := range own.Columns {
+		if _, last, ok := span(wanted, len(hypotheses)); ok && (hypotheses[last] != last || p.Keyed) && !slices.Contains(names, wanted) {
+			r.warn(notice.ForAuthor("position", "%s counts only the columns of losses, so %d is %s",
+				optionColumns, last+1, p.Place(hypotheses[last])))
+		}
+	}
+	p.description = d
+	return err
 }
 
-// idName matches the name of a column that tells examples apart, such as id, doc_id or questionId.
-var idName = regexp.MustCompile(`^((?i:(.*[ _.-])?(id|idx|uid|uuid)|.+[ _.-]index)|.*\p{Ll}I[dD])$`)
-
-// hasName reports whether the user named a column, and not pandas or R.
-func hasName(name string) bool { return name != "" && !leftoverIndex.MatchString(name) }
-
-// keysOf returns the columns that tell the examples apart. Leading is the first column that holds losses, or −1.
-func (j *job) keysOf(s schema, n namedColumns, leading int) []int {
-	if n.group >= 0 {
-		return []int{n.group}
+// findKey takes the first that the file has: the fields that an option names, its ids, its index, a text, its counters.
+func (p *plan) findKey(r *reading) {
+	var ids, index, texts, counters []int
+	for at, f := range p.Fields {
+		if p.roles[at] == label || at == 0 && f.Type <= record.Text && !f.Nested {
+			p.captions = append(p.captions, at)
+		}
+		switch {
+		case p.roles[at] != label && p.roles[at] != remark || f.Nested:
+		case idName.MatchString(f.Name) && !attributeName.MatchString(f.Name):
+			ids = append(ids, at)
+		case p.roles[at] == remark:
+		case f.Index:
+			index = append(index, at)
+		case !hasName(f.Name) && (p.Named || record.Count(p.sample(at))[record.Word] == 0) ||
+			record.Count(p.sample(at))[record.Word] == 0 && p.Fields[at].Type != record.Text:
+			counters = append(counters, at)
+		default:
+			texts = append(texts, at)
+		}
 	}
-	if n.label >= 0 {
-		return []int{n.label}
+	if at := slices.IndexFunc(ids, func(at int) bool { return strings.EqualFold(p.Fields[at].Name, "id") }); at >= 0 {
+		ids = ids[at : at+1]
 	}
-	var ids, labels []int
-	words := -1 // the first leading column of text
-	for at, c := range s.columns {
-		if c.role == hypothesis || c.role == blank || c.nested {
+	distinct := slices.IndexFunc(texts, func(at int) bool { return record.Distinct(p.sample(at)) })
+	unnamed := func(at int) bool { return !hasName(p.Fields[at].Name) }
+	switch k := &p.key; {
+	case p.named != nil:
+		*k = key{fields: p.named, given: true, sure: true}
+	case ids != nil:
+		*k = key{fields: ids, sure: true}
+	case index != nil && (distinct < 0 || !slices.ContainsFunc(index, unnamed)):
+		*k = key{fields: index, sure: !attributeName.MatchString(p.Fields[index[0]].Name)}
+	case distinct >= 0 || texts != nil && counters == nil:
+		k.fields = texts[max(0, distinct):][:1]
+	default:
+		*k = key{fields: counters, sure: slices.ContainsFunc(counters, unnamed) || r.Index == Present}
+	}
+	var places, spellings []string
+	for _, at := range p.key.fields {
+		places, spellings = append(places, p.Place(at)), append(spellings, p.spelling(at))
+	}
+	p.key.place, p.key.spelling = strings.Join(places, " and "), strings.Join(spellings, ",")
+}
+
+// maxWatched bounds the work of looking for repeats in a file of many fields.
+const maxWatched = 32
+
+// findWatched takes the fields that could name something: labels first, then texts and whole numbers.
+func (p *plan) findWatched() {
+	var labels, others []int
+	isLoss := make([]bool, len(p.Fields))
+	for _, at := range p.losses {
+		isLoss[at] = true
+	}
+	examined := 0
+	for at, f := range p.Fields {
+		isLabel := p.roles[at] == label || idName.MatchString(f.Name)
+		if isLoss[at] || f.Listed || f.Type == record.Unreadable || at == p.model || !isLabel && examined >= 4*maxWatched {
 			continue
 		}
-		if strings.EqualFold(c.name, "id") && !j.Transpose {
-			return []int{at}
-		}
-		if idName.MatchString(c.name) && !j.Transpose {
-			ids = append(ids, at)
-		}
-		if c.role == label {
+		cells := p.sample(at)
+		values := record.ParseAll(cells)
+		switch examined++; {
+		case isLabel:
 			labels = append(labels, at)
-		}
-		if c.text && words < 0 && (c.role == label || at < leading && !s.fields) {
-			words = at
-		}
-	}
-	switch {
-	case ids != nil:
-		return ids
-	case words >= 0 && (hasName(s.columns[words].name) || j.Transpose):
-		return []int{words}
-	}
-	return labels
-}
-
-// addTags adds the keys, and the columns in which a summary row would have its name.
-func (p *plan) addTags(keys []int) {
-	for at, c := range p.columns {
-		key := slices.Contains(keys, at)
-		if key || c.role == label || c.role == unread && at == 0 && !c.nested {
-			p.tagged, p.tags = append(p.tagged, at), append(p.tags, tag{c.name, p.place(at), key})
+		case slices.ContainsFunc(values, isFraction) && record.Count(cells)[record.Word] == 0:
+		case len(cells) < record.SampleSize/2 || slices.Max(values) != 1 || attributeName.MatchString(f.Name): // no 0/1 score
+			others = append(others, at)
 		}
 	}
-}
-
-// maxLabel is the length in bytes past which a label is shortened, so that memory does not grow with a log's texts.
-const maxLabel = 200
-
-// cleanLabel returns a copy of a cell, which keeps no line alive.
-func cleanLabel(cell string) string {
-	if !utf8.ValidString(cell) { // labels that differ only in such bytes must stay apart
-		cell = strings.Trim(strconv.Quote(cell), `"`)
-	}
-	if cell = cleanName(cell); len(cell) > maxLabel {
-		hash := sha256.Sum256([]byte(cell))
-		return fmt.Sprintf("%.40s…%x", cell, hash[:12])
-	}
-	return strings.Clone(cell)
+	p.watched = append(labels, others...)[:min(maxWatched, len(labels)+len(others))]
 }

@@ -1,10 +1,16 @@
 package lossfile
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"slices"
 
+	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
@@ -13,105 +19,218 @@ import (
 func Read(path string) (*coinbet.Losses, error) { return ReadWith(path, Options{}) }
 
 // ReadWith is Read with options.
-func ReadWith(path string, o Options) (*coinbet.Losses, error) { return readPath(path, o, nil) }
+func ReadWith(path string, o Options) (*coinbet.Losses, error) { return o.ReadModels(path) }
 
-// Decode reads a table from r. Messages call it by the given name.
-func Decode(r io.Reader, name string, o Options) (*coinbet.Losses, error) {
-	return readInput(input{name: name, stream: r}, o, nil)
+// ReadModels reads a file for each model, and pairs their rows. With one path it is ReadWith.
+func (o Options) ReadModels(paths ...string) (*coinbet.Losses, error) {
+	losses, _, err := reading{Options: o}.whole(paths)
+	return losses, err
 }
 
-// Labels say which example each row of a table is. They come from the column that Options.Group or Options.Label
-// names, or else from the columns named like an id, or else from the leading column of labels.
+// Labels say which example each row of a table is.
 type Labels struct {
 	// Column says where the labels stand, as in "column 1 (id)".
 	Column string
-	// Values holds one label for each row, and is nil if the file has none. Labels may repeat. The cells of
+	// Values holds one label for each row, and is nil if the file has none. The cells of
 	// several columns are joined by "/", and a long text is shortened to its start and a hash.
 	Values []string
 }
 
 // ReadLabelled is ReadWith that also returns the rows' labels.
-func ReadLabelled(path string, o Options) (losses *coinbet.Losses, labels Labels, err error) {
-	losses, err = readPath(path, o, &labels)
-	return losses, labels, err
+func ReadLabelled(path string, o Options) (*coinbet.Losses, Labels, error) {
+	return reading{Options: o, labelled: true}.whole([]string{path})
 }
 
-// DecodeLabelled is Decode that also returns the rows' labels.
-func DecodeLabelled(r io.Reader, name string, o Options) (losses *coinbet.Losses, labels Labels, err error) {
-	losses, err = readInput(input{name: name, stream: r}, o, &labels)
-	return losses, labels, err
+// DecodeLabelled is ReadLabelled on a stream. Messages call it by the given name.
+func DecodeLabelled(r io.Reader, name string, o Options) (*coinbet.Losses, Labels, error) {
+	o.Input = r
+	return reading{Options: o, labelled: true, name: name}.whole([]string{"-"})
 }
 
-func readPath(path string, o Options, labels *Labels) (*coinbet.Losses, error) {
-	in, err := openInput(path)
+// A reading is the work on one file.
+type reading struct {
+	Options
+	ctx      context.Context
+	name     string // for messages
+	scale    scale
+	live     bool // rows are wanted as they arrive, so nothing may wait for later ones
+	labelled bool // the rows' labels are wanted
+	notices  []notice.Notice
+}
+
+// A table is the examples of a file, of one model in it, or of several models that were paired.
+type table struct {
+	name, source string // as a model, and for messages
+	m            int
+	description  coinbet.Description
+	key          key
+	evidence     *evidence
+
+	// each visits the examples, once.
+	each   func(visit func(example) error) error
+	losses *coinbet.Losses // nil unless they are all at hand
+	labels []string
+}
+
+type example struct {
+	label  string
+	losses []float64
+}
+
+// hold gives a table all its losses.
+func (t *table) hold(losses *coinbet.Losses) (err error) {
+	t.losses, err = losses.Described(t.description)
+	t.each = func(visit func(example) error) error {
+		labels := t.labels
+		return losses.Scan(func(rows []float64) (err error) {
+			for e := (example{}); len(rows) > 0 && err == nil; rows = rows[t.m:] {
+				if e.losses = rows[:t.m:t.m]; labels != nil {
+					e.label, labels = labels[0], labels[1:]
+				}
+				err = visit(e)
+			}
+			return err
+		})
+	}
+	return err
+}
+
+func (t *table) holdValues(values []float64) error {
+	losses, err := coinbet.FromMatrix(len(values)/t.m, t.m, values)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer in.close()
-	return readInput(in, o, labels)
+	return t.hold(losses)
 }
 
-// readInput fills labels, unless that is nil.
-func readInput(in input, o Options, labels *Labels) (*coinbet.Losses, error) {
-	j := newJob(in.name, o)
-	j.whole = true
-	t, err := j.open(in)
-	if err != nil {
-		return nil, j.failed(err)
-	}
-	var losses *coinbet.Losses
-	switch a, isArray := t.(*arrayTable); {
-	case isArray && a.isStreamed():
-		losses, err = a.streamed()
-	case isArray && a.rows*a.m > maxCells:
-		err = fmt.Errorf("its %d × %d losses are wanted in memory, as for shuffling, where at most %d fit; "+
-			"shuffle the file's rows beforehand", a.rows, a.m, maxCells)
-	default:
-		losses, err = collect(j.examplesOf(t), labels)
-	}
-	return losses, j.failed(err)
-}
-
-// collect reads all rows into memory.
-func collect(t table, labels *Labels) (*coinbet.Losses, error) {
-	h := t.heading()
-	all, err := readAll(t, labels != nil)
-	if err != nil {
-		return nil, err
-	}
-	if labels != nil && h.tags != nil {
-		*labels = Labels{Column: h.tags[0].place, Values: all.labels}
-	}
-	losses, err := coinbet.FromMatrix(len(all.values)/h.m, h.m, all.values)
-	if err != nil {
-		return nil, err
-	}
-	return losses.Described(h.description)
-}
-
-// readAll joins a table's batches.
-func readAll(t table, withLabels bool) (all batch, err error) {
-	h := t.heading()
-	for {
-		b, err := t.next()
-		switch {
-		case errors.Is(err, io.EOF) && len(all.values) == 0:
-			return all, errEmpty
-		case errors.Is(err, io.EOF):
-			return all, nil
-		case err != nil:
-			return all, err
-		case len(all.values)+len(b.values) > maxCells:
-			return all, errTooManyCells
-		case b.whole:
-			all = b
-			continue
-		case all.values == nil:
-			all.values = make([]float64, 0, min(h.expectedRows, maxCells/h.m)*h.m)
+// pull turns each into a function that returns the next example, and io.EOF after the last.
+func (t *table) pull() (next func() (example, error), stop func()) {
+	var err error
+	pull, stop := iter.Pull(func(yield func(example) bool) {
+		err = t.each(func(e example) error {
+			if !yield(e) {
+				return context.Canceled
+			}
+			return nil
+		})
+	})
+	return func() (example, error) {
+		if e, more := pull(); more {
+			return e, nil
 		}
-		all.values = append(all.values, b.values...)
-		if withLabels {
-			all.labels = append(all.labels, b.labels...)
+		return example{}, cmp.Or(err, io.EOF)
+	}, stop
+}
+
+func (r reading) whole(paths []string) (*coinbet.Losses, Labels, error) {
+	t, release, err := r.start(paths)
+	defer release()
+	if err != nil {
+		return nil, Labels{}, err
+	}
+	return t.losses, Labels{Column: t.key.place, Values: t.labels}, nil
+}
+
+// start opens each file, and reads all of it unless it is live. Release closes them.
+func (r reading) start(paths []string) (t *table, release func(), err error) {
+	var closers []func()
+	ctx, detach := host.Attach(cmp.Or(r.Context, context.Background()))
+	release = func() {
+		for _, closer := range append(closers, detach) {
+			closer()
 		}
 	}
+	r.ctx, r.scale, r.labelled = ctx, newScale(r.Range, r.Clip), r.labelled || len(paths) > 1 || r.Model != ""
+	if at := slices.Index(paths, "-"); len(paths) == 0 || slices.Contains(paths[at+1:], "-") {
+		return nil, release, misuse("name at least one file; standard input can stand for only one")
+	}
+	if err := r.check(); err != nil {
+		return nil, release, err
+	}
+	var models []*table
+	for i, name := range modelNames(paths) {
+		own := r
+		in, err := own.openInput(paths[i])
+		if err != nil {
+			return nil, release, err
+		}
+		tables, err := own.tables(in)
+		if closers = append(closers, in.close); err != nil {
+			return nil, release, own.failed(err)
+		}
+		for _, t := range tables {
+			t.name = cmp.Or(t.name, name)
+		}
+		models = append(models, tables...)
+	}
+	if t = models[0]; len(paths) > 1 || r.Model != "" {
+		t, err = r.pair(models)
+	}
+	return t, release, err
 }
+
+// warn passes a notice on. One for the author starts with the file's name.
+func (r *reading) warn(n notice.Notice) {
+	if n.Audience == notice.Reader {
+		r.notices = append(r.notices, n)
+	} else {
+		n = n.From(r.name)
+	}
+	if r.Warn == nil {
+		host.Warn(r.ctx, n)
+	} else {
+		r.Warn(n)
+	}
+}
+
+// failed puts the file's name before an error.
+func (r *reading) failed(err error) error {
+	if err == nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", r.name, err)
+}
+
+// Rows reads a table one row at a time, for a coinbet.Sequence. Text or JSON from a pipe yields each row
+// as soon as it arrives, so its layout is told from its first row alone. A file is checked whole before its first row.
+type Rows struct {
+	table *table
+	next  func() (example, error)
+	label string
+	close func()
+}
+
+// Open is ReadModels for rows as they arrive. It returns once each file's first row is there.
+func (o Options) Open(paths ...string) (*Rows, error) {
+	t, release, err := reading{Options: o, live: o.Model == "" && !o.Transpose, labelled: true}.start(paths)
+	if err != nil {
+		release()
+		return nil, err
+	}
+	next, stop := t.pull()
+	return &Rows{table: t, next: next, close: func() { stop(); release() }}, nil
+}
+
+// M returns the number of losses in a row.
+func (r *Rows) M() int { return r.table.m }
+
+// Description returns the table's names, range and picked columns, and how it is read.
+func (r *Rows) Description() coinbet.Description {
+	d := r.table.description
+	d.Names, d.Picked = slices.Clone(d.Names), slices.Clone(d.Picked)
+	return d
+}
+
+// Next returns the next row on the scale [0, 1], as Sequence.Add takes it, and io.EOF after the last.
+// The row must not be changed, and the following call may overwrite it.
+func (r *Rows) Next() ([]float64, error) {
+	e, err := r.next()
+	r.label = e.label
+	return e.losses, err
+}
+
+// Label returns the label of the row that Next returned last, as in Labels, or "" if the file has none.
+func (r *Rows) Label() string { return r.label }
+
+// Close releases the files.
+func (r *Rows) Close() { r.close() }

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
@@ -100,10 +101,10 @@ func TestAStreamNamesTheBadCell(t *testing.T) {
 	path, _ := saveRandom(t, 9001, 41, false, func(x []float64) { x[8000*41+6] = 1.0000001 })
 	for _, o := range []Options{{}, {Transpose: true}, {Columns: []string{"7"}}, {Range: coinbet.Range{Low: -1, High: 1}}} {
 		_, err := ReadWith(path, o)
-		wantError(t, err, "row 8001, column 7", "Options.Clip")
+		wantError(t, err, "just-outside", "row 8001, column 7", "Options.Clip")
 	}
-	var warnings []string
-	losses, err := ReadWith(path, Options{Clip: true, Warn: func(message string) { warnings = append(warnings, message) }})
+	var warnings heard
+	losses, err := ReadWith(path, Options{Clip: true, Warn: warnings.add})
 	if err != nil || valuesOf(t, losses)[8000*41+6] != 1 || len(warnings) != 1 {
 		t.Error(err, warnings)
 	}
@@ -120,8 +121,7 @@ func TestAFileThatChangesBetweenScansIsAnError(t *testing.T) {
 		if err = errors.Join(err, os.WriteFile(path, change(content(t, path)), 0o600)); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := coinbet.Bound(losses, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 0)}); !errors.Is(err,
-			errChanged) {
+		if _, err := coinbet.Bound(losses, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(coinbet.Uniform(41), 0)}); notice.Of(err).Code != "file-changed" {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -135,7 +135,7 @@ func TestATableTooLargeForMemoryIsRefusedUnread(t *testing.T) {
 	}
 	before := allocated()
 	_, err := ReadWith(path, Options{InMemory: true})
-	if wantError(t, err, "3000000 × 100", "in memory"); allocated()-before > 1<<20 {
+	if wantError(t, err, "too-large-to-shuffle", "Request.InOrder"); allocated()-before > 1<<20 {
 		t.Error("it took", allocated()-before, "bytes")
 	}
 }
@@ -165,7 +165,7 @@ func TestABoastfulHeaderAllocatesNothing(t *testing.T) {
 	for _, shape := range []string{"100000000, 1", "4294967296, 4294967296", "99999999999999999999,"} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		_, err := Decode(bytes.NewReader(append(npyHeader("False", shape), 0, 0, 0, 0)), "array", Options{})
+		_, err := decode(bytes.NewReader(append(npyHeader("False", shape), 0, 0, 0, 0)), "array", Options{})
 		runtime.ReadMemStats(&after)
 		if allocated := after.TotalAlloc - before.TotalAlloc; err == nil || allocated > 1<<20 {
 			t.Errorf("(%s): got %v after allocating %d bytes", shape, err, allocated)

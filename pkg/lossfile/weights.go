@@ -2,187 +2,207 @@ package lossfile
 
 import (
 	"bytes"
-	"encoding/binary"
-	"errors"
+	"cmp"
+	"context"
 	"fmt"
 	"io"
-	"math"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/coinbet/coinbet/internal/format/atomicfile"
-	"github.com/coinbet/coinbet/internal/format/npy"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/lossfile/internal/delimited"
+	"github.com/coinbet/coinbet/pkg/lossfile/internal/record"
 )
 
-// Hypotheses is what weights belong to: a *coinbet.Losses or a *Rows.
-type Hypotheses interface {
-	M() int
-	Description() coinbet.Description
-}
-
-// A Role says which distribution a file of weights holds. It matters where columns were picked.
-type Role int
-
+// The values of WeightOptions.Role. It matters where columns were picked.
 const (
-	// AnyRole leaves it to the number of weights. If that fits both, they are a posterior.
-	AnyRole Role = iota
 	// Posterior has a weight for each picked column, in the order of picking.
-	Posterior
+	Posterior = "posterior"
 	// Prior has a weight for each hypothesis of the losses' file, in that file's order.
-	Prior
+	Prior = "prior"
 )
 
 // WeightOptions say how to read a file of weights.
 type WeightOptions struct {
-	Role Role
-	// Warn receives each warning. If it is nil, they go to standard error.
-	Warn func(message string)
+	// Role is Posterior or Prior. If it is empty, the number of weights tells.
+	Role string
+	// ByPosition takes the weights in the file's order, if its labels are not those of the hypotheses.
+	ByPosition bool
+	// Warn and Input are as in Options.
+	Warn  func(coinbet.Notice)
+	Input io.Reader
 }
 
-// ReadWeights reads a posterior or a prior: one row or one column of numbers, in any format that
-// Read takes. Weights that carry the hypotheses' names or positions may come in any order.
-// Names decide over positions, and labels that can be read in two ways are an error.
-// Where columns were picked, a prior has a weight for each column of the whole file.
-func ReadWeights(path string, of Hypotheses) ([]float64, error) {
-	return ReadWeightsWith(path, of, WeightOptions{})
-}
-
-// ReadWeightsWith is ReadWeights with options.
-func ReadWeightsWith(path string, of Hypotheses, o WeightOptions) ([]float64, error) {
-	in, err := openInput(path)
+// ReadWeightsWith reads a posterior or a prior for a *coinbet.Losses or a *Rows: one row or one column of numbers, in any
+// format that Read takes. Weights that carry the hypotheses' names or positions may come in any order.
+// Names decide over positions. Labels that are neither, or that can be read in two ways, are an error.
+func ReadWeightsWith(path string, of interface {
+	M() int
+	Description() coinbet.Description
+}, o WeightOptions) ([]float64, error) {
+	r := reading{Options: Options{Warn: o.Warn, Input: o.Input}, ctx: context.Background(), scale: newScale(coinbet.Range{}, false)}
+	in, err := r.openInput(path)
 	if err != nil {
 		return nil, err
 	}
 	defer in.close()
-	return DecodeWeightsWith(in.stream, in.name, of, o)
-}
-
-// DecodeWeights is ReadWeights on a stream. Messages call it by the given name.
-func DecodeWeights(r io.Reader, name string, of Hypotheses) ([]float64, error) {
-	return DecodeWeightsWith(r, name, of, WeightOptions{})
-}
-
-// DecodeWeightsWith is DecodeWeights with options.
-func DecodeWeightsWith(r io.Reader, name string, of Hypotheses, o WeightOptions) ([]float64, error) {
-	j := newJob(name, Options{Warn: o.Warn})
-	weights, err := j.decodeWeights(r, matcher{Description: of.Description(), m: of.M()}, o.Role)
-	return weights, j.failed(err)
-}
-
-func (j *job) decodeWeights(r io.Reader, t matcher, role Role) ([]float64, error) {
-	data, err := io.ReadAll(&unpacked{r, maxUnpacked})
+	data, err := io.ReadAll(&unpacked{in.stream, record.MaxUnpacked})
 	if err != nil {
-		return nil, err
+		return nil, r.failed(err)
 	}
-	hints := weightHints{names: map[string]bool{}, pool: max(t.m, t.Pool)}
-	for _, name := range t.Names {
-		hints.names[looseName(name)] = true
-	}
-	fits := func(v vector) bool {
-		return len(v.weights) == t.m && role != Prior || len(v.weights) == hints.pool && role != Posterior
-	}
-	v, err := decodeVector(data, hints)
-	if hints.doubtfulIsHeader = true; !fits(v) {
-		if rest, restErr := decodeVector(data, hints); restErr == nil && fits(rest) {
-			v, err = rest, nil
+	weights, err := r.weights(data, matcher{Description: of.Description(), WeightOptions: o, m: of.M()})
+	return weights, r.failed(err)
+}
+
+// weights tries each way to take the first line, since the number of weights tells which is right.
+func (r reading) weights(data []byte, t matcher) ([]float64, error) {
+	var failure error
+	for _, r.Header = range []string{"", Absent, Present} {
+		var notices []notice.Notice
+		own := r
+		own.Columns, own.Warn = []string{}, func(n notice.Notice) { notices = append(notices, n) }
+		v, err := own.vector(data, t)
+		count, pool := len(v.weights), max(t.m, t.Pool)
+		switch {
+		case err != nil:
+		case count == t.m && t.Role != Prior || count == pool && t.Role != Posterior:
+			for _, n := range notices {
+				if n.Code != "zero-row" && r.Warn != nil {
+					r.Warn(n)
+				}
+			}
+			t.pooled = t.Role == Prior || count > t.m
+			return t.arrange(v)
+		case pool > t.m:
+			err = notice.Refuse("weight-count", "it has %d weights; a posterior needs %d, one for each picked column, "+
+				"and a prior %d, one for each column of the file", count, t.m, pool)
+		default:
+			err = notice.Refuse("weight-count", "it has %d weights for %d hypotheses", count, t.m)
+		}
+		if failure == nil || notice.Of(failure).Code == "header-unclear" {
+			failure = err
 		}
 	}
-	switch {
-	case errors.Is(err, errEmpty):
-		return nil, errors.New("there are no weights in it")
-	case err != nil:
-		return nil, err
-	case !fits(v) && t.Pool > t.m:
-		return nil, fmt.Errorf("it has %d weights; a posterior needs %d, one for each picked column, "+
-			"and a prior %d, one for each column of the file", len(v.weights), t.m, t.Pool)
-	case !fits(v):
-		return nil, fmt.Errorf("it has %d weights for %d hypotheses", len(v.weights), t.m)
+	switch notice.Of(failure).Code {
+	case "empty":
+		return nil, notice.Refuse("empty", "there are no weights in it")
+	case "comma-unclear":
+		return nil, notice.Refuse("comma-unclear", "its commas could mark decimals or separate cells; write decimal points")
 	}
-	for _, warning := range v.warnings {
-		j.warn("%s", warning)
-	}
-	if len(v.weights) == 1 {
-		return v.weights, nil
-	}
-	t.pooled = role == Prior || len(v.weights) > t.m
-	if role == AnyRole && !t.pooled && t.Pool == t.m && !slices.IsSorted(t.Picked) && v.labellings != nil {
-		j.warn("the weights are put in the order in which the columns were picked, as a posterior's are; " +
-			"a prior's order is the file's, so say which they are with WeightOptions.Role")
-	}
-	return t.arrange(v.weights, v.labellings, j.warn)
+	return nil, failure
 }
 
 // A vector is the content of a file of weights.
 type vector struct {
 	weights    []float64
 	labellings []labelling
-	warnings   []string
 }
 
-// decodeVector reads one row or one column.
-func decodeVector(data []byte, hints weightHints) (v vector, err error) {
-	// Transpose makes each format give all its numbers and labels as they are.
-	j := newJob("", Options{Transpose: true, Warn: func(message string) {
-		v.warnings = append(v.warnings, strings.TrimPrefix(message, ": "))
-	}})
-	j.scale, j.weights, j.whole = weightScale, &hints, true
-	t, err := j.openFormat(input{stream: bytes.NewReader(data)})
+// A grid is all the cells of a small file, one column after another.
+type grid struct {
+	record.Schema
+	columns [][]string
+}
+
+func (r *reading) grid(data []byte) (g grid, err error) {
+	source, array, err := r.open(input{stream: bytes.NewReader(data)})
 	if err != nil {
-		return vector{}, err
+		return g, err
 	}
-	f, err := j.unscaled(t)
-	if err != nil {
-		return vector{}, err
+	if array != nil && min(array.Rows, array.Columns) > 1 {
+		return g, notWeights(array.Rows, array.Columns)
 	}
-	v.weights = f.rows.values
-	rows, columns := len(v.weights)/f.m, f.m
-	if _, isArray := t.(*arrayTable); isArray {
-		rows, columns = columns, rows
+	if array != nil {
+		array.Rows, array.Columns = array.Rows*array.Columns, 1
+		g.Fields, g.columns = make([]record.Field, 1), make([][]string, 1)
+		return g, array.Scanner([]int{0}).Scan(func(rows []float64) error {
+			for _, x := range rows {
+				g.columns[0] = append(g.columns[0], fmt.Sprint(x))
+			}
+			return nil
+		})
 	}
-	if rows > 1 && columns > 1 {
-		return vector{}, fmt.Errorf("it has %d rows of %d numbers; weights are one row or one column", rows, columns)
-	}
-	if _, at := weightScale.toUnit(v.weights); at >= 0 {
-		return vector{}, fmt.Errorf("%s: %w", f.place(at/f.m, at%f.m), weightScale.refusal(v.weights[at]))
-	}
-	if columns == 1 {
-		for k, tag := range f.tags {
-			v.labellings = append(v.labellings, labelling{place: tag.place, name: tag.name, labels: f.tagCells(k)})
+	g.Schema = source.Schema()
+	var fields, numbers []int
+	for at, f := range g.Fields {
+		if f.Type == record.Unreadable {
+			return g, notice.Refuse("unfit-column", "%s has type %s; weights are numbers", g.Place(at), f.TypeName)
 		}
-	} else if names := f.description.Names; names != nil {
-		v.labellings = append(v.labellings, labelling{place: "the header", labels: names})
+		if fields = append(fields, at); f.Type == record.Numbers {
+			numbers = append(numbers, at)
+		}
 	}
-	for _, title := range f.titles {
-		for _, d := range dialects {
-			cells := d.split(nil, strings.TrimLeft(title, "# "))
+	g.columns = make([][]string, len(fields))
+	return g, source.Read(numbers, fields, func(b record.Batch) error {
+		for i := range b.Len {
+			if b.Notes != nil && b.Notes[i].Flaw != nil {
+				return fmt.Errorf("%s: %w", b.Place(i), b.Notes[i].Flaw)
+			} else if b.Notes != nil && b.Notes[i].Blank {
+				continue
+			}
+			cells := b.Texts[i*len(fields):][:len(fields)]
+			for k, at := range numbers {
+				if x := b.Numbers[i*len(numbers)+k]; isFraction(x) { // a float32's text has lost digits
+					cells[at] = fmt.Sprint(x)
+				}
+			}
+			for at, cell := range cells {
+				g.columns[at] = append(g.columns[at], cell)
+			}
+		}
+		return nil
+	})
+}
+
+func notWeights(rows, columns int) error {
+	return notice.Refuse("weight-shape", "it has %d rows of %d numbers; weights are one row or one column", rows, columns)
+}
+
+// vector finds the one row or the one column of weights, and the labels around it.
+func (r *reading) vector(data []byte, t matcher) (v vector, err error) {
+	g, err := r.grid(data)
+	if err != nil || len(g.columns[0]) == 0 {
+		return v, cmp.Or(err, record.ErrEmpty)
+	}
+	rows := len(g.columns[0])
+	var cells, names []string
+	for at, column := range g.columns {
+		f, counts := g.Fields[at], record.Count(column)
+		isNumbers := counts[record.Number] > 0 && counts[record.Word] == 0 && f.Type != record.Text && f.Type != record.Other
+		switch {
+		case counts[record.Empty] == rows && f.Name == "":
+		case rows == 1 && (!isNumbers && counts[record.Word] > 0 || f.Index || g.Named && !hasName(f.Name)):
+		case rows > 1 && (!isNumbers || f.Index || at < len(g.columns)-1 && names == nil && t.areLabels(column) ||
+			names != nil && t.areNames(column) || leftoverIndex.MatchString(f.Name) ||
+			g.Named && f.Name == "" && at < len(g.columns)-1):
+			v.labellings = append(v.labellings, labelling{place: g.Place(at), name: f.Name, labels: column, isIndex: f.Index})
+		default:
+			cells, names = append(cells, column...), append(names, f.Name)
+		}
+	}
+	// A first line of numbers is a header only if it is pandas' 0, or stands above one row.
+	if rows > 1 && len(names) == 1 && r.Header == Present && names[0] != "0" && record.KindOf(names[0]) == record.Number {
+		return v, record.ErrEmpty
+	}
+	if rows > 1 && len(names) > 1 {
+		return v, notWeights(rows, len(names))
+	}
+	if rows == 1 && g.Named {
+		v.labellings = []labelling{{place: "the header", labels: names}}
+	}
+	v.weights = record.ParseAll(cells)
+	// The limit leaves room for rounding. The bound checks the sum.
+	if bad := slices.IndexFunc(v.weights, func(x float64) bool { return !(x >= 0 && x <= 1.001) }); bad >= 0 {
+		return v, notice.Refuse("not-a-weight", "weight %d is %q; weights are numbers that are not negative, and sum to 1",
+			bad+1, record.Excerpt(cells[bad]))
+	}
+	for _, title := range g.Titles {
+		for _, cells := range delimited.Splits(strings.TrimLeft(title, "# ")) {
 			if extra := len(cells) - len(v.weights); extra == 0 || extra == 1 { // the first may stand above labels
 				v.labellings = append(v.labellings, labelling{place: "a line above the weights", labels: cells[extra:], title: true})
 			}
 		}
 	}
 	return v, nil
-}
-
-// WriteWeights writes one weight to a line, at full precision, or a NumPy array if the path ends in .npy.
-func WriteWeights(path string, weights []float64) error {
-	return atomicfile.Write(path, func(w io.Writer) error {
-		var data []byte
-		if strings.EqualFold(filepath.Ext(path), ".npy") {
-			if err := npy.WriteHeader(w, len(weights)); err != nil {
-				return err
-			}
-			for _, weight := range weights {
-				data = binary.LittleEndian.AppendUint64(data, math.Float64bits(weight))
-			}
-		} else {
-			for _, weight := range weights {
-				data = append(strconv.AppendFloat(data, weight, 'g', -1, 64), '\n')
-			}
-		}
-		_, err := w.Write(data)
-		return err
-	})
 }

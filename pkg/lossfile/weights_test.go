@@ -1,7 +1,6 @@
 package lossfile
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -9,7 +8,7 @@ import (
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
-var quietly = WeightOptions{Warn: func(string) {}}
+var quietly = WeightOptions{Warn: quiet}
 
 func namedTable(t testing.TB, columns ...string) *coinbet.Losses {
 	t.Helper()
@@ -22,7 +21,7 @@ func namedTable(t testing.TB, columns ...string) *coinbet.Losses {
 
 func TestWeightFixturesComeInTheColumnsOrder(t *testing.T) {
 	for _, path := range fixtures(t, "weights/*") {
-		if got, err := ReadWeights(path, namedTable(t)); err != nil || !slices.Equal(got, []float64{0.125, 0.5, 0.375}) {
+		if got, err := ReadWeightsWith(path, namedTable(t), quietly); err != nil || !slices.Equal(got, []float64{0.125, 0.5, 0.375}) {
 			t.Errorf("%s: got %v, %v", path, got, err)
 		}
 	}
@@ -31,7 +30,7 @@ func TestWeightFixturesComeInTheColumnsOrder(t *testing.T) {
 func TestWeightsAsText(t *testing.T) {
 	all, picked := namedTable(t), namedTable(t, "large", "small")
 	for _, c := range []struct {
-		of   Hypotheses
+		of   *coinbet.Losses
 		text string
 		want []float64
 	}{
@@ -48,34 +47,20 @@ func TestWeightsAsText(t *testing.T) {
 		{picked, "small,0.25\nlarge,0.75\n", []float64{0.75, 0.25}},
 		{picked, "large,0.5\nmedium,0.3\nsmall,0.2\n", []float64{0.2, 0.3, 0.5}},
 	} {
-		if got, err := DecodeWeightsWith(strings.NewReader(c.text), "weights", c.of, quietly); err != nil ||
+		if got, err := decodeWeights(strings.NewReader(c.text), "weights", c.of, quietly); err != nil ||
 			!slices.Equal(got, c.want) {
 			t.Errorf("%q: got %v, %v", c.text, got, err)
 		}
 	}
-	for text, message := range map[string]string{
-		"weight\n":                          "no weights",
-		"0.5\n0.5\n":                        "2 weights for 3 hypotheses",
-		"0.5,0\n0.25,0\n0.25,0\n":           "one row or one column",
-		"0.5\n-0.25\n0.75\n":                "line 2, column 1: -0.25 is no weight",
-		"0.5\nnan\n0.5\n":                   "line 2, column 1",
-		"small,0.5\nmedium,0.3\nhuge,0.2\n": `none is named "large"`,
+	for text, code := range map[string]string{
+		"weight\n":                          "empty",
+		"0.5\n0.5\n":                        "weight-count",
+		"0.5,0\n0.25,0\n0.25,0\n":           "weight-shape",
+		"0.5\n-0.25\n0.75\n":                "not-a-weight",
+		"0.5\nnan\n0.5\n":                   "not-a-weight",
+		"small,0.5\nmedium,0.3\nhuge,0.2\n": "unmatched-weights",
 	} {
-		_, err := DecodeWeights(strings.NewReader(text), "weights", all)
-		wantError(t, err, message)
-	}
-}
-
-func TestWrittenWeightsComeBackExactly(t *testing.T) {
-	for _, want := range [][]float64{{0, 1.0 / 3, 2.0 / 3}, {5e-324, 1, 1e-300}} {
-		for _, name := range []string{"w.csv", "w.npy"} {
-			path := filepath.Join(t.TempDir(), name)
-			if err := WriteWeights(path, want); err != nil {
-				t.Fatal(err)
-			}
-			if got, err := ReadWeights(path, namedTable(t)); err != nil || !slices.Equal(got, want) {
-				t.Errorf("%s: got %v, %v", name, got, err)
-			}
-		}
+		_, err := decodeWeights(strings.NewReader(text), "weights", all, quietly)
+		wantError(t, err, code)
 	}
 }

@@ -37,8 +37,12 @@ func (f *fileScenario) keys() keys {
 			k[strings.ToLower(wordStart.ReplaceAllString(field.Name, "_$0"))] = value.Addr().Interface()
 		}
 	}
+	k["header"], k["index"] = (*presence)(&f.options.Header), (*presence)(&f.options.Index)
 	return k
 }
+
+// A presence is true or false in a spec.
+type presence string
 
 // check refuses keys that have the right type, but no meaning.
 func (f *fileScenario) check() error {
@@ -73,7 +77,7 @@ func (s *Spec) readFile(given tomlTable, folder string) (err error) {
 	}
 	f.path, f.resample, f.posterior.Asserted = find(f.path), f.rows == "resample", given["kl"] != nil
 	f.posterior.Draws = f.posterior.Draws || f.layout != layout{}
-	f.options.Warn = func(message string) { f.notices = append(f.notices, notice.ForAuthor("reading", "%s", message)) }
+	f.options.Warn = func(n notice.Notice) { f.notices = append(f.notices, n) }
 	if f.losses, err = lossfile.ReadWith(f.path, f.options); err != nil {
 		return err
 	}
@@ -82,14 +86,15 @@ func (s *Spec) readFile(given tomlTable, folder string) (err error) {
 	if f.losses, err = f.losses.Described(d); err != nil {
 		return err
 	}
-	weights := func(name string, role lossfile.Role, count int) ([]float64, error) {
+	weights := func(name string, role string, count int) ([]float64, error) {
 		switch name {
 		case "":
 			return nil, nil
 		case "uniform":
 			return coinbet.Uniform(count), nil
 		}
-		return lossfile.ReadWeightsWith(find(name), f.losses, lossfile.WeightOptions{Role: role, Warn: f.options.Warn})
+		return lossfile.ReadWeightsWith(find(name), f.losses, lossfile.WeightOptions{Role: role, ByPosition: f.options.ByPosition,
+			Warn: f.options.Warn})
 	}
 	if f.posterior.Weights, err = weights(f.weights, lossfile.Posterior, f.losses.M()); err != nil {
 		return err

@@ -53,8 +53,8 @@ func assign(variable, value any) (want string, ok bool) {
 		return "text in quotes", set(v, value, asWord)
 	case *bool:
 		return "true or false", set(v, value, as[bool])
-	case *lossfile.Presence:
-		*v = map[bool]lossfile.Presence{true: lossfile.Present, false: lossfile.Absent}[value == true]
+	case *presence:
+		*v = map[bool]presence{true: lossfile.Present, false: lossfile.Absent}[value == true]
 		return assign(new(bool), value)
 	case *float64:
 		return "a number", set(v, value, asNumber)

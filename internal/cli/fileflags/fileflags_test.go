@@ -2,6 +2,7 @@ package fileflags_test
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
@@ -9,73 +10,72 @@ import (
 
 	"github.com/coinbet/coinbet/internal/cli/fileflags"
 	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/internal/notice"
 )
 
-// run reads standard input, and then the weights that an argument names.
+// run reads standard input, and then the weights that an argument names. It returns the result, or the refusal's code.
 func run(t *testing.T, input, args string) string {
-	cmd := &cobra.Command{Use: "read"}
+	cmd, result := &cobra.Command{Use: "read"}, "not run"
 	flags := fileflags.Add(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		losses, err := flags.Read(cmd, "-")
 		if err == nil && len(args) > 0 {
 			_, err = flags.Posterior(cmd, args[0], losses)
 		}
-		if err == nil {
-			fmt.Fprintln(cmd.OutOrStdout(), "means", losses.Means(), "warnings", len(flags.Warnings))
+		if err != nil {
+			result = notice.Of(err).Code
+			return nil
 		}
-		return err
+		result = strings.TrimSpace(fmt.Sprint(losses.Means(), " ", losses.Description().Reading))
+		for _, n := range flags.Warnings {
+			result += " !" + n.Code
+		}
+		return nil
 	}
-	var output strings.Builder
-	shell.Run(t.Context(), cmd, strings.Fields(args), strings.NewReader(input), &output, &output)
-	return output.String()
+	shell.Run(t.Context(), cmd, strings.Fields(args), strings.NewReader(input), io.Discard, io.Discard)
+	return result
 }
 
 func TestFlags(t *testing.T) {
+	const twice, weights = "q,a\nx,1\nx,1\ny,0\ny,0\n", "../../../pkg/lossfile/testdata/weights/named-row.csv"
+	const long = "id,m,a\nx,u,1\nx,v,0\ny,u,1\ny,v,0.5\n"
 	for _, c := range []struct{ input, args, want string }{
-		{"a,b,c\n1,0.5,0\n", "--columns c,2", "means [0 0.5] warnings 0"},
-		{"1,0.5\n", "--transpose", "means [0.75]"},
-		{"-1\n2\n", "--range -2,2", "means [0.625]"},
-		{"1.0000001\n", "--clip", "warning: standard input: --clip moved 1 of the losses onto an end of [0, " +
-			"1]\nmeans [1] warnings 1"},
-		{"0\n0.5\n", "--header", "means [0.5]"},
-		{"0\n0.5\n", "--no-header", "means [0.25]"},
-		{"1,0.5\n", "--index", "means [0.5]"},
-		{",a\n1,0.5\n", "--no-index", "means [1 0.5]"},
-		{"0,5\n", "--decimal-comma", "means [0.5]"},
-		{`{"m":{"acc":true},"t":7}`, "--loss m.acc", "means [1] warnings 0"},
-		{`{"acc":1}`, "", "name the field of the losses with --loss; these could serve: acc"},
-		{"q,a\nx,1\nx,1\ny,0\ny,0\n", "", `average them with --group "q" (--independent confirms`},
-		{"q,a\nx,1\nx,1\ny,0\ny,0\n", "--independent", "means [0.5] warnings 0"},
-		{"q,k,a\nx,u,1\nx,v,0\n", "--loss a --label k", "means [0.5] warnings 0"},
-		{"q,a\nx,1\nx,1\nx,1\ny,0\n", "--group q", "means [0.5] warnings 1"},
-		{"q,a\nx,1\nmean,0\nstd,0\n", "--skip-rows mean --skip-rows std", "means [1] warnings 0"},
-		{"a,b,c\n0,0.5,1\n", "../../../pkg/lossfile/testdata/weights/named-row.csv",
-			"so the weights are taken in the file's order\nmeans [0 0.5 1] warnings 1"},
-		{"0\n0.5\n0.25\n", "", "say which with --no-header or --header"},
-		{"1\n", "--loss=", "--loss needs a name"},
-		{"1\n", "--group=", "--group needs a name"},
-		{"1\n", "--skip-rows=", "--skip-rows needs"},
-		{"1\n", "--header --no-header", "not both"},
-		{"1\n", "--range 0,0", "--range needs two finite numbers"},
-		{"1\n", "--range 5", "--range needs two finite numbers"},
-		{"1\n", "--range 0,inf", "--range needs two finite numbers"},
-		{"1\n", "--columns=", "--columns needs"},
-		{"1\n", "-", "standard input can stand for only one file"},
+		{"a,b,c\n1,0.5,0\n", "--columns c,2", "[0 0.5]"},
+		{"1,0.5\n", "--transpose", "[0.75] transpose=true"},
+		{"-1\n2\n", "--range -2,2", "[0.625]"},
+		{"1.0000001\n", "--clip", "[1] clip=true !clipped"},
+		{"0\n0.5\n", "--header", "[0.5] header=true"},
+		{"0\n0.5\n", "--no-header", "[0.25] no_header=true"},
+		{"1,0.5\n", "--index", "[0.5] index=true"},
+		{",a\n1,0.5\n", "--no-index", "[1 0.5] no_index=true"},
+		{"0,5\n", "--decimal-comma", "[0.5] decimal_comma=true"},
+		{"a\n1\n\n0\n0\n1\n", "--skip-blank", "[0.5] skip_blank=true"},
+		{`{"m":{"acc":true},"t":7}`, "--loss m.acc", "[1] loss=m.acc"},
+		{`{"acc":1}`, "", "loss-needed"},
+		{twice, "", "repeated-rows"},
+		{twice, "--independent", "[0.5] independent=true"},
+		{long, "--loss a --where m=v", "[0.25] loss=a where=m=v !rows-left-out"},
+		{long, "--loss a --model m", "[1 0.25] loss=a model=m"},
+		{long, "--loss a --group id --across m", "[0.625] across=m group=id loss=a"},
+		{long, "--loss a --label id,m", "[0.625] label=id,m loss=a"},
+		{"q,a\nx,1\nx,1\nx,1\ny,0\n", "--group q", "[0.5] group=q !uneven-groups"},
+		{"q,a\nx,1\nmean,0\nstd,0\n", "--skip-rows mean --skip-rows std", "[1] skip_rows=mean,std"},
+		{"a,b,c\n0,0.5,1\n", weights, "unmatched-weights"},
+		{"a,b,c\n0,0.5,1\n", "--by-position " + weights, "[0 0.5 1] by_position=true"},
+		{"0\n0.5\n0.25\n", "", "header-unclear"},
+		{"1\n", "--loss=", "bad-options"},
+		{"1\n", "--group=", "bad-options"},
+		{"1\n", "--skip-rows=", "bad-options"},
+		{"1\n", "--columns=", "bad-options"},
+		{"1\n", "--where m", "bad-options"},
+		{"1\n", "--header --no-header", "not run"},
+		{"1\n", "--range 0,0", "bad-options"},
+		{"1\n", "--range 5", "bad-options"},
+		{"1\n", "--range 0,inf", "bad-options"},
+		{"1\n", "-", "bad-options"},
 	} {
-		if got := run(t, c.input, c.args); !strings.Contains(got, c.want) {
+		if got := run(t, c.input, c.args); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.args, got, c.want)
-		}
-	}
-}
-
-func TestChoicesHoldOnlyWhatWasGiven(t *testing.T) {
-	for args, want := range map[string]string{
-		"--clip": "map[]", "--loss acc --group id --skip-rows mean,std": "map[group:id loss:acc skip_rows:mean,std]",
-	} {
-		cmd := new(cobra.Command)
-		flags := fileflags.Add(cmd)
-		if err := cmd.ParseFlags(strings.Fields(args)); err != nil || fmt.Sprint(flags.Choices()) != want {
-			t.Errorf("%s: got %v, %v", args, flags.Choices(), err)
 		}
 	}
 }

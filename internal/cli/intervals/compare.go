@@ -24,10 +24,9 @@ const (
 
 type compareFlags struct {
 	*requestFlags
-	out        *output
-	comparer   coinbet.Comparer
-	stop       string
-	byPosition bool
+	out      *output
+	comparer coinbet.Comparer
+	stop     string
 }
 
 func compareCommand() *cobra.Command {
@@ -57,7 +56,6 @@ compared, and δ is shared among the pairs. They are stored together, as one run
 	flags := cmd.Flags()
 	flags.BoolVar(&f.comparer.Planned, "planned", false,
 		"--columns was chosen before the rows were seen, so the others get no δ")
-	flags.BoolVar(&f.byPosition, "by-position", false, "pair the files' rows by position, whatever their labels are")
 	flags.StringVar(&f.stop, "stop", "", "`when` to stop reading: at the first verdict or, with --stop=all, "+
 		"once every pair has one")
 	flags.Lookup("stop").NoOptDefVal = stopAtFirst
@@ -116,7 +114,7 @@ func (f *compareFlags) atOnce(ctx context.Context, paths []string) (coinbet.Comp
 func (f *compareFlags) untilVerdict(ctx context.Context, paths []string) (coinbet.Comparisons, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	rows, err := f.openModels(ctx, paths)
+	rows, err := f.openFeed(ctx, f.out, paths...)
 	if err != nil {
 		return nil, err
 	}

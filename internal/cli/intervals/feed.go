@@ -9,7 +9,6 @@ import (
 
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
-	"github.com/coinbet/coinbet/pkg/lossfile"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
@@ -38,19 +37,21 @@ func (f *requestFlags) shuffles(paths []string) bool {
 	return f.cmd.Flags().Changed("shuffle") || !f.req.InOrder && !slices.ContainsFunc(paths, isStream)
 }
 
-func (f *requestFlags) openFeed(ctx context.Context, out *output, path string) (*feed, error) {
-	if paths := []string{path}; f.shuffles(paths) {
-		losses, err := f.readTable(path, true)
+// openFeed reads regular files in full, so that they are checked before any result.
+func (f *requestFlags) openFeed(ctx context.Context, out *output, paths ...string) (*feed, error) {
+	if f.shuffles(paths) || !slices.ContainsFunc(paths, isStream) {
+		losses, err := f.readModels(paths, f.shuffles(paths))
 		if err != nil {
 			return nil, err
 		}
 		return feedTable(ctx, out, paths, losses)
 	}
-	source, err := f.files.Rows(f.cmd, path)
+	source, err := f.files.Rows(f.cmd, paths...)
 	if err != nil {
 		return nil, err
 	}
-	return f.feedStream(ctx, out, []string{path}, source, func(visit func([]float64) error) error {
+	rows := &feed{m: source.M(), description: f.direction.apply(source.Description()), out: out, paths: paths}
+	return rows.start(ctx, func(visit func([]float64) error) error {
 		defer source.Close()
 		for {
 			row, err := source.Next()
@@ -72,13 +73,6 @@ func feedTable(ctx context.Context, out *output, paths []string, losses *coinbet
 	}
 	rows := &feed{m: losses.M(), description: losses.Description(), out: out, paths: paths, table: losses}
 	return rows.start(ctx, losses.Scan), nil
-}
-
-func (f *requestFlags) feedStream(ctx context.Context, out *output, paths []string, of lossfile.Hypotheses,
-	scan func(visit func(rows []float64) error) error) *feed {
-	rows := &feed{m: of.M(), description: f.direction.apply(of.Description()), out: out, paths: paths}
-	rows.description.Reading = f.files.Choices()
-	return rows.start(ctx, scan)
 }
 
 func (f *feed) start(ctx context.Context, scan func(visit func(rows []float64) error) error) *feed {

@@ -2,11 +2,18 @@ package intervals
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"math"
+	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
+
+	"github.com/coinbet/coinbet/internal/format/atomicfile"
+	"github.com/coinbet/coinbet/internal/format/npy"
 
 	"github.com/spf13/cobra"
 
@@ -76,16 +83,37 @@ The weights are rounded so that every processor finds the same ones.`,
 			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n\n%s\n", coinbet.Results{r}.Text(), posteriorTable(r))
 		}
 		if weightsPath != "" {
-			err = errors.Join(err, lossfile.WriteWeights(weightsPath, r.Request.Posterior.Weights))
+			err = errors.Join(err, writeWeights(weightsPath, r.Request.Posterior.Weights))
 		}
 		return errors.Join(err, out.save(runs))
 	}
 	return cmd
 }
 
+// writeWeights writes one weight to a line, at full precision, or a NumPy array if the path ends in .npy.
+func writeWeights(path string, weights []float64) error {
+	return atomicfile.Write(path, func(w io.Writer) error {
+		var data []byte
+		if strings.EqualFold(filepath.Ext(path), ".npy") {
+			if err := npy.WriteHeader(w, len(weights)); err != nil {
+				return err
+			}
+			for _, weight := range weights {
+				data = binary.LittleEndian.AppendUint64(data, math.Float64bits(weight))
+			}
+		} else {
+			for _, weight := range weights {
+				data = append(strconv.AppendFloat(data, weight, 'g', -1, 64), '\n')
+			}
+		}
+		_, err := w.Write(data)
+		return err
+	})
+}
+
 // holdsWeights reports whether a file is what --out writes: one column with no header, which sums to 1.
 func holdsWeights(path string) bool {
-	table, err := lossfile.ReadWith(path, lossfile.Options{Header: lossfile.Absent, Warn: func(string) {}})
+	table, err := lossfile.ReadWith(path, lossfile.Options{Header: lossfile.Absent, Warn: func(coinbet.Notice) {}})
 	return err == nil && table.M() == 1 && math.Abs(table.Means()[0]*float64(table.N())-1) < 1e-9 &&
 		(table.N() == 1 || !table.Binary())
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/coinbet/coinbet/internal/cli/fileflags"
 	"github.com/coinbet/coinbet/internal/format/grid"
 	"github.com/coinbet/coinbet/pkg/coinbet"
-	"github.com/coinbet/coinbet/pkg/lossfile"
 )
 
 func oneFile(cmd *cobra.Command, args []string) error {
@@ -94,24 +93,21 @@ func (f *requestFlags) sizes() ([]int, error) {
 	return sizes, nil
 }
 
-// readTable reads one file. With shuffle, or --shuffle, its rows are put in a random order.
+// readTable reads one file.
 func (f *requestFlags) readTable(path string, shuffle bool) (*coinbet.Losses, error) {
+	return f.readModels([]string{path}, shuffle)
+}
+
+// readModels reads one file, or a file for each model. With shuffle, or --shuffle, the rows are put in a random order.
+func (f *requestFlags) readModels(paths []string, shuffle bool) (*coinbet.Losses, error) {
 	read := f.files.Read
 	if shuffle = shuffle || f.cmd.Flags().Changed("shuffle"); shuffle {
 		read = f.files.ReadInMemory
 	}
-	losses, err := read(f.cmd, path)
-	if err != nil {
-		return nil, err
+	losses, err := read(f.cmd, paths...)
+	if err == nil {
+		losses, err = losses.Described(f.direction.apply(losses.Description()))
 	}
-	return f.arranged(losses, shuffle)
-}
-
-// arranged gives a table its direction and its order.
-func (f *requestFlags) arranged(losses *coinbet.Losses, shuffle bool) (*coinbet.Losses, error) {
-	d := f.direction.apply(losses.Description())
-	d.Reading = f.files.Choices()
-	losses, err := losses.Described(d)
 	if err != nil || !shuffle {
 		return losses, err
 	}
@@ -119,7 +115,7 @@ func (f *requestFlags) arranged(losses *coinbet.Losses, shuffle bool) (*coinbet.
 }
 
 // request reads the posterior and the prior of the given hypotheses. The library checks the rest.
-func (f *requestFlags) request(of lossfile.Hypotheses) (req coinbet.Request, err error) {
+func (f *requestFlags) request(of fileflags.Hypotheses) (req coinbet.Request, err error) {
 	req, given := f.req, f.cmd.Flags().Changed
 	req.Posterior.Asserted = given("kl")
 	if given("weights") {
@@ -134,7 +130,7 @@ func (f *requestFlags) request(of lossfile.Hypotheses) (req coinbet.Request, err
 }
 
 // readPrior returns a distribution over all the file's columns, picked or not.
-func readPrior(cmd *cobra.Command, files *fileflags.Flags, path string, of lossfile.Hypotheses) ([]float64, error) {
+func readPrior(cmd *cobra.Command, files *fileflags.Flags, path string, of fileflags.Hypotheses) ([]float64, error) {
 	prior, err := readDistribution(cmd, files.Prior, path, of, max(of.M(), of.Description().Pool))
 	if err != nil {
 		return nil, fmt.Errorf("--prior: %w", err)
@@ -142,9 +138,9 @@ func readPrior(cmd *cobra.Command, files *fileflags.Flags, path string, of lossf
 	return prior, nil
 }
 
-type weightsReader func(cmd *cobra.Command, path string, of lossfile.Hypotheses) ([]float64, error)
+type weightsReader func(cmd *cobra.Command, path string, of fileflags.Hypotheses) ([]float64, error)
 
-func readDistribution(cmd *cobra.Command, read weightsReader, path string, of lossfile.Hypotheses,
+func readDistribution(cmd *cobra.Command, read weightsReader, path string, of fileflags.Hypotheses,
 	count int) ([]float64, error) {
 	switch path {
 	case "":

@@ -3,6 +3,7 @@ package runs
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -53,6 +54,11 @@ func checkCommand(check func(*store.Store, audit.Options) (audit.Report, error),
 					return err
 				}
 				options.Tables = append(options.Tables, table)
+			}
+			if len(*files) > 1 && !slices.Contains(*files, "-") { // they may be the models of one comparison
+				if table, err := reader.Read(cmd, *files...); err == nil {
+					options.Tables = append(options.Tables, table)
+				}
 			}
 			report, err := check(db, options)
 			if err != nil && notice.Of(err).Code != "not-passed" {

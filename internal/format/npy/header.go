@@ -3,12 +3,13 @@ package npy
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/coinbet/coinbet/internal/notice"
 )
 
 // Magic starts every .npy file.
@@ -31,7 +32,7 @@ var (
 	shapeField   = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\dL,\s]*)\)`)
 	digits       = regexp.MustCompile(`\d+`)
 
-	errHeader = errors.New("the .npy header is cut short or damaged; save the array again")
+	errHeader = notice.Refuse("damaged", "the .npy header is cut short or damaged; save the array again")
 )
 
 // ReadHeader reads the header of a file of the given size, and checks that the file holds exactly that array.
@@ -60,7 +61,8 @@ func ReadStreamHeader(r io.Reader) (Header, error) {
 	}
 	lengths := digits.FindAllString(shape[1], -1)
 	if len(lengths) < 1 || len(lengths) > 2 {
-		return Header{}, fmt.Errorf("the array has shape (%s); it needs one or two dimensions, examples × hypotheses", shape[1])
+		return Header{}, notice.Refuse("shape", "the array has shape (%s); it needs one or two dimensions, "+
+			"examples × hypotheses", shape[1])
 	}
 	for i, length := range lengths {
 		if *[]*int{&h.Rows, &h.Columns}[i], err = strconv.Atoi(length); err != nil {
@@ -68,7 +70,7 @@ func ReadStreamHeader(r io.Reader) (Header, error) {
 		}
 	}
 	if h.Rows == 0 || h.Columns == 0 {
-		return Header{}, fmt.Errorf("the array is empty: its shape is (%s)", shape[1])
+		return Header{}, notice.Refuse("empty", "the array is empty: its shape is (%s)", shape[1])
 	}
 	return h, nil
 }
@@ -84,12 +86,12 @@ func (h Header) Bytes() int64 { return int64(h.Rows) * int64(h.Columns) * int64(
 // CheckSize returns an error unless the array's numbers take exactly the bytes that are held after the header.
 func (h Header) CheckSize(held int64) error {
 	if !h.Within(held) {
-		return fmt.Errorf("the file is truncated: its header claims %d × %d numbers, but it holds %d; copy or save it again",
-			h.Rows, h.Columns, held/int64(h.Type.Size))
+		return notice.Refuse("truncated", "the file is truncated: its header claims %d × %d numbers, "+
+			"but it holds %d; copy or save it again", h.Rows, h.Columns, held/int64(h.Type.Size))
 	}
 	if extra := held - h.Bytes(); extra > 0 {
-		return fmt.Errorf("%d bytes follow the array of %d × %d numbers; if batches were saved one after another, "+
-			"join them with numpy.concatenate and save once", extra, h.Rows, h.Columns)
+		return notice.Refuse("trailing-bytes", "%d bytes follow the array of %d × %d numbers; if batches were saved "+
+			"one after another, join them with numpy.concatenate and save once", extra, h.Rows, h.Columns)
 	}
 	return nil
 }
@@ -107,7 +109,8 @@ func readDictionary(r io.Reader) (text string, offset int64, err error) {
 			return "", 0, errHeader
 		}
 	default:
-		return "", 0, fmt.Errorf("version %d of the .npy format is unknown; save the array with numpy.save", start[6])
+		return "", 0, notice.Refuse("unsupported", "version %d of the .npy format is unknown; "+
+			"save the array with numpy.save", start[6])
 	}
 	length := binary.LittleEndian.Uint32(start[8:])
 	if length > maxHeader {

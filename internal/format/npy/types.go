@@ -2,17 +2,19 @@ package npy
 
 import (
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/coinbet/coinbet/internal/notice"
 )
 
 // A Type is a NumPy dtype that holds one real number.
 type Type struct {
 	Size      int // in bytes
 	bigEndian bool
+	kind      byte                            // f, b, u or i
 	convert   func(to []float64, from []byte) // from is little-endian
 }
 
@@ -41,14 +43,16 @@ func parseType(descr string) (Type, error) {
 	t, known := types[code]
 	switch {
 	case descr == "":
-		return t, errors.New("the array has named fields; save numpy.lib.recfunctions.structured_to_unstructured(array)")
+		return t, notice.Refuse("dtype", "the array has named fields; "+
+			"save numpy.lib.recfunctions.structured_to_unstructured(array)")
 	case strings.HasPrefix(code, "O"):
-		return t, errors.New("the array holds pickled Python objects, which are never loaded; save array.astype(float)")
+		return t, notice.Refuse("pickle", "the array holds pickled Python objects, which are never loaded; "+
+			"save array.astype(float)")
 	case !known:
-		return t, fmt.Errorf("the array's dtype is %q, not a float of up to 64 bits, an integer or bool; "+
+		return t, notice.Refuse("dtype", "the array's dtype is %q, not a float of up to 64 bits, an integer or bool; "+
 			"save array.astype(float)", descr)
 	}
-	t.bigEndian = descr[0] == '>'
+	t.bigEndian, t.kind = descr[0] == '>', code[0]
 	return t, nil
 }
 
@@ -60,6 +64,24 @@ func (t Type) Convert(to []float64, from []byte) {
 		}
 	}
 	t.convert(to, from)
+}
+
+// Spell is Convert into text. NaN is empty, and an integer of 64 bits keeps the digits that a float64 would lose.
+func (t Type) Spell(to []string, from []byte) {
+	numbers := make([]float64, len(from)/t.Size)
+	t.Convert(numbers, from)
+	for i, x := range numbers {
+		switch {
+		case t.Size == 8 && t.kind == 'i':
+			to[i] = strconv.FormatInt(int64(little.Uint64(from[8*i:])), 10)
+		case t.Size == 8 && t.kind == 'u':
+			to[i] = strconv.FormatUint(little.Uint64(from[8*i:]), 10)
+		case t.Size == 4 && t.kind == 'f' && !math.IsNaN(x):
+			to[i] = strconv.FormatFloat(x, 'f', -1, 32)
+		case !math.IsNaN(x):
+			to[i] = strconv.FormatFloat(x, 'f', -1, 64)
+		}
+	}
 }
 
 func each(size int, number func([]byte) float64) Type {

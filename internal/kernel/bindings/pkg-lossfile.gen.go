@@ -3,6 +3,7 @@
 package bindings
 
 import (
+	"go/constant"
 	"reflect"
 
 	"github.com/goplus/ixgo"
@@ -16,47 +17,34 @@ func init() {
 			Name: "lossfile",
 			Path: "github.com/coinbet/coinbet/pkg/lossfile",
 			Deps: map[string]string{
-				"bufio": "bufio",
+				"bufio":   "bufio",
+				"context": "context",
 				"github.com/coinbet/coinbet/pkg/coinbet": "coinbet",
-				"io":      "io",
-				"io/fs":   "fs",
-				"os":      "os",
-				"reflect": "reflect",
-				"sync":    "sync",
-				"time":    "time",
+				"io":     "io",
+				"io/fs":  "fs",
+				"os":     "os",
+				"regexp": "regexp",
+				"sync":   "sync",
+				"time":   "time",
 			},
 			Funcs: map[string]reflect.Value{
-				"Decode":            reflect.ValueOf(q.Decode),
-				"DecodeLabelled":    reflect.ValueOf(q.DecodeLabelled),
-				"DecodeRows":        reflect.ValueOf(q.DecodeRows),
-				"DecodeWeights":     reflect.ValueOf(q.DecodeWeights),
-				"DecodeWeightsWith": reflect.ValueOf(q.DecodeWeightsWith),
-				"OpenRows":          reflect.ValueOf(q.OpenRows),
-				"Read":              reflect.ValueOf(q.Read),
-				"ReadLabelled":      reflect.ValueOf(q.ReadLabelled),
-				"ReadWeights":       reflect.ValueOf(q.ReadWeights),
-				"ReadWeightsWith":   reflect.ValueOf(q.ReadWeightsWith),
-				"ReadWith":          reflect.ValueOf(q.ReadWith),
-				"WriteWeights":      reflect.ValueOf(q.WriteWeights),
-			},
-			Interfaces: map[string]reflect.Type{
-				"Hypotheses": reflect.TypeFor[q.Hypotheses](),
+				"DecodeLabelled":  reflect.ValueOf(q.DecodeLabelled),
+				"Read":            reflect.ValueOf(q.Read),
+				"ReadLabelled":    reflect.ValueOf(q.ReadLabelled),
+				"ReadWeightsWith": reflect.ValueOf(q.ReadWeightsWith),
+				"ReadWith":        reflect.ValueOf(q.ReadWith),
 			},
 			NamedTypes: map[string]reflect.Type{
 				"Labels":        reflect.TypeFor[q.Labels](),
 				"Options":       reflect.TypeFor[q.Options](),
-				"Presence":      reflect.TypeFor[q.Presence](),
-				"Role":          reflect.TypeFor[q.Role](),
 				"Rows":          reflect.TypeFor[q.Rows](),
 				"WeightOptions": reflect.TypeFor[q.WeightOptions](),
 			},
-			TypedConsts: map[string]ixgo.TypedConst{
-				"Absent":    {Typ: reflect.TypeOf(q.Absent), Value: integer("2")},
-				"AnyRole":   {Typ: reflect.TypeOf(q.AnyRole), Value: integer("0")},
-				"Detect":    {Typ: reflect.TypeOf(q.Detect), Value: integer("0")},
-				"Posterior": {Typ: reflect.TypeOf(q.Posterior), Value: integer("1")},
-				"Present":   {Typ: reflect.TypeOf(q.Present), Value: integer("1")},
-				"Prior":     {Typ: reflect.TypeOf(q.Prior), Value: integer("2")},
+			UntypedConsts: map[string]ixgo.UntypedConst{
+				"Absent":    {Typ: "untyped string", Value: constant.MakeString("absent")},
+				"Posterior": {Typ: "untyped string", Value: constant.MakeString("posterior")},
+				"Present":   {Typ: "untyped string", Value: constant.MakeString("present")},
+				"Prior":     {Typ: "untyped string", Value: constant.MakeString("prior")},
 			},
 		}
 	})

@@ -1,0 +1,189 @@
+package lossfile
+
+import (
+	"hash/crc32"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/coinbet/coinbet/pkg/lossfile/internal/record"
+)
+
+// evidence is what is kept of a file's other fields, to judge whether its rows are separate examples,
+// and whether they meet their partners. A cell is kept as a mark of four bytes.
+type evidence struct {
+	fields   []*witness
+	labels   []mark
+	examples []int32   // the example of each row
+	losses   []float32 // the mean of each row's
+}
+
+// maxEvidence bounds the rows that are kept. Later labels are still compared with the first ones.
+const maxEvidence = 1 << 21
+
+// A witness is one field of the evidence.
+type witness struct {
+	record.Field
+	at              int
+	place, spelling string
+	marks           []mark
+	first           string // its first cell that is not empty
+	leads           bool   // it labels the rows, or stands among such fields
+	words, times    bool   // it has cells that are no numbers; it holds dates or times
+}
+
+// A mark is 0 for an empty cell. Small whole numbers keep their order, and any other cell is hashed.
+type mark uint32
+
+const hashed mark = 1 << 31
+
+func markOf(cell string) mark {
+	if cell == "" {
+		return 0
+	}
+	if cell[0] >= '0' && cell[0] <= '9' && len(cell) < 12 {
+		if x, ok := record.Parse(cell); ok && x < 1<<30 && !isFraction(x) {
+			return mark(x) + 1
+		}
+	}
+	return mark(crc32.ChecksumIEEE([]byte(cell))) | hashed
+}
+
+func newEvidence(p *plan) *evidence {
+	e := new(evidence)
+	for _, at := range p.watched {
+		e.fields = append(e.fields, &witness{Field: p.Fields[at], at: at, place: p.Place(at), spelling: p.spelling(at),
+			leads: p.roles[at] == label})
+	}
+	return e
+}
+
+func (e *evidence) add(r *row, label string, example int) {
+	if len(e.losses) == maxEvidence {
+		return
+	}
+	sum := 0.0
+	for _, x := range r.losses {
+		sum += x
+	}
+	e.labels, e.examples = append(e.labels, markOf(label)), append(e.examples, int32(example))
+	e.losses = append(e.losses, float32(sum/float64(len(r.losses))))
+	for _, w := range e.fields {
+		cell := r.text(w.at)
+		if w.marks = append(w.marks, markOf(cell)); w.first == "" && cell != "" {
+			w.first, w.times = strings.Clone(cell), looksLikeTime.MatchString(cell)
+			w.words = record.KindOf(cell) != record.Number
+		}
+	}
+}
+
+// runs returns the rows that share each mark, in the order of the marks. Empty cells belong to none.
+func runs(marks []mark) (groups [][]int32) {
+	keys := make([]uint64, 0, len(marks))
+	for row, m := range marks {
+		if m != 0 {
+			keys = append(keys, uint64(m)<<32|uint64(row))
+		}
+	}
+	slices.Sort(keys)
+	rows, start := make([]int32, len(keys)), 0
+	for i, key := range keys {
+		if rows[i] = int32(uint32(key)); i+1 == len(keys) || keys[i+1]>>32 != key>>32 {
+			groups, start = append(groups, rows[start:i+1]), i+1
+		}
+	}
+	return groups
+}
+
+// ofExamples returns a field's mark in the first row of each example, and 0 in the others.
+// If an example's rows differ in it, the field does not describe examples, and the result is nil.
+func (e *evidence) ofExamples(w *witness) (marks []mark, firstRows []int) {
+	marks = make([]mark, len(w.marks))
+	for row, example := range e.examples {
+		if int(example) == len(firstRows) {
+			marks[row], firstRows = w.marks[row], append(firstRows, row)
+		} else if w.marks[row] != w.marks[firstRows[example]] {
+			return nil, nil
+		}
+	}
+	return marks, firstRows
+}
+
+// A structure says how a field's values are spread over the rows.
+type structure struct {
+	values, repeated int     // different values, and those that come more than once
+	size             float64 // rows for each value
+	even             bool    // nearly all values have the same number of rows, and more than one
+	// likeness is the correlation of two losses that share a value, and surprise its z-score where there is none.
+	likeness, surprise float64
+}
+
+// structureOf compares each value's mean loss with that of the next value, and not with the overall mean.
+// So a measure on which the loss depends smoothly, such as a length, shows no likeness, and an id does.
+func structureOf(marks []mark, losses []float32) (s structure) {
+	groups := runs(marks)
+	sizes, rows, sum, squares := map[int]int{}, 0.0, 0.0, 0.0
+	var excesses, weights []float64
+	var last struct{ mean, noise, size float64 }
+	for _, group := range groups {
+		size, own, ownSquares := float64(len(group)), 0.0, 0.0
+		for _, row := range group {
+			own, ownSquares = own+float64(losses[row]), ownSquares+float64(losses[row])*float64(losses[row])
+		}
+		if sizes[len(group)]++; len(group) > 1 {
+			mean := own / size
+			noise := (ownSquares - own*mean) / (size - 1) / size // the variance of the mean
+			if last.size > 0 {
+				excesses = append(excesses, (mean-last.mean)*(mean-last.mean)-noise-last.noise)
+				weights = append(weights, 1/(1/size+1/last.size))
+			}
+			s.repeated++
+			last.mean, last.noise, last.size = mean, noise, size
+			s.even = s.even || 5*sizes[len(group)] >= 4*len(groups)
+		}
+		rows, sum, squares = rows+size, sum+own, squares+ownSquares
+	}
+	s.values, s.size = len(groups), rows/float64(max(1, len(groups)))
+	variance := squares/rows - sum*sum/rows/rows
+	if !(variance > 1e-12) || len(excesses) == 0 {
+		return s
+	}
+	for i, excess := range excesses {
+		s.likeness += excess / 2 / variance / float64(len(excesses))
+		weights[i] *= excess / variance // without likeness, its mean is 0 and its variance about 2
+	}
+	if slices.Sort(weights); !s.even { // one odd value, such as a timeout's, makes two large differences
+		weights = weights[:max(0, len(weights)-2)]
+	}
+	for _, z := range weights {
+		s.surprise += z / math.Sqrt(3.5*float64(len(excesses))) // neighbours are correlated
+	}
+	return s
+}
+
+// splits reports whether a field divides the groups alike, as two models or two scoring rules do:
+// most groups have the same values equally often, or nearly all have the same set of them.
+func (w *witness) splits(groups [][]int32, least int) bool {
+	counted, tallies, sets := 0, map[uint64]int{}, map[uint64]int{}
+	mostTallies, mostSets := 0, 0
+	for _, group := range groups {
+		var tally, set uint64
+		var values []mark
+		for _, row := range group {
+			code := (uint64(w.marks[row]) + 1) * 0x9e3779b97f4a7c15
+			if tally += code ^ code>>29; len(values) < 256 && !slices.Contains(values, w.marks[row]) {
+				values, set = append(values, w.marks[row]), set+(code^code>>29)
+			}
+		}
+		if len(group) > 1 {
+			counted++
+		}
+		if len(values) > 1 {
+			tallies[tally]++
+			sets[set]++
+			mostTallies, mostSets = max(mostTallies, tallies[tally]), max(mostSets, sets[set])
+		}
+	}
+	n := float64(counted)
+	return w.words && counted >= least && (float64(mostTallies) >= min(n, 0.6*n+math.Sqrt(n)) || float64(mostSets) >= 0.95*n)
+}

@@ -1,0 +1,204 @@
+// Package delimited reads tables of text, as pandas, R, NumPy and spreadsheets write them.
+// It tells the separator, the decimal mark and the header from the first lines.
+package delimited
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/internal/numeric/parallel"
+	"github.com/coinbet/coinbet/pkg/lossfile/internal/record"
+)
+
+// Hints are what is known of a table before it is read.
+type Hints struct {
+	Header, NoHeader, DecimalComma bool
+	// Name is a name that the header holds, or empty.
+	Name string
+	// Low and High enclose the numbers that the rows are expected to hold.
+	Low, High float64
+	// Live says that rows are wanted as they arrive, so the first one alone decides the layout.
+	Live bool
+	Size int64 // of the file in bytes, or 0
+	Warn func(notice.Notice)
+}
+
+var (
+	optionHeader       = notice.Option{Go: "Options{Header: Present}", Flag: "header"}
+	optionNoHeader     = notice.Option{Go: "Options{Header: Absent}", Flag: "no-header"}
+	optionDecimalComma = notice.Option{Go: "Options.DecimalComma", Flag: "decimal-comma"}
+)
+
+func (h *Hints) expects(x float64) bool { return x >= h.Low && x <= h.High }
+
+type table struct {
+	Hints
+	dialect
+	schema  record.Schema
+	lines   *lineReader
+	data    []row  // the sample's rows
+	queue   []line // read, but not yet parsed
+	width   int    // cells in a row
+	filled  int    // cells up to the last that has a name or content; any more are the trace of separators
+	namedAt int    // the line that holds Hints.Name, or 0
+
+	spacing    int  // the blank lines that stand between any two rows, and so mean nothing
+	started    bool // a line was taken from the queue
+	withCommas bool // the first rows have decimal commas
+}
+
+// Open reads a table's first lines.
+func Open(r *bufio.Reader, hints Hints) (record.Source, error) {
+	t := &table{Hints: hints, lines: newLineReader(r)}
+	if err := t.findLayout(); err != nil {
+		return nil, err
+	}
+	sampled := 0
+	for _, l := range t.queue {
+		sampled += len(l.text) + 1
+	}
+	t.schema.Records = int(1.03 * float64(t.Size) * float64(len(t.queue)) / float64(sampled))
+	t.schema.Records = min(t.schema.Records, int(t.Size)/t.width)
+	t.filled = len(trimEmpty(t.schema.Names()))
+	for _, r := range t.data {
+		t.filled = max(t.filled, min(t.width, len(trimEmpty(r.cells))))
+	}
+	if len(t.data) > 2 {
+		t.spacing = slices.MinFunc(t.data[1:], func(a, b row) int { return a.gap - b.gap }).gap
+	}
+	return t, nil
+}
+
+func (t *table) Schema() record.Schema { return t.schema }
+
+func (t *table) Sample(field int) (cells []string) {
+	for _, r := range t.data {
+		if r.counts[record.Empty] < len(r.cells) {
+			cells = append(cells, record.Clean(cellAt(r.cells, field)))
+		}
+	}
+	return cells
+}
+
+func cellAt(cells []string, at int) string {
+	if at < len(cells) {
+		return cells[at]
+	}
+	return ""
+}
+
+// A batch of lines ends at one of these sizes, and is shared out among the cores in parts of about partBytes.
+const batchBytes, batchLines, partBytes = 1 << 21, 1 << 14, 1 << 16
+
+func (t *table) Read(numbers, texts []int, visit func(record.Batch) error) (err error) {
+	t.withCommas = slices.ContainsFunc(numbers, func(field int) bool {
+		return t.expectsThousands() && strings.Contains(strings.Join(t.Sample(field), ""), ",")
+	})
+	var lines []line
+	b := record.Batch{Place: func(i int) string { return fmt.Sprint("line ", lines[i].number) }}
+	for err == nil {
+		var size int
+		lines, size, err = t.readLines(lines[:0])
+		b.Len, b.Notes = len(lines), record.Resize(b.Notes, len(lines))
+		b.Numbers, b.Texts = record.Resize(b.Numbers, b.Len*len(numbers)), record.Resize(b.Texts, b.Len*len(texts))
+		parts := size/partBytes + 1
+		parallel.For(parts, func(part int) {
+			var cells []string
+			for i := part * b.Len / parts; i < (part+1)*b.Len/parts; i++ {
+				cells = t.split(cells[:0], lines[i].text)
+				for k, field := range texts {
+					b.Texts[i*len(texts)+k] = record.Clean(cellAt(cells, field))
+				}
+				b.Notes[i] = t.parse(lines[i], cells, numbers, b.Numbers[i*len(numbers):])
+			}
+		})
+		if err := visit(b); err != nil {
+			return err
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// readLines appends the next rows. From a pipe it takes one, since the next may be long in coming.
+func (t *table) readLines(lines []line) (_ []line, size int, err error) {
+	for len(lines) == 0 || !t.Live && size < batchBytes && len(lines) < min(batchLines, batchBytes/t.width) {
+		var l line
+		if len(t.queue) > 0 {
+			l, t.queue = t.queue[0], t.queue[1:]
+		} else if l, err = t.lines.next(); err != nil {
+			break
+		}
+		if l.isComment() && !t.fitsAsRow(t.split(nil, l.text)) ||
+			t.width > 1 && len(l.text) < t.width-1 && strings.Trim(l.text, separators) == "" || t.isWhiteSpace(l.text) {
+			t.started = false
+			continue
+		}
+		// In a table of one column, a row with an empty cell is a blank line.
+		for above := l.gap; above > t.spacing && t.width == 1 && t.started; above -= t.spacing + 1 {
+			lines = append(lines, line{number: l.number - above})
+		}
+		lines, size, t.started = append(lines, l), size+len(l.text), true
+	}
+	return lines, size, err
+}
+
+func (t *table) isWhiteSpace(text string) bool {
+	return strings.TrimSpace(text) == "" && (t.separator != '\t' || !strings.Contains(text, "\t"))
+}
+
+// fitsAsRow reports whether a line that starts with # is a row whose first cell does.
+func (t *table) fitsAsRow(cells []string) bool {
+	first := t.data[0].cells[0]
+	_, numbered := bareInteger(first)
+	return len(cells) == t.width && record.Count(cells[1:])[record.Number] > 0 &&
+		(t.namedAt > 0 || record.KindOf(first) != record.Number || numbered && t.schema.Named)
+}
+
+// parse fills out with a line's numbers. It changes nothing in t.
+func (t *table) parse(l line, cells []string, numbers []int, out []float64) (note record.Note) {
+	used := len(trimEmpty(cells))
+	if used > t.width || len(cells) < t.filled && used > 0 {
+		note.Flaw = notice.Refuse("ragged", "it has %d cell(s) where the table has %d; every row needs the same cells",
+			len(cells), t.width)
+	}
+	note.Blank = used == 0 && l.text != `""`
+	doubtful := t.DecimalComma || t.expectsThousands()
+	for k, field := range numbers {
+		cell, ok := cellAt(cells, field), false
+		if out[k], ok = record.Parse(cell); !ok {
+			note.Spell(k, len(numbers), record.Clean(cell))
+		} else if doubtful && note.Flaw == nil {
+			note.Flaw = t.checkMark(cell)
+		}
+	}
+	return note
+}
+
+// thousands matches what could be 1.234 as well as 1234.
+var thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
+
+func (t *table) expectsThousands() bool { return max(t.High, -t.Low) >= 1000 }
+
+// checkMark refuses a number whose point or comma may not be a decimal mark.
+func (t *table) checkMark(cell string) error {
+	switch point := strings.Contains(cell, "."); {
+	case !point && !t.DecimalComma && thousands.MatchString(cell):
+		return notice.Refuse("mark-unclear", "the comma in %s could mark decimals or thousands; give %s, or remove it",
+			cell, optionDecimalComma)
+	case point && t.withCommas && thousands.MatchString(cell):
+		return notice.Refuse("mark-unclear", "the point in %s could mark thousands, since other cells have decimal commas; "+
+			"remove it", cell)
+	case point && t.DecimalComma:
+		return notice.Refuse("mark-unclear", "%s has a point, but %s was given", record.Excerpt(cell), optionDecimalComma)
+	}
+	return nil
+}

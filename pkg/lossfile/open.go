@@ -1,0 +1,178 @@
+package lossfile
+
+import (
+	"archive/zip"
+	"bufio"
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/coinbet/coinbet/internal/format/npy"
+	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/pkg/lossfile/internal/delimited"
+	"github.com/coinbet/coinbet/pkg/lossfile/internal/jsonfile"
+	"github.com/coinbet/coinbet/pkg/lossfile/internal/numpy"
+	"github.com/coinbet/coinbet/pkg/lossfile/internal/parquetfile"
+	"github.com/coinbet/coinbet/pkg/lossfile/internal/record"
+)
+
+const (
+	standardInput = "standard input"
+	bufferBytes   = 1 << 16
+)
+
+// An input is a stream of bytes, which may be a regular file.
+type input struct {
+	stream io.Reader
+	opened *os.File // nil unless we opened it
+	path   string   // absolute; empty unless the stream is a regular file from its start
+	size   int64
+}
+
+// openInput also gives the reading its name.
+func (r *reading) openInput(path string) (input, error) {
+	if path == "-" {
+		r.name = cmp.Or(r.name, standardInput)
+		return input{stream: cmp.Or[io.Reader](r.Input, os.Stdin)}, nil
+	}
+	file, err := os.Open(path)
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return input{}, notice.Refuse("unreadable", "cannot read %s: %w", path, cause.Err)
+	}
+	in := input{stream: file, opened: file}
+	info, err := file.Stat()
+	switch r.name = path; {
+	case err != nil:
+	case info.IsDir():
+		err = notice.Refuse("unreadable", "%s is a folder; name a file in it", path)
+	case info.Mode().IsRegular():
+		in.size, r.live = info.Size(), false
+		in.path, err = filepath.Abs(path)
+	}
+	if err != nil {
+		in.close()
+	}
+	return in, err
+}
+
+func (in input) close() {
+	if in.opened != nil {
+		_ = in.opened.Close() // it was only read
+	}
+}
+
+// section gives random access to an input, of which buffered has consumed nothing.
+func (in input) section(buffered io.Reader) (*io.SectionReader, error) {
+	if in.path != "" {
+		return io.NewSectionReader(in.opened, 0, in.size), nil
+	}
+	data, err := io.ReadAll(&unpacked{buffered, record.MaxUnpacked})
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), err
+}
+
+// unpacked fails once more than a number of bytes have been read.
+type unpacked struct {
+	io.Reader
+	left int64
+}
+
+func (u *unpacked) Read(p []byte) (int, error) {
+	n, err := u.Reader.Read(p)
+	if u.left -= int64(n); u.left < 0 {
+		return 0, record.ErrUnpacked
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = notice.Refuse("truncated", "the compressed data are truncated; copy or save the file again")
+	}
+	return n, err
+}
+
+// startsWith waits for no byte beyond the first that differs, so a pipe's short first line is not held up.
+func startsWith(r *bufio.Reader, magic string) bool {
+	for n := 1; n <= len(magic); n++ {
+		if start, _ := r.Peek(n); string(start) != magic[:n] { // a read error comes again later
+			return false
+		}
+	}
+	return true
+}
+
+// open tells the format from the first bytes. A file holds either records or an array.
+func (r *reading) open(in input) (source record.Source, array *numpy.Array, err error) {
+	stream := bufio.NewReaderSize(in.stream, bufferBytes)
+	if startsWith(stream, "\x1f\x8b") {
+		plain, err := gzip.NewReader(stream)
+		if err != nil {
+			return nil, nil, notice.Refuse("damaged", "the gzip header is cut short or damaged: %w", err)
+		}
+		in, stream = input{}, bufio.NewReaderSize(&unpacked{plain, record.MaxUnpacked}, bufferBytes)
+	}
+	isZip, isArray := startsWith(stream, "PK\x03\x04") || startsWith(stream, "PK\x05\x06"), startsWith(stream, npy.Magic)
+	switch {
+	case r.Array != "" && !isZip:
+		return nil, nil, misuse("%s is for .npz files, and this is none", numpy.OptionArray)
+	case startsWith(stream, "\x80"):
+		return nil, nil, notice.Refuse("pickle", "this is a Python pickle, which is never loaded; save the losses with numpy.save")
+	case isArray && in.path == "":
+		array, err = numpy.Hold(stream)
+		return nil, array, err
+	case !isZip && !isArray && !startsWith(stream, parquetfile.Magic):
+		source, err = r.openText(stream, in.size)
+		return source, nil, err
+	}
+	r.live = false
+	data, err := in.section(stream)
+	switch {
+	case err != nil:
+	case isZip:
+		return r.openZip(data, in.path)
+	case isArray:
+		array, err = numpy.Open(data, in.path)
+	default:
+		source, err = parquetfile.Open(data)
+	}
+	return source, array, err
+}
+
+func (r *reading) openZip(data *io.SectionReader, path string) (source record.Source, array *numpy.Array, err error) {
+	archive, err := zip.NewReader(data, data.Size())
+	switch {
+	case err != nil:
+		err = notice.Refuse("damaged", "the zip archive is truncated or damaged; copy or save it again")
+	case slices.ContainsFunc(archive.File, func(member *zip.File) bool { return member.Name == numpy.FrameMember }):
+		source, err = numpy.OpenFrame(archive)
+	default:
+		array, err = numpy.OpenArchive(archive, data, path, r.Array)
+	}
+	return source, array, err
+}
+
+func (r *reading) openText(stream *bufio.Reader, size int64) (record.Source, error) {
+	// BOMOverride waits for three bytes, which would hold back a pipe's first line of "1".
+	if first, _ := stream.Peek(1); len(first) > 0 && first[0] >= utf8.RuneSelf {
+		stream = bufio.NewReaderSize(transform.NewReader(stream, unicode.BOMOverride(transform.Nop)), bufferBytes)
+	}
+	if !jsonfile.Detect(stream, r.live) {
+		hints := delimited.Hints{Header: r.Header == Present, NoHeader: r.Header == Absent, DecimalComma: r.DecimalComma,
+			Low: r.scale.low - r.scale.slack, High: r.scale.high + r.scale.slack, Live: r.live, Size: size, Warn: r.warn}
+		if !r.Transpose {
+			hints.Name = record.CleanName(r.Loss)
+		}
+		return delimited.Open(stream, hints)
+	}
+	if r.Header != "" || r.Index != "" {
+		return nil, misuse("JSON has no header or first column; name the field of the losses with %s, "+
+			"and that of the labels with %s", optionLoss, optionLabel)
+	}
+	return jsonfile.Open(stream, jsonfile.Hints{Names: r.namedFields(), AllFields: r.Columns != nil && r.Loss == "", Live: r.live})
+}

@@ -1,0 +1,129 @@
+package lossfile
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/coinbet/coinbet/internal/notice"
+)
+
+var (
+	// attributeName matches names of what an example has, and not of what it is. Structure alone cannot tell
+	// 100 balanced classes from 100 questions that were each asked ten times, so there the name decides.
+	attributeName = regexp.MustCompile(`(?i)(^|[^a-z])(class|label|target|category|split|fold|y|gold|pred(ict\w+)?|answer|` +
+		`time\w*|ms|secs?|seconds|latency|duration|tokens|length)($|[^a-z])`)
+	looksLikeTime = regexp.MustCompile(`^\d{4}-\d\d-\d\d|\d\d:\d\d|^1\d{9}(\d{3})?$`)
+)
+
+// A field with up to fewGroups values is usually a class or a task. On a pipe, no structure is judged on fewer groups.
+const fewGroups = 10
+
+// namesExamples reports whether a field with this structure says which example a row is of.
+func (w *witness) namesExamples(s structure) bool {
+	values := float64(s.values)
+	many, small, alike := s.values > 2*fewGroups, s.size <= values, s.surprise > 4 && s.size <= 200
+	switch {
+	case s.values < 2 || s.size < 1.02:
+		return false
+	case attributeName.MatchString(w.Name) || w.times:
+		return many && s.even && alike && s.likeness >= 0.5
+	case (idName.MatchString(w.Name) || w.Index || w.leads && !hasName(w.Name) && !w.words) && (many || small):
+		return true
+	case w.leads && small && (many && 10*s.repeated >= s.values || s.even && s.likeness >= 0.5):
+		return true
+	case s.values <= fewGroups:
+		return s.values >= 5 && s.even && alike && s.likeness >= 0.2 && s.size <= 64 && !strings.EqualFold(w.Name, "task")
+	case s.even:
+		return s.size <= 20 || small && s.surprise > 2 || alike && s.likeness >= 0.3
+	}
+	return alike && (small || s.likeness >= 0.3)
+}
+
+func (p *part) refusesRepeat() bool { return p.key.sure && !p.s.Independent }
+
+// judge refuses rows that are not separate examples, and groups that blend different things.
+func (p *part) judge() error {
+	e, s := p.evidence, p.s
+	if s.Group != "" {
+		if splitters := p.splitters(e.labels); splitters != nil {
+			var m message
+			m.add("%s would blend the values of %s, which every group has: ", optionGroup, notice.Named("field", splitters[0].place))
+			p.adviseSplit(&m, splitters, e.labels, "")
+			return m.refusal("groups-blend")
+		}
+	}
+	if p.repeated != "" && p.refusesRepeat() {
+		return p.refuseRepeats(p.key.place, p.key.spelling, e.labels)
+	}
+	var worst *witness
+	var worstMarks []mark
+	likeness := 0.0
+	for _, w := range e.fields {
+		if s.Independent || slices.Contains(s.named, w.at) || s.where[w.at] != nil {
+			continue
+		}
+		marks, _ := e.ofExamples(w)
+		if own := structureOf(marks, e.losses); w.namesExamples(own) && (worst == nil || own.likeness > likeness) {
+			worst, worstMarks, likeness = w, w.marks, own.likeness
+		}
+	}
+	if worst == nil {
+		return nil
+	}
+	return p.refuseRepeats(worst.place, worst.spelling, worstMarks)
+}
+
+// splitters returns the text fields that split the groups of these marks alike, unless Across names them.
+func (p *part) splitters(marks []mark) (found []*witness) {
+	groups, least := runs(marks), 2
+	if p.emit != nil {
+		least = fewGroups
+	}
+	for _, w := range p.evidence.fields {
+		if !slices.Contains(p.s.across, w.at) && w.splits(groups, least) {
+			found = append(found, w)
+		}
+	}
+	return found
+}
+
+func (p *part) refuseRepeats(place, spelling string, marks []mark) error {
+	var m message
+	m.add("%s repeats, and rows that share an example make the interval too narrow. ", notice.Named("field", place))
+	if splitters := p.splitters(marks); splitters == nil {
+		m.add("Average each example's rows with %s", optionGroup.Is(spelling))
+	} else {
+		m.add("They differ in %s: ", splitters[0].place)
+		p.adviseSplit(&m, splitters, marks, spelling)
+		m.add(". If it starts anew for each, give %s", optionLabel.Is(splitters[0].spelling+","+spelling))
+	}
+	m.add(". If every row is a separate example, say so with %s", optionIndependent)
+	return m.refusal("repeated-rows")
+}
+
+// adviseSplit names the three ways to deal with a field that splits the groups. Group is to be named too, unless it is empty.
+func (p *part) adviseSplit(m *message, splitters []*witness, marks []mark, group string) {
+	w, within := splitters[0], slices.Clone(marks)
+	for row := range within {
+		if w.marks[row] != markOf(w.first) {
+			within[row] = 0
+		}
+	}
+	alsoGroup := func(needed bool) {
+		if needed && group != "" {
+			m.add(" %s", optionGroup.Is(group))
+		}
+	}
+	stillRepeats := structureOf(within, p.evidence.losses).size > 1
+	m.add("keep one with %s", optionWhere.Is(w.spelling+"="+w.first))
+	if alsoGroup(stillRepeats); p.s.Model == "" {
+		m.add(", make each a model with %s", optionModel.Is(w.spelling))
+		alsoGroup(stillRepeats)
+	}
+	m.add(", or average over them with")
+	alsoGroup(true)
+	for _, w := range splitters {
+		m.add(" %s", optionAcross.Is(w.spelling))
+	}
+}

@@ -1,0 +1,240 @@
+package lossfile
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/pkg/lossfile/internal/record"
+)
+
+// tables opens a file and takes its records through the stages. It returns a table for each model in it.
+func (r *reading) tables(in input) ([]*table, error) {
+	source, array, err := r.open(in)
+	switch {
+	case err != nil:
+		return nil, err
+	case array != nil:
+		t, err := r.arrayTable(array)
+		return []*table{t}, err
+	case r.Transpose:
+		if source, err = r.transposed(source); err != nil {
+			return nil, err
+		}
+	}
+	p, err := r.makePlan(source)
+	if err != nil {
+		return nil, err
+	}
+	s := newSelection(r, p)
+	if r.live {
+		part := s.part("")
+		part.each = func(visit func(example) error) error {
+			part.emit = visit
+			return r.failed(s.run())
+		}
+		return []*table{&part.table}, nil
+	}
+	if err := s.run(); err != nil {
+		return nil, err
+	}
+	var tables []*table
+	for _, part := range s.parts {
+		part.description.Notices = r.notices
+		tables, err = append(tables, &part.table), cmp.Or(err, part.holdValues(part.values))
+	}
+	return tables, err
+}
+
+// A selection keeps some of a file's records, and hands their losses to the part for their model.
+type selection struct {
+	*reading
+	*plan
+	converter
+	texts     []int // the fields that are read as texts
+	slot      []int // for each of those, where it is among them
+	checked   []int // the remarks, which must hold no number
+	summaries []summaries
+
+	parts   []*part
+	byModel map[string]*part
+
+	kept, unmatched int
+	seen            map[int][]string // some values of each field of Where
+	skipped         map[string]int
+	blanks          []string // the places of the latest blank rows, which count only if a row follows
+}
+
+func newSelection(r *reading, p *plan) *selection {
+	s := &selection{reading: r, plan: p, slot: make([]int, len(p.Fields)), summaries: make([]summaries, len(p.captions)),
+		byModel: map[string]*part{}, seen: map[int][]string{}, skipped: map[string]int{}}
+	for at, role := range p.roles {
+		if role == remark && p.loss < 0 && p.Fields[at].Type == record.Untyped {
+			s.checked = append(s.checked, at)
+		}
+	}
+	s.texts = slices.Concat(p.key.fields, p.watched, p.captions, s.checked, slices.Collect(maps.Keys(p.where)), []int{p.model})
+	s.texts = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(s.texts))), func(at int) bool {
+		return at < 0 || p.Fields[at].Type == record.Numbers && slices.Contains(p.losses, at)
+	})
+	s.captions = slices.DeleteFunc(s.captions, func(at int) bool { return !slices.Contains(s.texts, at) })
+	for k, at := range s.texts {
+		s.slot[at] = k
+	}
+	return s
+}
+
+func (s *selection) part(model string) *part {
+	if s.byModel[model] == nil {
+		s.parts = append(s.parts, newPart(s, strings.Clone(model)))
+		s.byModel[s.parts[len(s.parts)-1].name] = s.parts[len(s.parts)-1]
+	}
+	return s.byModel[model]
+}
+
+func (s *selection) run() error {
+	m, width := len(s.losses), len(s.texts)
+	err := s.source.Read(s.losses, s.texts, func(b record.Batch) (err error) {
+		if b.Whole && s.model < 0 { // rows only move towards the start
+			s.part("").values = b.Numbers[:0]
+		}
+		for i := 0; i < b.Len && err == nil; i++ {
+			row := row{batch: &b, index: i, losses: b.Numbers[i*m:][:m], texts: b.Texts[i*width:][:width], slot: s.slot}
+			if b.Notes != nil {
+				row.Note = b.Notes[i]
+			}
+			err = s.take(&row)
+		}
+		return cmp.Or(err, s.ctx.Err())
+	})
+	if err == nil && !s.Independent {
+		err = s.refuseSummaries()
+	}
+	if err = cmp.Or(err, s.firstFault()); err != nil {
+		return err
+	}
+	if s.kept == 0 {
+		return s.noneKept()
+	}
+	for _, part := range s.parts {
+		if err := part.finish(); err != nil {
+			return err
+		}
+	}
+	s.warnLeftOut()
+	if !s.live {
+		s.warnClipped(s.clipped)
+	}
+	return nil
+}
+
+// A row is one record on its way through the stages.
+type row struct {
+	record.Note
+	batch  *record.Batch
+	index  int
+	losses []float64
+	texts  []string
+	slot   []int
+}
+
+func (r *row) text(field int) string { return r.texts[r.slot[field]] }
+
+func (r *row) place() string { return r.batch.Place(r.index) }
+
+func (s *selection) take(r *row) error {
+	if r.Blank {
+		// Where rows have labels, one that lacks even its label is no example.
+		if !s.SkipBlank && s.key.fields == nil {
+			s.blanks = append(s.blanks, r.place())
+		}
+		return nil
+	}
+	if !s.keeps(r) {
+		return nil
+	}
+	if s.blanks != nil {
+		return notice.Refuse("blank-row", "%s is blank, and may be a missing loss: without those, the rest are no fair sample. "+
+			"If blank rows mean nothing, give %s", s.blanks[0], optionSkipBlank)
+	}
+	s.kept++
+	for k, at := range s.captions {
+		s.summaries[k].add(r.text(at), r.losses[0])
+	}
+	model := ""
+	if s.model >= 0 {
+		if model = r.text(s.model); model == "" {
+			return notice.Refuse("no-value", "%s has no value in %s; %s needs one in every row", r.place(), s.Place(s.model), optionModel)
+		}
+	}
+	if !s.convert(r) {
+		if s.live {
+			return cmp.Or(s.refuseSummaries(), s.firstFault())
+		}
+		return nil // the file is read to its end, to count the faults
+	}
+	return s.part(model).add(r)
+}
+
+// keeps applies Where and SkipRows.
+func (s *selection) keeps(r *row) bool {
+	for at, values := range s.where {
+		// A ragged row's cells are out of place, so it is kept to be refused.
+		if cell := r.text(at); !isAmong(cell, values) && (r.Flaw == nil || s.Keyed) {
+			if s.unmatched++; len(s.seen[at]) < 8 && !slices.Contains(s.seen[at], cell) {
+				s.seen[at] = append(s.seen[at], strings.Clone(cell))
+			}
+			return false
+		}
+	}
+	for _, label := range s.SkipRows {
+		if slices.ContainsFunc(s.captions, func(at int) bool { return r.text(at) == record.Clean(label) }) {
+			s.skipped[label]++
+			return false
+		}
+	}
+	return true
+}
+
+// isAmong compares numbers by their value, so that 1 is 1.0 and true is True. Long ones may be ids, and would be rounded.
+func isAmong(cell string, values []string) bool {
+	return slices.ContainsFunc(values, func(value string) bool {
+		x, isNumber := record.Parse(value)
+		if cell == value || !isNumber || x >= 1<<53 {
+			return cell == value
+		}
+		y, _ := record.Parse(cell)
+		return x == y
+	})
+}
+
+func (s *selection) noneKept() error {
+	if len(s.seen) == 0 {
+		return record.ErrEmpty
+	}
+	at := slices.Min(slices.Collect(maps.Keys(s.seen)))
+	return notice.Refuse("none-kept", "%s keeps no record; %s has values such as %s", optionWhere, s.Place(at), record.List(s.seen[at]))
+}
+
+// warnLeftOut tells of the rows that were left out and are no summary: they could have been chosen by their loss.
+func (s *selection) warnLeftOut() {
+	count := s.unmatched
+	for _, label := range s.SkipRows {
+		if s.skipped[label] == 0 {
+			s.warn(notice.ForAuthor("no-such-row", "no row is labelled %q, so %s leaves none out for it", label, optionSkipRows))
+		} else if !isSummary(label) {
+			count += s.skipped[label]
+		}
+	}
+	if count > 0 {
+		s.warn(notice.ForReader("rows-left-out", "%d of %d rows were left out by a field's value; the interval holds only if "+
+			"their losses had no part in that choice", notice.Named("count", count), count+s.kept))
+	}
+	if s.blanks != nil && len(s.skipped) == 0 {
+		s.warn(notice.ForReader("empty-last-rows", "%d empty row(s) at the end were not counted as examples",
+			notice.Named("count", len(s.blanks))).Advising("%s, from %s on; %s confirms that they are no missing losses",
+			s.name, s.blanks[0], optionSkipBlank))
+	}
+}
