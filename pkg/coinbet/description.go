@@ -66,8 +66,7 @@ func (d Description) clone() Description {
 // A Range is an interval that holds every possible loss, known before the data
 // were seen. The zero value means [0, 1]. High may be +Inf, for a quantile.
 type Range struct {
-	Low  float64 `json:"low"`
-	High float64 `json:"high"`
+	Low, High float64
 }
 
 // Ends returns the range's ends.
@@ -78,9 +77,23 @@ func (r Range) Ends() (low, high float64) {
 	return r.Low, r.High
 }
 
-// MarshalJSON spells an infinite end, which encoding/json refuses.
+// rangeAsJSON spells an infinite end, which encoding/json refuses.
+type rangeAsJSON struct {
+	Low  jsonfloat.Float `json:"low"`
+	High jsonfloat.Float `json:"high"`
+}
+
+// MarshalJSON implements json.Marshaler.
 func (r Range) MarshalJSON() ([]byte, error) {
-	return json.Marshal(map[string]jsonfloat.Float{"low": jsonfloat.Float(r.Low), "high": jsonfloat.Float(r.High)})
+	return json.Marshal(rangeAsJSON{jsonfloat.Float(r.Low), jsonfloat.Float(r.High)})
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (r *Range) UnmarshalJSON(text []byte) error {
+	var ends rangeAsJSON
+	err := json.Unmarshal(text, &ends)
+	r.Low, r.High = float64(ends.Low), float64(ends.High)
+	return err
 }
 
 // Past these limits the rounding of a scaled end underflows or overflows, and no longer errs outward.

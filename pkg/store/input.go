@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"database/sql"
-	"database/sql/driver"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -34,14 +33,19 @@ const (
 
 // An inputRow is a table of losses as a gzipped .npy file, or as the shuffle of another table.
 type inputRow struct {
-	Hash        string   `db:"table_hash"`
-	N           int      `db:"n"`
-	M           int      `db:"m"`
-	Layout      string   `db:"layout"`
-	Data        []byte   `db:"data"`
-	SourceHash  optional `db:"source_hash"`
-	ShuffleSeed optional `db:"shuffle_seed"`
+	Hash        string  `db:"table_hash"`
+	N           int     `db:"n"`
+	M           int     `db:"m"`
+	Layout      string  `db:"layout"`
+	Data        []byte  `db:"data"`
+	SourceHash  *string `db:"source_hash"`
+	ShuffleSeed *string `db:"shuffle_seed"`
 }
+
+var (
+	insertTable = insertInto("inputs", "table_hash", "n", "m", "layout", "data", "source_hash", "shuffle_seed")
+	insertBlock = insertInto("input_blocks", "table_hash", "position", "data")
+)
 
 // sizeOf returns the number of losses that count against MaxKept.
 func sizeOf(losses *coinbet.Losses) (size int) {
@@ -56,7 +60,7 @@ func sizeOf(losses *coinbet.Losses) (size int) {
 
 // keep adds a table, unless the archive has it.
 func (w *writer) keep(losses *coinbet.Losses) {
-	if losses == nil || !w.first(insertTable, optional(losses.Hash())) || w.keeps(optional(losses.Hash())) {
+	if losses == nil || !w.first(insertTable, losses.Hash()) || w.keeps(losses.Hash()) {
 		return
 	}
 	row := inputRow{Hash: losses.Hash(), N: losses.N(), M: losses.M()}
@@ -69,14 +73,14 @@ func (w *writer) keep(losses *coinbet.Losses) {
 		w.exec("PRAGMA cache_size = -1024")
 		defer func() { _, _ = w.tx.Exec("PRAGMA " + cacheSize) }() // a smaller cache is only slower
 	}
-	var floor driver.Value
-	if w.keep(losses.Floor()); losses.Floor() != nil {
-		floor = losses.Floor().Hash()
+	if floor := losses.Floor(); floor != nil {
+		w.keep(floor)
+		row.SourceHash = new(floor.Hash())
 	}
 	position := 0
 	err := row.encode(losses, func(block []byte) error {
 		if position == 0 {
-			w.exec(insertTable, row.Hash, row.N, row.M, row.Layout, block, floor, nil)
+			w.exec(insertTable, row.Hash, row.N, row.M, row.Layout, block, row.SourceHash, nil)
 		} else {
 			w.exec(insertBlock, row.Hash, position, block)
 		}
@@ -185,10 +189,10 @@ var compressors = sync.Pool{New: func() any {
 
 // table returns a stored table, or nil if it was not kept. It follows at most that many shuffles, which only an edited
 // archive could make endless.
-func (s *Store) table(hash optional, shuffles int) (losses *coinbet.Losses, err error) {
+func (s *Store) table(hash string, shuffles int) (losses *coinbet.Losses, err error) {
 	var row inputRow
 	err = s.read(func(tx transaction) error {
-		return tx.Get(&row, "SELECT "+columnList[inputRow]()+" FROM inputs WHERE table_hash = ?", string(hash))
+		return tx.Get(&row, "SELECT * FROM inputs WHERE table_hash = ?", hash)
 	})
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, nil
@@ -196,8 +200,8 @@ func (s *Store) table(hash optional, shuffles int) (losses *coinbet.Losses, err 
 		return nil, err
 	}
 	blocks := &blockReader{store: s, hash: row.Hash, rest: row.Data}
-	if (row.Layout == shuffledLayout || row.Layout == flooredLayout) && shuffles > 0 {
-		if losses, err = s.table(row.SourceHash, shuffles-1); err != nil {
+	if row.SourceHash != nil && shuffles > 0 {
+		if losses, err = s.table(*row.SourceHash, shuffles-1); err != nil {
 			return nil, err
 		}
 		losses, err = row.derive(losses, blocks)
@@ -242,16 +246,18 @@ func (b *blockReader) Read(into []byte) (int, error) {
 	return count, nil
 }
 
-// derive returns a table that is a shuffle of its source, or has that as its floor.
+// derive returns a table that has its source as its floor, or is a shuffle of it.
 func (row *inputRow) derive(source *coinbet.Losses, data io.Reader) (*coinbet.Losses, error) {
-	if row.Layout == flooredLayout {
-		ceiling, err := (&inputRow{N: row.N, M: row.M, Layout: rowsLayout, ShuffleSeed: row.ShuffleSeed}).decode(data)
+	if row.Layout == flooredLayout && row.ShuffleSeed == nil {
+		ceiling, err := (&inputRow{N: row.N, M: row.M, Layout: rowsLayout}).decode(data)
 		if err != nil {
 			return nil, err
 		}
 		return ceiling.WithFloor(source)
+	} else if row.Layout != shuffledLayout || row.ShuffleSeed == nil {
+		return nil, errors.New("they name another table, and are no shuffle of it")
 	}
-	seed, err := strconv.ParseUint(string(row.ShuffleSeed), 10, 64)
+	seed, err := strconv.ParseUint(*row.ShuffleSeed, 10, 64)
 	if err != nil || source == nil {
 		return nil, cmp.Or(err, errors.New("the table that they are a shuffle of is missing"))
 	}
@@ -259,7 +265,7 @@ func (row *inputRow) derive(source *coinbet.Losses, data io.Reader) (*coinbet.Lo
 }
 
 func (row *inputRow) decode(data io.Reader) (*coinbet.Losses, error) {
-	if row.SourceHash != "" || row.ShuffleSeed != "" {
+	if row.SourceHash != nil || row.ShuffleSeed != nil {
 		return nil, errors.New("they name a shuffle")
 	}
 	if row.M < 1 || row.M > MaxKept {
@@ -321,14 +327,14 @@ func decompress(data io.Reader, columns int) ([]float64, error) {
 
 // A tableCache holds the stored table that was last needed.
 type tableCache struct {
-	hash        optional
+	hash        string
 	whole, head *coinbet.Losses // nil if the table was not kept
 	problem     error
 }
 
 // load finds the table that a run's rows came from or, failing that, one of just its rows.
 func (t *tableCache) load(s *Store, rec *record) error {
-	for _, hash := range []optional{rec.TableHash, rec.InputHash} {
+	for _, hash := range []string{rec.TableHash, rec.InputHash} {
 		if t.hash != hash {
 			*t = tableCache{hash: hash}
 			if t.whole, t.problem = s.table(hash, 16); t.problem != nil && !isAltered(t.problem) {

@@ -17,9 +17,9 @@ func (s *Store) Searches(experiment, over string) ([]Summaries, error) {
 }
 
 func (s *Store) unaltered(experiment string) (all Summaries, err error) {
-	err = s.eachRun(Filter{Experiment: experiment}, listOrder, false, func(r Run, _ *record, problem error) error {
-		if all = append(all, r); problem != nil {
-			return refused(r, problem)
+	err = s.eachRecord(Filter{Experiment: experiment}, listOrder, false, func(rec *record) error {
+		if all = append(all, rec.Run); rec.problem != nil {
+			return rec.refused()
 		}
 		return nil
 	})
