@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -224,8 +223,6 @@ def main() -> None:
     if not arguments.digits and not arguments.data.is_dir():
         parser.error(f"there is no {arguments.data}: install Debian's dataset-fashion-mnist, or give --data")
 
-    # An excess loss does reach −γ, which looks like a range taken from the data. It is known in advance.
-    warnings.filterwarnings("ignore", f".*the range's end {-GAMMA} equals", coinbet.CoinbetWarning)
     torch.set_num_threads(1)  # the network is too small to gain from more
     torch.manual_seed(arguments.seed)
     arguments.out.mkdir(parents=True, exist_ok=True)

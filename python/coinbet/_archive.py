@@ -1,12 +1,12 @@
 """The commands that read the archive, and the one that records a figure from elsewhere."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from ._flags import Value, text
+from ._flags import Value, selecting, text
 from ._intervals import Run, run_id
 from ._program import run
-from ._results import Result, parse, parse_lines
+from ._results import Result, as_floats, parse, parse_lines
 
 if TYPE_CHECKING:
     import pandas
@@ -40,20 +40,21 @@ def export(**flags: Value) -> Document | None:
     With `out`, write that file and return None. With `check`, raise CoinbetError if the archive no longer gives that
     file's numbers.
     """
-    content = run(["export"], flags)
+    content = run(["export"], selecting(flags))
     if flags.get("out") not in (None, "-") or flags.get("check") is not None:
         return None
     return Document(text(flags.get("format") or "csv").lower(), content)
 
 
 def runs(*selected: Run, **flags: Value) -> "pandas.DataFrame":
-    """Return a row for each stored run that the flags select, and a column for each parameter and metric.
+    """Return a row for each interval of the selected runs, and a column for each parameter and metric.
 
     This needs pandas. A parameter whose values are all numbers becomes a numeric column.
     """
     import pandas
 
-    listed = parse_lines(run(["runs", "list", "--json"], flags, map(run_id, selected)))
+    listed = parse_lines(run(["runs", "list", "--json"], selecting(flags), map(run_id, selected)))
+    listed = [row for stored in listed for row in _intervals_of(stored)]
     params, metrics = (pandas.DataFrame([r.pop(key, None) or {} for r in listed]) for key in ("params", "metrics"))
     for key in params:
         numbers = pandas.to_numeric(params[key], errors="coerce")
@@ -63,7 +64,18 @@ def runs(*selected: Run, **flags: Value) -> "pandas.DataFrame":
     return frame.join(params, rsuffix="_param").join(metrics.astype(float), rsuffix="_metric")
 
 
+def _intervals_of(stored: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return a family's members, each with its keys, its conclusions and the family's δ. Any other run is itself."""
+    shared = stored.pop("conclusions", {}) | stored
+    rows = []
+    for i, member in enumerate(shared.pop("members", [])):
+        member.pop("proof", None)
+        labels = member.pop("keys") | member.pop("conclusions", {})
+        rows.append(labels | shared | as_floats(member, "empirical", "lower", "upper") | {"member": i + 1})
+    return rows or [shared]
+
+
 def record(**flags: Value) -> Result:
-    """Store a figure from elsewhere, marked as unchecked: `record(method="theirs", upper=0.14, source="…")`."""
+    """Store an unchecked figure from elsewhere: `record(method="theirs", upper=0.14, delta=0.05, source="…")`."""
     (result,) = parse(run(["runs", "record", "--json"], flags))
     return result

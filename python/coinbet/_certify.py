@@ -1,26 +1,27 @@
 """Make the Monte Carlo passes over a stochastic model, so that the block size that the program is told is true."""
 
+import functools
 import math
 import operator
-import warnings
 from collections.abc import Callable
 from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ._draws import check_draws, split
 from ._flags import Array, Value, plain
 from ._intervals import Methods, as_asked, compute
-from ._program import CoinbetError, CoinbetWarning, warn
+from ._program import CoinbetError, run
 from ._progress import Bar
 from ._results import Result, Results
-from ._tables import Table, as_array
+from ._tables import as_array
 
-Score = Callable[..., Table]
+Score = Callable[..., object]
 
 # These would describe other rows, blocks or draws than the ones that were scored.
 _REFUSED = ("n", "draws", "draw_count", "empirical", "shuffle", "grid", "transpose", "group", "columns", "loss", "clip")
-_MOST_LOSSES = 2**28  # 2 GiB of float64
+_MOST_LOSSES = 2**28  # that an archive keeps of one table
 _TRIAL_SIZE = 64
 
 
@@ -38,6 +39,7 @@ def certify(  # type: ignore[misc]
     passes: int = 100,
     draw_every: int = 250,
     draw_means: bool = False,
+    known_draws: bool = False,
     progress: bool | None = None,
     **flags: Value,
 ) -> Result | Results[Result]:
@@ -50,6 +52,9 @@ def certify(  # type: ignore[misc]
     slice of it; or a tuple such as `(x, y)`, and `score` gets a slice of each; or the number of examples, and `score`
     gets their positions. `kl` is the posterior's KL from the prior, in nats.
 
+    `score` may return `(losses, weights)` or `(losses, outputs)`, which shows that it draws even if no loss changes.
+    Where nothing shows that, certify refuses, unless `known_draws=True` confirms it.
+
     `draw_means=True` keeps only each batch's mean loss. That saves memory, and on 0/1 losses gives the same interval.
     """
     for keyword in _REFUSED:
@@ -60,15 +65,30 @@ def certify(  # type: ignore[misc]
     if min(n, passes, draw_every) < 1:
         raise ValueError(f"the rows, passes and draw_every must each be at least 1, not {n}, {passes} and {draw_every}")
     draw_every = min(draw_every, n)
-    if not draw_means and n * passes > _MOST_LOSSES:
-        raise ValueError(f"{passes} passes over {n} rows are too many losses to hold: give draw_means=True")
+    batches = [slice(start, min(start + draw_every, n)) for start in range(0, n, draw_every)]
+    if passes * (len(batches) if draw_means else n) > _MOST_LOSSES:
+        mend = "give fewer passes, or a larger draw_every" if draw_means else "give draw_means=True"
+        raise ValueError(f"{passes} passes over {n} rows are too many losses to keep: {mend}")
     flags |= {"kl": kl}
     _try_flags(flags, n, passes, draw_every, draw_means)
 
-    losses = _score_passes(score, parts, passes, draw_every, draw_means, _range(flags), progress)
-    if passes > 1 and (losses == losses[0]).all() and np.ptp(losses) > 0:
-        warn(f"all {passes} passes gave the same losses: score must draw a new model at each call, and set no seed")
+    def score_rows(rows: slice) -> object:
+        return score(*(part[rows] for part in parts))
+
+    losses, ends = np.empty((passes, len(batches) if draw_means else n)), _range(flags)
+    with Bar("Draws", passes * len(batches), progress) as bar:
+        for one_pass in losses:
+            for block, rows in enumerate(batches):
+                scored, shown = split(score_rows(rows))
+                batch = _checked(scored, rows, ends)
+                if draw_means:
+                    one_pass[block] = np.clip(batch.mean(), *ends)  # rounding may carry a mean past the range
+                else:
+                    one_pass[rows] = batch
+                bar.step()
     try:
+        if not known_draws and (shown is not None or (losses == losses[0]).all()):
+            check_draws(functools.partial(score_rows, rows) for rows in reversed(batches))
         return as_asked(_bound(losses, flags, n, draw_every, draw_means), flags)
     except CoinbetError as error:
         error.losses = _as_table(losses, draw_means)
@@ -91,39 +111,16 @@ def _range(flags: dict[str, Value]) -> tuple[float, float]:
 
 
 def _try_flags(flags: dict[str, Value], n: int, passes: int, draw_every: int, draw_means: bool) -> None:
-    """Let the program judge the flags on a small table, so that a misspelt one does not cost all the passes."""
+    """Let the program judge the flags on a small table, and the archive, so that a mistake costs no pass."""
     n, passes = min(n, _TRIAL_SIZE), min(passes, _TRIAL_SIZE)
     draw_every = min(draw_every, n)
     losses = np.full((passes, math.ceil(n / draw_every) if draw_means else n), _range(flags)[0])
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", CoinbetWarning)
-        _bound(losses, flags | {"no_save": True}, n, draw_every, draw_means)
-
-
-def _score_passes(
-    score: Score,
-    parts: tuple[Any, ...],
-    passes: int,
-    draw_every: int,
-    draw_means: bool,
-    ends: tuple[float, float],
-    progress: bool | None,
-) -> NDArray[np.float64]:
-    """Return a row for each pass: the loss of each example, or the mean of each batch."""
-    n = len(parts[0])
-    starts = range(0, n, draw_every)
-    losses = np.empty((passes, len(starts) if draw_means else n))
-    with Bar("Draws", passes * len(starts), progress) as bar:
-        for one_pass in losses:
-            for block, start in enumerate(starts):
-                rows = slice(start, min(start + draw_every, n))
-                batch = _checked(score(*(part[rows] for part in parts)), rows, ends)
-                if draw_means:
-                    one_pass[block] = np.clip(batch.mean(), *ends)  # rounding may carry a mean past the range
-                else:
-                    one_pass[rows] = batch
-                bar.step()
-    return losses
+    _bound(losses, flags | {"no_save": True, "known_range": True}, n, draw_every, draw_means, quiet=True)
+    try:  # a record with no figure is refused, but only once its archive has been found usable
+        run(["runs", "record"], {key: flags.get(key) for key in ("db", "save", "no_save")})
+    except CoinbetError as error:
+        if error.code != "record-incomplete":
+            raise
 
 
 def _checked(scored: object, rows: slice, ends: tuple[float, float]) -> NDArray[np.float64]:
@@ -147,7 +144,7 @@ def _as_table(losses: NDArray[np.float64], draw_means: bool) -> NDArray[np.float
 
 
 def _bound(
-    losses: NDArray[np.float64], flags: dict[str, Value], n: int, draw_every: int, draw_means: bool
+    losses: NDArray[np.float64], flags: dict[str, Value], n: int, draw_every: int, draw_means: bool, quiet: bool = False
 ) -> Results[Result]:
     layout: dict[str, Value] = {"draw_every": draw_every, "draw_means": draw_means, "n": n if draw_means else None}
-    return compute("bound", {"losses": _as_table(losses, draw_means)}, flags | layout)
+    return compute("bound", [_as_table(losses, draw_means)], flags | layout, quiet)

@@ -3,7 +3,7 @@
 import csv
 import io
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from typing import Protocol
 
 
@@ -17,7 +17,7 @@ Value = str | float | os.PathLike[str] | Array | Iterable[object] | None
 
 _SINGULAR = {"params": "param", "metrics": "metric"}
 # A comma is text in the values of these, so a list repeats the flag.
-_REPEATED = {"param", "metric", "name", "order", "out", "file"}
+_REPEATED = {"param", "metric", "name", "order", "out", "file", "where"}
 # What leaving these out means is not False, so False is --no-FLAG. Only the first two also have a --FLAG.
 _NEGATED = {"header": ["--header"], "index": ["--index"], "save": [], "notes": []}
 
@@ -35,6 +35,8 @@ def _words(keyword: str, value: object) -> list[str]:
         return _NEGATED.get(flag, [f"--{flag}"])
     if value is False:
         return [f"--no-{flag}"] if flag in _NEGATED else []
+    if isinstance(value, Mapping) and flag == "param":
+        return [f"--param={_key(keyword, key)}={whole(item)}" for key, item in value.items()]
     if isinstance(value, Mapping):
         return [f"--{flag}={_key(keyword, key)}={text(item)}" for key in value for item in _items(value[key])]
     if _is_list(value) and flag in _REPEATED:
@@ -46,6 +48,27 @@ def _words(keyword: str, value: object) -> list[str]:
     return [f"--{flag}={text(value)}"]
 
 
+def whole(value: object, atom: Callable[[object], str] | None = None) -> str:
+    """Return a parameter's value as one text. Equal lists, dicts and sets give equal texts."""
+    value = plain(value)
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(sorted(f"{whole(key, repr)}: {whole(item, repr)}" for key, item in value.items())) + "}"
+    if _is_list(value):
+        items = [whole(item, repr) for item in _items(value)]
+        return "[" + ", ".join(sorted(items) if isinstance(value, Set) else items) + "]"
+    return (atom or text)(value)
+
+
+def selecting(flags: Mapping[str, Value]) -> dict[str, Value]:
+    """Let a list among the parameters select the runs that have that list, and those that have one of its items."""
+    selection = dict(flags)
+    for keyword in ("param", "params"):
+        if isinstance(params := flags.get(keyword), Mapping):
+            allowed = {key: [value, *_items(value)] for key, value in params.items()}
+            selection[keyword] = sorted({f"{_key(keyword, key)}={whole(x)}" for key in allowed for x in allowed[key]})
+    return selection
+
+
 def _key(keyword: str, key: object) -> str:
     if "=" in text(key):
         raise ValueError(f"the key {key!r} of {keyword} cannot hold '='")
@@ -53,7 +76,7 @@ def _key(keyword: str, key: object) -> str:
 
 
 def _is_list(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
 def _items(value: object) -> list[object]:

@@ -1,13 +1,13 @@
 """The commands that compute intervals."""
 
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, cast, overload
 
 from ._flags import Value, text
 from ._program import run
 from ._results import Comparison, Result, Results, parse
-from ._tables import Table, write_distribution, write_losses
+from ._tables import Table, write_distribution, write_tables
 
 Methods = list[str] | tuple[str, ...] | Literal["all"]
 Grid = str | Iterable[int]
@@ -26,12 +26,12 @@ def bound(losses: Table | None = None, **flags: Value) -> Result | Results[Resul
     `losses` has a row for each example and a column for each hypothesis. It is an array, a tensor, a DataFrame, a dict
     of columns or a path. A list of methods, `method="all"` or a `grid` gives Results.
     """
-    return as_asked(compute("bound", {} if losses is None else {"losses": losses}, flags), flags)
+    return as_asked(compute("bound", [] if losses is None else [losses], flags), flags)
 
 
 def optimize(losses: Table, **flags: Value) -> Result:
     """Find the posterior with the lowest upper end, and store its interval. The result has `weights` and `names`."""
-    (result,) = compute("optimize", {"losses": losses}, flags)
+    (result,) = compute("optimize", [losses], flags)
     return result
 
 
@@ -39,10 +39,9 @@ def compare(*tables: Table, **flags: Value) -> Comparison | Results[Comparison]:
     """Bound the second model's expected loss minus the first's, from their losses on the same examples.
 
     Give a table for each model, or one table with both, which also names them: `compare({"old": a, "new": b})`.
-    More than two models give Results, with a Comparison for each pair.
+    More than two models give Results, with a Comparison for each pair. They are stored as one run.
     """
-    names = ["losses"] if len(tables) == 1 else [f"model{i + 1}" for i in range(len(tables))]
-    pairs = cast(Results[Comparison], compute("compare", dict(zip(names, tables, strict=True)), flags))
+    pairs = cast(Results[Comparison], compute("compare", tables, flags))
     return pairs[0] if len(pairs) == 1 else pairs
 
 
@@ -51,9 +50,14 @@ def combine(*terms: Run | tuple[Run, float], **flags: Value) -> Result:
 
     A term is a result or an id, alone or in a pair with its factor.
     """
-    operands = [f"{run_id(term[0])}:{text(term[1])}" if isinstance(term, tuple) else run_id(term) for term in terms]
+    operands = [f"{_term(term[0])}:{text(term[1])}" if isinstance(term, tuple) else _term(term) for term in terms]
     (result,) = parse(run(["combine", "--json"], flags, operands))
     return result
+
+
+def _term(stored: Run) -> str:
+    member = stored.fields.get("member") if isinstance(stored, Result) else None
+    return f"{run_id(stored)}/{member}" if member else run_id(stored)
 
 
 def run_id(stored: Run) -> str:
@@ -66,15 +70,11 @@ def run_id(stored: Run) -> str:
     return stored.id
 
 
-def compute(name: str, tables: Mapping[str, Table], flags: Mapping[str, Value]) -> Results[Result]:
+def compute(name: str, tables: Sequence[Table], flags: Mapping[str, Value], quiet: bool = False) -> Results[Result]:
     """Write the tables, the posterior and the prior to files that last as long as the command."""
     with tempfile.TemporaryDirectory(prefix="coinbet") as folder:
-        paths, flags = [], with_distribution_files(flags, folder)
-        for label, table in tables.items():
-            path, layout = write_losses(table, folder, label)
-            paths.append(path)
-            flags = layout | flags
-        return parse(run([name, "--json"], flags, paths, scratch=folder))
+        paths = write_tables(tables, folder)
+        return parse(run([name, "--json"], with_distribution_files(flags, folder), paths, folder, quiet))
 
 
 def with_distribution_files(flags: Mapping[str, Value], folder: str) -> dict[str, Value]:

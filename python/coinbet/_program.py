@@ -1,28 +1,44 @@
-"""Run the program, with no shell, and turn what it prints on standard error into warnings and exceptions."""
+"""Run the program, with no shell, and turn its messages into warnings and exceptions."""
 
 import functools
+import json
 import os
-import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import warnings
-from collections.abc import Iterable, Mapping
-from types import FrameType
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from _coinbet_command import CARRIED, NAME
 
 from ._flags import Array, Value, spell, text
 
+Message = dict[str, Any]  # a line of the program's standard error
 
-class CoinbetError(Exception):
+MESSAGE = b'{"code":'  # how such a line starts
+NOT_PASSED = 3  # the exit status of an answer "no", which is a result
+
+
+class _Notice(Exception):
+    """`code` names what happened, `facts` holds its particulars, and `options` the keywords that the words name."""
+
+    def __init__(
+        self, words: str, code: str = "", facts: Mapping[str, str] | None = None, options: Sequence[str] = ()
+    ) -> None:
+        super().__init__(words)
+        self.code, self.facts, self.options = code, dict(facts or {}), list(options)
+
+
+class CoinbetError(_Notice):
     """The program refused or failed. The text is its message."""
 
     losses: Array | None = None  # from `certify`: the passes that it had made, as a table for `bound`
 
 
-class CoinbetWarning(UserWarning):
-    """The program has doubts about the input, or a caveat about the result."""
+class CoinbetWarning(_Notice, UserWarning):
+    """A condition of the result that no program can check, or help with the call."""
 
 
 @functools.cache
@@ -34,37 +50,62 @@ def program() -> str:
     return os.path.abspath(path)
 
 
+def environment() -> dict[str, str]:
+    """The program must know our temporary folder: it keeps a copy of a table that it reads from there."""
+    return {**os.environ, "COINBET_MESSAGES": "json", "TMPDIR": tempfile.gettempdir(), "TMP": tempfile.gettempdir()}
+
+
 def command(*words: str | os.PathLike[str], **flags: Value) -> str:
     """Run any command of the program, and return what it prints: `command("runs", "verify", db="paper.db")`."""
     return run([text(word) for word in words], flags).decode()
 
 
-def run(words: Iterable[str], flags: Mapping[str, Value], operands: Iterable[str] = (), scratch: str = "") -> bytes:
+def run(
+    words: Iterable[str],
+    flags: Mapping[str, Value],
+    operands: Iterable[str] = (),
+    scratch: str = "",
+    quiet: bool = False,
+) -> bytes:
     """Return a command's output. Messages name the files of the folder `scratch` without their path."""
     operands = list(operands)
     arguments = [program(), *words, *spell(flags), *(["--", *operands] if operands else [])]
-    done = subprocess.run(arguments, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-    messages = done.stderr.decode(errors="replace")
-    if scratch:
-        messages = messages.replace(scratch + os.sep, "")
-    report(messages, done.returncode, done.stdout)
+    done = subprocess.run(arguments, stdin=subprocess.DEVNULL, capture_output=True, env=environment(), check=False)
+    messages = [message_of(line, scratch) for line in done.stderr.splitlines()]
+    if not quiet:
+        warn(messages)
+    check(done.returncode, messages, done.stdout)
     return done.stdout
 
 
-def report(messages: str, status: int, output: bytes = b"") -> None:
-    """Issue the warnings among a command's messages, and raise its failure with what it had printed before."""
-    notes, *failure = re.split(r"^coinbet: ", messages, maxsplit=1, flags=re.MULTILINE) if status else [messages]
-    for message in re.findall(r"^warning: (.*)", notes, flags=re.MULTILINE):
-        warn(message)
-    if status:
-        cause = failure[0] if failure else f"the program ended with status {status}\n{notes}"
-        raise CoinbetError(f"{cause.rstrip()}\n{output.decode(errors='replace')}".rstrip())
+def message_of(line: bytes, scratch: str) -> Message:
+    """A line that is no message comes from a crash, or from a program that a command has started."""
+    if not line.startswith(MESSAGE):
+        return {"code": "", "level": "stray", "words": line.decode(errors="replace")}
+    message: Message = json.loads(line)
+    return message | {"words": message["words"].replace(scratch + os.sep, "")} if scratch else message
 
 
-def warn(message: str) -> None:
-    """Warn at the caller's line, so that Python's filters tell one call from another."""
-    frame: FrameType | None = sys._getframe()
-    level = 1
-    while frame is not None and frame.f_globals.get("__package__") == __package__:
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, CoinbetWarning, stacklevel=level)
+def check(status: int, messages: list[Message], output: bytes = b"") -> None:
+    """Raise a command's failure, with what it had printed before."""
+    if status in (0, NOT_PASSED):
+        return
+    stray = "\n".join(message["words"] for message in messages if message["level"] == "stray")
+    crash: Message = {"code": "crashed", "words": f"the program ended with status {status}\n{stray}"}
+    cause = next((message for message in messages if message["level"] == "error"), crash)
+    words = f"{cause['words'].rstrip()}\n{output.decode(errors='replace')}".rstrip()
+    raise CoinbetError(words, cause["code"], cause.get("facts"), cause.get("options", ()))
+
+
+def warn(messages: list[Message]) -> None:
+    """Warn at the caller's line. No registry is given, so a loop shows the warning of each of its results."""
+    frame = sys._getframe()
+    while frame.f_back is not None and frame.f_globals.get("__package__") == __package__:
+        frame = frame.f_back
+    place = frame.f_code.co_filename, frame.f_lineno, frame.f_globals.get("__name__", "<string>")
+    for message in messages:
+        if message["level"] == "warning":
+            warning = CoinbetWarning(
+                message["words"], message["code"], message.get("facts"), message.get("options", ())
+            )
+            warnings.warn_explicit(warning, CoinbetWarning, *place)

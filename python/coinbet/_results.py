@@ -56,12 +56,17 @@ class Results(list[_R]):
     def __repr__(self) -> str:
         rows = _cells(self)
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        return "\n".join(lines + self._warnings())
 
     def _repr_html_(self) -> str:
         header, *rows = _cells(self)
         body = "".join(_html_row("td", row) for row in rows)
-        return f"<table><thead>{_html_row('th', header)}</thead><tbody>{body}</tbody></table>"
+        notes = "".join(f"<p>{html.escape(line)}</p>" for line in self._warnings())
+        return f"<table><thead>{_html_row('th', header)}</thead><tbody>{body}</tbody></table>{notes}"
+
+    def _warnings(self) -> list[str]:
+        return list(dict.fromkeys(f"warning: {words}" for result in self for words in result.warnings))
 
 
 def parse(output: bytes) -> Results[Result]:
@@ -69,12 +74,12 @@ def parse(output: bytes) -> Results[Result]:
 
 
 def parse_lines(output: bytes) -> list[dict[str, Any]]:
-    """Return an object for each line. JSON has no infinity or NaN, so the program spells them as text or null."""
-    objects = [json.loads(line) for line in output.splitlines()]
-    for fields in objects:
-        for key in ("delta", "kl", "empirical", "lower", "upper"):
-            fields[key] = math.nan if fields.get(key) is None else float(fields[key])
-    return objects
+    return [as_floats(json.loads(line), "delta", "kl", "empirical", "lower", "upper") for line in output.splitlines()]
+
+
+def as_floats(fields: dict[str, Any], *keys: str) -> dict[str, Any]:
+    """JSON has no infinity or NaN, so the program spells them as text or null."""
+    return fields | {key: math.nan if fields.get(key) is None else float(fields[key]) for key in keys}
 
 
 def _result(fields: dict[str, Any]) -> Result:

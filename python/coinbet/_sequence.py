@@ -2,8 +2,6 @@
 
 import contextlib
 import dataclasses
-import os
-import re
 import subprocess
 import tempfile
 import weakref
@@ -14,9 +12,9 @@ import numpy as np
 
 from ._flags import Array, Value, spell
 from ._intervals import names_several, with_distribution_files
-from ._program import CoinbetError, program, report
+from ._program import MESSAGE, CoinbetError, Message, check, environment, message_of, program, warn
 from ._results import Result, parse
-from ._tables import as_array
+from ._tables import as_array, columns_of
 
 Row = float | Array | Iterable[float]
 
@@ -43,21 +41,21 @@ class Sequence:
             raise TypeError("a Sequence follows one method: make one for each")
         self._last: Result | None = None
         self._rows = 0
+        self._labels: list[object] = []  # of the first row that had any
+        self._messages: list[Message] = []
         with contextlib.ExitStack() as resources:
             self._folder = resources.enter_context(tempfile.TemporaryDirectory(prefix="coinbet"))
             words = spell(with_distribution_files(flags, self._folder))
-            log = os.path.join(self._folder, "messages")
-            with open(log, "wb") as messages:
-                self._process = subprocess.Popen(
-                    [program(), "sequence", "-", "--json", "--no-header", "--no-index", *words],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=messages,
-                    start_new_session=True,  # Ctrl-C interrupts the caller, and leaves the sequence open
-                )
+            self._process = subprocess.Popen(
+                [program(), "sequence", "-", "--json", "--no-header", "--no-index", *words],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                env=environment(),
+                start_new_session=True,  # Ctrl-C interrupts the caller, and leaves the sequence open
+            )
             self._input, self._output = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
             resources.callback(_end, self._process)
-            self._messages = resources.enter_context(open(log, encoding="utf-8", errors="replace"))
             self._release = weakref.finalize(self, resources.pop_all().close)
 
     @property
@@ -71,6 +69,11 @@ class Sequence:
         """Take one example's loss, or its loss for each hypothesis, and return the interval so far."""
         if not self._release.alive:
             raise CoinbetError("the sequence is closed")
+        if hasattr(row, "items"):  # a dict or a Series
+            labels, row = map(list, zip(*row.items(), strict=True))
+            self._labels = self._labels or labels
+            if labels != self._labels:
+                raise ValueError(f"this row lists {labels}, and the first listed {self._labels}: keep one order")
         losses = as_array(row, "a row").astype(np.float64)
         if losses.ndim > 1 or losses.size == 0:
             raise ValueError(f"a row is one example's losses, not an array of shape {losses.shape}: see extend")
@@ -83,13 +86,16 @@ class Sequence:
             if not line:
                 self.close()
                 raise CoinbetError("the program ended before it answered this row")
-            (self._last,) = parse(line)
-        self._report(self._messages.read(), 0)
+            self._take(line)
         return self._last
 
     def extend(self, rows: Array | Iterable[Row]) -> Result:
         """Take several examples: a batch of losses, or a table with a row for each."""
-        for row in as_array(rows if hasattr(rows, "__len__") else list(cast(Iterable[Row], rows)), "the rows"):
+        rows = rows if hasattr(rows, "__len__") else list(cast(Iterable[Row], rows))
+        if (columns := columns_of(rows)) is not None and len(columns) > 1:
+            names, values = zip(*columns, strict=True)
+            rows = [dict(zip(names, row, strict=True)) for row in as_array(values, "the rows").T]
+        for row in rows if isinstance(rows, list) else as_array(rows, "the rows"):
             self.add(row)
         return self.result
 
@@ -99,19 +105,24 @@ class Sequence:
             return
         try:
             if self._rows > 0:
-                for unread in parse(_end(self._process)):
-                    self._last = unread
-                messages = self._messages.read()
+                for unread in _end(self._process).splitlines():
+                    self._take(unread)
                 if self._process.returncode:
                     self._last = None
-                elif self._last is not None and (stored := re.search(r"Its id is (\w+)\W*$", messages)):
-                    self._last = dataclasses.replace(self._last, id=stored[1])
-                self._report(messages, self._process.returncode)
+                check(self._process.returncode, self._messages)
         finally:
             self._release()
 
-    def _report(self, messages: str, status: int) -> None:
-        report(messages.replace(self._folder + os.sep, ""), status)
+    def _take(self, line: bytes) -> None:
+        """Take a line of the program's: an interval, or a message."""
+        if line.startswith(b"{") and not line.startswith(MESSAGE):
+            (self._last,) = parse(line)
+            return
+        message = message_of(line, self._folder)
+        self._messages.append(message)
+        if message["code"] == "stored":
+            self._last = dataclasses.replace(self.result, id=message["facts"]["id"])
+        warn([message])
 
     def __enter__(self) -> "Sequence":
         return self

@@ -5,6 +5,7 @@ Only `gaussian_kl` enters a certificate. Training needs no guarantee.
 
 import math
 from collections.abc import Iterable
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -105,3 +106,18 @@ def _check_losses(losses: Tensor) -> None:
         raise ValueError("give a loss for each example, not their mean: use reduction='none'")
     if not (losses.min() >= 0 and losses.max() <= 1):
         raise ValueError("the losses must lie in [0, 1]: see bounded_cross_entropy")
+
+
+class _LastProduct(torch.overrides.TorchFunctionMode):
+    """Keeps the output of this thread's last matrix product, which any change of a network's weights changes."""
+
+    _PRODUCTS = ("linear", "matmul", "mm", "mv", "addmm", "bmm", "baddbmm", "einsum", "conv1d", "conv2d", "conv3d")
+
+    def __init__(self, kept: list[object]) -> None:
+        self._kept = kept
+
+    def __torch_function__(self, func: Any, types: object, args: Any = (), kwargs: Any = None) -> object:
+        output = func(*args, **(kwargs or {}))
+        if getattr(func, "__name__", "") in self._PRODUCTS:
+            self._kept[:] = [output]
+        return output

@@ -3,6 +3,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import coinbet
+
 CHECKOUT = Path(__file__).resolve().parents[2]
 
 
@@ -24,3 +26,9 @@ def brier_file():
 @pytest.fixture
 def losses():
     return np.random.default_rng(1).beta(2, [20, 10, 5], size=(200, 3))
+
+
+def refusal(function, *arguments, **flags):
+    with pytest.raises(coinbet.CoinbetError) as failure:
+        function(*arguments, **flags)
+    return failure.value

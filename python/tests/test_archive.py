@@ -29,7 +29,7 @@ def test_runs_has_a_column_for_each_parameter_and_metric():
 def test_a_papers_table():
     uppers = [store("spam", seed).upper for seed in range(3)]
     theirs = coinbet.record(
-        method="theirs", upper=0.3, source="a paper", params={"dataset": "spam"}, experiment="study"
+        method="theirs", upper=0.3, delta=0.05, source="a paper", params={"dataset": "spam"}, experiment="study"
     )
     assert theirs.upper == 0.3
     assert math.isnan(theirs.kl)
@@ -47,8 +47,16 @@ def test_a_papers_table():
 
 
 def test_export_gives_text_and_bytes(losses):
-    results = coinbet.bound(losses, kl=0, grid=[50, 200])
+    results = coinbet.bound(losses, prior="uniform", grid=[50, 200])
     rows = csv.DictReader(str(coinbet.export(raw=True)).splitlines())
     assert {float(row["upper"]) for row in rows} == {result.upper for result in results}
     assert bytes(coinbet.export(format="png")).startswith(b"\x89PNG")
     assert "<svg" in coinbet.export(format="svg")._repr_mimebundle_()["image/svg+xml"]
+
+
+def test_a_list_or_a_dict_is_one_parameter():
+    values = [[64, 64], np.array([64, 64, 64]), {"b": 1, "a": [2]}, {"b": 2, "a": [2]}, ["a, b"], ["a", "b"], []]
+    stored = [coinbet.bound([0.1, 0.2], params={"layers": value}) for value in values]
+    assert [each.params["layers"] for each in stored[:3]] == ["[64, 64]", "[64, 64, 64]", "{'a': [2], 'b': 1}"]
+    for value, result in zip(values, stored, strict=True):
+        assert coinbet.runs(params={"layers": value}).id.tolist() == [result.id]

@@ -1,7 +1,12 @@
+import tempfile
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pytest
 import torch
+from conftest import refusal
 
 import coinbet
 
@@ -57,6 +62,8 @@ def test_bad_flags_cost_no_pass():
         ({"detla": 0.1}, coinbet.CoinbetError),
         ({"method": "maurer"}, coinbet.CoinbetError),
         ({"kl": -1}, coinbet.CoinbetError),
+        ({"db": "."}, coinbet.CoinbetError),
+        ({"passes": 10**7, "draw_every": 1, "draw_means": True}, ValueError),
         ({"shuffle": 0}, TypeError),
         ({"passes": 0}, ValueError),
         ({"passes": 10**7}, ValueError),
@@ -81,15 +88,74 @@ def test_bad_scores_are_refused_although_their_mean_is_in_range(score, message):
         coinbet.certify(score, 100, kl=1, draw_every=10, draw_means=True)
 
 
-def test_a_score_that_draws_nothing_is_warned_of():
-    with pytest.warns(coinbet.CoinbetWarning, match="must draw a new model"):
-        coinbet.certify(lambda rows: rows % 7 == 0, 100, kl=1)
+def narrow_model(std, shows=None):
+    """A classifier with a wide margin, so that no draw with a small σ changes a prediction."""
+    random, x = np.random.default_rng(5), np.linspace(1, 2, 100)
+
+    def score(rows):
+        weight = 1 + std * random.normal()
+        losses = weight * x[rows] < 0
+        return {None: losses, "weights": (losses, {"w": weight}), "outputs": (losses, weight * x[rows])}[shows]
+
+    return score
 
 
-def test_a_late_failure_keeps_the_passes(errors):
-    with pytest.raises(coinbet.CoinbetError) as failure:
-        coinbet.certify(errors, 100, kl=1, passes=40, draw_every=10, db=".")
-    assert coinbet.bound(failure.value.losses, kl=1, draw_every=10).m == 40
+@pytest.mark.parametrize("passes", [1, 20])
+@pytest.mark.parametrize("draw_means", [False, True])
+def test_equal_losses_settle_nothing(passes, draw_means):
+    flags = {"kl": 1, "passes": passes, "draw_every": 10, "draw_means": draw_means, "no_save": True}
+    for score in (narrow_model(0), narrow_model(1e-6), lambda rows: rows % 7 == 0):
+        refused = refusal(coinbet.certify, score, 100, **flags)
+        assert (refused.code, refused.options) == ("draws-unseen", ["known_draws"])
+    assert coinbet.certify(narrow_model(1e-6), 100, known_draws=True, **flags).empirical == 0
+
+
+@pytest.mark.parametrize("shows", ["weights", "outputs"])
+def test_two_draws_settle_it(shows):
+    assert refusal(coinbet.certify, narrow_model(0, shows), 100, kl=1).code == "same-draw"
+    assert coinbet.certify(narrow_model(1e-6, shows), 100, kl=1).warnings == []
+
+
+def test_noise_in_the_losses_does_not_hide_fixed_weights(errors):
+    assert refusal(coinbet.certify, lambda rows: (errors(rows), np.ones(3)), 100, kl=1).code == "same-draw"
+
+
+def test_a_networks_outputs_are_seen_unasked():
+    net, x = torch.nn.Linear(4, 3), torch.rand(100, 4)
+    y = net(x).argmax(1)
+
+    def score(x, y, std):
+        weights = {name: mean + std * torch.randn_like(mean) for name, mean in net.named_parameters()}
+        return (torch.func.functional_call(net, weights, x).argmax(1) != y).float()
+
+    result = coinbet.certify(lambda x, y: score(x, y, 1e-7), (x, y), kl=1, passes=20)
+    assert (result.empirical, result.warnings) == (0, [])
+    assert refusal(coinbet.certify, lambda x, y: score(x, y, 0), (x, y), kl=1, passes=20).code == "draws-unseen"
+
+
+def test_threads_leave_the_warnings_filters_alone(errors):
+    before = list(warnings.filters)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: coinbet.certify(errors, 50, kl=1, passes=5, no_save=True), range(8)))
+    assert warnings.filters == before
+
+
+def test_a_large_table_is_kept_wherever_temporary_files_go(errors, tmp_path, monkeypatch):
+    (tmp_path / "usual").mkdir()
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "usual"))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    result = coinbet.certify(errors, 170_000, kl=1, draw_every=10_000, method="nested-kl")
+    assert (result.n, result.m) == (170_000, 100)
+    coinbet.command("runs", "verify")  # which fails for a run that lacks its losses
+
+
+def test_a_late_failure_keeps_the_passes(errors, tmp_path):
+    def score(rows):
+        (tmp_path / "results.db").mkdir(exist_ok=True)
+        return errors(rows)
+
+    refused = refusal(coinbet.certify, score, 100, kl=1, passes=40, draw_every=10)
+    assert coinbet.bound(refused.losses, kl=1, draw_every=10, no_save=True).m == 40
 
 
 def test_the_bar_counts_the_draws(errors, capsys):

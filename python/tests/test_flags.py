@@ -15,7 +15,7 @@ from coinbet._flags import spell
         ({"header": False, "save": False, "notes": True}, ["--no-header", "--no-save"]),
         ({"range": (-0.5, 1), "grid": np.array([8, 16])}, ["--range=-0.5,1", "--grid=8,16"]),
         ({"columns": ["a,b", 'say "c"']}, ['--columns="a,b","say ""c"""']),
-        ({"params": {"lr": [0.1, 1], "note": "a,b=c"}}, ["--param=lr=0.1", "--param=lr=1", "--param=note=a,b=c"]),
+        ({"params": {"lr": (0.1, 1), "note": "a,b=c"}}, ["--param=lr=[0.1, 1]", "--param=note=a,b=c"]),
         ({"out": [Path("t.tex"), "a,b.csv"]}, ["--out=t.tex", "--out=a,b.csv"]),
         ({"kl": torch.tensor(0.1, requires_grad=True)}, ["--kl=0.10000000149011612"]),
         ({"metric": {"error": np.float64(0.25)}, "draws": np.True_}, ["--metric=error=0.25", "--draws"]),

@@ -1,12 +1,17 @@
 import math
+import pickle
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 import torch
+from conftest import refusal
 
 import coinbet
 
@@ -31,7 +36,10 @@ def test_a_file_gives_the_ends_of_the_reference(brier_file):
         pd.DataFrame,
         lambda x: pd.DataFrame(x, columns=[0.1, 0.01, 1], index=np.arange(200)[::-1] / 200),
         lambda x: pd.DataFrame(x, columns=["# a;b", 'é, "c"', "d\te"]).astype("Float32"),
-        lambda x: pd.DataFrame(x, index=pd.MultiIndex.from_product([range(100), ["a", "b"]])),
+        lambda x: pl.DataFrame(x),
+        lambda x: pa.table(dict(zip("abc", x.T, strict=True))),
+        lambda x: np.rec.fromarrays(x.T, names="a,b,c"),
+        lambda x: [dict(zip("abc", row, strict=True)) for row in x],
         lambda x: {"a": x[:, 0], "b": torch.tensor(x[:, 1]), "c": list(x[:, 2])},
     ],
 )
@@ -59,13 +67,19 @@ def test_errors_of_one_model(convert):
         np.ma.array([0.1, 0.3, 0.2], mask=[0, 1, 0]),
         pd.Series([0.1, None, 0.2], dtype="Float64"),
         {"a": [0.1, None, 0.2]},
+        [np.ma.array([0.1, 0.2]), np.ma.array([0.3, 0.4], mask=[0, 1])],
+        [[0.1, 0.2], [0.3, np.ma.masked]],
+        {"a": np.ma.array([0, 1, 0], mask=[0, 1, 0])},
+        pl.Series([True, None, False]),
+        pa.table({"a": [0, None, 1]}),
+        pa.table({"a": pa.array([0.5, None, 0.25]).dictionary_encode()}),
         [0.1, 1.5],
         np.zeros((2, 2, 2)),
         [],
     ],
 )
 def test_bad_losses_are_refused_with_the_programs_message(table):
-    with pytest.raises(coinbet.CoinbetError, match=r"^losses\.(npy|csv)"):
+    with pytest.raises(coinbet.CoinbetError, match=r"^losses\.np[yz]"):
         coinbet.bound(table)
     assert not Path("results.db").exists()
 
@@ -95,31 +109,47 @@ def test_optimize_returns_the_posterior(losses):
 
 
 def test_the_question_decides_between_result_and_results(losses):
-    assert isinstance(coinbet.bound(losses, kl=1, method="maurer"), coinbet.Result)
-    assert [r.method for r in coinbet.bound(losses, kl=1, method=["maurer"])] == ["maurer"]
-    assert [r.method for r in coinbet.bound(losses, kl=1, method="coinbet,maurer")] == ["coinbet", "maurer"]
-    assert [r.n for r in coinbet.bound(losses, kl=1, grid=[50])] == [50]
+    assert isinstance(coinbet.bound(losses, kl=1, weights="uniform", method="maurer"), coinbet.Result)
+    assert [r.method for r in coinbet.bound(losses, kl=1, weights="uniform", method=["maurer"])] == ["maurer"]
+    assert [r.method for r in coinbet.bound(losses, kl=1, weights="uniform", method="coinbet,maurer")] == [
+        "coinbet",
+        "maurer",
+    ]
+    assert [r.n for r in coinbet.bound(losses, kl=1, weights="uniform", grid=[50])] == [50]
 
 
 def test_an_infinite_kl_is_a_float(losses):
-    assert coinbet.bound(losses, kl=math.inf).kl == math.inf
+    assert coinbet.bound(losses, weights="uniform", kl=math.inf).kl == math.inf
 
 
 def test_warnings_point_at_the_call():
-    with pytest.warns(coinbet.CoinbetWarning, match="clip") as caught:
-        coinbet.bound([0.5, 0.2, 1 + 1e-7], clip=True)
-    assert {warning.filename for warning in caught} == {__file__}
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("default")
+        results = [coinbet.bound([0.5, 0.2, 0.1]) for _ in range(3)]
+    assert [(each.filename, each.message.code) for each in caught] == [(__file__, "chosen-in-advance")] * 3
+    assert str(caught[0].message) in repr(results[0])
+    assert str(caught[0].message) in results[0]._repr_html_()
+
+
+def test_a_refusal_names_keywords_that_settle_it(losses):
+    refused = refusal(coinbet.bound, losses, kl=1)
+    assert (refused.code, refused.options[:2]) == ("columns-unexplained", ["weights", "draws"])
+    assert all(advice in str(refused) for advice in ('weights="uniform"', "draws=True"))
+    largest = losses[:, 0].max()
+    refused = pickle.loads(pickle.dumps(refusal(coinbet.bound, losses[:, 0], range=(0, largest))))
+    assert (refused.code, float(refused.facts["end"])) == ("range-from-data", largest)
+    assert coinbet.bound(losses[:, 0], range=(0, largest), known_range=True).n == 200
 
 
 def test_an_unknown_keyword_is_named(losses):
-    with pytest.raises(coinbet.CoinbetError, match="unknown flag: --piror"):
-        coinbet.bound(losses, piror="uniform")
+    refused = refusal(coinbet.bound, losses, piror="uniform")
+    assert (refused.code, refused.options) == ("unknown-flag", ["piror"])
 
 
 def test_text_stays_text(losses):
     text = "--db=x; $(touch a) `touch b` 'é\" > c"
     np.save("-x y.npy", losses)
-    coinbet.bound("-x y.npy", kl=0, experiment=text, tag=[text + ",d"])
+    coinbet.bound("-x y.npy", prior="uniform", experiment=text, tag=[text + ",d"])
     assert coinbet.runs()[["experiment", "tags"]].values.tolist() == [[text, [text + ",d"]]]
     assert {path.name for path in Path().iterdir() if "results.db" not in path.name} == {"-x y.npy"}
 
@@ -172,3 +202,65 @@ def test_a_log_with_repeated_examples():
     for table in (log, log.set_index("question"), log.to_dict("list")):
         got = coinbet.bound(table, loss="wrong", group="question")
         assert (got.n, got.upper) == (20, pytest.approx(want.upper))
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table])
+@pytest.mark.parametrize(
+    "weights",
+    [
+        pd.DataFrame({"weight": [1.0, 0.0]}, index=["bad", "good"]),
+        pd.DataFrame({"bad": [1.0], "good": [0.0]}),
+        pl.DataFrame({"model": ["bad", "good"], "weight": [1.0, 0.0]}),
+        pa.table({"bad": [1.0], "good": [0.0]}),
+    ],
+)
+def test_weights_in_a_frame_keep_their_labels(frame, weights):
+    table = frame({"good": np.arange(100) < 5, "bad": np.arange(100) < 40})
+    assert coinbet.bound(table, weights=weights, prior="uniform", no_save=True).empirical == pytest.approx(0.4)
+
+
+@pytest.mark.parametrize("series", [lambda name, x: pd.Series(x, name=name), pl.Series])
+def test_series_name_their_models(losses, series):
+    pair = coinbet.compare(series("lr=0.1", losses[:, 2]), series("tuned", losses[:, 0]))
+    assert (pair.first, pair.second, pair.verdict) == ("lr=0.1", "tuned", "better")
+    assert coinbet.compare(series("loss", losses[:, 2]), losses[:, 0]).upper == pair.upper
+    assert coinbet.compare(series("loss", losses[:, 2]), series("loss", losses[:, 0])).upper == pair.upper
+
+
+def test_scores_need_their_direction(losses):
+    scores = pl.DataFrame({"accuracy_a": 1 - losses[:, 0], "accuracy_b": 1 - losses[:, 2]})
+    assert "higher_is_better" in refusal(coinbet.compare, scores).options
+    assert coinbet.compare(scores, higher_is_better=True).verdict == "worse"
+    assert coinbet.compare(scores, lower_is_better=True).verdict == "better"
+    old, new = (pd.Series(1 - losses[:, j], name="accuracy") for j in (0, 2))
+    assert "higher_is_better" in refusal(coinbet.compare, old, new).options
+
+
+def test_a_multiindex_that_repeats_its_examples_is_refused():
+    wrong = np.repeat(np.random.default_rng(2).random(100) < 0.3, 4)
+    series = pd.Series(wrong, index=pd.MultiIndex.from_product([range(100), range(4)], names=["question", "sample"]))
+    for table in (series, series.to_frame("wrong"), {"wrong": series}, series.rename_axis([None, None])):
+        assert "group" in refusal(coinbet.bound, table).options
+    grouped = coinbet.bound(series, group="question")
+    assert (grouped.n, grouped.upper) == (100, pytest.approx(coinbet.bound(wrong[::4]).upper))
+
+
+def test_ids_stay_distinct():
+    for ids in (["7", "07", "007"], [2**70, 2**70 + 1, 2**70 + 2], [2**62, 2**62 + 1, 2**62 + 2]):
+        assert coinbet.bound({"doc": ids * 2, "wrong": [0, 1, 0, 0, 0, 1]}, loss="wrong", group="doc").n == 3
+
+
+def test_a_long_log_of_two_models(losses):
+    log = pd.DataFrame(losses[:, :2], columns=["a", "b"]).rename_axis("doc").melt(ignore_index=False).reset_index()
+    one = coinbet.bound(log, loss="value", where={"variable": "b"})
+    assert (one.n, one.empirical) == (200, pytest.approx(losses[:, 1].mean()))
+    pair = coinbet.compare(log, loss="value", model="variable", group="doc")
+    assert pair.empirical == pytest.approx((losses[:, 1] - losses[:, 0]).mean())
+
+
+def test_pairs_are_members_of_one_run(losses):
+    pairs = coinbet.compare(losses)
+    listed = coinbet.runs()[["id", "member", "upper", "verdict", "delta"]].values.tolist()
+    assert listed == [[pairs[0].id, i + 1, pair.upper, pair.verdict, 0.05] for i, pair in enumerate(pairs)]
+    total = coinbet.combine((pairs[1], 2))
+    assert (total.upper, total.delta) == pytest.approx((2 * pairs[1].upper, 0.05))

@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import coinbet
@@ -9,7 +10,7 @@ import coinbet
 
 def test_each_row_gets_the_commands_interval(losses):
     np.save("losses.npy", losses)
-    printed = coinbet.command("sequence", "losses.npy", prior="uniform", json=True, no_save=True)
+    printed = coinbet.command("sequence", "losses.npy", prior="uniform", in_order=True, json=True, no_save=True)
     with coinbet.Sequence(prior=np.ones(3) / 3, experiment="live") as sequence:
         uppers = [sequence.add(row).upper for row in losses]
     assert uppers == pytest.approx([json.loads(line)["upper"] for line in printed.splitlines()], abs=1e-12)
@@ -49,3 +50,11 @@ def test_flags_are_judged():
 def test_no_rows_store_nothing():
     coinbet.Sequence().close()
     assert not Path("results.db").exists()
+
+
+def test_labelled_rows_keep_their_columns():
+    with coinbet.Sequence(weights=[1, 0], prior="uniform") as sequence:
+        sequence.add({"a": 0.1, "b": 0.9})
+        with pytest.raises(ValueError, match="one order"):
+            sequence.extend(pd.DataFrame({"b": [0.9], "a": [0.1]}))
+        assert sequence.extend(pd.DataFrame({"a": [0.2, 0.3], "b": [0.9, 0.9]})).empirical == pytest.approx(0.2)
