@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/notice"
-	"github.com/coinbet/coinbet/internal/wording"
 )
 
 // fromPython is the running command if the Python package started this process, and otherwise nil.
@@ -35,7 +34,7 @@ func Tell(cmd *cobra.Command, n notice.Notice) {
 }
 
 func show(cmd *cobra.Command, prefix string, m message) {
-	if m.Words = wording.ForCommandLine(m.Words); fromPython == nil {
+	if fromPython == nil {
 		fmt.Fprintln(cmd.ErrOrStderr(), prefix+m.Words)
 		return
 	}
