@@ -2,7 +2,6 @@ package audit
 
 import (
 	"cmp"
-	"errors"
 	"sync"
 
 	"github.com/coinbet/coinbet/internal/host"
@@ -27,15 +26,9 @@ const (
 
 func audit(db *store.Store, options Options, name string, c check) (Report, error) {
 	report := Report{Check: name}
-	if err := db.CheckFile(); err != nil {
-		return report, err
-	}
 	total, err := db.Count(options.Filter)
-	if err != nil {
+	if err = cmp.Or(db.CheckFile(), err, db.Require(options.Filter)); err != nil {
 		return report, err
-	}
-	if total == 0 {
-		return report, cmp.Or(db.Require(options.Filter), errors.New("there is nothing to check"))
 	}
 	ctx, cancel := host.Attach(db.Context())
 	defer cancel()
@@ -47,7 +40,7 @@ func audit(db *store.Store, options Options, name string, c check) (Report, erro
 		columns int
 		batch   []job
 		losses  float64
-		key     inputKey
+		key     string
 		current func() (sweep.Sample, error)
 	)
 	flush := func() error {
@@ -65,14 +58,14 @@ func audit(db *store.Store, options Options, name string, c check) (Report, erro
 		return nil
 	}
 	err = db.Walk(options.Filter, func(r store.Run, altered error) error {
-		if next := keyOf(r); current == nil || next != key {
+		if next, held := inputOf(r); next != key {
 			if losses > batchLosses {
 				if err := flush(); err != nil {
 					return err
 				}
 			}
 			key, current = next, sync.OnceValues(func() (sweep.Sample, error) { return a.supplied.find(r) })
-			losses += heldLosses(r)
+			losses += held
 		}
 		batch, columns = append(batch, job{r, altered, current}), columns+r.M+len(r.Members)
 		if len(batch) < batchRuns && columns < batchColumns {
@@ -84,8 +77,5 @@ func audit(db *store.Store, options Options, name string, c check) (Report, erro
 		err = flush()
 	}
 	report.sort()
-	if err != nil {
-		return report, err
-	}
-	return report, report.verdict()
+	return report, cmp.Or(err, report.verdict())
 }

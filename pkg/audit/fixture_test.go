@@ -89,7 +89,7 @@ func figuresIn(text string) map[string][]string {
 
 func rawExport(db *store.Store, f store.Filter) string {
 	var raw strings.Builder
-	storetest.Do(report.FromStore(db, f).WriteRaw(&raw, report.CSV, report.TableOptions{}))
+	storetest.Do(report.FromStore(db, f).WriteRaw(&raw, "csv", report.TableOptions{}))
 	return raw.String()
 }
 

@@ -18,36 +18,19 @@ var (
 	optionRange  = notice.Option{Go: "lossfile.Options.Range", Flag: "range"}
 )
 
-// An inputKey is equal for runs whose losses are found in the same way.
-type inputKey struct {
-	hash, view, file string
-	name, parameters string
-	seed             uint64
-	n, m             int
-}
-
-func keyOf(r store.Run) inputKey {
-	switch {
-	case r.Losses != nil:
-		return inputKey{hash: r.Losses.Whole().Hash()}
-	case regenerable(r):
-		return inputKey{name: r.Scenario.Name, parameters: r.Scenario.Parameters, seed: r.Scenario.Seed, n: r.N, m: r.M}
-	case sampled(r): // the true mean of a resampled table depends on the weights
-		view := fmt.Sprintf("%s %v %p", viewOf(r), r.Request.Posterior.Weights, r.Scenario.Source) + r.Kind + r.Settings.String()
-		return inputKey{
-			hash: r.Fingerprint, view: view, file: r.File,
-			parameters: r.Scenario.Parameters, seed: r.Scenario.Seed, n: r.N, m: r.M,
-		}
-	}
-	return inputKey{hash: r.Fingerprint, view: viewOf(r), file: r.File}
-}
-
-// heldLosses is the number of losses that checking a run keeps in memory.
-func heldLosses(r store.Run) float64 {
+// inputOf spells how a run's losses are found, and counts those that checking it keeps in memory.
+func inputOf(r store.Run) (key string, held float64) {
 	if r.Losses != nil {
-		return float64(r.Losses.Whole().N()) * float64(r.M)
+		return r.Losses.Whole().Hash(), float64(r.Losses.Whole().N()) * float64(r.M)
 	}
-	return float64(r.N) * float64(r.M)
+	key = fmt.Sprint(r.Fingerprint, r.File, r.N, " ", viewOf(r))
+	if s := r.Scenario; s != nil {
+		key += fmt.Sprintf(" %s %s %d %p", s.Name, s.Parameters, s.Seed, s.Source)
+	}
+	if sampled(r) { // the true mean of a resampled table depends on the weights
+		key += fmt.Sprint(r.Request.Posterior.Weights, r.Kind, r.Settings)
+	}
+	return key, float64(r.N) * float64(r.M)
 }
 
 // viewOf spells how a run's table was taken from its file.
@@ -70,10 +53,7 @@ type suppliedTables struct {
 
 // find returns the losses of a run that holds none.
 func (s *suppliedTables) find(r store.Run) (sweep.Sample, error) {
-	if regenerable(r) {
-		return regenerate(r)
-	}
-	if sampled(r) && r.Scenario.Source != nil {
+	if regenerable(r) || sampled(r) && r.Scenario.Source != nil {
 		return redraw(r, r.Scenario.Source)
 	}
 	views, err := s.viewed(r)
@@ -86,30 +66,25 @@ func (s *suppliedTables) find(r store.Run) (sweep.Sample, error) {
 				return sample, nil
 			}
 		}
-		if table.Hash() == r.Fingerprint { // some kinds' tables have no row for each example
-			return sweep.Sample{Losses: table}, nil
-		}
-		if table.M() != r.M && r.Description.Target.IsZero() {
-			continue
-		}
-		if head, err := table.Head(r.N); err == nil {
-			if found := matching(r, head); found != nil {
-				return sweep.Sample{Losses: found}, nil
-			}
+		if found := within(table, r); found != nil {
+			return sweep.Sample{Losses: found}, nil
 		}
 	}
 	return sweep.Sample{}, unchecked{s.request(r)}
 }
 
-// matching returns the table if it holds a run's losses, or else the difference of two of its columns that does, or nil.
-func matching(r store.Run, table *coinbet.Losses) *coinbet.Losses {
-	if table.Hash() == r.Fingerprint {
+// within returns a run's losses if they are the table, its first rows, or a difference of two columns there, and else nil.
+func within(table *coinbet.Losses, r store.Run) *coinbet.Losses {
+	if table.Hash() != r.Fingerprint && table.N() > r.N && r.N > 0 && table.Counts() == nil && (table.M() == r.M || r.M == 1) {
+		table, _ = table.Head(r.N)
+	}
+	if table == nil || table.Hash() == r.Fingerprint {
 		return table
 	}
 	means, wanted := table.Means(), 2*r.Description.Range.Unit(r.Empirical)-1
-	for i, first := range means {
+	for i := 0; i < len(means) && r.M == 1 && !r.Description.Target.IsZero(); i++ {
 		for j, second := range means {
-			if r.M == 1 && math.Abs(second-first-wanted) < 1e-9 {
+			if math.Abs(second-means[i]-wanted) < 1e-9 {
 				if d, err := table.Difference(i, j); err == nil && d.Hash() == r.Fingerprint {
 					return d
 				}

@@ -15,20 +15,14 @@ import (
 
 func regenerable(r store.Run) bool { return r.Scenario != nil && r.Scenario.Regenerable }
 
-func regenerate(r store.Run) (sweep.Sample, error) {
-	sample, err := sweep.Redraw(r, nil)
-	if err != nil {
-		return sample, unchecked{fmt.Errorf("its losses cannot be regenerated: %w", err)}
-	}
-	return sample, nil
-}
-
 func sampled(r store.Run) bool { return r.Scenario != nil && r.Scenario.Sampled }
 
-// redraw draws a run's losses from the user's table again.
+// redraw draws a run's losses again: from the user's table, or from a built-in scenario with none.
 func redraw(r store.Run, table *coinbet.Losses) (sweep.Sample, error) {
 	sample, err := sweep.Redraw(r, table)
-	if err == nil && sample.Losses.Hash() != r.Fingerprint {
+	if err != nil && regenerable(r) {
+		err = unchecked{fmt.Errorf("its losses cannot be regenerated: %w", err)}
+	} else if err == nil && sampled(r) && sample.Losses.Hash() != r.Fingerprint {
 		err = errors.New("its seed draws other losses from its table")
 	}
 	return sample, err

@@ -40,11 +40,11 @@ func unreadable(err error) error {
 }
 
 // refused returns an error for an altered run that was to be shown, and otherwise nil.
-func (rec *record) refused() error {
-	if rec.problem == nil {
+func refused(id string, problem error) error {
+	if problem == nil {
 		return nil
 	}
-	return fmt.Errorf("run %s: %w; restore the archive from a copy, or delete the run and compute it again", rec.ID, rec.problem)
+	return fmt.Errorf("run %s: %w; restore the archive from a copy, or delete the run and compute it again", id, problem)
 }
 
 // mayLackLocks reports whether err is how SQLite reports a refused lock: ENOLCK as busy, and ENOSYS as a failed read.

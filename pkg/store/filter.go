@@ -142,13 +142,9 @@ func selectColumn[T any](s *Store, column string, f Filter, order string) (value
 }
 
 // Count returns the number of selected runs.
-func (s *Store) Count(f Filter) (count int, err error) {
-	where, args, err := f.where()
-	if err != nil {
-		return 0, err
-	}
-	err = s.read(func(tx transaction) error { return tx.Get(&count, "SELECT count(*) FROM runs"+where, args...) })
-	return count, err
+func (s *Store) Count(f Filter) (int, error) {
+	count, err := selectColumn[int](s, "count(*)", f, "1")
+	return append(count, 0)[0], err
 }
 
 // Require returns nil if the filter selects a run, and otherwise an error that lists what the archive holds.

@@ -32,9 +32,9 @@ var formatsByTables = map[string]int{
 
 // format returns the file's format, which is 0 for an empty file, and refuses a foreign or newer one.
 // marked says that the header states it.
-func (s *Store) format(tx transaction) (format int, marked bool, err error) {
+func (s *Store) format(tx sqlx.Queryer) (format int, marked bool, err error) {
 	var application, objects int
-	err = tx.QueryRow(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+	err = tx.QueryRowx(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
 		FROM pragma_application_id, pragma_user_version`).Scan(&application, &format, &objects)
 	if err != nil || application == 0 && format == 0 && objects == 0 {
 		return 0, false, err
@@ -42,7 +42,7 @@ func (s *Store) format(tx transaction) (format int, marked bool, err error) {
 	marked = application == applicationID
 	if application == 0 && format == 0 {
 		var tables string
-		err = tx.QueryRow(`SELECT concat(group_concat(name, ' ' ORDER BY name), ' ', (SELECT count(*) FROM pragma_table_info('runs')))
+		err = tx.QueryRowx(`SELECT concat(group_concat(name, ' ' ORDER BY name), ' ', (SELECT count(*) FROM pragma_table_info('runs')))
 			FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'`).Scan(&tables)
 		application, format = applicationID, formatsByTables[tables]
 	}
@@ -50,8 +50,8 @@ func (s *Store) format(tx transaction) (format int, marked bool, err error) {
 	case err != nil:
 		return 0, false, err
 	case application != applicationID || format < 1:
-		return 0, false, notice.Refuse("not-an-archive", "%s is another program's database, not a coinbet archive, and was left as it was: "+
-			"name another file (%s)", s.path, optionPath)
+		return 0, false, notice.Refuse("not-an-archive", "%s is another program's database, not a coinbet archive, "+
+			"and was left as it was: name another file (%s)", s.path, optionPath)
 	case format > len(steps):
 		return 0, false, notice.Refuse("newer-format", "%s has format %d, from a newer version of coinbet, "+
 			"and this one knows only up to format %d: upgrade coinbet", s, format, len(steps))

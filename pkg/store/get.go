@@ -32,7 +32,7 @@ func (s *Store) Get(prefix string) (run Run, err error) {
 		if problem == nil {
 			run = r
 		}
-		return (&record{Run: r, problem: problem}).refused()
+		return refused(id, problem)
 	})
 	return run, err
 }

@@ -37,27 +37,16 @@ func (s *Store) Query(query string, args ...any) (Rows, error) {
 	return rows, errors.Join(err, mistake)
 }
 
-// privateConnection reads the newest format, and no PRAGMA can make it write to the archive.
-func (s *Store) privateConnection() (*sqlx.DB, error) {
-	var format int
-	err := transact(s.db, readOnly, func(tx transaction) (err error) {
-		format, _, err = s.format(tx)
-		return err
-	})
-	switch {
-	case err != nil:
-		return nil, err
-	case format < len(steps):
-		return s.migratedCopy()
-	}
-	return sqlx.Open("sqlite", s.dsn("ro"))
-}
-
-// query lets the SQL attach no other file.
+// query has a connection of its own, which attaches no other file, and which no PRAGMA can make write to the archive.
 func (s *Store) query(query string, args []any) (answer Rows, err error) {
 	ctx, cancel := host.Attach(s.ctx)
 	defer cancel()
-	db, err := s.privateConnection()
+	var db *sqlx.DB
+	if format, _, _ := s.format(s.db); format < len(steps) { // on an error, making the copy says why
+		db, err = s.migratedCopy()
+	} else {
+		db, err = sqlx.Open("sqlite", s.dsn("ro"))
+	}
 	if err != nil {
 		return answer, err
 	}

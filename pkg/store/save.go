@@ -18,7 +18,7 @@ func (s *Store) Save(experiment string, results ...coinbet.Result) ([]string, er
 }
 
 // SaveRuns stores all the runs or none, and returns their ids. A run that is already there gains the tags, metrics and
-// losses that it lacked. If its figures or a metric differ by more than Tolerance, that is an error.
+// losses that it lacked. If its figures differ by more than Tolerance, or a metric does without Force, that is an error.
 // The Terms of a run must be stored already, or come before it.
 // Each call waits for the disk once, so many runs are best saved some thousand at a time.
 func (s *Store) SaveRuns(runs ...Run) ([]string, error) {

@@ -142,7 +142,8 @@ func checkPath(path string, readOnly bool) error {
 	case errors.Is(err, fs.ErrNotExist) && readOnly:
 		return missingArchive(path)
 	case errors.Is(err, fs.ErrNotExist):
-		if folder, _ := filepath.Split(path); !exists(folder + ".") {
+		folder, _ := filepath.Split(path)
+		if _, err := os.Stat(folder + "."); err != nil {
 			return fmt.Errorf("cannot create the archive %s: create the folder %s first", path, filepath.Dir(path))
 		}
 	case err != nil:
@@ -155,11 +156,6 @@ func checkPath(path string, readOnly bool) error {
 		return readOnlyError(path)
 	}
 	return nil
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 const cacheSize = "cache_size(-32768)" // KiB

@@ -31,7 +31,7 @@ const listOrder = "experiment, scenario, parameters, method, n, m, requested_del
 func (s *Store) Each(f Filter, visit func(Run) error) error {
 	return s.eachRecord(f, listOrder, false, func(rec *record) error {
 		if rec.problem != nil {
-			return rec.refused()
+			return refused(rec.ID, rec.problem)
 		}
 		return visit(rec.Run)
 	})

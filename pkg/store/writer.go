@@ -116,7 +116,7 @@ func (rec *record) agrees(given coinbet.Result) error {
 		stored.Delta = given.Delta
 	}
 	if rec.problem != nil {
-		return rec.refused()
+		return refused(rec.ID, rec.problem)
 	} else if err := stored.Compare(given); err != nil {
 		return notice.Refuse("figures-differ", "the archive holds other figures for the same inputs: %w; "+
 			"coinbet runs verify %s checks the stored run", err, rec.ID)
