@@ -138,8 +138,8 @@ func (a auditor) method(r store.Run) (method coinbet.Method, err error) {
 			return method.Answering(question), nil
 		}
 	}
-	return method, unchecked{notice.Refuse("no-such-question", "this coinbet has no question %q; the run was saved by version %s",
-		r.Question, r.Program)}
+	return method, unchecked{notice.Refuse("no-such-question", "this coinbet has no question %q; "+
+		"the run was saved by version %s", r.Question, r.Program)}
 }
 
 // terms checks the runs that a run rests on, selected or not.

@@ -126,7 +126,8 @@ func namesOf(columns []column) (names []string) {
 }
 
 func insertInto(table string, columns ...string) string {
-	return "INSERT INTO " + table + " (" + strings.Join(columns, ", ") + ") VALUES (?" + strings.Repeat(", ?", len(columns)-1) + ")"
+	return fmt.Sprintf("INSERT INTO %s (%s) VALUES (?%s)", table, strings.Join(columns, ", "),
+		strings.Repeat(", ?", len(columns)-1))
 }
 
 // jsonOf spells text, or a list or map of text or whole numbers, which always encodes.

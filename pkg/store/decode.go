@@ -7,13 +7,24 @@ import (
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
-// decodeMain sets what the main row holds of the run. After a problem, the run holds what could be read.
-func (rec *record) decodeMain() {
-	var err, timeErr error
-	rec.Scenario = &Scenario{}
-	rec.main.into(rec.columns(), &err)
-	rec.Saved, timeErr = time.Parse(time.RFC3339, rec.savedAt)
-	rec.problem = cmp.Or(err, timeErr)
+// mainDecoder returns a function that makes a record of a main row. After a problem, its run holds what could be read.
+// It decodes each into the same variables, since listing the columns anew takes longer than that.
+func mainDecoder() func(main row) *record {
+	var scenario Scenario
+	rec := record{Run: Run{Scenario: &scenario}}
+	columns := rec.columns()
+	return func(main row) *record {
+		rec, scenario = record{main: main}, Scenario{}
+		main.into(columns, &rec.problem)
+		rec.Scenario = new(scenario)
+		rec.deriveFields()
+		return new(rec)
+	}
+}
+
+// deriveFields sets what follows from the columns.
+func (rec *record) deriveFields() {
+	rec.Saved, _ = time.Parse(time.RFC3339, rec.savedAt) // the checksum covers it
 	rec.Kind, rec.InputHash = cmp.Or(rec.Kind, coinbet.TableInput.Name), rec.Fingerprint
 	if rec.Description.Range == (coinbet.Range{High: 1}) {
 		rec.Description.Range = coinbet.Range{}

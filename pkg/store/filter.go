@@ -180,7 +180,7 @@ func (s *Store) Require(f Filter) error {
 	return notice.Refuse("no-runs", "no run has %s; %s holds%s", f, s, strings.Join(lines, ""))
 }
 
-// IDs returns the ids of the selected runs, in the order of Each. The list is never nil, so as Filter.IDs it selects just them.
+// IDs returns the ids of the selected runs, in the order of Each. It is never nil, so Filter.IDs can take it.
 func (s *Store) IDs(f Filter) ([]string, error) {
 	ids, err := selectColumn[string](s, "id", f, listOrder)
 	return append([]string{}, ids...), err

@@ -39,7 +39,7 @@ func (s *Store) Inventory(f Filter) (has Inventory, err error) {
 		}
 		return errors.Join(names(&has.Params, "params"), names(&has.Metrics, "metrics"),
 			tx.Get(&has, "SELECT count(coalesce(target, target_words)) > 0 AS targets, count(kind) > 0 AS kinds, "+
-				"count(scenario_version) > 0 AS versions, count(question) > 0 AS families FROM runs LEFT JOIN annexes USING (run)"+where, args...))
+				"count(scenario_version) > 0 AS versions, count(question) > 0 AS families FROM "+withAnnexes+where, args...))
 	})
 	return has, err
 }

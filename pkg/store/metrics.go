@@ -20,7 +20,7 @@ var (
 // differ tells two values of a metric from one value that was computed on two processors.
 func differ(a, b float64) bool { return math.Abs(a-b) > 1e-12*math.Abs(a) }
 
-// SetMetrics gives metrics to the selected runs, and returns the number of runs. The filter needs IDs, as that of Delete does.
+// SetMetrics gives metrics to the selected runs, and returns the number of runs. The filter needs IDs, as for Delete.
 // It corrects a metric of which the runs hold one value, and tells that value. It refuses to overwrite several.
 func (s *Store) SetMetrics(f Filter, metrics map[string]float64) (int, error) {
 	return s.setMetrics(f, metrics, false)

@@ -81,17 +81,19 @@ func withLabel[Value string | float64](labels map[string]Value, values row) map[
 	return labels
 }
 
+const withAnnexes = "runs LEFT JOIN annexes USING (run)"
+
 const lacksLosses = `iif(table_hash IS NULL, 0,
 	NOT EXISTS (SELECT 1 FROM inputs WHERE table_hash IN (runs.table_hash, input_hash)))`
 
 // records reads and checks runs, by their keys: whole but for their losses, or else as summaries.
 func (r *reader) records(runs []int64, whole bool) map[int64]*record {
-	page := make(map[int64]*record, len(runs))
+	page, decode := make(map[int64]*record, len(runs)), mainDecoder()
 	var found, families, proven []int64
-	r.ofRuns(runs, "runs LEFT JOIN annexes USING (run)", append(slices.Clip(runColumns), lacksLosses), "", func(run int64, values row) {
-		rec := &record{main: values[:len(runColumns)], number: run, whole: whole}
-		rec.decodeMain()
-		page[run], rec.HashOnly, found = rec, values[len(runColumns)] == int64(1), append(found, run)
+	r.ofRuns(runs, withAnnexes, append(slices.Clip(runColumns), lacksLosses), "", func(run int64, values row) {
+		rec := decode(values[:len(runColumns)])
+		rec.number, rec.whole, rec.HashOnly = run, whole, values[len(runColumns)] == int64(1)
+		page[run], found = rec, append(found, run)
 		if rec.Question != "" {
 			families = append(families, run)
 		}
@@ -108,9 +110,9 @@ func (r *reader) records(runs []int64, whole bool) map[int64]*record {
 			page[run].details[table] = append(page[run].details[table], values)
 		})
 	}
-	label := []string{"key", "value"}
-	r.ofRuns(found, "params", label, "", func(run int64, values row) { page[run].Params = withLabel(page[run].Params, values) })
-	r.ofRuns(found, "metrics", label, "", func(run int64, values row) { page[run].Metrics = withLabel(page[run].Metrics, values) })
+	pair := []string{"key", "value"}
+	r.ofRuns(found, "params", pair, "", func(run int64, v row) { page[run].Params = withLabel(page[run].Params, v) })
+	r.ofRuns(found, "metrics", pair, "", func(run int64, v row) { page[run].Metrics = withLabel(page[run].Metrics, v) })
 	r.ofRuns(found, "tags", []string{"tag"}, ", tag", func(run int64, values row) {
 		tag, _ := values[0].(string)
 		page[run].Tags = append(page[run].Tags, tag)

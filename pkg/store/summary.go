@@ -11,8 +11,8 @@ func (r Run) Summary() (Run, error) {
 	if err != nil {
 		return Run{}, err
 	}
-	back := record{main: rec.main, details: rec.details}
-	back.decodeMain()
+	back := mainDecoder()(rec.main)
+	back.details = rec.details
 	back.decodeDetails()
 	back.takeWarnings(noticesOfWarnings(back.warnings))
 	back.Tags, back.Params, back.Metrics = slices.Compact(slices.Sorted(slices.Values(r.Tags))), r.Params, r.Metrics

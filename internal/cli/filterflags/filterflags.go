@@ -45,7 +45,8 @@ func (f *Flags) Filter() (store.Filter, error) {
 	for _, name := range []string{"experiment", "scenario", "scenario-version", "method", "tag", "id"} {
 		flag := f.cmd.Flags().Lookup(name)
 		if values := flag.Value.(pflag.SliceValue).GetSlice(); flag.Changed && (len(values) == 0 || slices.Contains(values, "")) {
-			return store.Filter{}, notice.Refuse("empty-flag", "%s is empty: give it a value, or leave it out", notice.Option{Flag: name})
+			return store.Filter{}, notice.Refuse("empty-flag", "%s is empty: give it a value, or leave it out",
+				notice.Option{Flag: name})
 		}
 	}
 	filter := f.filter

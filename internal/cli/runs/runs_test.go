@@ -120,6 +120,17 @@ func TestChecksAskForAFileThatWasNotKept(t *testing.T) {
 	}
 }
 
+func TestAComparisonKeptByHashIsCheckedFromItsFiles(t *testing.T) {
+	t.Chdir(t.TempDir())
+	storetest.Do(os.WriteFile("old.csv", []byte("id,loss\nq1,0.5\nq2,0.25\nq3,1\n"), 0o644))
+	storetest.Do(os.WriteFile("new.csv", []byte("id,loss\nq3,0\nq1,0.75\nq2,0.5\n"), 0o644))
+	paired := storetest.Must(lossfile.Options{}.ReadModels("old.csv", "new.csv"))
+	family := storetest.Must(coinbet.Compare(paired, coinbet.Request{Delta: 0.05})).Results()[0]
+	db, _ := storetest.New(t, store.Run{Result: family, HashOnly: true})
+	run(db.Path(), "", "verify", "--file", "old.csv").want(t, 1, "1 not checked")
+	run(db.Path(), "", "verify", "--file", "old.csv", "--file", "new.csv").want(t, 0, "1 passed")
+}
+
 func TestMerge(t *testing.T) {
 	r := storetest.Run()
 	source, ids := storetest.New(t, r)

@@ -82,7 +82,9 @@ func Model() mc.Model {
 
 // OfTables returns the methods of package coinbet that take a table.
 func OfTables() []coinbet.Method {
-	return slices.DeleteFunc(coinbet.Methods(), func(m coinbet.Method) bool { return m.AppliesTo(Table().Input(), Request()) != nil })
+	return slices.DeleteFunc(coinbet.Methods(), func(m coinbet.Method) bool {
+		return m.AppliesTo(Table().Input(), Request()) != nil
+	})
 }
 
 // Kinds returns a run of every kind whose losses an archive keeps. Each experiment names its kind.
@@ -108,7 +110,9 @@ func Kinds() []store.Run {
 	add("upper", betting, table, with(func(r *coinbet.Request) { r.Side = coinbet.Upper }))
 	add("lower", betting, table, with(func(r *coinbet.Request) { r.Side = coinbet.Lower }))
 	add("asserted", betting, table, with(func(r *coinbet.Request) { r.Posterior = coinbet.WithKL(coinbet.Uniform(4), 0.7) }))
-	add("infinite KL", betting, table, with(func(r *coinbet.Request) { r.Posterior = coinbet.WithKL(coinbet.Uniform(4), math.Inf(1)) }))
+	add("infinite KL", betting, table, with(func(r *coinbet.Request) {
+		r.Posterior = coinbet.WithKL(coinbet.Uniform(4), math.Inf(1))
+	}))
 	add("tiny δ", betting, table, with(func(r *coinbet.Request) { r.Delta = 1e-300 }))
 	add("rounded weights", betting, table, with(func(r *coinbet.Request) {
 		r.Posterior.Weights = []float64{0.3333, 0.3333,
