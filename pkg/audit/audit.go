@@ -139,8 +139,8 @@ func (a auditor) method(r store.Run) (method coinbet.Method, err error) {
 			return method.Answering(question), nil
 		}
 	}
-	return method, unchecked{notice.Refuse("no-such-question", "this coinbet has no question %q; the run was saved by version %s",
-		r.Question, r.Program)}
+	return method, unchecked{notice.Refuse("no-such-question", "this coinbet has no question %q; "+
+		"the run was saved by version %s", r.Question, r.Program)}
 }
 
 // Load returns a stored run with its losses: those of the archive or of Tables, or else those that its scenario draws.
