@@ -41,7 +41,7 @@ func Verify(db *store.Store, options Options) (Report, error) {
 	return audit(db, options, "verify", verify)
 }
 
-// Replay computes each run afresh, and compares the figures within store.Tolerance.
+// Replay computes each run afresh, and compares the figures within 1e-9.
 // The error is as that of Verify.
 func Replay(db *store.Store, options Options) (Report, error) {
 	return audit(db, options, "replay", replay)

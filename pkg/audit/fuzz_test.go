@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/coinbet/coinbet/internal/dev/storetest"
+	"github.com/coinbet/coinbet/internal/limits"
 	"github.com/coinbet/coinbet/pkg/audit"
 	"github.com/coinbet/coinbet/pkg/methods"
 	"github.com/coinbet/coinbet/pkg/store"
@@ -44,7 +45,7 @@ func FuzzForgedRun(f *testing.F) {
 		}
 		low, high := r.Description.Range.Ends()
 		fresh, err := must(methods.Lookup(r.Method)).Replay(t.Context(), r.Result)
-		if slack := store.Tolerance * (high - low); err != nil || r.Lower > fresh.Lower+slack ||
+		if slack := limits.Tolerance * (high - low); err != nil || r.Lower > fresh.Lower+slack ||
 			r.Upper < fresh.Upper-slack || r.Delta < fresh.Delta || r.Guarantee != fresh.Guarantee {
 			t.Errorf("after %s with %v, %s of %s passes as\n%v\nbut computing it gives %v\n%v", edit, value, r.Method,
 				r.Experiment, r.Result, err, fresh)

@@ -29,7 +29,8 @@ type Resampling struct {
 }
 
 // Bootstrap computes a statistic on that many resamples.
-// Each is as long as the sample, and drawn from it with replacement.
+// Each is as long as the sample, and drawn from it with replacement. The statistic may reorder its sample, but must
+// not keep it. Mean, Median and StandardDeviation come compiled, which is far quicker than a function of a notebook cell.
 func Bootstrap(sample []float64, statistic func(sample []float64) float64, resamples int, seed uint64) (Resampling, error) {
 	if err := checkSample(sample); err != nil {
 		return Resampling{}, err

@@ -12,8 +12,8 @@ import (
 // those inside its inscribed circle are hits. The chance of a hit is π/4.
 type Game struct{ Hits, Throws int }
 
-// A Pebble is where one throw fell in the square (−1, 1)².
-type Pebble struct {
+// A pebble is where one throw fell in the square (−1, 1)².
+type pebble struct {
 	X, Y float64
 	Hit  bool
 }
@@ -51,11 +51,11 @@ func checkListed(count int, what string) error {
 }
 
 // Pebbles returns the throws of the game that Play plays with the same seed.
-func Pebbles(throws int, seed uint64) ([]Pebble, error) {
+func Pebbles(throws int, seed uint64) ([]pebble, error) {
 	if err := checkListed(throws, "pebbles"); err != nil {
 		return nil, err
 	}
-	pebbles, stream := make([]Pebble, throws), pinned.New(seed)
+	pebbles, stream := make([]pebble, throws), pinned.New(seed)
 	for i := range pebbles {
 		p := &pebbles[i]
 		p.X, p.Y, p.Hit = stream.Pebble()

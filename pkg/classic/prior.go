@@ -43,17 +43,17 @@ func (p Prior) span() (low, high float64) {
 	return math.Pow(p.Low/4, p.Power), math.Pow(p.High/4, p.Power)
 }
 
-// Samples holds the values of π that the rejection sampler accepted, and how many it tried.
-type Samples struct {
+// keptSamples holds the values of π that the rejection sampler accepted, and how many it tried.
+type keptSamples struct {
 	Pi    []float64
 	Tried int
 }
 
 // Acceptance returns the share of tries that were accepted. It estimates Posterior.Evidence.
-func (s Samples) Acceptance() float64 { return float64(len(s.Pi)) / float64(s.Tried) }
+func (s keptSamples) Acceptance() float64 { return float64(len(s.Pi)) / float64(s.Tried) }
 
 // String gives the counts.
-func (s Samples) String() string {
+func (s keptSamples) String() string {
 	return fmt.Sprintf("%d samples of π from %d tries", len(s.Pi), s.Tried)
 }
 
@@ -63,27 +63,27 @@ const maxRejectionThrows = 1e10
 // RejectionSample draws count values of π from the posterior, by the lecture's procedure: draw
 // a test value from the prior, play the game with it, and keep it if that gives the same hits.
 // It refuses a job that would take more than 1e10 throws.
-func RejectionSample(game Game, prior Prior, count int, seed uint64) (Samples, error) {
+func RejectionSample(game Game, prior Prior, count int, seed uint64) (keptSamples, error) {
 	posterior, err := Bayes(game, prior)
 	if err == nil {
 		err = checkListed(count, "samples")
 	}
 	if err != nil {
-		return Samples{}, err
+		return keptSamples{}, err
 	}
 	if float64(count)*float64(game.Throws) > maxRejectionThrows*posterior.Evidence() {
-		return Samples{}, fmt.Errorf("a try gives %d hits in %d throws with probability %.3g, "+
+		return keptSamples{}, fmt.Errorf("a try gives %d hits in %d throws with probability %.3g, "+
 			"so %d samples would take too long: "+
 			"ask for fewer, or use classic.Bayes", game.Hits, game.Throws, posterior.Evidence(), count)
 	}
 	ctx, release := host.Attach(context.Background())
 	defer release()
-	var samples Samples
+	var samples keptSamples
 	low, high := prior.span()
 	stream := pinned.New(seed)
 	for len(samples.Pi) < count {
 		if err := ctx.Err(); err != nil {
-			return Samples{}, err
+			return keptSamples{}, err
 		}
 		chance, hits := math.Pow(low+(high-low)*stream.Uniform(), 1/prior.Power), 0
 		for range game.Throws {

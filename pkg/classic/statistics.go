@@ -7,9 +7,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// Mean, Median and StandardDeviation come compiled, which is far quicker than a function of a notebook cell.
-type Statistic func(sample []float64) float64
-
 // Mean returns the sample's mean, or NaN if it is empty.
 func Mean(sample []float64) float64 { return stat.Mean(sample, nil) }
 

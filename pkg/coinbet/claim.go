@@ -63,9 +63,10 @@ type Proof struct {
 // Its ends are on the scale of the Proof or the Result that holds it.
 type Part struct {
 	// Name says what the ends are for, such as "the draws' mean".
-	Name         string
-	Delta        float64
-	Lower, Upper float64
+	Name  string  `json:"name"`
+	Delta float64 `json:"delta"`
+	Lower float64 `json:"lower"`
+	Upper float64 `json:"upper"`
 	// Proof is text that only the method reads, usually JSON. It may be empty.
-	Proof string
+	Proof string `json:"proof,omitempty"`
 }

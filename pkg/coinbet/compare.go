@@ -7,15 +7,12 @@ import (
 	"github.com/coinbet/coinbet/internal/notice"
 )
 
-// A Verdict says how one model stands against another.
-type Verdict string
-
-// The verdicts.
+// The verdicts, which say how one model stands against another.
 const (
-	Better Verdict = "better"
-	Worse  Verdict = "worse"
+	Better = "better"
+	Worse  = "worse"
 	// Undecided says that the interval holds 0. It is no evidence that the models are equal.
-	Undecided Verdict = "undecided"
+	Undecided = "undecided"
 )
 
 // A Comparer compares models on the same examples. The zero value uses Mixture.
@@ -161,14 +158,14 @@ func planPairs(c Claim) (p pairPlan, err error) {
 }
 
 // askedFor returns the only verdict that one end of a difference can give.
-func askedFor(side Side, higherIsBetter bool) Verdict {
+func askedFor(side Side, higherIsBetter bool) string {
 	if (side == Lower) == higherIsBetter {
 		return Better
 	}
 	return Worse
 }
 
-func (p pairPlan) verdict(lower, upper float64) Verdict {
+func (p pairPlan) verdict(lower, upper float64) string {
 	switch {
 	case lower > 0:
 		return askedFor(Lower, p.higher)
@@ -179,7 +176,7 @@ func (p pairPlan) verdict(lower, upper float64) Verdict {
 }
 
 func (p pairPlan) judged(m Member) Member {
-	m.Conclusions = Facts{"verdict": string(p.verdict(m.Lower, m.Upper))}
+	m.Conclusions = Facts{"verdict": p.verdict(m.Lower, m.Upper)}
 	return m
 }
 
@@ -190,7 +187,7 @@ type Comparison struct {
 	// First and Second name the models.
 	First, Second string
 	// Verdict is that on Second, against First.
-	Verdict Verdict
+	Verdict string
 	// DecidedAt is the number of rows after which a running comparison had its verdict, and otherwise 0.
 	DecidedAt int
 	// Share is this pair's part of δ, which is divided among that many Pairs.

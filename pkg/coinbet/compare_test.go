@@ -46,7 +46,7 @@ func TestComparisonIsTheBoundOfTheDifferences(t *testing.T) {
 		rows[i] = []float64{hard + rng.Float64(), hard + 2*rng.Float64(), hard + rng.Float64()}
 	}
 	comparisons := must(coinbet.Compare(must(coinbet.FromScaled(rows, 2, 10)), atFivePercent))
-	verdicts := []coinbet.Verdict{coinbet.Worse, coinbet.Undecided, coinbet.Better}
+	verdicts := []string{coinbet.Worse, coinbet.Undecided, coinbet.Better}
 	for k, pair := range [][2]int{{0, 1}, {0, 2}, {1, 2}} {
 		var differences [][]float64
 		for _, row := range rows {
@@ -128,7 +128,7 @@ func TestRunningComparisonKnowsWhenItWasDecided(t *testing.T) {
 	if err := coinbet.Verify(all.Results()[0]); err != nil || c.Verdict != coinbet.Better {
 		t.Fatal(c, err)
 	}
-	for n, want := range map[int]coinbet.Verdict{c.DecidedAt - 1: coinbet.Undecided, c.DecidedAt: coinbet.Better} {
+	for n, want := range map[int]string{c.DecidedAt - 1: coinbet.Undecided, c.DecidedAt: coinbet.Better} {
 		if got := must(coinbet.Compare(must(losses.Head(n)), atFivePercent))[0]; got.Verdict != want {
 			t.Errorf("decided at %d, but %d rows give %v", c.DecidedAt, n, got)
 		}

@@ -92,10 +92,10 @@ type Certificate struct {
 
 // An Iteration is the solver's state after a pass. The exact end lies between Primal and Dual.
 type Iteration struct {
-	Dual   float64 // the valid end
-	Primal float64 // the end that means within the budget reach
-	Gap    float64 // |Dual − Primal|
-	Eta    float64
+	Dual   float64 `json:"dual"`   // the valid end
+	Primal float64 `json:"primal"` // the end that means within the budget reach
+	Gap    float64 `json:"gap"`    // |Dual − Primal|
+	Eta    float64 `json:"eta"`
 }
 
 // MonteCarlo records how a method on posterior draws spent δ and the draws.

@@ -8,14 +8,6 @@ var SummaryInput = Kind{
 	Name: summaryName, Default: "mixture", Settings: summarySettings, NoLosses: true, Make: makeSummary, Inspect: inspectSummary,
 }
 
-// DrawSummaryInput is a summary whose empirical loss is a mean over M independent draws from the posterior.
-var DrawSummaryInput = Kind{
-	Name: drawSummaryName, Default: "nested-kl", Draws: true, NoLosses: true, Make: makeSummary, Inspect: inspectSummary,
-	Settings: append(summarySettings[:2:2], Option{
-		Name: "draw_count", Whole: true, Help: "--empirical is a mean over this `number` of independent draws",
-	}),
-}
-
 const summaryName, drawSummaryName, empiricalFigure = "summary", "summary of draws", "empirical"
 
 var summarySettings = []Option{

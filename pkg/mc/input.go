@@ -11,8 +11,8 @@ import (
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
-// PassesInput is the kind of input that Passes returns. Its M counts the passes.
-var PassesInput = coinbet.Kind{
+// passesInput is the kind of input that Passes returns. Its M counts the passes.
+var passesInput = coinbet.Kind{
 	Name: passesName, Default: jointName, Draws: true, Inspect: inspectPasses, Guard: guardBlocks,
 	Settings: []coinbet.Option{{Name: everySetting, Whole: true, Help: everyHelp}},
 	Make: func(losses *coinbet.Losses, stated coinbet.Facts) coinbet.Input {
@@ -21,8 +21,8 @@ var PassesInput = coinbet.Kind{
 	},
 }
 
-// BlockMeansInput is the kind of input that BlockMeans returns. Its M counts the passes.
-var BlockMeansInput = coinbet.Kind{
+// blockMeansInput is the kind of input that BlockMeans returns. Its M counts the passes.
+var blockMeansInput = coinbet.Kind{
 	Name: blockMeansName, Default: jointName, Draws: true, Inspect: inspectBlockMeans, Guard: guardBlocks,
 	Settings: []coinbet.Option{
 		{Name: "draw_means", Switch: true, Help: "the one column holds each draw's mean loss, over all rows or over its block " +
@@ -35,6 +35,15 @@ var BlockMeansInput = coinbet.Kind{
 		every, _ := stated.Whole(everySetting)
 		return BlockMeans(means, n, every)
 	},
+}
+
+// drawSummary is the kind of input that coinbet.DrawSummary returns.
+var drawSummary = coinbet.Kind{
+	Name: coinbet.DrawSummary(0, 1, 1).Kind, Default: "nested-kl", Draws: true, NoLosses: true,
+	Make: coinbet.SummaryInput.Make, Inspect: coinbet.SummaryInput.Inspect,
+	Settings: append(slices.Clip(coinbet.SummaryInput.Settings), coinbet.Option{
+		Name: "draw_count", Whole: true, Help: "--empirical is a mean over this `number` of independent draws",
+	}),
 }
 
 const (

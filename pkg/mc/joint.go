@@ -28,7 +28,7 @@ var Joint = coinbet.Method{
 
 // anyDraws lists every form in which draws come.
 var anyDraws = []coinbet.Kind{
-	coinbet.TableInput, PassesInput, BlockMeansInput, coinbet.DrawSummaryInput, modelDraws, modelPasses,
+	coinbet.TableInput, passesInput, blockMeansInput, drawSummary, modelDraws, modelPasses,
 }
 
 var endNames = [2]string{"the lower end", "the upper end"}
@@ -89,7 +89,7 @@ func jointData(ctx context.Context, c coinbet.Claim, d joint.Design, drawn *stre
 	switch {
 	case drawn != nil:
 		return joint.FromTable(d, 1, false, drawn.inOrder(ctx))
-	case c.Kind == coinbet.DrawSummaryInput.Name:
+	case c.Kind == drawSummary.Name:
 		// A factor's logarithm is concave in the draw's mean, so means of 0 and 1 are the worst case.
 		ones, zeros := float64(c.M)*c.Empirical, float64(c.M)*(1-c.Empirical)
 		return joint.FromCountedMeans(d, []joint.Atom{{X: 1, Count: ones}, {X: 0, Count: zeros}})

@@ -69,7 +69,7 @@ func checkJoint(ctx context.Context, c coinbet.Claim, stated coinbet.Proof) (p c
 
 // eachBlock hands visit, again and again, a function that adds the claim's next blocks to a wealth.
 func eachBlock(ctx context.Context, c coinbet.Claim, drawn *stream, visit func(add func(*jointproof.Wealth)) error) error {
-	if c.Kind == coinbet.DrawSummaryInput.Name {
+	if c.Kind == drawSummary.Name {
 		counts := []float64{float64(c.M) * (1 - c.Empirical), float64(c.M) * c.Empirical}
 		return visit(func(w *jointproof.Wealth) { w.AddCountedMeans([]float64{0, 1}, counts) })
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -15,12 +16,14 @@ import (
 // A Model is a posterior that can be sampled, with the data to judge its draws on.
 // Its functions are called from several threads at once. The same seed gives the same draws at any thread count.
 type Model struct {
-	Sampler Sampler
+	// Sampler draws one parameter vector θ from the posterior. All its randomness must come from rng.
+	Sampler func(rng *rand.Rand) []float64
 	// KL is the divergence of the sampler's distribution from a prior that has not seen Data.
 	KL float64
 	// Data holds one slice for each example.
 	Data [][]float64
-	Loss Loss
+	// Loss sets losses[i] to the loss, in [0, 1], of θ on data[i].
+	Loss func(theta []float64, data [][]float64, losses []float64)
 	// Draws is how many times to sample or, with DrawEvery, how many passes to make over Data.
 	Draws int
 	// DrawEvery, if not 0, samples afresh for every so many examples, and hands Loss only those.

@@ -191,7 +191,7 @@ func TestDrawEveryGivesEachBlockADrawOfItsOwn(t *testing.T) {
 			if err := errors.Join(model.Verify(r), m.Verify(t.Context(), r)); err != nil || !r.Contains(0.5) {
 				t.Errorf("B = %d: %v, %v", every, r, err)
 			}
-			if r.Losses.Hash() != losses.Hash() || r.Kind != PassesInput.Name || r.Settings["draw_every"] != strconv.Itoa(every) {
+			if r.Losses.Hash() != losses.Hash() || r.Kind != passesInput.Name || r.Settings["draw_every"] != strconv.Itoa(every) {
 				t.Errorf("B = %d: the result is of %q with %s", every, r.Kind, r.Settings)
 			}
 		}

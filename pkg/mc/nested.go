@@ -71,7 +71,7 @@ func newAlgorithm2(name string, asPrinted bool) coinbet.Method {
 	return coinbet.Method{
 		Name: name, Version: 1, Guarantee: coinbet.FixedN, Needs: needsDraws,
 		Source: paper + ", Algorithm 2", AsPrinted: asPrinted,
-		Accepts: []coinbet.Kind{coinbet.TableInput, coinbet.DrawSummaryInput, modelDraws}, Deterministic: true,
+		Accepts: []coinbet.Kind{coinbet.TableInput, drawSummary, modelDraws}, Deterministic: true,
 		Compute: onEmpiricalLoss(prove),
 	}
 }

@@ -6,16 +6,15 @@ import (
 	"slices"
 )
 
-// A Sampler draws one parameter vector θ from the posterior. All its randomness must come from rng.
-type Sampler func(rng *rand.Rand) []float64
+type sampler = func(rng *rand.Rand) []float64
 
 // Normal samples one parameter from a Gaussian.
-func Normal(mean, variance float64) Sampler {
+func Normal(mean, variance float64) sampler {
 	return DiagonalNormal([]float64{mean}, []float64{variance})
 }
 
 // DiagonalNormal samples independent Gaussian parameters. One that has no variance is NaN, which Bound refuses.
-func DiagonalNormal(means, variances []float64) Sampler {
+func DiagonalNormal(means, variances []float64) sampler {
 	means, deviations := slices.Clone(means), slices.Repeat([]float64{math.NaN()}, len(means))
 	for k, v := range variances[:min(len(means), len(variances))] {
 		deviations[k] = math.Sqrt(v)
@@ -29,14 +28,13 @@ func DiagonalNormal(means, variances []float64) Sampler {
 	}
 }
 
-// A Loss sets losses[i] to the loss, in [0, 1], of θ on data[i].
-type Loss func(theta []float64, data [][]float64, losses []float64)
+type loss = func(theta []float64, data [][]float64, losses []float64)
 
-// EachExample makes a Loss from the loss of θ on one example.
-func EachExample(loss func(theta, example []float64) float64) Loss {
+// EachExample makes a model's Loss from the loss of θ on one example.
+func EachExample(of func(theta, example []float64) float64) loss {
 	return func(theta []float64, data [][]float64, losses []float64) {
 		for i, example := range data {
-			losses[i] = loss(theta, example)
+			losses[i] = of(theta, example)
 		}
 	}
 }

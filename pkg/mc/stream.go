@@ -17,7 +17,7 @@ import (
 var (
 	modelDraws  = coinbet.Kind{Name: "model", Default: dualName, Draws: true, Inspect: inspectModel}
 	modelPasses = coinbet.Kind{
-		Name: modelPassesName, Default: jointName, Draws: true, Inspect: inspectModel, Settings: PassesInput.Settings,
+		Name: modelPassesName, Default: jointName, Draws: true, Inspect: inspectModel, Settings: passesInput.Settings,
 	}
 )
 
@@ -42,7 +42,7 @@ type stream struct {
 
 // streamOf is nil for a claim that holds its losses.
 func streamOf(c coinbet.Claim) *stream {
-	if c.Losses != nil || c.Columns == nil || c.Kind == coinbet.DrawSummaryInput.Name {
+	if c.Losses != nil || c.Columns == nil || c.Kind == drawSummary.Name {
 		return nil
 	}
 	return &stream{source: c.Columns, n: c.N, means: make([]float64, c.M)}

@@ -7,10 +7,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/coinbet/coinbet/internal/limits"
 	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/report/internal/markup"
-	"github.com/coinbet/coinbet/pkg/store"
 )
 
 // Trace draws the duality gap of each end after each of the solver's passes. It starts at pass 0,
@@ -44,7 +44,7 @@ func Trace(r coinbet.Result) (*Figure, error) {
 	}
 	f.Series = append(f.Series, Series{
 		Name: "the accuracy of results, 10⁻⁹", Kind: Guide,
-		X: []float64{f.X.Min, f.X.Max}, Y: []float64{store.Tolerance, store.Tolerance},
+		X: []float64{f.X.Min, f.X.Max}, Y: []float64{limits.Tolerance, limits.Tolerance},
 	})
 	return f, nil
 }

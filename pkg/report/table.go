@@ -286,12 +286,12 @@ func (t *Table) IDs(cellName string) ([]string, error) {
 	return c.IDs(), nil
 }
 
-// A Difference is a cell in which a file and a table disagree. Old is empty if the file lacks the cell,
+// A difference is a cell in which a file and a table disagree. Old is empty if the file lacks the cell,
 // and New if the table does.
-type Difference struct{ Cell, Old, New string }
+type difference struct{ Cell, Old, New string }
 
 // Differences is a list that shows itself, one cell a line.
-type Differences []Difference
+type Differences []difference
 
 // String lists the cells.
 func (list Differences) String() string {
@@ -316,7 +316,7 @@ func (t *Table) Check(path string) (Differences, error) {
 // Compare is Check for what Write wrote, in any format but "text".
 func (t *Table) Compare(written, format string) (list Differences, err error) {
 	if err = t.usable(); err == nil {
-		err = t.laid.Compare(written, format, func(cell, old, now string) { list = append(list, Difference{cell, old, now}) })
+		err = t.laid.Compare(written, format, func(cell, old, now string) { list = append(list, difference{cell, old, now}) })
 	}
 	return list, err
 }

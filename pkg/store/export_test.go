@@ -29,3 +29,5 @@ func (s *Store) Pragma(pragma string, reconnect bool) (value string, err error) 
 	err = s.db.Get(&value, "PRAGMA "+pragma)
 	return value, err
 }
+
+type Rows = queryRows

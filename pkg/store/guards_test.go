@@ -11,6 +11,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/dev/storetest"
 	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/limits"
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
@@ -135,11 +136,11 @@ func TestALargeTableIsLeftOnlyInAFileThatLasts(t *testing.T) {
 	}{
 		{1 << 24, []string{lasting}, false, ""},
 		{1<<24 + 1, []string{lasting}, true, "left-in-file"},
-		{store.MaxKept + 1, []string{lasting}, true, "left-in-file"},
-		{store.MaxKept, []string{temporary}, false, ""},
-		{store.MaxKept, []string{lasting, "-"}, false, ""},
-		{store.MaxKept + 1, []string{temporary}, false, "too-large-to-keep"},
-		{store.MaxKept + 1, nil, false, "too-large-to-keep"},
+		{limits.MaxKept + 1, []string{lasting}, true, "left-in-file"},
+		{limits.MaxKept, []string{temporary}, false, ""},
+		{limits.MaxKept, []string{lasting, "-"}, false, ""},
+		{limits.MaxKept + 1, []string{temporary}, false, "too-large-to-keep"},
+		{limits.MaxKept + 1, nil, false, "too-large-to-keep"},
 	} {
 		var r store.Run
 		var heard []notice.Notice

@@ -16,12 +16,9 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/coinbet/coinbet/internal/format/npy"
+	"github.com/coinbet/coinbet/internal/limits"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
-
-// MaxKept is the largest number of losses, n × m, of a table that the archive can keep.
-// A table of counts is measured by its pairs.
-const MaxKept = 1 << 28
 
 // The layouts of a stored table.
 const (
@@ -46,7 +43,7 @@ var (
 	insertBlock = insertInto("input_blocks", "table_hash", "position", "data")
 )
 
-// sizeOf returns the number of losses that count against MaxKept.
+// sizeOf returns the number of losses that count against 2^28.
 func sizeOf(losses *coinbet.Losses) (size int) {
 	for _, column := range losses.Counts() {
 		size += len(column)
@@ -250,7 +247,7 @@ func (row *inputRow) decode(data io.Reader) (*coinbet.Losses, error) {
 	if row.SourceHash != nil || row.ShuffleSeed != nil {
 		return nil, errors.New("they name a shuffle")
 	}
-	if row.M < 1 || row.M > MaxKept {
+	if row.M < 1 || row.M > limits.MaxKept {
 		return nil, fmt.Errorf("they have %d columns", row.M)
 	}
 	if row.Layout == rowsLayout {
@@ -288,7 +285,7 @@ func decompress(data io.Reader, columns int) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	const largest = 3 * MaxKept // a table of counts
+	const largest = 3 * limits.MaxKept // a table of counts
 	if header.Columns != columns || header.Fortran || header.Rows > largest/columns {
 		return nil, fmt.Errorf("they are not rows of %d columns, or too many", columns)
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/coinbet/coinbet/internal/notice"
 )
 
-// Merged says what a merge did.
-type Merged struct {
+// mergeCounts says what a merge did.
+type mergeCounts struct {
 	// Added counts the new runs, and Present those that were already there and agree.
 	Added, Present int
 	// Refused lists the runs that were left out: they were altered, or the archive holds other figures under their ids.
@@ -19,7 +19,7 @@ type Merged struct {
 type refusal = struct{ ID, Source, Reason string }
 
 // String gives the counts, and a line for each refusal.
-func (m Merged) String() string {
+func (m mergeCounts) String() string {
 	text := fmt.Sprintf("%d added, %d already there, %d refused", m.Added, m.Present, len(m.Refused))
 	for _, r := range m.Refused {
 		text += fmt.Sprintf("\nrun %s of %s: %s", r.ID, r.Source, r.Reason)
@@ -31,9 +31,9 @@ func (m Merged) String() string {
 // Merging twice changes nothing, so a merge that was interrupted may be repeated.
 //
 // It adds nothing unless every source opens. A run whose figures differ from the archive's by more than
-// Tolerance, or that was altered, is left out; the rest are merged, and the error has the code "merge-refused".
-func (s *Store) Merge(sources ...string) (Merged, error) {
-	var merged Merged
+// 1e-9, or that was altered, is left out; the rest are merged, and the error has the code "merge-refused".
+func (s *Store) Merge(sources ...string) (mergeCounts, error) {
+	var merged mergeCounts
 	var total int
 	if err := s.writable(); err != nil {
 		return merged, err
@@ -80,7 +80,7 @@ const mergeOrder = "terms NOT NULL, iif(terms IS NULL, table_hash, NULL), run"
 
 // mergeFrom reads each batch before the transaction that adds it, since a process that waited for one archive while
 // it locked another could deadlock.
-func (s *Store) mergeFrom(source *Store, merged *Merged, bar host.Bar) error {
+func (s *Store) mergeFrom(source *Store, merged *mergeCounts, bar host.Bar) error {
 	const batchLosses = 1 << 23
 	var (
 		table tableCache

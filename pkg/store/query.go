@@ -11,16 +11,16 @@ import (
 	"github.com/coinbet/coinbet/internal/host"
 )
 
-// Rows is the answer to a query. It shows itself as a table.
-type Rows struct {
+// queryRows is the answer to a query. It shows itself as a table.
+type queryRows struct {
 	Columns []string
 	// Values holds each row's values: nil, int64, float64, string or []byte.
 	Values [][]any
 }
 
 // Query runs SQL that only reads. Each "?" in it stands for the next argument.
-func (s *Store) Query(query string, args ...any) (Rows, error) {
-	var rows Rows
+func (s *Store) Query(query string, args ...any) (queryRows, error) {
+	var rows queryRows
 	var mistake error
 	err := s.patiently(func() (err error) {
 		rows, err = s.query(query, args)
@@ -38,7 +38,7 @@ func (s *Store) Query(query string, args ...any) (Rows, error) {
 }
 
 // query has a connection of its own, which attaches no other file, and which no PRAGMA can make write to the archive.
-func (s *Store) query(query string, args []any) (answer Rows, err error) {
+func (s *Store) query(query string, args []any) (answer queryRows, err error) {
 	ctx, cancel := host.Attach(s.ctx)
 	defer cancel()
 	var db *sqlx.DB

@@ -7,6 +7,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/coinbet/coinbet/internal/limits"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
@@ -30,7 +31,7 @@ type Run struct {
 	// Scenario is nil outside a sweep.
 	Scenario *Scenario
 
-	// HashOnly keeps the losses out of the archive, so that a check must be given them. A table of more than MaxKept
+	// HashOnly keeps the losses out of the archive, so that a check must be given them. A table of more than 2^28
 	// losses needs it.
 	HashOnly bool
 	// File is the name of the file that the losses came from, by which a check asks for it. No folder is stored.
@@ -78,10 +79,7 @@ type Scenario struct {
 
 func (s *Scenario) regenerable() bool { return s != nil && s.Regenerable }
 
-// Tolerance is how far two computations of one run may differ, as a fraction of the losses' range.
-const Tolerance = 1e-9
-
-// Compare returns nil if another result agrees with the run's within Tolerance, and otherwise names what differs.
+// Compare returns nil if another result agrees with the run's within 1e-9, and otherwise names what differs.
 func (r Run) Compare(other coinbet.Result) error {
 	if r.Question != other.Question || len(r.Members) != len(other.Members) {
 		return fmt.Errorf("the answer to %q has %d members, against %d for %q", r.Question, len(r.Members),
@@ -115,7 +113,7 @@ func compareFigures(a, b coinbet.Result) error {
 		{"KL", a.KL, b.KL, max(1, min(a.KL, b.KL))},
 		{"δ", a.Delta, b.Delta, min(a.Delta, b.Delta)},
 	} {
-		if cmp.Compare(figure.a, figure.b) != 0 && !(math.Abs(figure.a-figure.b) <= Tolerance*figure.scale) {
+		if cmp.Compare(figure.a, figure.b) != 0 && !(math.Abs(figure.a-figure.b) <= limits.Tolerance*figure.scale) {
 			return fmt.Errorf("%s is %v against %v", figure.name, figure.a, figure.b)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/coinbet/coinbet/internal/limits"
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
@@ -18,7 +19,7 @@ func (s *Store) Save(experiment string, results ...coinbet.Result) ([]string, er
 }
 
 // SaveRuns stores all the runs or none, and returns their ids. A run that is already there gains the tags, metrics and
-// losses that it lacked. If its figures differ by more than Tolerance, or a metric does without Force, that is an error.
+// losses that it lacked. If its figures differ by more than 1e-9, or a metric does without Force, that is an error.
 // The Terms of a run must be stored already, or come before it.
 // Each call waits for the disk once, so many runs are best saved some thousand at a time.
 func (s *Store) SaveRuns(runs ...Run) ([]string, error) {
@@ -35,7 +36,7 @@ func (s *Store) SaveRuns(runs ...Run) ([]string, error) {
 	}
 	for i, r := range runs {
 		rec, err := newRecord(r, now)
-		if err == nil && rec.source != nil && sizeOf(rec.source) > MaxKept {
+		if err == nil && rec.source != nil && sizeOf(rec.source) > limits.MaxKept {
 			err = tooLargeToKeep(sizeOf(rec.source))
 		}
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/coinbet/coinbet/internal/dev/storetest"
+	"github.com/coinbet/coinbet/internal/limits"
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
@@ -192,7 +193,7 @@ func TestARunGainsTagsAndLossesWhenSavedAgain(t *testing.T) {
 func TestATableAboveTheLimitIsKeptOnlyByHashAndOnRequest(t *testing.T) {
 	block := make([]float64, 1<<12)
 	huge := must(coinbet.FromScanner(1, func(visit func([]float64) error) error {
-		for range store.MaxKept / len(block) {
+		for range limits.MaxKept / len(block) {
 			if err := visit(block); err != nil {
 				return err
 			}
@@ -205,7 +206,7 @@ func TestATableAboveTheLimitIsKeptOnlyByHashAndOnRequest(t *testing.T) {
 	wantCode(t, err, "too-large-to-keep")
 	r.HashOnly = true
 	ids := must(db.SaveRuns(r))
-	if got := must(db.Get(ids[0])); got.Losses != nil || got.Fingerprint != huge.Hash() || got.N != store.MaxKept+1 {
+	if got := must(db.Get(ids[0])); got.Losses != nil || got.Fingerprint != huge.Hash() || got.N != limits.MaxKept+1 {
 		t.Errorf("got %v", got)
 	}
 }

@@ -82,7 +82,7 @@ func firstRows(t texttable.Table) string {
 	return t.HTML() + fmt.Sprintf("<p>… and %d more rows.</p>\n", more)
 }
 
-func (r Rows) table() texttable.Table {
+func (r queryRows) table() texttable.Table {
 	t := texttable.Table{Header: r.Columns}
 	for _, values := range r.Values {
 		cells := make([]string, len(values))
@@ -102,7 +102,7 @@ func (r Rows) table() texttable.Table {
 }
 
 // String returns the rows as a table, with numbers at full precision.
-func (r Rows) String() string { return r.table().String() }
+func (r queryRows) String() string { return r.table().String() }
 
 // HTML returns the first 200 rows of what String does, for a notebook.
-func (r Rows) HTML() string { return firstRows(r.table()) }
+func (r queryRows) HTML() string { return firstRows(r.table()) }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/coinbet/coinbet/internal/host"
+	"github.com/coinbet/coinbet/internal/limits"
 	"github.com/coinbet/coinbet/internal/notice"
 )
 
@@ -38,7 +39,7 @@ func (r *Run) ReadFrom(ctx context.Context, losses int, paths ...string) error {
 		r.HashOnly = true
 		host.Warn(ctx, notice.ForAuthor("left-in-file", "of these %d losses the archive keeps only the hash: "+
 			"keep %s, which a check of the run will need (%s)", losses, r.File, optionTables))
-	case losses > MaxKept:
+	case losses > limits.MaxKept:
 		return tooLargeToKeep(losses)
 	}
 	return nil
@@ -47,7 +48,7 @@ func (r *Run) ReadFrom(ctx context.Context, losses int, paths ...string) error {
 func tooLargeToKeep(losses int) error {
 	return notice.Refuse("too-large-to-keep", "the archive keeps at most %d losses of a table, and without these %d the run "+
 		"could never be checked: read them from a file outside the temporary folder or, if you keep them yourself, use %s",
-		MaxKept, losses, optionHashOnly)
+		limits.MaxKept, losses, optionHashOnly)
 }
 
 // fleeting reports whether a path is a pipe, a device or a temporary file.

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/coinbet/coinbet/internal/limits"
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
@@ -132,7 +133,7 @@ func (w *writer) conflict(rec *record) error {
 	}
 	low, high := rec.Description.Range.Ends()
 	if old, given := stored.Scenario, rec.Scenario; old != nil && given != nil && old.TrueMean != nil && given.TrueMean != nil &&
-		!(math.Abs(*old.TrueMean-*given.TrueMean) <= Tolerance*(high-low)) {
+		!(math.Abs(*old.TrueMean-*given.TrueMean) <= limits.Tolerance*(high-low)) {
 		return notice.Refuse("true-mean-differs", "the archive holds the true mean %v for the same scenario, not %v: "+
 			"give the scenario another Version", *old.TrueMean, *given.TrueMean)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/coinbet/coinbet/internal/limits"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
 	"github.com/coinbet/coinbet/pkg/sweep"
@@ -129,7 +130,7 @@ func TestATableTooLargeToKeepIsRefusedBeforeTheWork(t *testing.T) {
 	const m = 64
 	block := make([]float64, 1024*m)
 	large := must(coinbet.FromScanner(m, func(visit func([]float64) error) (err error) {
-		for i := 0; i <= store.MaxKept/len(block) && err == nil; i++ {
+		for i := 0; i <= limits.MaxKept/len(block) && err == nil; i++ {
 			err = visit(block)
 		}
 		return err

@@ -8,8 +8,8 @@ import (
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
-// An Outcome says what a sweep did.
-type Outcome struct {
+// An outcome says what a sweep did.
+type outcome struct {
 	Experiment string
 	// Computed counts the runs that were added to the archive, and Reused those that it already held.
 	Computed, Reused int
@@ -21,12 +21,12 @@ type Outcome struct {
 
 // Filter selects exactly the sweep's runs, computed or reused, for a table or a figure.
 // After a sweep that failed or was interrupted, it selects none.
-func (o Outcome) Filter() store.Filter {
+func (o outcome) Filter() store.Filter {
 	return store.Filter{Experiment: o.Experiment, IDs: spellIDs(o.ids)}
 }
 
 // String gives the counts, followed by the notices.
-func (o Outcome) String() string {
+func (o outcome) String() string {
 	return fmt.Sprintf("%s: %d runs computed, %d already in the archive", o.Experiment, o.Computed, o.Reused) +
 		notice.Text(o.Notices)
 }

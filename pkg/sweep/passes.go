@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/numeric/pinned"
@@ -26,21 +27,16 @@ type layout struct {
 }
 
 func layoutOf(in coinbet.Input) (l layout, err error) {
-	if in.Kind != mc.PassesInput.Name && in.Kind != mc.BlockMeansInput.Name {
+	if l.means = in.Kind == mc.BlockMeans(in.Losses, 1, 1).Kind; in.Losses == nil || !l.means && in.Kind != mc.Passes(in.Losses, 1).Kind {
 		return l, refuseScenario("the input is not from mc.Passes or mc.BlockMeans")
 	}
-	l.means = in.Kind == mc.BlockMeansInput.Name
 	l.every, err = in.Settings.Whole(drawEvery)
 	return l, err
 }
 
-func (l layout) kind() coinbet.Kind {
-	if l.means {
-		return mc.BlockMeansInput
-	} else if l.every != 0 {
-		return mc.PassesInput
-	}
-	return coinbet.TableInput
+// kindOf returns the kind of a sample's input. Joint Monte Carlo accepts every layout.
+func kindOf(s Sample) coinbet.Kind {
+	return mc.Joint.Accepts[slices.IndexFunc(mc.Joint.Accepts, func(k coinbet.Kind) bool { return k.Name == s.input().Kind })]
 }
 
 // blocks returns the number of draws in one pass over n examples.
@@ -76,7 +72,7 @@ func (t *table) openPasses(src source, smallest, largest size) (source, error) {
 			"to vary the number of passes, set draws", n)
 	}
 	whole := t.layout.sample(Sample{Losses: t.losses, Posterior: t.posterior}, n)
-	if _, err := t.layout.kind().Inspect(whole.Input); err != nil {
+	if _, err := kindOf(whole).Inspect(whole.Input); err != nil {
 		return source{}, err
 	}
 	if largest.draws > whole.Input.M {

@@ -104,7 +104,7 @@ func (p *plan) checkLosses(ctx context.Context) error {
 		if t.path != "" {
 			paths = []string{t.path}
 		}
-		if guard := t.layout.kind().Guard; guard != nil {
+		if guard := kindOf(p.probe).Guard; guard != nil {
 			if err := guard(p.probe.Input); err != nil {
 				return err
 			}

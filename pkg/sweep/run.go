@@ -22,20 +22,20 @@ type Shard struct{ Index, Count int }
 
 // Run computes the sweep's runs that the archive lacks, and stores them as it goes.
 // An interrupt loses only the last moment's work, and running it again resumes it.
-func Run(archive *store.Store, spec Spec) (Outcome, error) {
+func Run(archive *store.Store, spec Spec) (outcome, error) {
 	return RunContext(context.Background(), archive, spec, Shard{})
 }
 
 // RunContext is Run for one shard, with a context that can end it.
-func RunContext(ctx context.Context, archive *store.Store, spec Spec, shard Shard) (Outcome, error) {
+func RunContext(ctx context.Context, archive *store.Store, spec Spec, shard Shard) (outcome, error) {
 	if shard == (Shard{}) {
 		shard = Shard{1, 1}
 	}
 	if shard.Index < 1 || shard.Index > shard.Count {
-		return Outcome{}, notice.Refuse("no-such-shard", "there is no shard %d of %d: shards count from 1", shard.Index, shard.Count)
+		return outcome{}, notice.Refuse("no-such-shard", "there is no shard %d of %d: shards count from 1", shard.Index, shard.Count)
 	}
 	if archive == nil {
-		return Outcome{}, errors.New("there is no archive: open one with store.Open")
+		return outcome{}, errors.New("there is no archive: open one with store.Open")
 	}
 	ctx, release := host.Attach(ctx)
 	defer release()
@@ -45,14 +45,14 @@ func RunContext(ctx context.Context, archive *store.Store, spec Spec, shard Shar
 		err = p.readHistory(archive)
 	}
 	if err != nil {
-		return Outcome{}, spec.worded(err)
+		return outcome{}, spec.worded(err)
 	}
 	r := &runner{plan: p, archive: archive, shard: shard, places: p.places(shard)}
 	r.progress, r.ids = make([]progress, len(r.places)), make([]runID, len(r.places)*p.cellsPerSample())
 	r.bar = host.Start(ctx, p.Experiment, int64(len(r.ids)))
 	defer r.bar.Finish()
 	if err := r.settleVersion(ctx); err != nil {
-		return Outcome{}, err
+		return outcome{}, err
 	}
 	return r.run(ctx)
 }
@@ -101,7 +101,7 @@ type runner struct {
 	latestSeed uint64
 }
 
-func (r *runner) run(ctx context.Context) (Outcome, error) {
+func (r *runner) run(ctx context.Context) (outcome, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	r.saver = &saver{archive: r.archive, before: r.history.runs, fail: fail}
@@ -111,7 +111,7 @@ func (r *runner) run(ctx context.Context) (Outcome, error) {
 		err = r.relabel(ctx)
 		r.saver.flush()
 	}
-	o := Outcome{Experiment: r.Experiment, Computed: r.saver.added, Reused: int(r.reused.Load())}
+	o := outcome{Experiment: r.Experiment, Computed: r.saver.added, Reused: int(r.reused.Load())}
 	if err = cmp.Or(err, context.Cause(ctx)); err == nil {
 		o.ids = r.ids
 	}

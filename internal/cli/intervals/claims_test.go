@@ -118,7 +118,7 @@ func TestCombine(t *testing.T) {
 		!hasNotice(sum.Notices, "asserted-terms") {
 		t.Errorf("%+v", sum)
 	}
-	if !slices.ContainsFunc(checked(t), func(s store.Summary) bool { return s.ID == sum.ID && s.Metrics["test"] == 0.25 }) {
+	if !slices.ContainsFunc(checked(t), func(s store.Run) bool { return s.ID == sum.ID && s.Metrics["test"] == 0.25 }) {
 		t.Error(checked(t))
 	}
 	bayes := records(t, "bound coin.csv --method bayes-uniform")[0]

@@ -149,13 +149,13 @@ func (f *compareFlags) untilVerdict(ctx context.Context, paths []string) (coinbe
 // A comparisonRecord is a comparison as --json prints it.
 type comparisonRecord struct {
 	record
-	Member     int             `json:"member"`
-	First      string          `json:"first"`
-	Second     string          `json:"second"`
-	Verdict    coinbet.Verdict `json:"verdict"`
-	DecidedAt  int             `json:"decided_at,omitempty"`
-	Pairs      int             `json:"pairs"`
-	TotalDelta float64         `json:"total_delta"`
+	Member     int     `json:"member"`
+	First      string  `json:"first"`
+	Second     string  `json:"second"`
+	Verdict    string  `json:"verdict"`
+	DecidedAt  int     `json:"decided_at,omitempty"`
+	Pairs      int     `json:"pairs"`
+	TotalDelta float64 `json:"total_delta"`
 }
 
 // report prints the comparisons, and then stores their family.

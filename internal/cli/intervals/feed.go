@@ -7,9 +7,9 @@ import (
 	"os"
 	"slices"
 
+	"github.com/coinbet/coinbet/internal/limits"
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
-	"github.com/coinbet/coinbet/pkg/store"
 )
 
 // A feed delivers rows from its own goroutine, so that Ctrl-C ends the wait for a silent pipe.
@@ -103,7 +103,7 @@ func (f *feed) keeps() bool { return f.table == nil && !f.out.noSave && !f.out.t
 
 // next returns nil at the end of the rows, and once ctx is done. It also ends rows that the archive could not keep.
 func (f *feed) next(ctx context.Context) ([]float64, error) {
-	if f.keeps() && len(f.kept)+f.m > store.MaxKept {
+	if f.keeps() && len(f.kept)+f.m > limits.MaxKept {
 		if err := f.out.template.ReadFrom(f.out.cmd.Context(), len(f.kept)+f.m, f.paths...); err != nil {
 			f.out.warn([]notice.Notice{notice.ForAuthor("stopped-at-limit", "stopped after %d rows: %v", f.n, err)})
 			return nil, nil

@@ -40,12 +40,9 @@ func init() {
 				"Corridor":   reflect.TypeFor[q.Corridor](),
 				"Game":       reflect.TypeFor[q.Game](),
 				"Interval":   reflect.TypeFor[q.Interval](),
-				"Pebble":     reflect.TypeFor[q.Pebble](),
 				"Posterior":  reflect.TypeFor[q.Posterior](),
 				"Prior":      reflect.TypeFor[q.Prior](),
 				"Resampling": reflect.TypeFor[q.Resampling](),
-				"Samples":    reflect.TypeFor[q.Samples](),
-				"Statistic":  reflect.TypeFor[q.Statistic](),
 			},
 			Vars: map[string]reflect.Value{
 				"Archimedes":       reflect.ValueOf(&q.Archimedes),

@@ -36,16 +36,12 @@ func init() {
 				"ZeroOne":            reflect.ValueOf(q.ZeroOne),
 			},
 			NamedTypes: map[string]reflect.Type{
-				"Loss":    reflect.TypeFor[q.Loss](),
-				"Model":   reflect.TypeFor[q.Model](),
-				"Sampler": reflect.TypeFor[q.Sampler](),
+				"Model": reflect.TypeFor[q.Model](),
 			},
 			Vars: map[string]reflect.Value{
-				"BlockMeansInput": reflect.ValueOf(&q.BlockMeansInput),
-				"Dual":            reflect.ValueOf(&q.Dual),
-				"Joint":           reflect.ValueOf(&q.Joint),
-				"NestedKL":        reflect.ValueOf(&q.NestedKL),
-				"PassesInput":     reflect.ValueOf(&q.PassesInput),
+				"Dual":     reflect.ValueOf(&q.Dual),
+				"Joint":    reflect.ValueOf(&q.Joint),
+				"NestedKL": reflect.ValueOf(&q.NestedKL),
 			},
 		}
 	})

@@ -41,7 +41,6 @@ func init() {
 			},
 			NamedTypes: map[string]reflect.Type{
 				"Axis":         reflect.TypeFor[q.Axis](),
-				"Difference":   reflect.TypeFor[q.Difference](),
 				"Differences":  reflect.TypeFor[q.Differences](),
 				"Figure":       reflect.TypeFor[q.Figure](),
 				"PlotOptions":  reflect.TypeFor[q.PlotOptions](),

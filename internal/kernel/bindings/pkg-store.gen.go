@@ -31,16 +31,10 @@ func init() {
 			NamedTypes: map[string]reflect.Type{
 				"Filter":    reflect.TypeFor[q.Filter](),
 				"Inventory": reflect.TypeFor[q.Inventory](),
-				"Merged":    reflect.TypeFor[q.Merged](),
-				"Rows":      reflect.TypeFor[q.Rows](),
 				"Run":       reflect.TypeFor[q.Run](),
 				"Scenario":  reflect.TypeFor[q.Scenario](),
 				"Store":     reflect.TypeFor[q.Store](),
 				"Summaries": reflect.TypeFor[q.Summaries](),
-			},
-			UntypedConsts: map[string]ixgo.UntypedConst{
-				"MaxKept":   {Typ: "untyped int", Value: integer("268435456")},
-				"Tolerance": {Typ: "untyped float", Value: float("1/1000000000")},
 			},
 		}
 	})

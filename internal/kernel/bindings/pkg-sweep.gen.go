@@ -33,7 +33,6 @@ func init() {
 				"Shuffled":   reflect.ValueOf(q.Shuffled),
 			},
 			NamedTypes: map[string]reflect.Type{
-				"Outcome":  reflect.TypeFor[q.Outcome](),
 				"Sample":   reflect.TypeFor[q.Sample](),
 				"Scenario": reflect.TypeFor[q.Scenario](),
 				"Shard":    reflect.TypeFor[q.Shard](),

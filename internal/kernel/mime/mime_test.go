@@ -28,7 +28,7 @@ func TestValuesShowThemselves(t *testing.T) {
 		{(*report.Table)(nil), "text/plain"},
 		{coinbet.Result{}, "text/html text/plain"},
 		{coinbet.Results{}, "text/html text/plain"},
-		{store.Rows{}, "text/html text/plain"},
+		{store.Summaries{}, "text/html text/plain"},
 		{store.Summaries{}, "text/html text/plain"},
 		{&report.Figure{}, "image/svg+xml text/plain"},
 		{plot.New(), "image/svg+xml text/plain"},

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/coinbet/coinbet/internal/limits"
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
-	"github.com/coinbet/coinbet/pkg/store"
 )
 
 const mostCells = 50_000
@@ -227,7 +227,7 @@ func (c *collector) settledKL(i *Interval) float64 {
 	if i.Request.Posterior.Asserted || i.Recorded() {
 		return i.KL
 	}
-	if kl, ok := c.klOf[i.PosteriorHash]; !ok || math.IsInf(kl, 0) || !(math.Abs(kl-i.KL) <= store.Tolerance*max(1, kl)) {
+	if kl, ok := c.klOf[i.PosteriorHash]; !ok || math.IsInf(kl, 0) || !(math.Abs(kl-i.KL) <= limits.Tolerance*max(1, kl)) {
 		c.klOf[i.PosteriorHash] = i.KL
 	}
 	return c.klOf[i.PosteriorHash]

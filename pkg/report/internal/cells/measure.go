@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/coinbet/coinbet/pkg/store"
+	"github.com/coinbet/coinbet/internal/limits"
 )
 
 // BuiltInValues lists the values that are neither a metric nor a conclusion.
@@ -32,7 +32,7 @@ type Quantity struct {
 	Outward int
 	// of returns NaN for an interval that does not state the number.
 	of func(*Interval) float64
-	// Two processors may differ by so many times store.Tolerance, on the scale of the range or of KL.
+	// Two processors may differ by so many times limits.Tolerance, on the scale of the range or of KL.
 	slack float64
 	// metric says that the user supplied the number.
 	metric bool
@@ -106,7 +106,7 @@ func (q Quantity) tolerance(x, span float64) float64 {
 	if q.Name == "kl" {
 		span = max(1, min(x, 1e300))
 	}
-	return q.slack * store.Tolerance * span
+	return q.slack * limits.Tolerance * span
 }
 
 func widthRoundedUp(i *Interval) float64 {

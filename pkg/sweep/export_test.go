@@ -1,0 +1,3 @@
+package sweep
+
+type Outcome = outcome
