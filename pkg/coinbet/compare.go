@@ -7,15 +7,12 @@ import (
 	"github.com/coinbet/coinbet/internal/notice"
 )
 
-// A Verdict says how one model stands against another.
-type Verdict string
-
-// The verdicts.
+// The verdicts, which say how one model stands against another.
 const (
-	Better Verdict = "better"
-	Worse  Verdict = "worse"
+	Better = "better"
+	Worse  = "worse"
 	// Undecided says that the interval holds 0. It is no evidence that the models are equal.
-	Undecided Verdict = "undecided"
+	Undecided = "undecided"
 )
 
 // A Comparer compares models on the same examples. The zero value uses Mixture.
@@ -183,14 +180,14 @@ func planPairs(c Claim) (p pairPlan, err error) {
 }
 
 // askedFor returns the only verdict that one end of a difference can give.
-func askedFor(side Side, higherIsBetter bool) Verdict {
+func askedFor(side Side, higherIsBetter bool) string {
 	if (side == Lower) == higherIsBetter {
 		return Better
 	}
 	return Worse
 }
 
-func (p pairPlan) verdict(lower, upper float64) Verdict {
+func (p pairPlan) verdict(lower, upper float64) string {
 	switch {
 	case lower > 0:
 		return askedFor(Lower, p.higher)
@@ -203,7 +200,7 @@ func (p pairPlan) verdict(lower, upper float64) Verdict {
 func (p pairPlan) judged(m Member) Member {
 	switch {
 	case p.margin == nil:
-		m.Conclusions = Facts{"verdict": string(p.verdict(m.Lower, m.Upper))}
+		m.Conclusions = Facts{"verdict": p.verdict(m.Lower, m.Upper)}
 	case p.higher && -m.Lower <= *p.margin || !p.higher && m.Upper <= *p.margin:
 		m.Conclusions = Facts{"gate": gatePassed}
 	default:
@@ -219,7 +216,7 @@ type Comparison struct {
 	// First and Second name the models.
 	First, Second string
 	// Verdict is that on Second, against First.
-	Verdict Verdict
+	Verdict string
 	// DecidedAt is the number of rows after which a running comparison had its verdict, and otherwise 0.
 	DecidedAt int
 	// Gate is empty unless there is a margin. Then it is "passed" or says why not: "worse" if Second is shown to be worse by

@@ -19,7 +19,7 @@ func (s *Store) Searches(experiment, over string) ([]Summaries, error) {
 func (s *Store) unaltered(experiment string) (all Summaries, err error) {
 	err = s.eachRecord(Filter{Experiment: experiment}, listOrder, false, func(rec *record) error {
 		if all = append(all, rec.Run); rec.problem != nil {
-			return rec.refused()
+			return refused(rec.ID, rec.problem)
 		}
 		return nil
 	})

@@ -20,6 +20,7 @@ func init() {
 			},
 			Funcs: map[string]reflect.Value{
 				"All":       reflect.ValueOf(q.All),
+				"Kinds":     reflect.ValueOf(q.Kinds),
 				"Lookup":    reflect.ValueOf(q.Lookup),
 				"Options":   reflect.ValueOf(q.Options),
 				"Questions": reflect.ValueOf(q.Questions),

@@ -32,6 +32,7 @@ func init() {
 			},
 			Funcs: map[string]reflect.Value{
 				"Corridor":    reflect.ValueOf(q.Corridor),
+				"Curve":       reflect.ValueOf(q.Curve),
 				"FromResults": reflect.ValueOf(q.FromResults),
 				"FromStore":   reflect.ValueOf(q.FromStore),
 				"Histogram":   reflect.ValueOf(q.Histogram),
@@ -41,7 +42,6 @@ func init() {
 			},
 			NamedTypes: map[string]reflect.Type{
 				"Axis":         reflect.TypeFor[q.Axis](),
-				"Difference":   reflect.TypeFor[q.Difference](),
 				"Differences":  reflect.TypeFor[q.Differences](),
 				"Figure":       reflect.TypeFor[q.Figure](),
 				"PlotOptions":  reflect.TypeFor[q.PlotOptions](),
