@@ -18,6 +18,8 @@ type Question struct {
 	Name string
 	// Accepts lists the kinds of input. Nil means TableInput alone.
 	Accepts []Kind
+	// Proves lists the targets, as for a Method. Nil means the columns' means.
+	Proves []Target
 	// Settings lists the entries of Request.Settings that Answer reads.
 	Settings []Option
 	// Answer divides δ, gets each interval from f.Bound, and fills in f's Members, Conclusions and Notices.
@@ -69,7 +71,7 @@ func (m Method) Answering(q Question) Method {
 	}
 	return Method{
 		Name: m.Name, Version: m.Version, Guarantee: m.Guarantee, Source: m.Source, Options: m.Options,
-		Deterministic: m.Deterministic, Accepts: q.Accepts, question: q,
+		Deterministic: m.Deterministic, Accepts: q.Accepts, Proves: q.Proves, question: q,
 		Compute: func(ctx context.Context, c Claim) (Proof, error) { return answer(ctx, &Family{Claim: c, method: m}) },
 		Check: func(ctx context.Context, c Claim, stated Proof) (Proof, error) {
 			f := &Family{Claim: c, method: m, stated: map[string]Member{}}

@@ -19,10 +19,7 @@ func Curve(r coinbet.Result) (coinbet.Curve, error) {
 	if err = errors.Join(err, limitErr); err != nil {
 		return coinbet.Curve{}, err
 	}
-	c := coinbet.Curve{XLabel: "threshold", YLabel: "risk", Name: "empirical risk", LimitName: "limit", Limit: limit, Chosen: -1}
-	if risk := l.keys["risk"]; risk != "" {
-		c.YLabel = risk + " rate"
-	}
+	c := coinbet.Curve{XLabel: "threshold", YLabel: r.Description.Target.String(), Name: "empirical risk", LimitName: "limit", Limit: limit, Chosen: -1}
 	places := make([]float64, len(l.names))
 	for j, name := range l.names {
 		if places[j], err = strconv.ParseFloat(name, 64); err != nil || math.IsInf(places[j], 0) || math.IsNaN(places[j]) {

@@ -26,7 +26,7 @@ const (
 
 // scoresInput has the scores, on the scale [0, 1], in one column and the truths in another. Its range is the risk's.
 var scoresInput = coinbet.Kind{
-	Name: "scores", Settings: []coinbet.Option{{Name: "risk"}, {Name: "score_low"}, {Name: "score_high"}},
+	Name: "scores", Settings: []coinbet.Option{{Name: "score_low"}, {Name: "score_high"}},
 	Inspect: func(coinbet.Input) (float64, error) { return math.NaN(), nil },
 }
 
@@ -36,6 +36,10 @@ func Scores(scores, truths *coinbet.Losses, risk string) (coinbet.Input, error) 
 	if scores == nil || truths == nil || scores.M() != 1 || truths.M() != 1 || scores.Floor() != nil || truths.Floor() != nil {
 		return coinbet.Input{}, errors.New("scores and truths must each be a table of one column, with none missing")
 	}
+	if risk != FalseNegative && risk != FalsePositive && risk != FalseDiscovery {
+		return coinbet.Input{}, notice.Refuse("no-such-risk", "%s is %q; it must be %s, %s or %s",
+			notice.Option{Go: "the risk", Flag: "risk"}, risk, FalseNegative, FalsePositive, FalseDiscovery)
+	}
 	first, firstErr := scores.Column(0)
 	second, secondErr := truths.Column(0)
 	both, err := coinbet.FromColumns(first, second)
@@ -43,7 +47,7 @@ func Scores(scores, truths *coinbet.Losses, risk string) (coinbet.Input, error) 
 		return coinbet.Input{}, err
 	}
 	in, d := both.Input(), scores.Description()
-	in.Kind, in.Settings, in.Description.Notices = scoresInput.Name, coinbet.Facts{"risk": risk}, d.Notices
+	in.Kind, in.Description.Target, in.Description.Notices = scoresInput.Name, coinbet.Target{Name: risk}, d.Notices
 	if in.Description.Reading = d.Reading; d.Range != (coinbet.Range{}) {
 		in.Settings = in.Settings.With("score_low", d.Range.Low).With("score_high", d.Range.High)
 	}
@@ -123,9 +127,6 @@ func (s sample) thresholds(risk string) (candidates []float64, err error) {
 			short, _ := strconv.ParseFloat(fmt.Sprintf("%.14g", low+k/100*(high-low)), 64)
 			candidates = append(candidates, short)
 		}
-	default:
-		return nil, notice.Refuse("no-such-risk", "%s is %q; it must be %s, %s or %s", notice.Option{Go: "the risk", Flag: "risk"},
-			risk, FalseNegative, FalsePositive, FalseDiscovery)
 	}
 	if len(candidates) == 0 {
 		return nil, notice.Refuse("no-rows-of-class", "no example is of the class that the risk %s counts", risk)
@@ -150,9 +151,9 @@ func ladderOfScores(in coinbet.Input) (ladder, error) {
 	if err != nil {
 		return ladder{}, err
 	}
-	risk := in.Settings["risk"]
+	risk := in.Description.Target.Name
 	thresholds, err := s.thresholds(risk)
-	l := ladder{starts: 1, nested: risk != FalseDiscovery, keys: coinbet.Facts{"risk": risk}}
+	l := ladder{starts: 1, nested: risk != FalseDiscovery}
 	if !l.nested {
 		l.starts = 10
 	}

@@ -30,6 +30,10 @@ func Choose(in coinbet.Input, atMost float64, req coinbet.Request) (coinbet.Resu
 // Question is the question of Choose.
 var Question = coinbet.Question{
 	Name: "threshold", Accepts: []coinbet.Kind{coinbet.TableInput, scoresInput}, Answer: answer,
+	Proves: []coinbet.Target{
+		{}, {Name: FalseNegative, Words: "false-negative rate"}, {Name: FalsePositive, Words: "false-positive rate"},
+		{Name: FalseDiscovery, Words: "false-discovery rate"},
+	},
 	Settings: []coinbet.Option{
 		{Name: limitSetting, Help: "the `limit` on the risk"},
 		{Name: startsSetting, Whole: true, Help: "the `number` of evenly spaced candidates at which testing may start, " +
@@ -52,7 +56,6 @@ type ladder struct {
 	nested bool
 	// costs returns what a candidate does to the sample, besides its risk. It may be nil.
 	costs func(j int) coinbet.Facts
-	keys  coinbet.Facts
 }
 
 func ladderOf(in coinbet.Input) (ladder, error) {
@@ -61,7 +64,7 @@ func ladderOf(in coinbet.Input) (ladder, error) {
 	}
 	if higher, err := in.Description.Higher(); err != nil {
 		return ladder{}, err
-	} else if higher || in.Description.Groups != nil {
+	} else if higher || in.Description.Groups != nil || !in.Description.Target.IsZero() {
 		return ladder{}, notice.Refuse("not-a-risk", "a limit on the risk needs losses, of which lower is better, in no groups")
 	}
 	losses, err := in.Losses.Described(in.Description)
@@ -110,8 +113,8 @@ func answer(ctx context.Context, f *coinbet.Family) error {
 	if err != nil {
 		return err
 	}
-	member, err := f.Bound(ctx, l.keys, losses.Input(), req)
-	if member.Upper = limit; l.costs != nil {
+	member, err := f.Bound(ctx, nil, losses.Input(), req)
+	if member.Upper, member.Target = limit, f.Description.Target; l.costs != nil {
 		member.Conclusions = l.costs(chosen)
 	}
 	f.Members, f.Conclusions["choice"], f.Notices = []coinbet.Member{member}, l.names[chosen], withoutReminders(f.Notices)
@@ -179,7 +182,9 @@ func whatWouldHelp(l ladder, limit, delta float64) coinbet.Notice {
 			continue
 		}
 		risk, unitLimit := losses.Means()[0], losses.Description().Range.Unit(limit)
-		passes := func(n int) bool { return binomial.AtMost(int(math.Ceil(risk*float64(n))), n, unitLimit) <= delta/float64(starts) }
+		passes := func(n int) bool {
+			return binomial.AtMost(int(math.Ceil(risk*float64(n))), n, unitLimit) <= delta/float64(starts)
+		}
 		enough := 1
 		for risk < unitLimit && enough < 1<<40 && !passes(enough) {
 			enough *= 2

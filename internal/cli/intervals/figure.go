@@ -11,13 +11,15 @@ import (
 
 // figureFlags say where a decision's curve is drawn.
 type figureFlags struct {
-	cmd  *cobra.Command
-	path string
+	cmd   *cobra.Command
+	path  string
+	force bool
 }
 
 func addFigureFlags(cmd *cobra.Command, of string) *figureFlags {
 	f := &figureFlags{cmd: cmd}
 	cmd.Flags().StringVar(&f.path, "figure", "", "draw "+of+" into this `file`: .svg, .pdf, .png or .tex")
+	cmd.Flags().BoolVar(&f.force, "force", false, "let --figure replace a file that is no figure of ours")
 	return f
 }
 
@@ -37,5 +39,7 @@ func (f *figureFlags) draw(curve func() (coinbet.Curve, error)) error {
 	if err != nil {
 		return err
 	}
-	return report.Curve(c).Save(f.path)
+	figure := report.Curve(c)
+	figure.Force = f.force
+	return figure.Save(f.path)
 }

@@ -1,7 +1,6 @@
 package intervals
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -94,16 +93,16 @@ func (f *inputFlags) noKind(stated coinbet.Facts) error {
 	var forms []string
 	var options []any
 	for _, kind := range kinds {
-		words := []string{"a file with"}
+		words := []string{"FILE"}
 		if kind.NoLosses {
-			words[0] = "no file, and"
+			words = nil
 		}
 		for _, option := range kind.Settings {
 			words, options = append(words, map[bool]string{false: "%s", true: "[%s]"}[option.Optional]), append(options, named(option))
 		}
-		forms = append(forms, fmt.Sprintf("%s (%s)", strings.Join(words, " "), kind.Name))
+		forms = append(forms, strings.Join(words, " "))
 	}
-	return notice.Refuse("no-such-kind", "these settings make no input: give "+strings.Join(forms, "; or "), options...)
+	return notice.Refuse("no-such-kind", "these settings make no input; these would: "+strings.Join(forms, "; "), options...)
 }
 
 // read returns the input and its request.

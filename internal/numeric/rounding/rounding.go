@@ -21,10 +21,20 @@ func format(x float64, decimals, direction int) string {
 		return fmt.Sprint(x)
 	}
 	decimals = max(decimals, 0)
+	if isTyped(x, min(decimals, 9)) && math.Abs(x) < math.Pow10(15-decimals) {
+		return strconv.FormatFloat(x+0, 'f', decimals, 64)
+	}
 	if text, ok := formatInFloats(x, decimals, direction); ok {
 		return text
 	}
 	return formatInRationals(x, decimals, direction)
+}
+
+// isTyped reports whether x is the float64 nearest to a number of that many decimals. Such an end is a limit or a loss
+// as someone wrote it, and stands for that number: the float of 0.1 lies above 0.1, and would round up to 0.100001.
+func isTyped(x float64, decimals int) bool {
+	power := math.Pow10(decimals)
+	return math.Abs(x)*power < 1e12 && math.Round(x*power)/power == x
 }
 
 // formatInFloats is exact and fast where x·10^decimals is 0, or from 1 up to 2^52.
