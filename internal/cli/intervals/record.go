@@ -26,9 +26,8 @@ Tables mark it, and runs verify lists it as not checkable. Give it the experimen
 	flags.String("range", "", "the `low,high` of the losses (default 0,1)")
 	flags.Float64Var(&record.Delta, "delta", 0, "the `probability` of a miss that its source states")
 	direction := addDirectionFlags(cmd)
-	optional := func(name, help string) func() *float64 { return optionalNumber(cmd, name, help) }
-	lower, upper := optional("lower", "its lower `end`"), optional("upper", "its upper `end`")
-	empirical, kl := optional("empirical", "its empirical `loss`, if stated"), optional("kl", "its KL in `nats`, if stated")
+	lower, upper := optionalNumber(cmd, "lower", "its lower `end`"), optionalNumber(cmd, "upper", "its upper `end`")
+	empirical, kl := optionalNumber(cmd, "empirical", "its empirical `loss`, if stated"), optionalNumber(cmd, "kl", "its KL in `nats`, if stated")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if record.Method == "" || record.Source == "" || lower() == nil && upper() == nil || !flags.Changed("delta") {
 			return notice.Refuse("record-incomplete", "a record needs %s, %s, the %s that its source states, and %s or %s",
