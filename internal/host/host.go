@@ -78,15 +78,6 @@ func Warn(ctx context.Context, n notice.Notice) {
 	fmt.Fprintln(os.Stderr, "warning:", n)
 }
 
-// Interrupted returns an error once the user of the process's host has asked work to stop.
-// It is for exported functions that take no context.
-func Interrupted() error {
-	if h := process.Load(); h != nil && h.Interrupt != nil {
-		return h.Interrupt.Err()
-	}
-	return nil
-}
-
 type silentBar struct{}
 
 func (silentBar) Add(int64) {}

@@ -30,19 +30,19 @@ func (f *fileScenario) keys() keys {
 		"known_range": &f.knownRange, "higher_is_better": &f.higher, "lower_is_better": &f.lower,
 	}
 	for field, value := range reflect.ValueOf(&f.options).Elem().Fields() {
-		if !field.IsExported() || field.Name == "InMemory" {
-			continue
-		}
-		if want, _ := assign(reflect.New(field.Type).Interface(), nil); want != "" {
+		if want, _ := assign(reflect.New(field.Type).Interface(), nil); want != "" && field.Name != "InMemory" {
 			k[strings.ToLower(wordStart.ReplaceAllString(field.Name, "_$0"))] = value.Addr().Interface()
 		}
 	}
 	k["header"], k["index"] = (*presence)(&f.options.Header), (*presence)(&f.options.Index)
+	k["where"] = (*conditions)(&f.options.Where)
 	return k
 }
 
-// A presence is true or false in a spec.
-type presence string
+type (
+	presence   string   // is true or false in a spec
+	conditions []string // are not split at commas, which a field's value may hold
+)
 
 // check refuses keys that have the right type, but no meaning.
 func (f *fileScenario) check() error {
@@ -86,15 +86,15 @@ func (s *Spec) readFile(given tomlTable, folder string) (err error) {
 	if f.losses, err = f.losses.Described(d); err != nil {
 		return err
 	}
-	weights := func(name string, role string, count int) ([]float64, error) {
+	weights := func(name, role string, count int) ([]float64, error) {
 		switch name {
 		case "":
 			return nil, nil
 		case "uniform":
 			return coinbet.Uniform(count), nil
 		}
-		return lossfile.ReadWeightsWith(find(name), f.losses, lossfile.WeightOptions{Role: role, ByPosition: f.options.ByPosition,
-			Warn: f.options.Warn})
+		options := lossfile.WeightOptions{Role: role, ByPosition: f.options.ByPosition, Warn: f.options.Warn}
+		return lossfile.ReadWeightsWith(find(name), f.losses, options)
 	}
 	if f.posterior.Weights, err = weights(f.weights, lossfile.Posterior, f.losses.M()); err != nil {
 		return err

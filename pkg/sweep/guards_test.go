@@ -3,6 +3,7 @@ package sweep_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -46,10 +47,48 @@ func TestARefusalsAdviceSettlesIt(t *testing.T) {
 		near(t, "the empirical loss with "+c.advice, runs[0].Empirical, c.empirical, 1e-12)
 		verifyAll(t, archive)
 	}
+	_, err := sweepFile(t, newArchive(t), "id,a,b\nx,0,1\nmean,1,1\ny,1,0\n", "n = 2", "kl = 1\ndraw_every = 1\nskip_rows = 'mean'")
+	if !refused(err, "blocks-moved scenario.skip_rows") {
+		t.Errorf("passes with rows left out gave %v", err)
+	}
 	// One pass contradicts nothing, so the whole file must be judged.
-	_, err := sweepFile(t, newArchive(t), sharedDraw, "n = 400\ndraws = 1", "kl = 1\ndraw_every = 1")
+	_, err = sweepFile(t, newArchive(t), sharedDraw, "n = 400\ndraws = 1", "kl = 1\ndraw_every = 1")
 	if !refused(err, "blocks-contradicted scenario.draw_every") {
 		t.Errorf("passes with one draw each gave %v", err)
+	}
+}
+
+// The file scores 60 examples by two rules, which pass 29 and 50 of them.
+func TestASpecChoosesAmongALogsRecords(t *testing.T) {
+	log := strings.ReplaceAll(string(must(os.ReadFile("testdata/two_filters.jsonl"))), "tight", "tight, too")
+	const grouped = "loss = 'exact_match'\ngroup = 'doc_id'\n"
+	archive := newArchive(t)
+	if _, err := sweepFile(t, archive, log, "n = 60", "loss = 'exact_match'"); !refused(err, `- scenario.group = "doc_id"`) {
+		t.Errorf("repeated examples gave %v", err)
+	}
+	if _, err := sweepFile(t, archive, log, "n = 60", grouped); !refused(err, `- scenario.where = "filter=tight, too"`) {
+		t.Errorf("a blend of two rules gave %v", err)
+	}
+	for keys, want := range map[string]float64{
+		`where = "filter=tight, too"`: 29.0 / 60, "across = 'filter'": 79.0 / 120, "model = 'filter'\nprior = 'uniform'": 79.0 / 120,
+	} {
+		run := must(archive.List(must(sweepFile(t, archive, log, "n = 60", grouped+keys)).Filter()))[0]
+		if near(t, "the mean with "+keys, run.Empirical, want, 1e-12); run.Description.Reading[strings.Fields(keys)[0]] == "" {
+			t.Errorf("with %s the run was read with %v", keys, run.Description.Reading)
+		}
+	}
+	verifyAll(t, archive)
+}
+
+func TestTheReadersNoticesReachEveryRunAndEverySweep(t *testing.T) {
+	archive := newArchive(t)
+	for range 2 {
+		o := must(sweepFile(t, archive, "a,b\n1.0000001,0\n0.5,1\n", "n = [1, 2]\ndraws = 1", "kl = 1\ndraws = true\nclip = true"))
+		for _, run := range must(archive.List(o.Filter())) {
+			if said(run.Notices, "clipped").Note == "" || !warns(o, "clipped") {
+				t.Errorf("the sweep says %v, and a run %v", o, run.Notices)
+			}
+		}
 	}
 }
 
@@ -96,7 +135,7 @@ func TestTheDirectionReachesEveryRun(t *testing.T) {
 
 func TestAStoredSpecNamesNoFolder(t *testing.T) {
 	path := must(filepath.Abs("../datasets/data/breast_cancer_brier.csv"))
-	spec := must(decode(fmt.Sprintf("n = 9\nhash_only = true\n[scenario]\nfile = '%s'\nprior = 'uniform'", path)))
+	spec := must(decode(fmt.Sprintf("n = 9\n[scenario]\nfile = '%s'\nprior = 'uniform'", path)))
 	archive, runs := ran(t, spec)
 	stored := must(archive.Get(runs[0].ID)).Scenario.Spec
 	if !strings.Contains(stored, "'breast_cancer_brier.csv'") || !strings.Contains(spec.String(), path) {

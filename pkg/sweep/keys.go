@@ -68,6 +68,11 @@ func assign(variable, value any) (want string, ok bool) {
 		return "a number or a list of numbers, as in [0.05, 0.01]", setList(v, value, asNumbers) && len(*v) > 0
 	case *[]string:
 		return "a list of names in quotes", setList(v, value, asWords)
+	case *conditions:
+		return `text such as "split=test", or a list of it`, setList((*[]string)(v), value, func(item any) ([]string, bool) {
+			text, ok := item.(string)
+			return []string{text}, ok
+		})
 	case *coinbet.Range:
 		var ends []float64
 		if ok = setList(&ends, value, asNumbers) && len(ends) == 2 && ends[0] < ends[1]; ok {

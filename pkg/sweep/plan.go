@@ -100,7 +100,7 @@ func (p *plan) selectMethods() (err error) {
 func (p *plan) checkLosses(ctx context.Context) error {
 	var paths []string
 	if t := p.table; t != nil {
-		p.notices = slices.Concat(p.notices, t.notices, t.losses.Description().Notices)
+		p.notices = slices.Concat(p.notices, t.notices)
 		if t.path != "" {
 			paths = []string{t.path}
 		}
