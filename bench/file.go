@@ -41,7 +41,7 @@ func benchFile(t *table) {
 	path := w.path("losses.npy")
 	for _, r := range regimes {
 		writeLarge(path, r)
-		bound := fmt.Sprint("bound losses.npy --db results.db --kl ", int(r.kl(fileRows)))
+		bound := fmt.Sprint("bound losses.npy --db results.db --weights uniform --kl ", int(r.kl(fileRows)))
 		hash := func() {
 			file := must(os.Open(path))
 			must(io.CopyBuffer(sha256.New(), struct{ io.Reader }{file}, make([]byte, 1<<18)))

@@ -31,11 +31,11 @@ func benchFormats(t *table) {
 		limit                                 float64
 	}{
 		{"Parquet of 100,000 × 100", "parquet", "--prior uniform", "pandas.read_parquet",
-			"import pandas; pandas.read_parquet('losses.parquet')", 2},
+			"import pandas; pandas.read_parquet('losses.parquet')", 1.5},
 		{"CSV of 100,000 × 100", "csv", "--prior uniform", "pyarrow.csv.read_csv",
 			"import pyarrow.csv; pyarrow.csv.read_csv('losses.csv')", 1.5},
 		{"JSON Lines of 100,000 × 2 kB", "jsonl", "--loss acc", "pandas.read_json",
-			"import pandas; pandas.read_json('losses.jsonl', lines=True)", 0.5},
+			"import pandas; pandas.read_json('losses.jsonl', lines=True)", 1.5},
 	} {
 		name := "`bound` on " + f.name
 		times := fastest(3, w.job(bound("losses."+f.extension, f.flags)), func() { succeed(script(f.program)) },

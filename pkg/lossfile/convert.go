@@ -130,7 +130,8 @@ func (s *selection) badCell(r *row, k int) error {
 	if s.losses[k] == 0 && len(s.Fields) > 1 && s.Index+s.Loss == "" && !s.Keyed && !s.Transpose && !isFraction(x) {
 		m.add("; if this column labels the rows, give %s", optionIndex)
 	}
-	if names := s.candidates(s.reading); s.Loss == "" && s.Columns == nil && names != nil && names[0] != s.Fields[s.losses[k]].Name {
+	if names := s.candidates(s.reading); s.Loss == "" && s.Columns == nil && names != nil &&
+		names[0] != s.Fields[s.losses[k]].Name {
 		m.add("; if only one column holds losses, name it, as in %s", optionLoss.Is(names[0]))
 	}
 	return m.refusal(code)

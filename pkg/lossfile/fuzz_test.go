@@ -48,7 +48,8 @@ func fuzzTable(f *testing.F, patterns ...string) {
 			t.Errorf("the rows leave [0, 1]: %v", values)
 		}
 		// Text is laid out by its first row alone from a pipe, and guards judge the rows so far.
-		if binary := bytes.IndexByte(data, 0) >= 0; binary && err == nil && rowsErr == nil && !slices.Equal(values, valuesOf(t, losses)) {
+		if binary := bytes.IndexByte(data, 0) >= 0; binary && err == nil && rowsErr == nil &&
+			!slices.Equal(values, valuesOf(t, losses)) {
 			t.Error("the rows differ from the whole")
 		}
 	})

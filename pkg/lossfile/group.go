@@ -29,7 +29,8 @@ type part struct {
 
 func newPart(s *selection, model string) *part {
 	p := &part{s: s, number: map[string]int{}, seen: map[uint64]struct{}{}, nextCheck: 2 * fewGroups}
-	p.table = table{name: model, source: s.name, m: len(s.losses), description: s.description, key: s.key, evidence: newEvidence(s.plan)}
+	p.table = table{name: model, source: s.name, m: len(s.losses), description: s.description, key: s.key,
+		evidence: newEvidence(s.plan)}
 	if model != "" {
 		p.source = "the model " + record.Excerpt(model)
 	}
@@ -47,7 +48,8 @@ func (p *part) add(r *row) error {
 			label += "/"
 		}
 		if label += r.text(at); s.Group != "" && slices.Contains(noValues, r.text(at)) {
-			return notice.Refuse("no-value", "%s has no value in %s; %s needs one in every row", r.place(), s.Place(at), optionGroup)
+			return notice.Refuse("no-value", "%s has no value in %s; %s needs one in every row", r.place(), s.Place(at),
+				optionGroup)
 		}
 	}
 	known := false
@@ -99,7 +101,8 @@ func (p *part) add(r *row) error {
 	return nil
 }
 
-// average divides the sums of the groups from the first on. A rounded sum of k losses is at most k, so each stays in [0, 1].
+// average divides the sums of the groups from the first on. A rounded sum of k losses is at most k, so each stays
+// in [0, 1].
 func (p *part) average(first int) {
 	for i := range p.values {
 		p.values[i] /= float64(p.sizes[first+i/p.m])

@@ -73,7 +73,8 @@ func TestFilesAsUsersHaveThem(t *testing.T) {
 		{"hidden_repeats.jsonl", Options{Loss: "score"}, "repeated-rows", 40, []float64{0.45}},
 		{"two_filters.jsonl", exact, "repeated-rows", 60, []float64{0.483333}},
 		{"two_filters.jsonl", Options{Loss: "exact_match", Group: "doc_id"}, "groups-blend", 60, []float64{0.483333}},
-		{"two_filters.jsonl", Options{Loss: "exact_match", Group: "doc_id", Across: []string{"filter"}}, "", 60, []float64{0.658333}},
+		{"two_filters.jsonl", Options{Loss: "exact_match", Group: "doc_id", Across: []string{"filter"}}, "", 60,
+			[]float64{0.658333}},
 		{"two_filters.jsonl", Options{Loss: "exact_match", Model: "filter"}, "", 60, []float64{0.483333, 0.833333}},
 		{"long.jsonl", Options{Loss: "solved", Model: "model"}, "", 50, []float64{0.38, 0.8}},
 		{"long.jsonl", Options{Loss: "solved", Model: "model", Columns: []string{"large"}}, "", 50, []float64{0.8}},
@@ -152,6 +153,8 @@ func TestOrdinaryColumnsNeedNoOption(t *testing.T) {
 		"elapsed":    func(int) (string, float64) { ms := rng.IntN(300); return fmt.Sprint(ms), float64(ms) / 300 },
 		"took":       func(int) (string, float64) { return fmt.Sprintf("%.1f", 30*rng.Float64()), 0.3 },
 		"written_at": func(i int) (string, float64) { return fmt.Sprintf("12:%02d:%02d", i/240, i/4%60), 0.3 },
+		"task_id":    func(i int) (string, float64) { return fmt.Sprint("t", i/500), difficulty(i / 500) },
+		"run_id":     func(int) (string, float64) { return "r7", 0.3 },
 		"batch":      func(i int) (string, float64) { return fmt.Sprint(i / 100), 0.3 },
 		"reply": func(i int) (string, float64) {
 			if i%10 == 0 {
@@ -165,7 +168,8 @@ func TestOrdinaryColumnsNeedNoOption(t *testing.T) {
 				cell, p := row(i)
 				return fmt.Sprintf(layout, cell, coin(rng, p))
 			})
-			losses, err := decode(strings.NewReader(text), name, Options{Loss: "wrong", Warn: func(n coinbet.Notice) { t.Error(n) }})
+			losses, err := decode(strings.NewReader(text), name, Options{Loss: "wrong",
+				Warn: func(n coinbet.Notice) { t.Error(n) }})
 			if err != nil || losses.N() != 2000 {
 				t.Errorf("as %s: got %v, %v", layout, losses, err)
 			}
@@ -202,7 +206,8 @@ func TestRepeatsAreRefusedOrHarmless(t *testing.T) {
 			text, o := strings.Join(rows, "\n"), Options{Loss: "loss", Warn: quiet}
 			losses, err := decode(strings.NewReader(text), "log", o)
 			if err != nil {
-				if losses, err = decode(strings.NewReader(text), "log", following(t, o, err)); err != nil || losses.N() != c.questions {
+				if losses, err = decode(strings.NewReader(text), "log", following(t, o, err)); err != nil ||
+					losses.N() != c.questions {
 					t.Fatalf("%+v: the advice gave %v, %v", c, losses, err)
 				}
 			}
@@ -233,7 +238,8 @@ func TestSortedModelsAreRefusedOrPairedRightly(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 7))
 	const n, trials = 120, 40
 	for header, format := range map[string]string{
-		"qid,loss": "%[2]d,%[3]v", "topic,loss": "%[2]d,%[3]v", ",case,loss": "%[1]d,%[2]d,%[3]v", "loss,file": "%[3]v,f%[2]d.png",
+		"qid,loss": "%[2]d,%[3]v", "topic,loss": "%[2]d,%[3]v", ",case,loss": "%[1]d,%[2]d,%[3]v",
+		"loss,file":     "%[3]v,f%[2]d.png",
 		"id,thing,loss": "%[1]d,%[2]d,%[3]v", "loss": "%[3]v",
 	} {
 		misses := 0
@@ -245,7 +251,10 @@ func TestSortedModelsAreRefusedOrPairedRightly(t *testing.T) {
 					losses[i] = math.Round(1000*rng.Float64()) / 1000
 				}
 				slices.Sort(losses)
-				texts = append(texts, lines(header, n, func(i int) string { return fmt.Sprintf(format, i, 500+3*examples[i], losses[i]) }))
+				texts = append(texts, lines(header, n, func(i int) string {
+					return fmt.Sprintf(format, i, 500+3*examples[i],
+						losses[i])
+				}))
 			}
 			paths, o := saved(t, texts...), Options{Loss: "loss", Warn: quiet}
 			losses, err := o.ReadModels(paths...)

@@ -153,7 +153,8 @@ func TestALongFileKeepsItsOrder(t *testing.T) {
 	}
 	lines := strings.Count(text.String(), "\n")
 	o := Options{SkipRows: []string{"mean"}}
-	if losses, err := decode(strings.NewReader(text.String()), "text", o); err != nil || !slices.Equal(valuesOf(t, losses), want) {
+	if losses, err := decode(strings.NewReader(text.String()), "text", o); err != nil ||
+		!slices.Equal(valuesOf(t, losses), want) {
 		t.Errorf("got %v, %v; want the %d losses in order", losses, err, len(want))
 	}
 	_, err := decode(strings.NewReader(text.String()+"x,2,0\ny,3,0\n"), "text", o)

@@ -100,7 +100,8 @@ func TestWeightsMeetTheirHypotheses(t *testing.T) {
 	} {
 		t.Run(c.text, func(t *testing.T) {
 			var warnings heard
-			of := tableNamed(t, c.names, slices.Collect(strings.FieldsFuncSeq(c.columns, func(r rune) bool { return r == ',' }))...)
+			of := tableNamed(t, c.names, slices.Collect(strings.FieldsFuncSeq(c.columns,
+				func(r rune) bool { return r == ',' }))...)
 			got, err := decodeWeights(strings.NewReader(c.text), "weights", of, WeightOptions{Role: c.role, Warn: warnings.add})
 			if !strings.HasPrefix(c.want, "[") {
 				wantError(t, err, c.want)

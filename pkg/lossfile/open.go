@@ -174,5 +174,6 @@ func (r *reading) openText(stream *bufio.Reader, size int64) (record.Source, err
 		return nil, misuse("JSON has no header or first column; name the field of the losses with %s, "+
 			"and that of the labels with %s", optionLoss, optionLabel)
 	}
-	return jsonfile.Open(stream, jsonfile.Hints{Names: r.namedFields(), AllFields: r.Columns != nil && r.Loss == "", Live: r.live})
+	return jsonfile.Open(stream, jsonfile.Hints{Names: r.namedFields(), AllFields: r.Columns != nil && r.Loss == "",
+		Live: r.live})
 }

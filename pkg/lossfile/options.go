@@ -122,7 +122,8 @@ func (o Options) check() error {
 	case o.Columns != nil && len(o.Columns) == 0:
 		return misuse("%s needs at least one name or position", optionColumns)
 	case o.Loss != "" && o.Columns != nil && o.Model == "":
-		return misuse("give either %s, for the one column of losses, or %s, to pick among hypotheses", optionLoss, optionColumns)
+		return misuse("give either %s, for the one column of losses, or %s, to pick among hypotheses", optionLoss,
+			optionColumns)
 	case o.Across != nil && o.Group == "":
 		return misuse("%s says what to average over, so it needs %s", optionAcross, optionGroup)
 	case slices.Contains(o.SkipRows, ""):

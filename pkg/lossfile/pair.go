@@ -45,8 +45,9 @@ func (r reading) pair(models []*table) (*table, error) {
 				model.source, model.m, optionLoss)
 		}
 		if r.Loss == "" && firstOf(own.Names) != "" && slices.Equal(own.Names, models[0].description.Names) {
-			d.Reading = d.Reading.With("loss", 0) // the name says whether these are scores
-			d.Reading["loss"] = own.Names[0]
+			named := r.Options
+			named.Loss = own.Names[0] // it says whether these are scores
+			d.Reading = named.choices()
 		}
 		// Columns that were left out of a file stay in the pool.
 		d.Names, d.Picked = append(d.Names, model.name), append(d.Picked, d.Pool+slices.Max(append(own.Picked, 0)))
@@ -70,7 +71,8 @@ func (r reading) pair(models []*table) (*table, error) {
 		}
 		models, d.Names, d.Pool, d.Picked = models[:len(picked)], own.Names, own.Pool, own.Picked
 	}
-	if bare := slices.IndexFunc(models, func(t *table) bool { return !t.isLabelled() }); bare >= 0 && labelled > 0 && !r.ByPosition {
+	if bare := slices.IndexFunc(models, func(t *table) bool { return !t.isLabelled() }); bare >= 0 && labelled > 0 &&
+		!r.ByPosition {
 		return nil, notice.Refuse("only-some-labelled", "%s has no row labels, and another model has: if all list the examples "+
 			"in one order, say so with %s", models[bare].source, optionByPosition)
 	}
@@ -198,6 +200,7 @@ func (p *pairing) unpaired(has, lacks *cursor, label string) error {
 			lacks.source, lacks.count, has.source, why)
 	}
 	return notice.Refuse("unpaired", "the rows do not pair: %s has a row labelled %q, but %s has none; %s (if these labels are "+
-		"not the examples', name those with %s, or pair the rows with %s)", has.source, record.Excerpt(label), lacks.source, why,
+		"not the examples', name those with %s, or pair the rows with %s)", has.source, record.Excerpt(label), lacks.source,
+		why,
 		optionLabel.Is(commonKey(has, lacks)), optionByPosition)
 }

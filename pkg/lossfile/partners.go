@@ -23,8 +23,7 @@ func (p *pairing) judge(cursors []*cursor) error {
 	}
 	lead := cursors[0]
 	for _, c := range cursors[1:] {
-		// Labels that stand in one order in both files may only count the rows.
-		positional := !lead.key.given && !slices.ContainsFunc(lead.order, func(t taken) bool { return c.order[t.number].number != t.number })
+		positional := !p.byLabel || !lead.key.given && lead.countsRows() && c.countsRows()
 		for _, w := range lead.evidence.fields {
 			own, other := lead.paired(w.Name), c.paired(w.Name)
 			if own == nil || other == nil || slices.Equal(own, other) {
@@ -33,7 +32,8 @@ func (p *pairing) judge(cursors []*cursor) error {
 			distinct, shared := record.Distinct(own) && record.Distinct(other), overlap(own, other)
 			isScore := !w.words && slices.Max(own) <= markOf("1") && !attributeName.MatchString(w.Name)
 			switch {
-			case positional && !resultName.MatchString(w.Name) && !isScore && (shared == len(own) || distinct && 2*shared > len(own)):
+			case positional && !resultName.MatchString(w.Name) && !isScore && (shared == len(own) || distinct &&
+				2*shared > len(own)):
 				advice := optionLabel
 				if distinct {
 					advice = advice.Is(w.spelling)
@@ -43,7 +43,8 @@ func (p *pairing) judge(cursors []*cursor) error {
 					lead.source, c.source, notice.Named("field", w.Name), advice, optionByPosition)
 			case exampleName.MatchString(w.Name) && !p.SameExamples:
 				return notice.Refuse("other-examples", "%s and %s differ in %s on rows that would be paired, so these are not "+
-					"the same examples. If they are, say so with %s", lead.source, c.source, notice.Named("field", w.Name), optionSameExamples)
+					"the same examples. If they are, say so with %s", lead.source, c.source, notice.Named("field", w.Name),
+					optionSameExamples)
 			}
 		}
 		if positional && lead.isSorted() && c.isSorted() {
@@ -53,6 +54,16 @@ func (p *pairing) judge(cursors []*cursor) error {
 		}
 	}
 	return nil
+}
+
+// countsRows reports whether the labels only number the rows.
+func (c *cursor) countsRows() bool {
+	for row, label := range c.evidence.labels {
+		if label != c.evidence.labels[0]+mark(row) {
+			return false
+		}
+	}
+	return true
 }
 
 // described returns a field's mark for each example, or nil if it has no field of that name that describes them.
@@ -98,7 +109,8 @@ func overlap(a, b []mark) (shared int) {
 func commonKey(a, b *cursor) string {
 	for _, w := range a.evidence.fields {
 		own, other := a.described(w.Name), b.described(w.Name)
-		if len(own) > 1 && len(own) == len(other) && record.Distinct(own) && overlap(own, other) == len(own) && !resultName.MatchString(w.Name) {
+		if len(own) > 1 && len(own) == len(other) && record.Distinct(own) && overlap(own, other) == len(own) &&
+			!resultName.MatchString(w.Name) {
 			return w.spelling
 		}
 	}

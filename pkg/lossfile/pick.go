@@ -19,7 +19,8 @@ func find(option notice.Option, wanted string, names []string, count int) (int, 
 	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
 		matches := func(name string) bool { return same(name, wanted) }
 		if at := slices.IndexFunc(names, matches); at >= 0 && slices.ContainsFunc(names[at+1:], matches) {
-			return 0, notice.Refuse("several-columns", "several columns are named %q, so %s cannot tell them apart", wanted, option)
+			return 0, notice.Refuse("several-columns", "several columns are named %q, so %s cannot tell them apart", wanted,
+				option)
 		} else if at >= 0 {
 			return at, nil
 		}
@@ -31,7 +32,8 @@ func find(option notice.Option, wanted string, names []string, count int) (int, 
 		return 0, notice.Refuse("no-such-column", "there is no column %q for %s: the columns have no names, "+
 			"and their positions are 1 to %d", wanted, option, count)
 	}
-	return 0, notice.Refuse("no-such-column", "there is no column %q for %s; there are %s", wanted, option, record.List(names))
+	return 0, notice.Refuse("no-such-column", "there is no column %q for %s; there are %s", wanted, option,
+		record.List(names))
 }
 
 // pick applies Columns or Loss to m hypotheses, whose names may be nil. It returns the positions of those to read.

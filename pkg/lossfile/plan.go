@@ -104,7 +104,8 @@ func (p *plan) findNamed(r *reading) (err error) {
 			case err != nil || failure != nil:
 				err = cmp.Or(err, failure)
 			case at == p.loss:
-				err = notice.Refuse("chosen-by-loss", "%s cannot name the losses: rows must not be chosen or grouped by them", option)
+				err = notice.Refuse("chosen-by-loss", "%s cannot name the losses: rows must not be chosen or grouped by them",
+					option)
 			case p.Fields[at].Type == record.Unreadable:
 				err = p.unfit(at)
 			default:
@@ -222,7 +223,11 @@ func (p *plan) findLosses(r *reading) (err error) {
 	}
 	var hypotheses, doubtful []int
 	var names, sure []string
-	byName := own.Columns != nil && !slices.ContainsFunc(own.Columns, func(c string) bool { _, _, ok := span(c, math.MaxInt); return ok })
+	byName := own.Columns != nil && !slices.ContainsFunc(own.Columns, func(c string) bool {
+		_, _,
+			ok := span(c, math.MaxInt)
+		return ok
+	})
 	for at, f := range p.Fields {
 		odd := p.roles[at] == hypothesis && notLossName.MatchString(f.Name) && f.Place == ""
 		switch {
@@ -258,7 +263,8 @@ func (p *plan) findLosses(r *reading) (err error) {
 		p.losses = append(p.losses, hypotheses[k])
 	}
 	for _, wanted := range own.Columns {
-		if _, last, ok := span(wanted, len(hypotheses)); ok && (hypotheses[last] != last || p.Keyed) && !slices.Contains(names, wanted) {
+		if _, last, ok := span(wanted, len(hypotheses)); ok && (hypotheses[last] != last || p.Keyed) &&
+			!slices.Contains(names, wanted) {
 			r.warn(notice.ForAuthor("position", "%s counts only the columns of losses, so %d is %s",
 				optionColumns, last+1, p.Place(hypotheses[last])))
 		}
@@ -276,13 +282,13 @@ func (p *plan) findKey(r *reading) {
 		}
 		switch {
 		case p.roles[at] != label && p.roles[at] != remark || f.Nested:
+		case idName.MatchString(f.Name) && !strings.EqualFold(f.Name, "id") && !f.Index && hasFewValues(p.sample(at)):
 		case idName.MatchString(f.Name) && !attributeName.MatchString(f.Name):
 			ids = append(ids, at)
 		case p.roles[at] == remark:
 		case f.Index:
 			index = append(index, at)
-		case !hasName(f.Name) && (p.Named || record.Count(p.sample(at))[record.Word] == 0) ||
-			record.Count(p.sample(at))[record.Word] == 0 && p.Fields[at].Type != record.Text:
+		case p.Named && !hasName(f.Name), record.Count(p.sample(at))[record.Word] == 0 && f.Type != record.Text:
 			counters = append(counters, at)
 		default:
 			texts = append(texts, at)
@@ -310,6 +316,12 @@ func (p *plan) findKey(r *reading) {
 		places, spellings = append(places, p.Place(at)), append(spellings, p.spelling(at))
 	}
 	p.key.place, p.key.spelling = strings.Join(places, " and "), strings.Join(spellings, ",")
+}
+
+// hasFewValues is true of the id of a run or of a task, and not of an example's.
+func hasFewValues(cells []string) bool {
+	values := len(slices.Compact(slices.Sorted(slices.Values(cells))))
+	return values < 5 && len(cells) >= 20*values
 }
 
 // maxWatched bounds the work of looking for repeats in a file of many fields.

@@ -48,7 +48,8 @@ func (p *part) judge() error {
 	if s.Group != "" {
 		if splitters := p.splitters(e.labels); splitters != nil {
 			var m message
-			m.add("%s would blend the values of %s, which every group has: ", optionGroup, notice.Named("field", splitters[0].place))
+			m.add("%s would blend the values of %s, which every group has: ", optionGroup,
+				notice.Named("field", splitters[0].place))
 			p.adviseSplit(&m, splitters, e.labels, "")
 			return m.refusal("groups-blend")
 		}
@@ -102,7 +103,8 @@ func (p *part) refuseRepeats(place, spelling string, marks []mark) error {
 	return m.refusal("repeated-rows")
 }
 
-// adviseSplit names the three ways to deal with a field that splits the groups. Group is to be named too, unless it is empty.
+// adviseSplit names the three ways to deal with a field that splits the groups. Group is to be named too, unless
+// it is empty.
 func (p *part) adviseSplit(m *message, splitters []*witness, marks []mark, group string) {
 	w, within := splitters[0], slices.Clone(marks)
 	for row := range within {

@@ -33,7 +33,9 @@ func (r *reading) tables(in input) ([]*table, error) {
 		part := s.part("")
 		part.each = func(visit func(example) error) error {
 			part.emit = visit
-			return r.failed(s.run())
+			err := s.run()
+			part.description.Notices = r.notices
+			return r.failed(err)
 		}
 		return []*table{&part.table}, nil
 	}
@@ -75,7 +77,8 @@ func newSelection(r *reading, p *plan) *selection {
 			s.checked = append(s.checked, at)
 		}
 	}
-	s.texts = slices.Concat(p.key.fields, p.watched, p.captions, s.checked, slices.Collect(maps.Keys(p.where)), []int{p.model})
+	s.texts = slices.Concat(p.key.fields, p.watched, p.captions, s.checked, slices.Collect(maps.Keys(p.where)),
+		[]int{p.model})
 	s.texts = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(s.texts))), func(at int) bool {
 		return at < 0 || p.Fields[at].Type == record.Numbers && slices.Contains(p.losses, at)
 	})
@@ -146,8 +149,7 @@ func (r *row) place() string { return r.batch.Place(r.index) }
 
 func (s *selection) take(r *row) error {
 	if r.Blank {
-		// Where rows have labels, one that lacks even its label is no example.
-		if !s.SkipBlank && s.key.fields == nil {
+		if !s.SkipBlank {
 			s.blanks = append(s.blanks, r.place())
 		}
 		return nil
@@ -166,7 +168,8 @@ func (s *selection) take(r *row) error {
 	model := ""
 	if s.model >= 0 {
 		if model = r.text(s.model); model == "" {
-			return notice.Refuse("no-value", "%s has no value in %s; %s needs one in every row", r.place(), s.Place(s.model), optionModel)
+			return notice.Refuse("no-value", "%s has no value in %s; %s needs one in every row", r.place(), s.Place(s.model),
+				optionModel)
 		}
 	}
 	if !s.convert(r) {
@@ -215,7 +218,8 @@ func (s *selection) noneKept() error {
 		return record.ErrEmpty
 	}
 	at := slices.Min(slices.Collect(maps.Keys(s.seen)))
-	return notice.Refuse("none-kept", "%s keeps no record; %s has values such as %s", optionWhere, s.Place(at), record.List(s.seen[at]))
+	return notice.Refuse("none-kept", "%s keeps no record; %s has values such as %s", optionWhere, s.Place(at),
+		record.List(s.seen[at]))
 }
 
 // warnLeftOut tells of the rows that were left out and are no summary: they could have been chosen by their loss.
@@ -232,7 +236,8 @@ func (s *selection) warnLeftOut() {
 		s.warn(notice.ForReader("rows-left-out", "%d of %d rows were left out by a field's value; the interval holds only if "+
 			"their losses had no part in that choice", notice.Named("count", count), count+s.kept))
 	}
-	if s.blanks != nil && len(s.skipped) == 0 {
+	// Where rows have labels, one that lacks even its label is no example.
+	if s.blanks != nil && len(s.skipped) == 0 && s.key.fields == nil {
 		s.warn(notice.ForReader("empty-last-rows", "%d empty row(s) at the end were not counted as examples",
 			notice.Named("count", len(s.blanks))).Advising("%s, from %s on; %s confirms that they are no missing losses",
 			s.name, s.blanks[0], optionSkipBlank))

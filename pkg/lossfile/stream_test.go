@@ -121,7 +121,8 @@ func TestAFileThatChangesBetweenScansIsAnError(t *testing.T) {
 		if err = errors.Join(err, os.WriteFile(path, change(content(t, path)), 0o600)); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := coinbet.Bound(losses, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(coinbet.Uniform(41), 0)}); notice.Of(err).Code != "file-changed" {
+		if _, err := coinbet.Bound(losses, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(coinbet.Uniform(41),
+			0)}); notice.Of(err).Code != "file-changed" {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

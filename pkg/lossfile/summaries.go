@@ -16,7 +16,8 @@ var summaryName = regexp.MustCompile(`^(?i:((macro|micro|weighted|grand|overall|
 
 func isSummary(caption string) bool {
 	// Most captions end in a digit, which is quicker to find.
-	return caption != "" && len(caption) < 32 && !unicode.IsDigit(rune(caption[len(caption)-1])) && summaryName.MatchString(caption)
+	return caption != "" && len(caption) < 32 && !unicode.IsDigit(rune(caption[len(caption)-1])) &&
+		summaryName.MatchString(caption)
 }
 
 // summaries follows one column of captions, to find rows such as "mean" that sum up the others.
@@ -73,7 +74,8 @@ func (s *summaries) found() (captions []string) {
 		before, once := s.tail[len(s.tail)-len(tail)+i-1], slices.Index(s.named, c.text) >= len(s.named)-len(tail)+i
 		closes := !slices.ContainsFunc(tail[i:], func(later caption) bool { return !later.named })
 		if c.named && !before.named && once && (patterned || closes) ||
-			c.isMean && (c.lone && s.fractions <= len(tail)-i && s.rows > 2*tailRows || patterned && !strings.ContainsAny(c.text, digits)) {
+			c.isMean && (c.lone && s.fractions <= len(tail)-i && s.rows > 2*tailRows || patterned &&
+				!strings.ContainsAny(c.text, digits)) {
 			for k, later := range tail[i:] {
 				if k == 0 || later.named || shape(later.text) != shape(before.text) {
 					captions = append(captions, later.text)

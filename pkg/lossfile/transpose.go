@@ -55,7 +55,8 @@ func (r *reading) transposed(source record.Source) (record.Source, error) {
 		return nil
 	})
 	if t.header != nil {
-		t.schema.Fields = append(t.schema.Fields, record.Field{Name: "header", Type: record.Text, Index: true, Place: "the header"})
+		t.schema.Fields = append(t.schema.Fields, record.Field{Name: "header", Type: record.Text, Index: true,
+			Place: "the header"})
 	}
 	if len(t.values) == 0 {
 		err = cmp.Or(err, record.ErrEmpty)

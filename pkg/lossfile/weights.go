@@ -41,7 +41,8 @@ func ReadWeightsWith(path string, of interface {
 	M() int
 	Description() coinbet.Description
 }, o WeightOptions) ([]float64, error) {
-	r := reading{Options: Options{Warn: o.Warn, Input: o.Input}, ctx: context.Background(), scale: newScale(coinbet.Range{}, false)}
+	r := reading{Options: Options{Warn: o.Warn, Input: o.Input}, ctx: context.Background(),
+		scale: newScale(coinbet.Range{}, false)}
 	in, err := r.openInput(path)
 	if err != nil {
 		return nil, err
@@ -200,7 +201,8 @@ func (r *reading) vector(data []byte, t matcher) (v vector, err error) {
 	for _, title := range g.Titles {
 		for _, cells := range delimited.Splits(strings.TrimLeft(title, "# ")) {
 			if extra := len(cells) - len(v.weights); extra == 0 || extra == 1 { // the first may stand above labels
-				v.labellings = append(v.labellings, labelling{place: "a line above the weights", labels: cells[extra:], title: true})
+				v.labellings = append(v.labellings, labelling{place: "a line above the weights", labels: cells[extra:],
+					title: true})
 			}
 		}
 	}

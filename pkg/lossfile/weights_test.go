@@ -21,7 +21,8 @@ func namedTable(t testing.TB, columns ...string) *coinbet.Losses {
 
 func TestWeightFixturesComeInTheColumnsOrder(t *testing.T) {
 	for _, path := range fixtures(t, "weights/*") {
-		if got, err := ReadWeightsWith(path, namedTable(t), quietly); err != nil || !slices.Equal(got, []float64{0.125, 0.5, 0.375}) {
+		if got, err := ReadWeightsWith(path, namedTable(t), quietly); err != nil ||
+			!slices.Equal(got, []float64{0.125, 0.5, 0.375}) {
 			t.Errorf("%s: got %v, %v", path, got, err)
 		}
 	}

@@ -41,7 +41,8 @@ func Add(cmd *cobra.Command) *Flags {
 	flags.StringVar(&f.options.Label, "label", "",
 		"the `name` of the column that tells the examples apart (default: an id, or the first)")
 	flags.BoolVar(&f.options.Independent, "independent", false, "every row is a separate example, whatever repeats in it")
-	flags.BoolVar(&f.options.ByPosition, "by-position", false, "pair rows, or weights, by position, whatever their labels are")
+	flags.BoolVar(&f.options.ByPosition, "by-position", false,
+		"pair rows, or weights, by position, whatever their labels are")
 	flags.BoolVar(&f.options.SameExamples, "same-examples", false,
 		"rows with one label are one example, although the files describe it differently")
 	flags.BoolVar(&f.options.SkipBlank, "skip-blank", false, "blank rows between others are no missing losses")
@@ -108,12 +109,14 @@ func (f *Flags) weights(cmd *cobra.Command, path string, of Hypotheses, role str
 	if err != nil {
 		return nil, err
 	}
-	return lossfile.ReadWeightsWith(path, of, lossfile.WeightOptions{Role: role, ByPosition: o.ByPosition, Warn: o.Warn, Input: o.Input})
+	return lossfile.ReadWeightsWith(path, of, lossfile.WeightOptions{Role: role, ByPosition: o.ByPosition, Warn: o.Warn,
+		Input: o.Input})
 }
 
 func (f *Flags) prepare(cmd *cobra.Command, paths []string) (o lossfile.Options, err error) {
 	o = f.options
-	o.Context, o.Input, o.Header, o.Index = cmd.Context(), cmd.InOrStdin(), presence(f.header, f.noHeader), presence(f.index, f.noIndex)
+	o.Context, o.Input, o.Header, o.Index = cmd.Context(), cmd.InOrStdin(), presence(f.header, f.noHeader),
+		presence(f.index, f.noIndex)
 	o.Warn = func(n notice.Notice) {
 		f.warning.Lock()
 		defer f.warning.Unlock()

@@ -114,7 +114,8 @@ func (t *table) findNumericHeader(titles, rows []row) (header row, data []row, e
 	for _, title := range titles {
 		switch {
 		case len(titles) == 1 && title.counts[record.Empty] == len(title.cells),
-			len(title.cells) == t.width && title.counts[record.Word] == 1 && record.KindOf(rows[0].cells[0]) == record.Word && title.cells[0] != "":
+			len(title.cells) == t.width && title.counts[record.Word] == 1 && record.KindOf(rows[0].cells[0]) == record.Word &&
+				title.cells[0] != "":
 			return row{}, append([]row{title}, rows...), nil // a row with no numbers, which must be reported
 		case title.counts[record.Word] > 1 && t.dialect != spaces && title.number == rows[0].number-1:
 			return row{}, nil, misfit(title, rows[0])
@@ -195,7 +196,8 @@ func (t *table) settleZeroOne(first row, later []row) (isHeader bool, err error)
 		return false, unclearHeader(first)
 	}
 	t.Warn(notice.ForAuthor("zero-row", "line %d (%s) is read as a row; if it is pandas' numeric header, give %s "+
-		"(%s confirms that it is not)", first.number, record.Excerpt(strings.TrimSpace(first.text)), optionHeader, optionNoHeader))
+		"(%s confirms that it is not)", first.number, record.Excerpt(strings.TrimSpace(first.text)), optionHeader,
+		optionNoHeader))
 	return false, nil
 }
 

@@ -17,8 +17,8 @@ type node struct {
 	parent   *node
 	path     string
 	children map[string]*node // nil for a field
-	first    gjson.Result     // a field's first value
-	entry    string           // for a position in a list, what its first entry called itself
+	isField  bool
+	entry    string // for a position in a list, what its first entry called itself
 
 	wanted bool         // it is read, or holds a field that is
 	value  gjson.Result // in the present record
@@ -29,12 +29,12 @@ const maxDepth, maxEntries, maxFields = 32, 64, 1 << 12
 
 // learn adds the fields of a value that are new.
 func (f *file) learn(n *node, field record.Field, value gjson.Result, depth int) {
-	if isNew := n.children == nil && !n.first.Exists(); isNew && (value.Type != gjson.JSON || depth == maxDepth) {
+	if isNew := n.children == nil && !n.isField; isNew && (value.Type != gjson.JSON || depth == maxDepth) {
 		f.missing = slices.DeleteFunc(f.missing, func(name string) bool { return strings.EqualFold(name, n.path) })
 		if field.Nested = depth > 1; f.schema.Keyed {
 			field.Name = n.path
 		}
-		n.first, f.leaves, f.schema.Fields = value, append(f.leaves, n), append(f.schema.Fields, field)
+		n.isField, f.leaves, f.schema.Fields = true, append(f.leaves, n), append(f.schema.Fields, field)
 		return
 	} else if isNew {
 		n.children = map[string]*node{}
@@ -50,9 +50,8 @@ func (f *file) learn(n *node, field record.Field, value gjson.Result, depth int)
 			if depth > 0 {
 				path = n.path + "." + path
 			}
-			// A null says nothing of what the place holds.
-			if member.Type == gjson.Null && f.schema.Keyed && !f.isNamed(path) ||
-				!(always && (f.AllFields || len(f.leaves) < maxFields) || f.leadsToName(path)) {
+			listed := always && (f.AllFields || len(f.leaves) < maxFields) || f.leadsToName(path)
+			if !listed || member.Type == gjson.Null && f.schema.Keyed && !f.isNamed(path) { // a null hides what it stands for
 				return nil
 			}
 			child = &node{parent: n, path: path}
@@ -115,14 +114,8 @@ func entryName(entry gjson.Result) (name string, declared bool) {
 	return name, declared
 }
 
-func (n *node) want(wanted bool) {
-	for ; n != nil; n = n.parent {
-		n.wanted = wanted
-	}
-}
-
-// fill finds the wanted fields in a value.
-func (n *node) fill(value gjson.Result) (flaw error) {
+// fill finds the wanted fields in a value, or all of them.
+func (n *node) fill(value gjson.Result, all bool) (flaw error) {
 	if n.children == nil {
 		if n.parent != nil && n.value.Exists() && n.value.Raw != value.Raw {
 			flaw = notice.Refuse("given-twice", "the field %s comes twice, with two values", record.Excerpt(n.path))
@@ -132,10 +125,10 @@ func (n *node) fill(value gjson.Result) (flaw error) {
 	}
 	enter := func(key string, member gjson.Result) *node {
 		child := n.children[key]
-		if child == nil || !child.wanted {
+		if child == nil || !child.wanted && !all {
 			return nil
 		}
-		if err := child.fill(member); flaw == nil {
+		if err := child.fill(member, all); flaw == nil {
 			flaw = err
 		}
 		return child

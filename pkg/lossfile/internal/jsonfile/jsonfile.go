@@ -40,7 +40,8 @@ type file struct {
 	length    int      // of the first record, if it is a list
 
 	sample []entry
-	err    error // it follows the sample
+	cells  [][]string // of each field in the sample
+	err    error      // it follows the sample
 }
 
 // searchBytes is how far a name is looked for.
@@ -86,18 +87,16 @@ func length(value gjson.Result) int {
 func (f *file) Schema() record.Schema { return f.schema }
 
 func (f *file) Sample(field int) []string {
-	leaf, cells := f.leaves[field], make([]string, min(len(f.sample), record.SampleSize))
-	if len(f.sample) == 1 { // a record of many fields is not walked for each
-		return []string{record.Clean(text(leaf.first))}
+	if f.cells == nil {
+		f.cells = make([][]string, len(f.leaves))
+		for _, e := range f.sample[:min(len(f.sample), record.SampleSize)] {
+			_ = f.root.fill(gjson.Parse(e.text), true) // Read reports a flaw
+			for at, leaf := range f.leaves {
+				f.cells[at], leaf.value = append(f.cells[at], record.Clean(text(leaf.value))), gjson.Result{}
+			}
+		}
 	}
-	leaf.want(true)
-	defer leaf.want(false)
-	for i := range cells {
-		leaf.value = gjson.Result{}
-		_ = f.root.fill(gjson.Parse(f.sample[i].text)) // Read reports a flaw
-		cells[i] = record.Clean(text(leaf.value))
-	}
-	return cells
+	return f.cells[field]
 }
 
 // text returns a string's content, nothing for null, and any other value as it is written.
@@ -111,7 +110,9 @@ func text(value gjson.Result) string {
 func (f *file) Read(numbers, texts []int, visit func(record.Batch) error) error {
 	wanted := slices.Concat(numbers, texts)
 	for _, field := range wanted {
-		f.leaves[field].want(true)
+		for n := f.leaves[field]; n != nil; n = n.parent {
+			n.wanted = true
+		}
 	}
 	var e entry
 	b := record.Batch{Len: 1, Numbers: make([]float64, len(numbers)), Texts: make([]string, len(texts)),
@@ -141,7 +142,7 @@ func (f *file) Read(numbers, texts []int, visit func(record.Batch) error) error 
 
 // parse fills a batch of one record.
 func (f *file) parse(value gjson.Result, numbers, texts []int, b record.Batch) {
-	note := record.Note{Flaw: f.root.fill(value)}
+	note := record.Note{Flaw: f.root.fill(value, false)}
 	if !f.schema.Keyed && length(value) != f.length {
 		note.Flaw = notice.Refuse("ragged", "it has %d value(s) where the first has %d; every row needs the same cells",
 			max(1, length(value)), max(1, f.length))

@@ -9,6 +9,7 @@ import (
 	"hash/crc32"
 	"io"
 	"math/bits"
+	"sync"
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
@@ -27,7 +28,8 @@ var errSize = errors.New("a header claims more than the file holds")
 // whatever a page claims, doubles a buffer without end on a damaged LZ4 block, and lacks the older LZ4 codec.
 type unpacker struct {
 	chunk    *format.ColumnMetaData
-	pages    []byte // those still to come, as they are stored
+	stored   []byte
+	pages    []byte // those still to come
 	rows     int64  // in those pages
 	maxLevel int    // the definition level of a value that is not null
 
@@ -35,16 +37,15 @@ type unpacker struct {
 	err                  error
 }
 
-func newUnpacker(data *io.SectionReader, chunk *format.ColumnMetaData, rows int64) (*unpacker, error) {
-	pages, err := bytesAt(data, cmp.Or(chunk.DictionaryPageOffset, chunk.DataPageOffset), chunk.TotalCompressedSize)
-	return &unpacker{chunk: chunk, pages: pages, rows: rows}, err
-}
+// unpackers lets one chunk use the buffers of another.
+var unpackers = sync.Pool{New: func() any { return new(unpacker) }}
 
-func bytesAt(data *io.SectionReader, offset, length int64) ([]byte, error) {
+// bytesAt reads into buffer, if that is large enough.
+func bytesAt(buffer []byte, data *io.SectionReader, offset, length int64) ([]byte, error) {
 	if offset < 0 || length < 0 || length > data.Size()-offset {
 		return nil, errSize
 	}
-	buffer := make([]byte, length)
+	buffer = record.Resize(buffer, int(length))
 	_, err := data.ReadAt(buffer, offset)
 	return buffer, err
 }
@@ -83,7 +84,8 @@ func (u *unpacker) nextPage() error {
 		return errSize
 	}
 	stored := u.pages[:h.CompressedPageSize:h.CompressedPageSize]
-	if u.pages, u.rows = u.pages[len(stored):], u.rows-int64(count); h.CRC != 0 && uint32(h.CRC) != crc32.ChecksumIEEE(stored) {
+	if u.pages, u.rows = u.pages[len(stored):], u.rows-int64(count); h.CRC != 0 &&
+		uint32(h.CRC) != crc32.ChecksumIEEE(stored) {
 		return errors.New("a page's checksum is wrong")
 	}
 	if count == 0 && h.Type != format.DictionaryPage {

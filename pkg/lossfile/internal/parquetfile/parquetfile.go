@@ -81,12 +81,12 @@ func Open(data *io.SectionReader) (_ record.Source, err error) {
 }
 
 func (f *file) readFooter() error {
-	tail, err := bytesAt(f.data, f.data.Size()-8, 8)
+	tail, err := bytesAt(nil, f.data, f.data.Size()-8, 8)
 	if err != nil || string(tail[4:]) != Magic[:4] {
 		return errors.New("it has no footer")
 	}
 	length := int64(binary.LittleEndian.Uint32(tail))
-	encoded, err := bytesAt(f.data, f.data.Size()-8-length, length)
+	encoded, err := bytesAt(nil, f.data, f.data.Size()-8-length, length)
 	if err == nil { // skipping every field walks every list, before anything is allocated for the lengths that they claim
 		_, err = decodeThrift(encoded, &struct{}{})
 	}
@@ -229,13 +229,16 @@ func (f *file) group(g, first int) record.Columns {
 // eachValue visits the first count values of a column's chunk, some at a time.
 func (f *file) eachValue(g, leaf, count int, visit func(first int, values []parquet.Value)) (err error) {
 	defer explain(&err)
-	group := &f.footer.RowGroups[g]
-	unpacked, err := newUnpacker(f.data, &group.Columns[leaf].MetaData, group.NumRows)
+	group, unpacked := &f.footer.RowGroups[g], unpackers.Get().(*unpacker)
+	defer unpackers.Put(unpacked)
+	chunk, stated := f.library.RowGroups()[g].ColumnChunks()[leaf].(*parquet.FileColumnChunk), &group.Columns[leaf].MetaData
+	stored, err := bytesAt(unpacked.stored, f.data, cmp.Or(stated.DictionaryPageOffset, stated.DataPageOffset),
+		stated.TotalCompressedSize)
 	if err != nil {
 		return err
 	}
-	chunk := f.library.RowGroups()[g].ColumnChunks()[leaf].(*parquet.FileColumnChunk)
-	unpacked.maxLevel = chunk.Node().(*parquet.Column).MaxDefinitionLevel()
+	*unpacked = unpacker{chunk: stated, stored: stored, pages: stored, rows: group.NumRows, buffer: unpacked.buffer,
+		maxLevel: chunk.Node().(*parquet.Column).MaxDefinitionLevel()}
 	pages, buffer := chunk.PagesFrom(unpacked), make([]parquet.Value, min(count, 512))
 	defer func() { _ = pages.Close() }() // they were only read
 	for done := 0; done < count; {

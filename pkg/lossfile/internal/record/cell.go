@@ -40,7 +40,7 @@ func Parse(cell string) (x float64, ok bool) {
 		return 1, true
 	}
 	x, err := strconv.ParseFloat(cell, 64)
-	if err != nil {
+	if err != nil && strings.Contains(cell, ",") {
 		x, err = strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
 	}
 	if err != nil && !errors.Is(err, strconv.ErrRange) || strings.IndexByte(cell, '_') >= 0 {
@@ -118,8 +118,8 @@ func Clean(cell string) string {
 
 // CleanName makes a field's name fit to print.
 func CleanName(cell string) string {
-	if !strings.ContainsFunc(cell, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return cell
+	if !strings.ContainsFunc(cell, func(r rune) bool { return r < ' ' || r > '~' }) && !strings.Contains(cell, "  ") {
+		return strings.TrimSpace(cell)
 	}
 	return strings.Join(strings.Fields(strings.ToValidUTF8(cell, "\ufffd")), " ")
 }

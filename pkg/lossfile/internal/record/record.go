@@ -77,7 +77,10 @@ func (n *Note) Spell(k, count int, word string) {
 }
 
 // A file's layout is told from its first records, within these bounds.
-const SampleSize, SampleBytes = 1000, 1 << 18
+const (
+	SampleSize  = 1000
+	SampleBytes = 1 << 18
+)
 
 // Limits, far above real use. They stop a damaged file before it exhausts memory.
 const (
