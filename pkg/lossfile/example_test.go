@@ -38,6 +38,5 @@ func ExampleRows() {
 	fmt.Println(rows.Next())
 	// Output:
 	// [0.25] <nil>
-	// [] standard input: line 3, column 1 (loss): 1.5 is outside [0, 1]; for losses on another scale, give its two
-	// ends in Options.Range
+	// [] standard input: line 3, column 1 (loss): 1.5 is outside [0, 1]; for losses on another scale, give its two ends in Options.Range
 }

@@ -122,7 +122,8 @@ func (r *reading) open(in input) (source record.Source, array *numpy.Array, err 
 	case r.Array != "" && !isZip:
 		return nil, nil, misuse("%s is for .npz files, and this is none", numpy.OptionArray)
 	case startsWith(stream, "\x80"):
-		return nil, nil, notice.Refuse("pickle", "this is a Python pickle, which is never loaded; save the losses with numpy.save")
+		return nil, nil, notice.Refuse("pickle", "this is a Python pickle, which is never loaded; save the losses "+
+			"with numpy.save")
 	case isArray && in.path == "":
 		array, err = numpy.Hold(stream)
 		return nil, array, err

@@ -72,7 +72,8 @@ func (p *plan) isEmpty(at int) bool {
 }
 
 func (p *plan) unfit(at int) error {
-	return notice.Refuse("unfit-column", "%s has type %s, or lies in a record; to read a column of numbers, name it with %s or %s",
+	return notice.Refuse("unfit-column", "%s has type %s, or lies in a record; to read a column of numbers, name "+
+		"it with %s or %s",
 		p.Place(at), p.Fields[at].TypeName, optionLoss, optionColumns)
 }
 

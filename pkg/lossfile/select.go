@@ -158,7 +158,8 @@ func (s *selection) take(r *row) error {
 		return nil
 	}
 	if s.blanks != nil {
-		return notice.Refuse("blank-row", "%s is blank, and may be a missing loss: without those, the rest are no fair sample. "+
+		return notice.Refuse("blank-row", "%s is blank, and may be a missing loss: without those, the rest are no "+
+			"fair sample. "+
 			"If blank rows mean nothing, give %s", s.blanks[0], optionSkipBlank)
 	}
 	s.kept++

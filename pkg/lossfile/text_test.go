@@ -268,6 +268,19 @@ func TestAPipeYieldsEachRowAsItArrives(t *testing.T) {
 	}
 }
 
+func TestAPipeWithAStatedHeaderDoesNotWait(t *testing.T) {
+	for _, header := range []string{"\"a b\"\t\"c\"\n", "\"0.1\"\t\"0.2\"\n"} {
+		pipe := &slowPipe{lines: []string{header, "0\t1\n", "1\t1\n"}}
+		rows, err := decodeRows(pipe, "pipe", Options{Header: Present, Index: Absent})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if row, err := rows.Next(); err != nil || fmt.Sprint(row) != "[0 1]" || pipe.given != 2 {
+			t.Errorf("%q: got %v, %v after %d lines", header, row, err, pipe.given)
+		}
+	}
+}
+
 // endless repeats a text for ever.
 type endless string
 

@@ -202,7 +202,8 @@ func (t *table) settleZeroOne(first row, later []row) (isHeader bool, err error)
 }
 
 func unclearHeader(first row) error {
-	return notice.Refuse("header-unclear", "line %d: %s could be a header of numbers, or the first row; say which with %s or %s",
+	return notice.Refuse("header-unclear", "line %d: %s could be a header of numbers, or the first row; say which "+
+		"with %s or %s",
 		first.number, record.Excerpt(strings.TrimSpace(first.text)), optionHeader, optionNoHeader)
 }
 

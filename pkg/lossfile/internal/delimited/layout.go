@@ -59,7 +59,9 @@ func (t *table) sample() ([]line, error) {
 		withNumbers++
 		could, outside := t.numericNames(r)
 		unsure := could && (outside || r.cells[0] == "") || r.dialect == spaces && r.counts[record.Word] > 0 || t.Header
-		if t.Live && (withNumbers > 1 || !unsure) {
+		headed := t.Header && len(sample) > 1 && len(r.split(nil, sample[len(sample)-2].text)) == len(r.cells) &&
+			!sample[len(sample)-2].isComment()
+		if t.Live && (withNumbers > 1 || headed || !unsure) {
 			break
 		}
 	}

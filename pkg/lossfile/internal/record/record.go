@@ -94,7 +94,8 @@ const saveAsNPY = "save it as an uncompressed .npy file, which is streamed"
 
 // The errors that several formats share.
 var (
-	ErrEmpty    = notice.Refuse("empty", "there are no losses in it: a table needs at least one row and one column of numbers")
+	ErrEmpty = notice.Refuse("empty", "there are no losses in it: a table needs at least one row and one column "+
+		"of numbers")
 	ErrTooLarge = notice.Refuse("too-large", "it has more than %d cells; %s", MaxCells, saveAsNPY)
 	ErrUnpacked = notice.Refuse("unpacks-too-large", "it unpacks to more than %d GiB; %s", MaxUnpacked>>30, saveAsNPY)
 	ErrTooWide  = notice.Refuse("too-wide", "it has more than %d columns; for one row per hypothesis, save a .npy file "+
