@@ -122,7 +122,8 @@ func (r *reading) open(in input) (source record.Source, array *numpy.Array, err 
 	case r.Array != "" && !isZip:
 		return nil, nil, misuse("%s is for .npz files, and this is none", numpy.OptionArray)
 	case startsWith(stream, "\x80"):
-		return nil, nil, notice.Refuse("pickle", "this is a Python pickle, which is never loaded; save the losses with numpy.save")
+		return nil, nil, notice.Refuse("pickle", "this is a Python pickle, which is never loaded; save the losses "+
+			"with numpy.save")
 	case isArray && in.path == "":
 		array, err = numpy.Hold(stream)
 		return nil, array, err
@@ -174,5 +175,6 @@ func (r *reading) openText(stream *bufio.Reader, size int64) (record.Source, err
 		return nil, misuse("JSON has no header or first column; name the field of the losses with %s, "+
 			"and that of the labels with %s", optionLoss, optionLabel)
 	}
-	return jsonfile.Open(stream, jsonfile.Hints{Names: r.namedFields(), AllFields: r.Columns != nil && r.Loss == "", Live: r.live})
+	return jsonfile.Open(stream, jsonfile.Hints{Names: r.namedFields(), AllFields: r.Columns != nil && r.Loss == "",
+		Live: r.live})
 }
