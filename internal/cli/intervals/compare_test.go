@@ -96,7 +96,7 @@ func TestCompareGivesOneAnswerHoweverTheModelsAreSaved(t *testing.T) {
 func TestCompareOrdersAndChargesPickedColumns(t *testing.T) {
 	withModels(t)
 	r := compared(t, nil, "fashion.csv --columns network,logistic --planned --method gaffke")[0]
-	if math.Abs(r.Lower-0.04118360125711029) > 1e-10 || math.Abs(r.Upper-0.05367059501188787) > 1e-10 ||
+	if math.Abs(r.Lower-0.04118360125711029) > 1e-10 || math.Abs(float64(r.Upper)-0.05367059501188787) > 1e-10 ||
 		r.First != "network" || r.Verdict != coinbet.Worse {
 		t.Errorf("got %+v", r)
 	}

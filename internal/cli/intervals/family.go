@@ -56,7 +56,7 @@ func (f *requestFlags) weighted(losses *coinbet.Losses) (*coinbet.Losses, error)
 	}
 	weights, err := readDistribution(f.cmd, f.files.Posterior, f.weights, names, len(names))
 	if err != nil {
-		return nil, notice.Refuse("group-weights", "%s: %w", notice.Option{Flag: "weights"}, err)
+		return nil, badOption("weights", err)
 	}
 	return losses.Weighted(weights)
 }

@@ -13,13 +13,12 @@ import (
 type figureFlags struct {
 	cmd   *cobra.Command
 	path  string
-	force bool
+	force *bool
 }
 
-func addFigureFlags(cmd *cobra.Command, of string) *figureFlags {
-	f := &figureFlags{cmd: cmd}
+func addFigureFlags(cmd *cobra.Command, of string, force *bool) *figureFlags {
+	f := &figureFlags{cmd: cmd, force: force}
 	cmd.Flags().StringVar(&f.path, "figure", "", "draw "+of+" into this `file`: .svg, .pdf, .png or .tex")
-	cmd.Flags().BoolVar(&f.force, "force", false, "let --figure replace a file that is no figure of ours")
 	return f
 }
 
@@ -40,6 +39,6 @@ func (f *figureFlags) draw(curve func() (coinbet.Curve, error)) error {
 		return err
 	}
 	figure := report.Curve(c)
-	figure.Force = f.force
+	figure.Force = *f.force
 	return figure.Save(f.path)
 }

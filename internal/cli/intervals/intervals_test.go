@@ -43,7 +43,7 @@ func inFolder(t *testing.T) {
 		"short.txt":  "0.5\n0.4\n",
 		"six.txt":    "0.333333\n0.666666\n",
 	}
-	for _, name := range []string{"breast_cancer_brier.csv", "digits_brier.npy"} {
+	for _, name := range []string{"breast_cancer_brier.csv", "digits_brier.npy", "fashion_test_errors.csv", "fashion_test_scores.csv"} {
 		files[name] = string(must(os.ReadFile("../../../pkg/datasets/data/" + name)))
 	}
 	for _, name := range []string{"accuracies.csv", "uneven_groups.csv", "sorted.csv"} {
@@ -91,14 +91,20 @@ func hasNotice(notices []notice.Notice, code string) bool {
 	return slices.ContainsFunc(notices, func(n notice.Notice) bool { return n.Code == code })
 }
 
-func records(t *testing.T, line string) (all []record) {
+// A printed is a record whose upper end is finite.
+type printed struct {
+	record
+	Upper float64 `json:"upper"`
+}
+
+func records(t *testing.T, line string) (all []printed) {
 	t.Helper()
 	stdout, stderr, status := run(t, line+" --json")
 	if status != 0 {
 		t.Fatalf("%s: %s", line, stderr)
 	}
 	for text := range strings.Lines(stdout) {
-		var r record
+		var r printed
 		if err := json.Unmarshal([]byte(text), &r); err != nil {
 			t.Fatal(err)
 		}
@@ -148,6 +154,8 @@ func TestEveryMethodRunsByName(t *testing.T) {
 		line := "bound coin.csv --method " + m.Name
 		if m.Needs.Draws {
 			line = "bound digits_brier.npy --draws --kl 1.5 --method " + m.Name
+		} else if m.Name == "order-statistics" {
+			line += " --quantile 0.5"
 		}
 		r := records(t, line)[0]
 		if r.Method != m.Name || r.Guarantee != m.Guarantee || (r.Delta > r.RequestedDelta) != m.AsPrinted ||

@@ -12,12 +12,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/coinbet/coinbet/internal/format/atomicfile"
-	"github.com/coinbet/coinbet/internal/format/npy"
-
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/internal/format/atomicfile"
+	"github.com/coinbet/coinbet/internal/format/npy"
 	"github.com/coinbet/coinbet/internal/format/overwrite"
 	"github.com/coinbet/coinbet/internal/format/texttable"
 	"github.com/coinbet/coinbet/pkg/coinbet"
@@ -43,16 +42,15 @@ The weights are rounded so that every processor finds the same ones.`,
 		Args: oneFile,
 	}
 	var weightsPath, methodName string
-	var force bool
 	f, out := addTableFlags(cmd), addOutputFlags(cmd)
 	cmd.Flags().StringVar(&methodName, "method", coinbet.CoinBetting.Name, "the method's `name`: coinbet or mixture")
 	cmd.Flags().StringVar(&f.prior, "prior", uniform, "the prior over all the file's columns: a `file`, or uniform")
 	cmd.Flags().StringVar(&weightsPath, "out", "", "write the weights to this `file`, for bound --weights")
-	cmd.Flags().BoolVar(&force, "force", false, "let --out replace a file that holds something other than weights")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if weightsPath != "" {
 			target := overwrite.Target{
-				Path: weightsPath, Force: force, Sources: []string{args[0], f.prior, shell.Database(cmd)}, Ours: holdsWeights,
+				Path: weightsPath, Force: out.template.Force, Ours: holdsWeights,
+				Sources: []string{args[0], f.prior, shell.Database(cmd)},
 			}
 			if err := target.Check(); err != nil {
 				return err

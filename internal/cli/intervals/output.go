@@ -34,6 +34,7 @@ func addOutputFlags(cmd *cobra.Command) *output {
 	flags.StringVar(&o.template.Experiment, "experiment", "default", "the `name` to store the runs under")
 	flags.StringSliceVar(&o.template.Tags, "tag", nil, "`tags` to store with the runs")
 	flags.BoolVar(&o.template.HashOnly, "hash-only", false, "store the losses' hash, and not the losses")
+	flags.BoolVar(&o.template.Force, "force", false, "replace a stored metric, or a file that holds something else")
 	labels := shell.AddLabelFlags(cmd)
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) (err error) {
 		shell.OutliveReader(cmd)

@@ -40,7 +40,7 @@ The exit status is 3 if no n reaches the goal.`,
 	var goal plan.Goal
 	f, flags := addTableFlags(cmd), cmd.Flags()
 	f.addPosteriorFlags()
-	figure := addFigureFlags(cmd, "the power against n")
+	figure := addFigureFlags(cmd, "the power against n", flags.Bool("force", false, "let --figure replace a file that is no figure"))
 	flags.StringSliceVar(&f.methods, "method", nil, "the study's one method, by `name` (default gaffke, or mixture for a posterior)")
 	flags.Uint64Var(&f.req.Seed, "seed", 0, "the `seed` of the resampling")
 	flags.Float64Var(&goal.Power, "power", 0.8, "the `probability` with which the goal is to be met")

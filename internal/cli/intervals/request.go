@@ -8,6 +8,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/cli/fileflags"
 	"github.com/coinbet/coinbet/internal/format/grid"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
@@ -100,7 +101,7 @@ func (f *requestFlags) sizes() ([]int, error) {
 	}
 	sizes, err := grid.Parse(f.grid)
 	if err != nil {
-		return nil, fmt.Errorf("--grid: %w", err)
+		return nil, badOption("grid", err)
 	}
 	return sizes, nil
 }
@@ -132,7 +133,7 @@ func (f *requestFlags) request(of fileflags.Hypotheses) (req coinbet.Request, er
 	req.Posterior.Asserted = given("kl")
 	if given("weights") {
 		if req.Posterior.Weights, err = readDistribution(f.cmd, f.files.Posterior, f.weights, of, of.M()); err != nil {
-			return req, fmt.Errorf("--weights: %w", err)
+			return req, badOption("weights", err)
 		}
 	}
 	if given("prior") {
@@ -145,7 +146,7 @@ func (f *requestFlags) request(of fileflags.Hypotheses) (req coinbet.Request, er
 func readPrior(cmd *cobra.Command, files *fileflags.Flags, path string, of fileflags.Hypotheses) ([]float64, error) {
 	prior, err := readDistribution(cmd, files.Prior, path, of, max(of.M(), of.Description().Pool))
 	if err != nil {
-		return nil, fmt.Errorf("--prior: %w", err)
+		return nil, badOption("prior", err)
 	}
 	return prior, nil
 }
@@ -161,4 +162,9 @@ func readDistribution(cmd *cobra.Command, read weightsReader, path string, of fi
 		return coinbet.Uniform(count), nil
 	}
 	return read(cmd, path, of)
+}
+
+// badOption names the option whose value could not be read. A refusal keeps its own code.
+func badOption(flag string, err error) error {
+	return fmt.Errorf("%[2]w: %[1]w", err, notice.Refuse("bad-"+flag, "%s", notice.Option{Flag: flag}))
 }

@@ -38,7 +38,8 @@ The exit status is 3 if no candidate can be certified.`,
 		Args: oneFile,
 	}
 	f := &thresholdFlags{requestFlags: addTableFlags(cmd), out: addOutputFlags(cmd)}
-	settings, figure, flags := addOptionFlags(cmd, threshold.Question.Settings), addFigureFlags(cmd, "the risk"), cmd.Flags()
+	settings, flags := addOptionFlags(cmd, threshold.Question.Settings), cmd.Flags()
+	figure := addFigureFlags(cmd, "the risk", &f.out.template.Force)
 	flags.StringSliceVar(&f.methods, "method", nil, questionMethodHelp)
 	flags.StringVar(&f.score, "score", "", "the `name` of the column of scores; --range is theirs")
 	flags.StringVar(&f.truth, "truth", "", "the `name` of the column that is 1 for a positive, and 0 for a negative")
