@@ -2,7 +2,7 @@
 //
 //	go run ./bench [-python PATH] [-dir FOLDER] [-program PATH] [-baseline PATH] [GROUP...]
 //
-// It exits with 1 if a target is missed. docs/performance.md describes the groups.
+// It exits with 1 if a target is missed. docs/reference/performance.md describes the groups.
 package main
 
 import (

@@ -17,7 +17,7 @@ import (
 )
 
 func page() string {
-	return strings.ReplaceAll(string(must(os.ReadFile("../../docs/archive.md"))), "\r", "")
+	return strings.ReplaceAll(string(must(os.ReadFile("../../docs/reference/archive.md"))), "\r", "")
 }
 
 // snippet returns the page's first code block in a language.

@@ -12,7 +12,7 @@ import (
 	"github.com/coinbet/coinbet/internal/dev/storetest"
 )
 
-// The forger follows the section "Digests" of docs/archive.md, and uses nothing of package store.
+// The forger follows the section "Digests" of docs/reference/archive.md, and uses nothing of package store.
 
 func digest(values []any) string {
 	var message []byte

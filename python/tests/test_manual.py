@@ -11,7 +11,7 @@ import torch
 import coinbet
 
 
-@pytest.mark.parametrize("page", ["docs/python.md", "docs/from-a-model.md"])
+@pytest.mark.parametrize("page", ["docs/reference/python.md", "docs/reference/from-a-model.md"])
 def test_the_blocks_of_a_page_run_in_order(checkout, page):
     torch.set_num_threads(1)
     blocks = re.findall(r"^```python\n(.*?)^```$", (checkout / page).read_text("utf-8"), re.DOTALL | re.MULTILINE)

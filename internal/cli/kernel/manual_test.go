@@ -17,7 +17,7 @@ var (
 // TestManual runs the Go examples of each page as the cells of a notebook, after testdata/manual.txt.
 func TestManual(t *testing.T) {
 	t.Parallel()
-	pages := append(glob(t, "../../../docs/*.md"), absolute(t, "../../../README.md"))
+	pages := append(glob(t, "../../../docs/reference/*.md"), absolute(t, "../../../README.md"))
 	examples := 0
 	for _, page := range pages {
 		text := strings.ReplaceAll(readFile(t, page), "\r\n", "\n")

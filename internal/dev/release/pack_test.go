@@ -35,7 +35,7 @@ func TestZipHoldsTheFilesInOneFolder(t *testing.T) {
 	expect(t, packed.name, "coinbet_v1.2.3-rc.1_windows_amd64.zip")
 	archive := unzip(t, packed.content)
 	expect(t, entry(t, archive, "coinbet_v1.2.3-rc.1_windows_amd64/coinbet.exe"), "abc")
-	expect(t, entry(t, archive, "coinbet_v1.2.3-rc.1_windows_amd64/docs/files.md"), "# Files")
+	expect(t, entry(t, archive, "coinbet_v1.2.3-rc.1_windows_amd64/docs/reference/files.md"), "# Files")
 }
 
 func TestWheelCarriesAndRecordsTheProgram(t *testing.T) {

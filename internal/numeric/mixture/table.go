@@ -12,7 +12,7 @@
 // and the largest D is the exact end. One pass over the losses gives a Table, with Σ_i ln(t_k + y_ij) at every
 // shift. A Solver needs nothing else: for each η it finds every γ_j, and it moves η until the budget A is spent.
 //
-// docs/mathematics.md has the proof and the rounding analysis.
+// docs/reference/mathematics.md has the proof and the rounding analysis.
 package mixture
 
 import (
