@@ -49,8 +49,8 @@ func installCommand() *cobra.Command {
 		Short: "Register the kernel, named coinbet, for this user",
 		Long: `Register the kernel with Jupyter, which lists it as "` + engine.DisplayName + `".
 
-A coinbet on the PATH is used where it is. Any other, as under go run, is copied beside
-the registration: install again after you change it.`,
+A coinbet on the PATH, or one that pip installed, is used where it is. Any other, as under
+go run, is copied beside the registration: install again after you change it.`,
 		Example: "  coinbet kernel install\n  coinbet kernel install --prefix \"$CONDA_PREFIX\"",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

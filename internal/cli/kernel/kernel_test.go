@@ -2,6 +2,7 @@ package kernel_test
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -75,6 +76,20 @@ func TestKernelOnThePathIsUsedInPlace(t *testing.T) {
 	}
 	if _, err := os.Stat(earlierCopy); err == nil {
 		t.Error("the earlier copy was left behind")
+	}
+}
+
+func TestKernelOfThePythonPackageIsUsedInPlace(t *testing.T) {
+	u, program := newUser(t), place(t, "coinbet")
+	carried := filepath.Join(u.home, "coinbet", "bin", filepath.Base(program))
+	if err := errors.Join(os.MkdirAll(filepath.Dir(carried), 0o755), os.Rename(program, carried)); err != nil {
+		t.Fatal(err)
+	}
+	u.write("coinbet/py.typed", "")
+	u.run(carried, "kernel", "install")
+	want, _ := filepath.EvalSymlinks(carried)
+	if got, _ := filepath.EvalSymlinks(registeredProgram(t, filepath.Join(u.home, "JUPYTER_DATA_DIR"))); got != want {
+		t.Errorf("registered %s, want %s", got, want)
 	}
 }
 

@@ -70,9 +70,8 @@ func Install(dataFolder string, force bool) (string, error) {
 	})
 }
 
-// lastingProgram returns a path at which this program will stay. One on the PATH
-// is used where it is, so that the kernel follows upgrades. Any other is copied
-// into folder: go run deletes what it built.
+// lastingProgram returns a path at which this program will stay. One on the PATH or in the Python package is used
+// where it is, so that the kernel follows upgrades. Any other is copied into folder: go run deletes what it built.
 func lastingProgram(folder string) (string, error) {
 	self, err := os.Executable()
 	if err != nil {
@@ -82,7 +81,12 @@ func lastingProgram(folder string) (string, error) {
 	if runtime.GOOS == "windows" {
 		copied += ".exe"
 	}
-	if installed, err := exec.LookPath("coinbet"); err == nil && sameFile(installed, self) && !sameFile(copied, self) {
+	installed, _ := exec.LookPath("coinbet")
+	// pip puts the program in the package's folder bin, and only a launcher on the PATH.
+	if _, err := os.Stat(filepath.Join(filepath.Dir(self), "..", "py.typed")); err == nil {
+		installed = self
+	}
+	if sameFile(installed, self) && !sameFile(copied, self) {
 		if err := os.Remove(copied); !errors.Is(err, fs.ErrNotExist) && err != nil {
 			return "", err
 		}
