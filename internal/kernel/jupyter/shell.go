@@ -32,7 +32,7 @@ func (k *kernel) answerShell(r *request) object {
 	code := r.content.Code
 	switch r.kind {
 	case "execute_request":
-		return object{"status": "aborted", "execution_count": k.count}
+		return object{"status": "aborted", "execution_count": nil} // with a number, the cell would seem to have run
 	case "complete_request":
 		return k.complete(code, byteOffset(code, r.content.Cursor))
 	case "inspect_request":

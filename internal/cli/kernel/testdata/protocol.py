@@ -107,7 +107,8 @@ class Protocol(unittest.TestCase):
         wait_then_fail = 'for os.Remove("sent") != nil {}\npanic(1)'
         requests = [self.client.execute(code) for code in [wait_then_fail, "ran = true"]]
         open("sent", "w").close()
-        self.assertEqual([self.reply(request)["status"] for request in requests], ["error", "aborted"])
+        failed, skipped = (self.reply(request) for request in requests)
+        self.assertEqual((failed["status"], skipped["status"], skipped["execution_count"]), ("error", "aborted", None))
         self.assertEqual(self.value("ran"), "false")
 
     def test_silent_cell_and_user_expressions(self):
