@@ -51,13 +51,15 @@ func (u *user) outputs() string {
 }
 
 func TestRunAndFailingCells(t *testing.T) {
-	const first, failing = "println(6)\ndisplay.Show(7)\nx := 8\nx", "x++\npanic(x)"
+	const first, failing = "println(6)\ndisplay.Show(7)\nx := 8\nx", "y := x\npanic(y)"
 	const before, strict = "stream display_data execute_result|", "--allow-errors=false"
 	for name, c := range map[string]struct {
 		second, flag, want string
 		fails              bool
 	}{
 		"stops":            {failing, strict, before + "error|", true},
+		"unread error":     {"import `strconv`\nn, err := strconv.Atoi(``)\nprintln(n)", strict, before + "error|", true},
+		"unset":            {"x++\npanic(x)", "--allow-errors", before + "error|error", false},
 		"allow-errors":     {failing, "--allow-errors", before + "error|execute_result", false},
 		"raises-exception": {"// raises-exception\n" + failing, strict, before + "error|execute_result", false},
 		"skip-execution":   {"// skip-execution\n" + failing, strict, before + "|execute_result", false},

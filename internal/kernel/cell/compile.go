@@ -12,6 +12,7 @@ import (
 	"github.com/coinbet/coinbet/internal/kernel/bindings"
 	"github.com/coinbet/coinbet/internal/kernel/bindings/catalog"
 	"github.com/coinbet/coinbet/internal/kernel/cell/advice"
+	"github.com/coinbet/coinbet/internal/kernel/cell/flow"
 	"github.com/coinbet/coinbet/internal/kernel/cell/program"
 )
 
@@ -27,11 +28,11 @@ type compilation struct {
 	steps     []step
 	result    result
 	linked    *program.Checked
+	body      *ast.BlockStmt // of the linked function that holds the steps
+	graph     flow.Graph     // of body, once it is needed
 
-	errorSites  []errorSite
-	unread      []token.Position // the errors that functions declare and never use
-	sharedWrite token.Position   // in any function that the statements can call; see package advice
-	recordCode  func()           // calls advice.Record, which must wait for the functions' bodies
+	sharedWrite token.Position // in any function that the statements can call; see package advice
+	recordCode  func()         // calls advice.Record, which must wait for the functions' bodies
 }
 
 func (c *compilation) run() error {
@@ -199,12 +200,11 @@ func (c *compilation) addBodies() error {
 		c.Decls[i].Body = checked.Extract(from, to, false)
 		for _, written := range checked.Declarations() {
 			if written.Pos() <= from && from < written.End() {
-				if at := advice.SharedWriteIn(checked, written); at.IsValid() {
-					c.Decls[i].Code = &program.Code{SharedWrite: at}
+				if code := advice.WritesIn(checked, written); code.SharedWrite.IsValid() {
+					c.Decls[i].Code = code
 				}
 			}
 		}
 	}
-	c.unread = append(c.unread, unreadInFunctions(checked)...)
 	return nil
 }

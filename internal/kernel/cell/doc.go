@@ -42,10 +42,11 @@
 //
 // # The other files
 //
-//   - unchecked.go, errorlog.go: show the errors that a cell drops or never reads.
+//   - unset.go: keep cells from reading what a failed cell was to set.
 //   - interrupt.go: stop a running cell.
 //   - errors.go, callbacks.go: turn a failure into a message with the lines of the cells.
 //   - reflecttypes.go, retag.go, private.go: let programs share the values of the cells' own types.
 //
 // Package program holds the namespace and writes the files; advice and assist read what it has checked.
+// Package unchecked makes a linked program stop at an error that it drops or never reads.
 package cell

@@ -14,6 +14,7 @@ import (
 	"github.com/goplus/ixgo"
 
 	"github.com/coinbet/coinbet/internal/kernel/cell/program"
+	"github.com/coinbet/coinbet/internal/kernel/cell/unchecked"
 )
 
 // A Kind says how a cell failed. Jupyter shows it as the name of the error.
@@ -23,7 +24,8 @@ type Kind string
 const (
 	CompileError Kind = "compile error"
 	Panic        Kind = "panic"
-	Failed       Kind = "error" // a call returned one
+	Failed       Kind = "error"   // a call returned one
+	Unset        Kind = "not set" // it would read what a failed cell was to set
 	Interrupted  Kind = "interrupted"
 )
 
@@ -48,10 +50,10 @@ func (s *Session) compileError(err error) *Error {
 	if !errors.As(err, &list) {
 		return &Error{Kind: CompileError, Message: hideInternalNames(err.Error())}
 	}
-	e := &Error{Kind: CompileError, Message: withHint(hideInternalNames(list[0].Msg)), Trace: s.quote(list[0].Pos)}
+	e := &Error{Kind: CompileError, Message: s.withHint(hideInternalNames(list[0].Msg)), Trace: s.quote(list[0].Pos)}
 	for i, next := range list[1:min(len(list), mostPlaces)] {
 		if next.Pos.Line != list[i].Pos.Line {
-			e.Trace = slices.Concat(e.Trace, []string{withHint(hideInternalNames(next.Msg))}, s.quote(next.Pos))
+			e.Trace = slices.Concat(e.Trace, []string{s.withHint(hideInternalNames(next.Msg))}, s.quote(next.Pos))
 		}
 	}
 	return e
@@ -64,8 +66,12 @@ func hideInternalNames(message string) string {
 	return strings.TrimSpace(ours.Replace(program.Unmarked(message)))
 }
 
-func withHint(message string) string {
-	if name, undefined := strings.CutPrefix(message, "undefined: "); undefined && importsNamed(name) != "" {
+func (s *Session) withHint(message string) string {
+	name, undefined := strings.CutPrefix(message, "undefined: ")
+	if _, unset := s.unset[name]; undefined && unset {
+		return message + "; " + s.unset.explain(name)
+	}
+	if undefined && importsNamed(name) != "" {
 		return message + "; add " + importsNamed(name)
 	}
 	return message
@@ -151,7 +157,15 @@ func (e *execution) explain(failure error, stopped []token.Position) *Error {
 	if site := e.session.lastPanic.Swap(nil); site != nil && reflect.DeepEqual(site.cause, cause) {
 		places = positionsOf(site.frames)
 	}
-	places = append(places, stopped...)
+	places = slices.DeleteFunc(append(places, stopped...), func(at token.Position) bool {
+		return e.session.quote(at) == nil
+	})
+	if unread, ok := cause.(*unchecked.Error); ok {
+		// The innermost place is our own test, which may stand below the line that it is for.
+		places = append([]token.Position{unread.At}, places[min(1, len(places)):]...)
+		report.Kind = Failed
+		report.Message += "\nThe code does not read this error, so it stops. To go on, test the error or assign it to _."
+	}
 	steps := e.compiled.steps
 	inThisCell := func(at token.Position) bool { return at.Filename == e.compiled.cell.name }
 	if len(steps) > 0 && !slices.ContainsFunc(places, inThisCell) {
@@ -169,7 +183,7 @@ func (e *execution) explain(failure error, stopped []token.Position) *Error {
 		report.Kind = Failed
 	} else if cause == any(errInterrupted) {
 		report.Kind = Interrupted
-		report.Message = "the cell was stopped; its finished statements and all earlier cells keep their values"
+		report.Message = "the cell was stopped; the variables that it sets cannot be read until it has run to its end"
 	}
 	const prefix = "runtime error: " // the interpreter may add a second
 	report.Message = strings.ReplaceAll(hideInternalNames(report.Message), prefix+prefix, prefix)

@@ -9,6 +9,8 @@ import (
 
 	"github.com/goplus/ixgo"
 
+	"github.com/coinbet/coinbet/internal/kernel/cell/program"
+	"github.com/coinbet/coinbet/internal/kernel/cell/unchecked"
 	"github.com/coinbet/coinbet/internal/kernel/mime"
 	"github.com/coinbet/coinbet/internal/numeric/parallel"
 )
@@ -44,13 +46,8 @@ func (e *execution) run(ctx context.Context, interp *ixgo.Interp) (mime.Bundle, 
 		e.parallel.Store(false)
 		s.callbacks.keepOldest(1) // the cell's own
 	})
-	if sites := e.compiled.errorSites; len(sites) > 0 {
-		log := newErrorLog(ctx, sites, s.warnAt)
-		defer log.finish()
-		setHook(interp, droppedName, log.dropped)
-		setHook(interp, assignedName, log.assigned)
-		setHook(interp, readName, log.read)
-		setHook(interp, watchName, log.deferred)
+	for name, hook := range unchecked.Hooks(s.recovering) {
+		setHook(interp, name, hook)
 	}
 	defer parallel.SetOneAtATime(e.oneAtATime())()
 	reportGoroutines(interp, s.goroutineFailures)
@@ -66,7 +63,7 @@ func (e *execution) run(ctx context.Context, interp *ixgo.Interp) (mime.Bundle, 
 		started <- goroutine
 		err := interp.RunInit()
 		if err == nil {
-			_, err = interp.RunFunc(runName)
+			_, err = interp.RunFunc(program.RunName)
 		}
 		if err != nil {
 			e.err = err
@@ -76,8 +73,11 @@ func (e *execution) run(ctx context.Context, interp *ixgo.Interp) (mime.Bundle, 
 	var cause error
 	select {
 	case <-ended:
-		if ctx.Err() == nil || e.err == nil {
-			return e.value, e.explainEnd(interp, <-started)
+		if ctx.Err() == nil {
+			if failure := e.explainEnd(interp, <-started); failure != nil {
+				return nil, failure
+			}
+			return e.value, nil
 		}
 		cause = errInterrupted // a library saw it first, and returned an error
 	case <-ctx.Done():

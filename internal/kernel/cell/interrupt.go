@@ -102,17 +102,7 @@ func (in *interrupter) sleep(duration time.Duration) {
 }
 
 // install replaces the library calls that would block an interrupt or end the process.
-func (in *interrupter) install(context *ixgo.Context, failures chan<- ixgo.PanicError) {
-	recovering := func(f func()) func() {
-		return func() {
-			defer func() {
-				if cause := recover(); cause != nil {
-					failures <- ixgo.PanicError{Value: cause}
-				}
-			}()
-			f()
-		}
-	}
+func (in *interrupter) install(context *ixgo.Context, recovering func(func()) func()) {
 	fatal := func(message string) { panic(fmt.Errorf("log.Fatal: %s", message)) }
 	for name, replacement := range map[string]any{
 		"main." + stopName:      &in.stop,

@@ -8,27 +8,20 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ast/astutil"
 
 	"github.com/coinbet/coinbet/internal/kernel/cell/program"
+	"github.com/coinbet/coinbet/internal/kernel/cell/unchecked"
 )
 
 // The names through which a linked program and the session reach each other.
 const (
-	runName  = "run" + program.Mark
 	stepName = "step" + program.Mark
 	showName = "show" + program.Mark
 	dropName = "drop" + program.Mark // takes the values of an expression that is not the last
 	pollName = "poll" + program.Mark
 	stopName = "stop" + program.Mark
-
-	droppedName  = "dropped" + program.Mark
-	assignedName = "assigned" + program.Mark
-	readName     = "read" + program.Mark
-	deferredName = "deferred" + program.Mark
-	watchName    = "watch" + program.Mark
 )
 
 const hooks = `
@@ -37,15 +30,6 @@ var ` + showName + ` func(...interface{})
 var ` + pollName + ` func()
 var ` + stopName + ` uint32
 func ` + dropName + `(...interface{}) {}
-`
-
-// errorHooks are for a cell that has error sites; see unchecked.go.
-const errorHooks = `
-var ` + droppedName + ` func(int) func(...interface{})
-var ` + assignedName + ` func(int, error) bool
-var ` + readName + ` func(int, error) error
-var ` + watchName + ` func(int, interface{}) interface{}
-func ` + deferredName + `[F interface{}](site int, f F) F { return ` + watchName + `(site, f).(F) }
 `
 
 // linkedName matches (*xǃ3) and Tǃ3, which a linked program has for the user's x and T.
@@ -61,10 +45,13 @@ func (c *compilation) link(fset *token.FileSet) (*program.Checked, error) {
 		}
 		addPolls(checked.Syntax)
 		checked.Check(c.importer)
-		if len(checked.Errors) == 0 && exportMethods(checked) {
-			checked.Check(c.importer)
+		for _, rewrite := range []func(*program.Checked) bool{unchecked.Rewrite, exportMethods} {
+			if len(checked.Errors) == 0 && rewrite(checked) {
+				checked.Check(c.importer)
+			}
 		}
 		if len(checked.Errors) == 0 {
+			c.body = runBody(checked)
 			return checked, nil
 		}
 		for i, e := range checked.Errors {
@@ -74,6 +61,14 @@ func (c *compilation) link(fset *token.FileSet) (*program.Checked, error) {
 			return nil, checked.Err()
 		}
 	}
+}
+
+func runBody(linked *program.Checked) *ast.BlockStmt {
+	declarations := linked.Declarations()
+	return declarations[slices.IndexFunc(declarations, func(d ast.Decl) bool {
+		f, ok := d.(*ast.FuncDecl)
+		return ok && f.Name.Name == program.RunName
+	})].(*ast.FuncDecl).Body
 }
 
 // markBrokenBody reports whether the first error is in a function of an earlier cell, and then has that
@@ -93,11 +88,8 @@ func (c *compilation) markBrokenBody(checked *program.Checked, broken map[progra
 func (c *compilation) write(broken map[program.ID]string) *program.File {
 	p := program.NewFile(c.Namespace)
 	p.Linked, p.Broken = true, broken
-	if len(c.errorSites) > 0 {
-		p.PredeclareBuiltin("error") // a cell may have declared a type of that name
-		p.Writef("%s", strings.ReplaceAll(errorHooks, "error", "error"+program.Mark))
-	}
-	p.Writef("%sfunc %s() {\n", hooks, runName)
+	unchecked.Declare(p)
+	p.Writef("%sfunc %s() {\n", hooks, program.RunName)
 	for _, i := range slices.Concat(c.functions, c.toRecompile()) {
 		if name := p.Identifier(i); c.Decls[i].Kind == program.Func && !p.Bodies[i] {
 			p.Bodies[i] = true

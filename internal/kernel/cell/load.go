@@ -51,7 +51,7 @@ func (s *Session) load(checked *program.Checked) (interp *ixgo.Interp, err error
 			pointer.Elem().Set(memory.Addr())
 			if checked.AsValues[i] {
 				address, _ := interp.GetVarAddr(name + program.LatestSuffix)
-				callLatest := func(arguments []reflect.Value) []reflect.Value { return callWith(memory, arguments) }
+				callLatest := func(arguments []reflect.Value) []reflect.Value { return program.Call(memory, arguments) }
 				reflect.ValueOf(address).Elem().Set(reflect.MakeFunc(t, callLatest))
 			}
 		}
@@ -67,17 +67,9 @@ func (s *Session) load(checked *program.Checked) (interp *ixgo.Interp, err error
 	return interp, nil
 }
 
-// callWith calls a function with arguments as reflect.MakeFunc passes them.
-func callWith(function reflect.Value, arguments []reflect.Value) []reflect.Value {
-	if function.Type().IsVariadic() {
-		return function.CallSlice(arguments)
-	}
-	return function.Call(arguments)
-}
-
-func setHook[F any](interp *ixgo.Interp, name string, hook F) {
+func setHook(interp *ixgo.Interp, name string, hook any) {
 	address, _ := interp.GetVarAddr(name)
-	*address.(*F) = hook
+	reflect.ValueOf(address).Elem().Set(reflect.ValueOf(hook))
 }
 
 // importUsedPackages adds the packages whose methods the program may call without

@@ -23,6 +23,7 @@ import (
 // A Session runs one notebook's cells, one at a time.
 type Session struct {
 	names        *program.Namespace
+	unset        unsetNames
 	warn         func(message string)
 	context      *ixgo.Context
 	types        *typeTable
@@ -44,11 +45,12 @@ type cellText struct {
 	lines []string
 }
 
-// NewSession returns a session in which only display and Display are declared. It passes warn
-// its notes and the errors that cells leave unchecked, from any goroutine.
+// NewSession returns a session in which only display and Display are declared.
+// It passes its notes to warn, from any goroutine.
 func NewSession(warn func(message string)) *Session {
 	s := &Session{
 		warn:              warn,
+		unset:             unsetNames{},
 		names:             &program.Namespace{Decls: map[program.ID]*program.Decl{}, Names: map[string]program.ID{}},
 		cells:             map[string]cellText{},
 		context:           ixgo.NewContext(ixgo.SupportMultipleInterp | ixgo.EnablePrintAny | ixgo.DisableCustomBuiltin),
@@ -68,7 +70,7 @@ func NewSession(warn func(message string)) *Session {
 		s.interrupter.enterFunction()
 	}, nil)
 	replaceFlag(s.context)
-	s.interrupter.install(s.context, s.goroutineFailures)
+	s.interrupter.install(s.context, s.recovering)
 	go s.watchGoroutines()
 	return s
 }
@@ -80,26 +82,47 @@ func (s *Session) Run(ctx context.Context, label, code string) (mime.Bundle, *Er
 	name := fmt.Sprintf("cell%d", len(s.cells)+1)
 	s.cells[name] = cellText{label, strings.Split(code, "\n")}
 	s.cellsMutex.Unlock()
-	c, err := s.compile(name, code)
+	cell, err := parse(name, code)
+	var c *compilation
 	if err != nil {
-		return nil, s.compileError(err)
+		err = syntaxError(name, code, err)
+	} else {
+		c, err = s.compile(cell)
+	}
+	if err != nil {
+		failure := s.compileError(err)
+		s.unset.add(label, failure, cell.declarations())
+		s.unset.add(label, failure, cell.variablesSet())
+		return nil, failure
+	}
+	effects := c.variablesSet()
+	value, failure := s.execute(ctx, c, effects)
+	if failure == nil {
+		s.unset.remove(effects)
+	} else {
+		s.unset.add(label, failure, effects)
+	}
+	if s.names != c.Namespace { // it did not start
+		s.unset.add(label, failure, cell.declarations())
+	}
+	return value, failure
+}
+
+// execute runs a compiled cell, unless it is refused. Its namespace then becomes the session's.
+func (s *Session) execute(ctx context.Context, c *compilation, effects map[string]effect) (mime.Bundle, *Error) {
+	s.unset.remove(c.cell.declarations())
+	if refusal := s.refusal(c, effects); refusal != nil {
+		return nil, refusal
 	}
 	interp, err := s.load(c.linked)
 	if err != nil {
 		return nil, s.compileError(err)
 	}
-	for _, at := range c.unread {
-		s.warnAt(at, "note: this function never reads the error, so a failure would go unseen")
-	}
+	restore := s.snapshot(c, effects)
 	e := &execution{session: s, compiled: c, failed: make(chan error, 1)}
 	value, failure := e.run(ctx, interp)
-	// The names that unfinished statements were to declare get their earlier meanings back.
-	for _, unfinished := range slices.Backward(c.steps[e.reached.Load():]) {
-		for name, earlier := range unfinished.shadowed {
-			if c.Names[name] = earlier; earlier == 0 {
-				delete(c.Names, name)
-			}
-		}
+	if failure != nil {
+		restore()
 	}
 	notes := slices.Concat(slices.Sorted(maps.Values(c.linked.Broken)), advice.OutOfDate(s.names, c.Namespace))
 	if c.cell.neverCallsMain() {
@@ -115,11 +138,7 @@ func (s *Session) Run(ctx context.Context, label, code string) (mime.Bundle, *Er
 
 // compile checks and links a cell. Our package display and gophernotes' differ in the type Data, so a
 // cell that compiles only with the other of the two makes that one the session's.
-func (s *Session) compile(name, code string) (*compilation, error) {
-	cell, err := parse(name, code)
-	if err != nil {
-		return nil, syntaxError(name, code, err)
-	}
+func (s *Session) compile(cell *parsed) (*compilation, error) {
 	c, err := s.compileIn(s.names.Clone(), cell)
 	if err == nil || !slices.Contains(cell.identifiers, "display") {
 		return c, err
@@ -150,6 +169,18 @@ func (s *Session) compileIn(names *program.Namespace, cell *parsed) (c *compilat
 	}
 	c.linked, err = c.link(s.context.FileSet)
 	return c, err
+}
+
+// recovering returns a function for a goroutine to run: it calls f, and hands a panic to watchGoroutines.
+func (s *Session) recovering(f func()) func() {
+	return func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				s.goroutineFailures <- ixgo.PanicError{Value: cause}
+			}
+		}()
+		f()
+	}
 }
 
 // watchGoroutines fails the running cell when a goroutine panics. Between cells it prints the panic.

@@ -11,13 +11,13 @@ import (
 
 	"github.com/coinbet/coinbet/internal/kernel/cell/advice"
 	"github.com/coinbet/coinbet/internal/kernel/cell/program"
+	"github.com/coinbet/coinbet/internal/kernel/cell/unchecked"
 )
 
 // A step is one of a cell's statements, rewritten to use the namespace's variables.
 type step struct {
-	at       token.Position
-	code     program.Source
-	shadowed map[string]program.ID // for each name that it declares, the id that had the name before, or 0
+	at   token.Position
+	code program.Source
 }
 
 // A result says what to do with the values of a cell's last expression.
@@ -51,14 +51,11 @@ func (c *compilation) addStatements() error {
 	}
 	c.addFunctions(checked, replaced)
 
-	c.unread = unreadInFunctions(checked)
-	watcher := watchErrors(checked, statements)
-	c.errorSites = watcher.sites
-	w := stepWriter{c, checked, watcher, map[program.ID]types.Type{}}
+	w := stepWriter{c, checked, map[program.ID]types.Type{}}
 	for i, statement := range statements {
 		w.add(statement, i == len(statements)-1)
 	}
-	c.sharedWrite = advice.SharedWriteIn(checked, &ast.BlockStmt{List: statements})
+	c.sharedWrite = advice.WritesIn(checked, &ast.BlockStmt{List: statements}).SharedWrite
 	c.recordCode = func() {
 		for _, statement := range statements {
 			advice.Record(checked, statement, c.cell.code)
@@ -122,7 +119,6 @@ func flatten(list []ast.Stmt, opens []bool) (statements []ast.Stmt) {
 type stepWriter struct {
 	c       *compilation
 	checked *program.Checked
-	watcher *errorWatcher
 	types   map[program.ID]types.Type // of the variables declared so far
 }
 
@@ -133,7 +129,6 @@ func (w stepWriter) add(statement ast.Stmt, last bool) {
 			spec := spec.(*ast.ValueSpec)
 			w.declare(w.checked.Fset.Position(spec.Pos()), spec.Names, spec.Values)
 		}
-		w.reportAssigned(statement)
 		return
 	}
 	if assign, ok := statement.(*ast.AssignStmt); ok && assign.Tok == token.DEFINE {
@@ -142,31 +137,18 @@ func (w stepWriter) add(statement ast.Stmt, last bool) {
 			names = append(names, left.(*ast.Ident))
 		}
 		w.declare(at, names, assign.Rhs)
-		w.reportAssigned(statement)
 		return
 	}
-	code := w.checked.ExtractNode(statement)
-	if bare, ok := statement.(*ast.ExprStmt); ok && w.hasLooseValues(bare) {
-		function := dropName
+	code := w.checked.Extract(statement.Pos(), statement.End(), false)
+	if bare, ok := statement.(*ast.ExprStmt); ok && !w.checked.Info.Types[bare.X].IsVoid() {
 		if last {
-			function, w.c.result = showName, w.resultOf(bare.X)
+			w.c.result = w.resultOf(bare.X)
+			code = slices.Concat(program.Plain(showName+"("), code, program.Plain(")"))
+		} else if unchecked.Errors(w.checked.Info, bare.X) == nil { // one that has errors stays, to be tested
+			code = slices.Concat(program.Plain(dropName+"("), code, program.Plain(")"))
 		}
-		code = slices.Concat(program.Plain(function+"("), code, program.Plain(")"))
 	}
 	w.c.steps = append(w.c.steps, step{at: at, code: code})
-}
-
-// hasLooseValues reports whether a statement has values that no insertion has taken yet.
-func (w stepWriter) hasLooseValues(bare *ast.ExprStmt) bool {
-	return !w.checked.Info.Types[bare.X].IsVoid() && !strings.HasPrefix(w.watcher.insertions[bare.X].before, droppedName)
-}
-
-// reportAssigned ends the last step by reporting the errors that a declaration has assigned.
-func (w stepWriter) reportAssigned(declaration ast.Stmt) {
-	if calls := w.watcher.reportAssigned(declaration, ";"); calls != nil {
-		last := &w.c.steps[len(w.c.steps)-1]
-		last.code = slices.Concat(last.code, program.Plain(";"), calls)
-	}
 }
 
 // declare turns a declaration of variables into an assignment. The values wait
@@ -176,7 +158,7 @@ func (w stepWriter) declare(at token.Position, names []*ast.Ident, values []ast.
 	if len(values) > 0 {
 		right = w.checked.Extract(values[0].Pos(), values[len(values)-1].End(), false)
 	}
-	s := step{at: at, code: program.Plain("{"), shadowed: map[string]program.ID{}}
+	s := step{at: at, code: program.Plain("{")}
 	var temporaries []string
 	var stores program.Source
 	for i, name := range names {
@@ -192,7 +174,6 @@ func (w stepWriter) declare(at token.Position, names []*ast.Ident, values []ast.
 			continue
 		}
 		if w.checked.Locals[object] == 0 {
-			s.shadowed[name.Name] = w.c.Names[name.Name]
 			w.checked.Locals[object] = w.variable(object, at)
 		}
 		stores = append(stores, program.Source{{Ref: w.checked.Locals[object]}, {Text: " = " + temporaries[i] + ";"}}...)

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -19,8 +20,8 @@ import (
 // TestTranscripts runs each section of testdata/*.txtar in a new session.
 //
 // A section is cells, separated by blank lines. Under a cell stands what it must give, each as
-// often as needed: "=> value", "!! part of its error", "~~ part of a note or warning", and
-// "!~ what no note may hold". With none, it must give nothing. A cell that calls interrupt()
+// often as needed: "=> value", "!! part of its error", "!/ what its error may not hold", "~~ part of a note or of
+// what it shows", and "!~ what no note may hold". With none, it must give nothing. A cell that calls interrupt()
 // is interrupted from then on.
 func TestTranscripts(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4)) // so that parallel loops are parallel
@@ -80,7 +81,7 @@ func (r *reader) runBlock(label, block string) {
 	want := map[string][]string{}
 	var lines []string
 	for line := range strings.SplitSeq(block, "\n") {
-		if kind, rest, _ := strings.Cut(line, " "); kind == "=>" || kind == "!!" || kind == "~~" || kind == "!~" {
+		if kind, rest, _ := strings.Cut(line, " "); slices.Contains([]string{"=>", "!!", "!/", "~~", "!~"}, kind) {
 			want[kind] = append(want[kind], rest)
 		} else {
 			lines = append(lines, line)
@@ -102,20 +103,22 @@ func (r *reader) runBlock(label, block string) {
 	}
 	for kind, got := range map[string]string{"!!": failure, "~~": notes} {
 		if want[kind] == nil && got != "" {
-			r.Fatalf("%s:\n%s\nunexpected %s %s", label, code, kind, got)
+			r.Errorf("%s:\n%s\nunexpected %s %s", label, code, kind, got)
 		}
 		for _, part := range want[kind] {
 			if !strings.Contains(got, part) {
-				r.Fatalf("%s:\n%s\ngot %s %s\nwant %s", label, code, kind, got, part)
+				r.Errorf("%s:\n%s\ngot %s %s\nwant %s", label, code, kind, got, part)
 			}
 		}
 	}
-	for _, part := range want["!~"] {
-		if strings.Contains(notes, part) {
-			r.Fatalf("%s:\n%s\ngot %s\nwant no %s", label, code, notes, part)
+	for kind, got := range map[string]string{"!/": failure, "!~": notes} {
+		for _, part := range want[kind] {
+			if strings.Contains(got, part) {
+				r.Errorf("%s:\n%s\ngot %s\nwant no %s", label, code, got, part)
+			}
 		}
 	}
 	if got, want := value.Text(), strings.Join(want["=>"], "\n"); got != want {
-		r.Fatalf("%s:\n%s\ngot  %q\nwant %q", label, code, got, want)
+		r.Errorf("%s:\n%s\ngot  %q\nwant %q", label, code, got, want)
 	}
 }

@@ -33,7 +33,7 @@ func LanguageInfo() map[string]string {
 type Front interface {
 	Stream(name, text string)
 	Display(mime.Bundle)
-	// Warn shows lines from the kernel itself, such as a note or an unchecked error.
+	// Warn shows lines from the kernel itself, such as a note.
 	Warn(message string)
 }
 

@@ -137,14 +137,14 @@ func inOrder(text string, parts ...string) (found bool) {
 
 func TestOutputsComeInOrder(t *testing.T) {
 	c := startKernel(t, "")
-	status, shown := c.execute(`import "os"
+	status, shown := c.execute(`func main() {}
 println("first")
-os.Remove("absent")
 Display(display.MIME(display.MIMEMap{"text/plain": "picture"}, display.MIMEMap{"width": 5}))
 6 * 7`)
 	want := []string{
-		"first\n", "unchecked error: remove absent", "In [1], line 3",
+		"first\n",
 		`display_data{"data":{"text/plain":"picture"},"metadata":{"width":5}`,
+		"add the line main()",
 		`execute_result{"data":{"text/plain":"42"}`,
 	}
 	if status != "ok" || !inOrder(shown, want...) {
@@ -155,7 +155,7 @@ Display(display.MIME(display.MIMEMap{"text/plain": "picture"}, display.MIMEMap{"
 func TestFloodIsCutButItsEndIsShown(t *testing.T) {
 	c := startKernel(t, "")
 	_, shown := c.execute("import \"os\"\nfor i := range 50000 { println(i) }\nos.Remove(\"absent\");\n1")
-	if !inOrder(shown, "\n4999\n", "too much for a browser", "left out]", "\n49999\n", "unchecked error") {
+	if !inOrder(shown, "\n4999\n", "too much for a browser", "left out]", "\n49999\n", "remove absent") {
 		t.Errorf("got %s", shown[max(0, len(shown)-1000):])
 	}
 	if lines := strings.Count(shown, "\n"); lines > 2*allowance {
@@ -168,12 +168,16 @@ func TestFloodIsCutButItsEndIsShown(t *testing.T) {
 
 func TestInterruptStopsACellAndKeepsTheSession(t *testing.T) {
 	c := startKernel(t, "")
-	c.next(c.send(c.shell, "execute_request", object{"code": "kept := 7\nprintln()\nfor {}"}))
+	c.execute("kept := 7")
+	c.next(c.send(c.shell, "execute_request", object{"code": "unset := 8\nprintln()\nfor {}"}))
 	c.send(c.control, "interrupt_request", object{})
 	if reply := c.receive(c.shell); reply.content["ename"] != "interrupted" {
 		t.Errorf("got %v", reply)
 	}
 	if _, shown := c.execute("kept"); !strings.Contains(shown, `"7"`) {
+		t.Errorf("got %s", shown)
+	}
+	if _, shown := c.execute("unset"); !strings.Contains(shown, `"ename":"not set"`) {
 		t.Errorf("got %s", shown)
 	}
 }

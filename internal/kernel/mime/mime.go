@@ -73,6 +73,10 @@ func Publish(bundle Bundle) {
 // Render returns every form in which value shows itself.
 func Render(value any) Bundle {
 	if v := reflect.ValueOf(value); v.Kind() == reflect.Pointer && v.IsNil() {
+		if _, showsItself := value.(fmt.Stringer); showsItself {
+			const message = "<nil>: there is no %v here; see the error of the call that was to make it"
+			return Bundle{Plain: fmt.Sprintf(message, v.Type().Elem())}
+		}
 		return Bundle{Plain: "<nil>"}
 	}
 	switch value := value.(type) {

@@ -5,7 +5,7 @@
 // variables that an edit has not reached.
 //
 // The library calls losses and scenarios from several goroutines. If two write to one map, Go ends the process; if
-// they share a scratch slice, the losses are wrong. [SharedWriteIn] finds such writes, so that the cell can ask the
+// they share a scratch slice, the losses are wrong. [WritesIn] finds such writes, so that the cell can ask the
 // library for one call at a time.
 package advice
 
@@ -44,6 +44,7 @@ func merge(h, other *program.Code) {
 			h.Uses[u] = version
 		}
 	}
+	h.Assigns = slices.Compact(slices.Sorted(slices.Values(slices.Concat(h.Assigns, other.Assigns))))
 	if !h.SharedWrite.IsValid() {
 		h.SharedWrite = other.SharedWrite
 	}
@@ -58,8 +59,7 @@ type codeFinder struct {
 
 // codeIn returns the function values that a statement makes or copies, or nil if there are none.
 func codeIn(c *program.Checked, statement ast.Stmt) *program.Code {
-	f := &codeFinder{Checked: c, code: &program.Code{Uses: map[program.Use]string{}}}
-	f.code.SharedWrite = SharedWriteIn(c, statement)
+	f := &codeFinder{Checked: c, code: WritesIn(c, statement)}
 	ast.PreorderStack(statement, nil, func(node ast.Node, stack []ast.Node) bool {
 		inClosure := program.InnermostFunction(stack) != nil
 		switch node := node.(type) {

@@ -10,9 +10,10 @@ import (
 	"github.com/coinbet/coinbet/internal/kernel/cell/program"
 )
 
-// SharedWriteIn returns the first place, in the functions under root, that writes to a variable
-// from outside its function or to a map that the function did not make. It is invalid if there is none.
-func SharedWriteIn(c *program.Checked, root ast.Node) (at token.Position) {
+// WritesIn describes what the functions under root write to. A write is shared if it goes to a variable from outside
+// its function, or to a map that the function did not make.
+func WritesIn(c *program.Checked, root ast.Node) *program.Code {
+	code := &program.Code{Uses: map[program.Use]string{}}
 	madeHere := map[types.Object]bool{}
 	ast.PreorderStack(root, nil, func(node ast.Node, stack []ast.Node) bool {
 		function := program.InnermostFunction(stack)
@@ -31,44 +32,25 @@ func SharedWriteIn(c *program.Checked, root ast.Node) (at token.Position) {
 				madeHere[c.Info.Defs[name]] = spec.Values == nil || i < len(spec.Values) && isNewValue(c, spec.Values[i])
 			}
 		}
-		for _, target := range writtenBy(c, node) {
+		for _, target := range program.WrittenBy(node) {
 			variable, _ := c.Info.Uses[program.RootOf(target)].(*types.Var)
 			outside := variable != nil && (variable.Pos() < function.Pos() || variable.Pos() >= function.End())
-			if !at.IsValid() && (outside || isMapElement(c, target) && !madeHere[variable]) {
-				at = c.Fset.Position(node.Pos())
+			if !code.SharedWrite.IsValid() && (outside || isMapElement(c, target) && !madeHere[variable]) {
+				code.SharedWrite = c.Fset.Position(node.Pos())
+			}
+			if outside && c.IDOf(program.RootOf(target)) != 0 {
+				code.Assigns = append(code.Assigns, variable.Name())
 			}
 		}
 		return true
 	})
-	return at
-}
-
-// writtenBy returns the places that a node writes to. For delete(m, k) that is an element of m.
-func writtenBy(c *program.Checked, node ast.Node) []ast.Expr {
-	switch node := node.(type) {
-	case *ast.AssignStmt:
-		return node.Lhs
-	case *ast.IncDecStmt:
-		return []ast.Expr{node.X}
-	case *ast.CallExpr:
-		if slices.Contains([]string{"clear", "copy", "delete"}, builtinCalled(c, node)) {
-			return []ast.Expr{&ast.IndexExpr{X: node.Args[0]}}
-		}
-	}
-	return nil
-}
-
-func builtinCalled(c *program.Checked, call *ast.CallExpr) string {
-	if builtin, ok := c.Info.Uses[program.CalleeName(call)].(*types.Builtin); ok {
-		return builtin.Name()
-	}
-	return ""
+	return code
 }
 
 func isNewValue(c *program.Checked, value ast.Expr) bool {
 	call, isCall := value.(*ast.CallExpr)
 	_, isLiteral := value.(*ast.CompositeLit)
-	return isLiteral || isCall && builtinCalled(c, call) == "make"
+	return isLiteral || isCall && c.BuiltinCalled(call) == "make"
 }
 
 func isMapElement(c *program.Checked, target ast.Expr) (isElement bool) {

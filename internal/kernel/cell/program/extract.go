@@ -6,7 +6,6 @@ import (
 	"go/token"
 	"go/types"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -25,57 +24,33 @@ func (c *Checked) IDOf(ident *ast.Ident) ID {
 	return c.Locals[object]
 }
 
-// Extract returns part of the program as source that can be written into another, with the code of
-// Around. With fixLengths, arrays keep their lengths when constants are redefined.
-func (c *Checked) Extract(from, to token.Pos, fixLengths bool) Source {
-	type replacement struct {
-		from, to token.Pos
-		with     Source
+// Extract returns part of the file as source that can be written into another. With fixLengths, arrays keep their
+// lengths when constants are redefined.
+func (c *Checked) Extract(from, to token.Pos, fixLengths bool) (s Source) {
+	copyUpTo := func(end token.Pos) {
+		s = append(s, Piece{Text: LineDirective(c.Fset.Position(from)) + c.TextBetween(from, end)})
 	}
-	var replacements []replacement
-	replace := func(from, to token.Pos, with Source) {
-		if with != nil {
-			replacements = append(replacements, replacement{from, to, with})
-		}
+	replace := func(node ast.Node, with Piece) {
+		copyUpTo(node.Pos())
+		s, from = append(s, with), node.End()
 	}
-	var visit func(node ast.Node, stack []ast.Node)
-	visit = func(node ast.Node, stack []ast.Node) {
+	ast.PreorderStack(c.Syntax, nil, func(node ast.Node, stack []ast.Node) bool {
 		if node.End() <= from || node.Pos() >= to {
-			return
-		}
-		if c.Around != nil && from <= node.Pos() && node.End() <= to {
-			before, after := c.Around(node)
-			replace(node.Pos(), node.Pos(), before)
-			defer replace(node.End(), node.End(), after)
+			return false
 		}
 		if length := c.arrayLength(node, stack); fixLengths && length != nil {
-			replace(node.Pos(), node.End(), Plain(length.ExactString()))
-			return
+			replace(node, Piece{Text: length.ExactString()})
+			return false
 		}
 		if name, ok := node.(*ast.Ident); ok && c.IDOf(name) != 0 {
 			d := c.Decls[c.IDOf(name)]
-			latest := d != nil && d.Kind == Func && !IsCalled(name, stack) && IsValue(name, stack)
-			replace(name.Pos(), name.End(), Source{{Ref: c.IDOf(name), latest: latest}})
+			latest := d != nil && d.Kind == Func && !IsCalled(name, stack) && isValue(name, stack)
+			replace(name, Piece{Ref: c.IDOf(name), latest: latest})
 		}
-		ast.Inspect(node, func(child ast.Node) bool {
-			if child != nil && child != node {
-				visit(child, append(stack, node))
-			}
-			return child == node
-		})
-	}
-	visit(c.Syntax, nil)
-	slices.SortStableFunc(replacements, func(a, b replacement) int { return int(a.from - b.from) })
-
-	var s Source
-	text := func(from, to token.Pos) Piece {
-		return Piece{Text: LineDirective(c.Fset.Position(from)) + c.TextBetween(from, to)}
-	}
-	for _, r := range replacements {
-		s = append(append(s, text(from, r.from)), r.with...)
-		from = r.to
-	}
-	return append(s, text(from, to))
+		return true
+	})
+	copyUpTo(to)
+	return s
 }
 
 // arrayLength returns the value of a node that is the length of an array type, or nil.
@@ -91,11 +66,6 @@ func (c *Checked) arrayLength(node ast.Node, stack []ast.Node) constant.Value {
 // TextBetween returns part of the file's text.
 func (c *Checked) TextBetween(from, to token.Pos) string {
 	return c.source[from-c.Syntax.FileStart : to-c.Syntax.FileStart]
-}
-
-// ExtractNode extracts one node.
-func (c *Checked) ExtractNode(node ast.Node) Source {
-	return c.Extract(node.Pos(), node.End(), false)
 }
 
 var qualifiedName = regexp.MustCompile("\x00([0-9]+)\x00\\.([\\pL\\pN_]+)")

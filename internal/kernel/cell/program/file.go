@@ -18,6 +18,8 @@ import (
 const (
 	// Mark is a letter that nobody types. It keeps our identifiers apart from a cell's.
 	Mark = "ǃ"
+	// RunName names the function of a linked file that holds the cell's statements.
+	RunName = "run" + Mark
 	// LatestSuffix ends the name of a function value that calls whichever body is the latest.
 	LatestSuffix = Mark + "latest"
 )
@@ -178,10 +180,6 @@ type Checked struct {
 	Info   *types.Info
 	Errors []types.Error
 	Locals map[types.Object]ID // the cell's variables: in this check they are a function's locals
-	Unused []token.Pos         // the variables that are never used
-
-	// Around, if set, returns the code that Extract puts before and after a node.
-	Around func(ast.Node) (before, after Source)
 }
 
 // Parse appends the included declarations, and those that they include in turn, and parses the file.
@@ -232,7 +230,7 @@ func (c *Checked) hidesBuiltinType(name *ast.Ident) bool {
 
 // checkOnce runs the type checker. What is unused is no error in a notebook.
 func (c *Checked) checkOnce(importer types.Importer) {
-	c.Errors, c.Unused, c.Pkg = nil, nil, types.NewPackage("main", "notebook")
+	c.Errors, c.Pkg = nil, types.NewPackage("main", "notebook")
 	for _, object := range c.predeclared {
 		c.Pkg.Scope().Insert(object(c.Pkg))
 	}
@@ -248,9 +246,7 @@ func (c *Checked) checkOnce(importer types.Importer) {
 	}
 	config := types.Config{Importer: importer, DisableUnusedImportCheck: true, Error: func(err error) {
 		e := err.(types.Error) //nolint:errorlint // documented to be a types.Error
-		if CodeOf(e) == unusedVar || CodeOf(e) == unusedLabel {
-			c.Unused = append(c.Unused, e.Pos)
-		} else {
+		if CodeOf(e) != unusedVar && CodeOf(e) != unusedLabel {
 			c.Errors = append(c.Errors, e)
 		}
 	}}

@@ -93,6 +93,8 @@ type Code struct {
 	Uses map[Use]string
 	// SharedWrite is a line that is unsafe to run from several goroutines, if there is one.
 	SharedWrite token.Position
+	// Assigns names the variables of the cells that they assign to.
+	Assigns []string
 }
 
 // A Use names a declaration, or a method of one.
@@ -116,6 +118,19 @@ func (d *Decl) KeepsAlive() []ID {
 	if d.Code != nil {
 		for u := range d.Code.Uses {
 			ids = append(ids, u.ID)
+		}
+	}
+	return ids
+}
+
+// Follows returns the declarations whose present values count when d is used.
+func (d *Decl) Follows() []ID {
+	ids := d.Needs()
+	if d.Code != nil {
+		for u, version := range d.Code.Uses {
+			if version == "" {
+				ids = append(ids, u.ID)
+			}
 		}
 	}
 	return ids
@@ -194,4 +209,12 @@ func (n *Namespace) Reachable(roots []ID, next func(*Decl) []ID) map[ID]bool {
 func (n *Namespace) Prune() {
 	live := n.Reachable(slices.Collect(maps.Values(n.Names)), (*Decl).KeepsAlive)
 	maps.DeleteFunc(n.Decls, func(i ID, _ *Decl) bool { return !live[i] })
+}
+
+// Call calls a function with arguments as reflect.MakeFunc passes them.
+func Call(function reflect.Value, arguments []reflect.Value) []reflect.Value {
+	if function.Type().IsVariadic() {
+		return function.CallSlice(arguments)
+	}
+	return function.Call(arguments)
 }

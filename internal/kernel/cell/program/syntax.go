@@ -36,22 +36,52 @@ func RootOf(expr ast.Expr) *ast.Ident {
 	return nil
 }
 
-// IsValue reports whether an expression, under the nodes of stack, is read: not assigned to, and not under &.
-func IsValue(expr ast.Expr, stack []ast.Node) bool {
-	if len(stack) == 0 {
-		return true
+// IsTarget reports whether the node above an expression assigns to it.
+func IsTarget(expr ast.Expr, parent ast.Node) bool {
+	switch parent := parent.(type) {
+	case *ast.AssignStmt:
+		return slices.Contains(parent.Lhs, expr)
+	case *ast.RangeStmt:
+		return parent.Key == expr || parent.Value == expr
 	}
+	return false
+}
+
+// isValue reports whether an expression, under the nodes of stack, is read: not assigned to, and not under &.
+func isValue(expr ast.Expr, stack []ast.Node) bool {
 	switch parent := stack[len(stack)-1].(type) {
 	case *ast.ParenExpr:
-		return IsValue(parent, stack[:len(stack)-1])
-	case *ast.AssignStmt:
-		return !slices.Contains(parent.Lhs, expr)
-	case *ast.RangeStmt:
-		return parent.Key != expr && parent.Value != expr
+		return isValue(parent, stack[:len(stack)-1])
 	case *ast.UnaryExpr:
 		return parent.Op != token.AND
 	}
-	return true
+	return !IsTarget(expr, stack[len(stack)-1])
+}
+
+// WrittenBy returns the places that a node writes to. For delete(m, k) that is an element of m.
+func WrittenBy(node ast.Node) []ast.Expr {
+	switch node := node.(type) {
+	case *ast.AssignStmt:
+		return node.Lhs
+	case *ast.IncDecStmt:
+		return []ast.Expr{node.X}
+	case *ast.RangeStmt:
+		return []ast.Expr{node.Key, node.Value}
+	case *ast.CallExpr:
+		name, ok := node.Fun.(*ast.Ident)
+		if ok && len(node.Args) > 0 && slices.Contains([]string{"clear", "copy", "delete"}, name.Name) {
+			return []ast.Expr{&ast.IndexExpr{X: node.Args[0]}}
+		}
+	}
+	return nil
+}
+
+// BuiltinCalled returns the name of the builtin function that is called, or "".
+func (c *Checked) BuiltinCalled(call *ast.CallExpr) string {
+	if builtin, ok := c.Info.Uses[CalleeName(call)].(*types.Builtin); ok {
+		return builtin.Name()
+	}
+	return ""
 }
 
 // InnermostFunction returns the last function literal or declaration in a stack of nodes, or nil.
