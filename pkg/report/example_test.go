@@ -26,8 +26,7 @@ func Example() {
 	//   n  coinbet           maurer
 	// 342  [0.0272, 0.0720]  [0.0143, 0.0955]
 	//
-	// Interval for the expected loss, rounded outward; δ = 0.05; m = 20; KL = 0.
-	// The best of several methods, picked after seeing them, is no bound at this δ.
+	// Interval for the expected loss, rounded outward; δ = 0.05. The best of several methods, picked after seeing them, is no bound at this δ.
 }
 
 func ExampleRuns_Widths() {
@@ -45,7 +44,7 @@ func ExampleRuns_Widths() {
 	fmt.Println(figure) // or figure.Save("widths.pdf")
 	// Output:
 	// Figure of width of the interval against n: coinbet
-	// Width of the interval; δ = 0.05; m = 50; KL = 0.
+	// Width of the interval; δ = 0.05.
 }
 
 func ExampleTable_Write() {
@@ -65,5 +64,5 @@ func ExampleTable_Write() {
 	//    n  maurer
 	// 1079  0.129
 	//
-	// Upper end, rounded up; δ = 0.05; m = 50; KL = 0.
+	// Upper end, rounded up; δ = 0.05.
 }

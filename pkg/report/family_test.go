@@ -189,3 +189,18 @@ func TestBoldHonoursTheDirection(t *testing.T) {
 		wantAll(t, words(text(runs, report.TableOptions{Value: value, Bold: true, HigherIsBetter: true})), want)
 	}
 }
+
+func TestBoldAcrossAParameterIsNoBound(t *testing.T) {
+	const caveat = "The best of several values of sigma, picked after seeing them, is no bound"
+	tries := archived(t, labelled(on("a", 0.25), "sigma", "1"), labelled(on("b", 0.5), "sigma", "2"))
+	for _, o := range []report.TableOptions{{Rows: []string{"sigma"}}, {Columns: []string{"sigma"}}} {
+		wantNone(t, text(tries, o), "The best")
+		o.Bold = true
+		for _, format := range append(readersFormats, "json") {
+			wantAll(t, written(must(tries.Table(o)), format), caveat)
+		}
+		o.Value = "empirical"
+		wantNone(t, text(tries, o), "The best")
+	}
+	wantNone(t, text(archived(t, leaderboard("a")), report.TableOptions{Bold: true}), "The best") // its δ is joint
+}

@@ -23,12 +23,14 @@ type Figure struct {
 	Series []Series
 	// Categories names the places 1, 2, 3 and so on of the x axis, which then shows no numbers.
 	Categories []string
-	// Notes are printed below the legend.
+	// Sideways lays the categories down the side, from the top, and the values across.
+	Sideways bool
+	// Notes make the Caption. A notebook shows them below the legend, and a file holds them only as comments.
 	Notes []string
 	// Advice is for the author. A notebook shows it below the notes, and no file holds it.
 	Advice []coinbet.Notice
 	// Width and Height are in centimetres: if left out 16 by 9.5, or for pgfplots 12 by 7.5,
-	// which fits an article's text. The legend and the notes add to the height.
+	// which fits an article's text. The legend adds to the height.
 	Width, Height float64
 	// Math lets $…$ in the title, the labels and the series' names pass into pgfplots as LaTeX.
 	Math bool
@@ -85,7 +87,7 @@ func (f *Figure) chart(width, height float64) (*chart.Chart, error) {
 	}
 	c := &chart.Chart{
 		Title: f.Title, X: axis(f.X), Y: axis(f.Y), Width: cmp.Or(f.Width, width), Height: cmp.Or(f.Height, height),
-		Notes: slices.Clone(f.Notes),
+		Notes: slices.Clone(f.Notes), Sideways: f.Sideways,
 	}
 	c.X.Categories = f.Categories
 	series := make([]chart.Series, len(f.Series))
@@ -103,7 +105,16 @@ func (f *Figure) drawable() (*Figure, error) {
 	return f, nil
 }
 
-// Write writes the figure as "svg", "pdf", "png" or "pgfplots". "latex" means "pgfplots".
+// Caption returns the notes as one paragraph, for the caption that goes beside a saved figure.
+func (f *Figure) Caption() string {
+	c, err := f.chart(16, 9.5)
+	if err != nil {
+		return err.Error()
+	}
+	return strings.Join(c.Notes, " ")
+}
+
+// Write writes the figure as "svg", "pdf", "png" or "pgfplots". "latex" means "pgfplots". The notes are not drawn.
 func (f *Figure) Write(w io.Writer, format string) error {
 	width, height := 16.0, 9.5
 	if format == "pgfplots" || format == "latex" {
@@ -113,7 +124,9 @@ func (f *Figure) Write(w io.Writer, format string) error {
 	if err != nil {
 		return err
 	}
-	switch description := strings.Join(f.Comments, "; "); format {
+	comments := slices.Concat(f.Comments, c.Notes)
+	c.Notes = nil
+	switch description := strings.Join(comments, "; "); format {
 	case "svg":
 		return c.WriteSVG(w, description)
 	case "pdf":
@@ -121,8 +134,7 @@ func (f *Figure) Write(w io.Writer, format string) error {
 	case "png":
 		return c.WritePNG(w)
 	case "pgfplots", "latex":
-		comments := tex.Comment(f.Comments...) + tex.Comment(`needs \usepackage{pgfplots}`)
-		_, err := io.WriteString(w, comments+c.PGFPlots(f.Math, f.Standalone))
+		_, err := io.WriteString(w, tex.Comment(append(comments, `needs \usepackage{pgfplots}`)...)+c.PGFPlots(f.Math, f.Standalone))
 		return err
 	}
 	return notice.Refuse("wrong-format", "a figure cannot be written as %s: use svg, pdf, png or pgfplots", format)
@@ -137,13 +149,16 @@ func (f *Figure) Save(path string) error {
 	return save(f.archive, path, "", f.Force, f.Write)
 }
 
-// SVG returns the figure for a notebook. If it cannot be drawn, the picture says why.
+// SVG returns the figure for a notebook, with its caption and its advice. If it cannot be drawn, the picture says why.
 func (f *Figure) SVG() string {
-	if f != nil {
-		f = new(*f)
-		f.Notes = append(slices.Clip(f.Notes), strings.Split(notice.Text(f.Advice), "\n")[1:]...)
-	}
-	return render(f.Write, "svg", func(cause string) string {
+	return render(func(w io.Writer, _ string) error {
+		c, err := f.chart(16, 9.5)
+		if err != nil {
+			return err
+		}
+		c.Notes = strings.FieldsFunc(strings.Join(c.Notes, " ")+notice.Text(f.Advice), func(r rune) bool { return r == '\n' })
+		return c.WriteSVG(w, strings.Join(f.Comments, "; "))
+	}, "svg", func(cause string) string {
 		return `<svg xmlns="http://www.w3.org/2000/svg" width="900" height="24"><text y="16" fill="#d55e00">` +
 			html.EscapeString(cause) + `</text></svg>`
 	})
@@ -161,5 +176,5 @@ func (f *Figure) String() string {
 		}
 	}
 	summary := fmt.Sprintf("Figure of %s against %s: %s", f.Y.Label, f.X.Label, strings.Join(names, "; "))
-	return strings.Join(append([]string{strings.TrimSuffix(summary, ": ")}, f.Notes...), "\n") + notice.Text(f.Advice)
+	return strings.TrimSuffix(strings.TrimSuffix(summary, ": ")+"\n"+f.Caption(), "\n") + notice.Text(f.Advice)
 }

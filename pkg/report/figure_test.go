@@ -258,3 +258,45 @@ func TestWeightsStandUnderTheirNames(t *testing.T) {
 	r.Description.Names[41], r.Request.Posterior.Weights[41] = "best", 1
 	wantAll(t, must(report.Weights(r)), "The heaviest: best (column 42, 1)")
 }
+
+func TestASavedFigureHasItsNotesBesideIt(t *testing.T) {
+	f := must(of(made("bootstrap", 2, 0.5, 0.5), made("bootstrap", 4, 0.25, 0.5)).Widths())
+	wantAll(t, f.Caption(), "δ = 0.05", "Left out")
+	description, drawing, _ := strings.Cut(written(f, "svg"), "</desc>")
+	comments, picture, _ := strings.Cut(written(f, "pgfplots"), `\begin{tikzpicture}`)
+	wantAll(t, description, "δ = 0.05", "Left out")
+	wantAll(t, comments, "δ = 0.05", "Left out")
+	wantNone(t, drawing+picture, "= 0.05", "Left out")
+	bare := *f
+	if bare.Notes = nil; written(f, "png") != written(&bare, "png") {
+		t.Error("the notes change the PNG")
+	}
+}
+
+func TestACertificateStandsBesideTheTestError(t *testing.T) {
+	runs := archived(t, study(3)...)
+	o := report.PlotOptions{X: "dataset", Values: []report.Value{report.UpperEnd, "test_error"}, Percent: true, Spread: "sd"}
+	f := must(runs.Plot(o))
+	if len(f.Series) != 3 || f.Series[1].Name != "maurer, upper end" || f.Series[2].Name != "test_error" {
+		t.Fatalf("the series are %+v", f.Series)
+	}
+	wantValues(t, "coinbet's certificates", f.Series[0].Y, 25, 12.5)
+	wantValues(t, "test errors", f.Series[2].Y, 6.25, 6.25)
+	wantValues(t, "their bars", f.Series[2].Upper, 9.375, 9.375)
+	_, err := runs.Plot(report.PlotOptions{Values: []report.Value{report.UpperEnd, report.KL}})
+	wantCode(t, err, "two-scales")
+}
+
+func TestAFamilyIsDrawnWithOneIntervalARow(t *testing.T) {
+	runs := archived(t, leaderboard("a"))
+	for _, f := range []*report.Figure{must(runs.Plot(report.PlotOptions{})), must(runs.Intervals())} {
+		wantAll(t, f.Categories, "[zebra ant_1 mole]")
+		wantValues(t, "lower ends", f.Series[0].Lower, 0.125, 0.25, 0.625)
+		wantValues(t, "markers", f.Series[0].Y, 0.1875, 0.3125, 0.6875)
+		wantValues(t, "upper ends", f.Series[0].Upper, 0.25, 0.375, 0.75)
+		// The axis rises, so the first member has the last tick.
+		wantAll(t, written(f, "pgfplots"), `yticklabels={{mole},{ant\_1},{zebra}}`, "(0.1875,3)", "(0.75,1)")
+	}
+	_, err := runs.Plot(report.PlotOptions{Value: "rank_best"})
+	wantCode(t, err, "no-number")
+}

@@ -97,6 +97,16 @@ func TestADocumentsSiunitxSettingsChangeNoNumber(t *testing.T) {
 	}
 }
 
+func TestTablesAndMacrosCompileBesideThePackageUnderscore(t *testing.T) {
+	t.Parallel()
+	table := must(archived(t, leaderboard("a")).Table(report.TableOptions{Siunitx: true, Bold: true}))
+	body := table.Latex() + `Rank \coinbet{model=ant_1/n=10/coinbet/rank_worst}.`
+	for _, version := range []string{"", "[=v2]"} {
+		preamble := `\usepackage{booktabs,underscore}\usepackage{siunitx}` + version + "\n" + written(table, "macros")
+		wantAll(t, typeset(t, paper(preamble, body)), "0.3750", "Rank 2.")
+	}
+}
+
 func TestWideAndLongTablesFitEveryPaper(t *testing.T) {
 	t.Parallel()
 	o := mainTable()
@@ -154,7 +164,7 @@ func TestStandaloneDocumentsLoseNothing(t *testing.T) {
 			Caption: hostile})).Latex(), "0.7104"},
 		"long": {must(of(long...).Table(report.TableOptions{Standalone: true, Caption: "Long"})).Latex(), "0.5860"},
 		"figure": {written(with(must(of(breastCancer()...).Widths()), func(f *report.Figure) { f.Standalone = true }),
-			"pgfplots"), "no bound"},
+			"pgfplots"), "mcallester"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -242,6 +252,7 @@ func gallery(t *testing.T) map[string]*report.Figure {
 		"long corridor": must(report.Corridor(must(classic.DKW(sample, 0.05)))),
 		"histogram":     must(report.Histogram(sample[:2000], 0)),
 		"categories":    must(archived(t, study(3)...).Plot(report.PlotOptions{X: "dataset", Value: report.UpperEnd})),
+		"leaderboard":   must(archived(t, leaderboard("a")).Plot(report.PlotOptions{})),
 		"named weights": must(report.Weights(must(coinbet.Optimize(datasets.BreastCancerBrier(), coinbet.Uniform(20), 0.05)))),
 		"column": with(must(of(breastCancer()...).Widths()),
 			func(f *report.Figure) { f.Width, f.Height, f.Title = 8, 5, strings.Repeat("long_name", 9) }),
@@ -281,5 +292,5 @@ func TestAPDFKeepsItsLabelsAsText(t *testing.T) {
 		func(f *report.Figure) { f.Title = hostile + " (🙂" }).Save(path); err != nil {
 		t.Fatal(err)
 	}
-	wantAll(t, pdfText(t, path), hostile, "δ = 0.05")
+	wantAll(t, pdfText(t, path), hostile, "mcallester")
 }

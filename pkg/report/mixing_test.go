@@ -224,7 +224,13 @@ func TestAssertedFactsAreNoted(t *testing.T) {
 		r.Kind, r.Settings, r.Figures = "mine", coinbet.Facts{"every": "8"}, coinbet.Facts{"mean": "0.1"}
 		r.Method, r.Request.Tuning = "mine", coinbet.Tuning{}.With("depth", 3)
 	})
-	wantAll(t, text(archived(t, r), upperEnds), "Asserted by the user, and not checked: every=8, mean.", "Tuned: depth=3.")
+	table := must(archived(t, withKL(r, 2)).Table(upperEnds))
+	wantAll(t, table, "KL and the input's description are asserted", "Tuned: depth=3.")
+	wantNone(t, table.String(), "every=8", "study")
+	wantAll(t, table.Latex(), "% Of all runs: experiment study; from mine; every=8.")
+	if paragraphs := strings.Count(table.Latex(), `\par`); paragraphs != 1 {
+		t.Errorf("the notes have %d paragraphs", paragraphs)
+	}
 }
 
 func TestAComputedKLsLastBitSplitsNoRow(t *testing.T) {

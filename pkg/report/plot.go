@@ -15,6 +15,7 @@ import (
 )
 
 // PlotOptions lay out a figure of runs. The zero value gives the width against n, with a line for each method.
+// Of families it gives the members' intervals, one a row.
 type PlotOptions struct {
 	// X names a key. If it is no number, such as a parameter dataset, its levels are categories, and the
 	// methods stand side by side in each. The default is n, or else m or a parameter if no line has two n.
@@ -22,6 +23,9 @@ type PlotOptions struct {
 	// Lines names the keys that tell lines apart. Any other key in which the runs of a point would differ is added.
 	Lines []string
 	Value Value
+	// Values takes the place of Value, for several on one axis, such as a certificate and a test error.
+	// An empirical loss or metric that is the same for all methods is drawn once.
+	Values []Value
 	// Spread is shaded around the mean of repeated runs, or drawn as a bar: "se", the default, "sd" or NoSpread.
 	Spread string
 	// Percent shows the value in percent.
@@ -43,98 +47,152 @@ func (runs Runs) Widths() (*Figure, error) { return runs.Plot(PlotOptions{Value:
 // Coverage draws, against n, the share of intervals that hold the true mean.
 func (runs Runs) Coverage() (*Figure, error) { return runs.Plot(PlotOptions{Value: "coverage"}) }
 
-// A plot is a grid whose rows are places on the x axis, and whose columns are lines.
+// A plot is a grid whose rows are places on the x axis, and whose columns of values are series.
 type plot struct {
 	notes.Words
+	// measure is the first of the values. All share its unit.
 	measure cells.Measure
-	x       cells.Key
+	// empirical, unless it is nil, is marked within each interval.
+	empirical *cells.Measure
+	x         cells.Key
 	// categorical says that the rows stand at 1, 2, 3 and so on.
 	categorical bool
 }
 
-// Plot reads the runs and draws a value against a key.
+// mostMembers is how many rows fit into the tallest figure.
+const mostMembers = 220
+
+// Plot reads the runs and draws values against a key.
 func (runs Runs) Plot(o PlotOptions) (*Figure, error) {
-	g, err := runs.plotGrid(o)
+	p, err := runs.plot(o)
 	if err != nil {
 		return nil, err
 	}
-	p := plot{Words: notes.For(g, o.Names), x: g.RowKeys[0]}
-	if len(g.Columns) > chart.Pens {
+	p.Measures = slices.DeleteFunc(p.Measures, func(m cells.Measure) bool { return m.Conclusion })
+	if o.Percent {
+		p.ChoosePercent(nil)
+	}
+	for _, m := range p.Measures {
+		if o.Percent && !m.Percent {
+			return nil, notice.Refuse("no-share", "%s is no share, so it cannot be drawn in percent", m.Value)
+		} else if len(p.Measures) > 1 && (m.Value == "kl" || m.Value == "time") {
+			return nil, notice.Refuse("two-scales", "%s has a scale of its own, so it needs a figure of its own", m.Value)
+		}
+	}
+	columns := layout.Table{Words: p.Words}.ValueColumns()
+	switch {
+	case len(columns) == 0:
+		return nil, notice.Refuse("no-number", "only a table can show a conclusion: add a value such as interval")
+	case p.OfMembers(p.x) && len(p.Rows) > mostMembers:
+		return nil, notice.Refuse("too-many-rows", "a figure has room for %d members, and these runs have %d: make a table",
+			mostMembers, len(p.Rows))
+	case len(columns) > chart.Pens:
 		remedy := notice.ForAuthor("", "select fewer runs, or pool a key (%s)", cells.OptionPool)
-		if len(g.Edits) > 0 {
-			remedy = notes.EditAdvice(g.Edits[0])
+		if len(p.Edits) > 0 {
+			remedy = notes.EditAdvice(p.Edits[0])
 		}
 		return nil, notice.Refuse("too-many-lines", "the figure would have %d lines, one for each %s, and only %d can be "+
-			"told apart: %w", notice.Named("lines", len(g.Columns)), p.Headings(g.ColumnKeys), chart.Pens, &remedy)
+			"told apart: %w", notice.Named("lines", len(columns)), p.Headings(p.ColumnKeys), chart.Pens, &remedy)
 	}
-	if o.Percent {
-		g.ChoosePercent(nil)
-	}
-	if p.measure = g.Measures[0]; p.measure.Conclusion {
-		return nil, notice.Refuse("no-number", "%s is a conclusion, which only a table can show", p.measure.Value)
-	} else if o.Percent && !p.measure.Percent {
-		return nil, notice.Refuse("no-share", "%s is no share, so it cannot be drawn in percent", p.measure.Value)
-	}
-	present := g.LevelsOf(p.x)
-	p.categorical = len(g.Order[p.x]) > 0 || len(present) < 2 || g.OfMembers(p.x) ||
+	present := p.LevelsOf(p.x)
+	p.measure, p.categorical = p.Measures[0], len(p.Order[p.x]) > 0 || len(present) < 2 || p.OfMembers(p.x) ||
 		slices.ContainsFunc(present, func(l cells.Level) bool { return !l.Numeric })
-	f := p.figure()
-	f.Advice, f.Comments, f.archive = p.Advice(), g.Comments(o.Command), runs.archive
+	f := p.figure(columns)
+	f.Advice, f.Comments, f.archive = p.Advice(), append(p.Comments(o.Command), p.Details()...), runs.archive
 	return f.drawable()
 }
 
-// plotGrid lays the runs out against n or, if no x was named and n does not serve, against a better one.
-func (runs Runs) plotGrid(o PlotOptions) (*cells.Grid, error) {
-	pooled := cells.ParseKeys(runs.pooled...)
+// plot lays the runs out. If no x was named it takes the members' keys, or else n, or a better key if n does not serve.
+func (runs Runs) plot(o PlotOptions) (p plot, err error) {
+	pooled, values := cells.ParseKeys(runs.pooled...), namesOf(append([]Value{o.Value}, o.Values...)...)
 	want := cells.Layout{Rows: cells.ParseKeys(cmp.Or(o.X, "n")), Order: o.Order, Spread: o.Spread, Figure: true}
-	if want.Columns = orDefault(o.Lines, slices.Concat(pooled, want.Rows), cells.Method); o.Value == "interval" {
+	want.Columns = orDefault(o.Lines, slices.Concat(pooled, want.Rows), cells.Method)
+	request := cells.Request{Values: values, Shown: slices.Concat(want.Rows, want.Columns), Pooled: pooled}
+	if len(values) == 0 {
+		request.Values = namesOf(Width)
+	}
+	collection, err := cells.Collect(runs.source(), request)
+	if err != nil {
+		return p, err
+	}
+	members := cells.Without(collection.MemberKeys(), func(k cells.Key) bool {
+		return slices.Contains(pooled, k) || slices.Contains(want.Columns, k)
+	})
+	if o.X == "" && len(members) > 0 {
+		want.Rows = members
+	}
+	marksEmpirical := collection.OfMembers(want.Rows[0]) && (len(values) == 0 || slices.Equal(values, []string{"interval"}))
+	if marksEmpirical {
+		request.Values = []string{"interval", "empirical"}
+		if collection, err = cells.Collect(runs.source(), request); err != nil {
+			return p, err
+		}
+	}
+	if request.Values[0] == "interval" && (marksEmpirical || len(values) == 1) {
 		want.Spread = NoSpread
 	}
-	collection, err := cells.Collect(runs.source(), cells.Request{
-		Values: namesOf(cmp.Or(o.Value, Width)), Shown: slices.Concat(want.Rows, want.Columns), Pooled: pooled,
-	})
-	if err != nil {
-		return nil, err
-	}
 	g, err := collection.Grid(want)
-	if err != nil || o.X != "" {
-		return g, err
+	if err == nil && o.X == "" && len(members) == 0 {
+		added := g.ColumnKeys[len(want.Columns):]
+		if params := cells.Without(added, func(k cells.Key) bool { return !k.IsParam() }); len(params) == 1 &&
+			len(g.Cells) == len(g.Columns) {
+			want.Rows = params
+		} else if len(g.Rows) == 1 && slices.Contains(added, cells.M) {
+			want.Rows = []cells.Key{cells.M}
+		}
+		if want.Rows[0] != cells.N {
+			g, err = collection.Grid(want)
+		}
 	}
-	added := g.ColumnKeys[len(want.Columns):]
-	switch params := cells.Without(added, func(k cells.Key) bool { return !k.IsParam() }); {
-	case len(params) == 1 && len(g.Cells) == len(g.Columns):
-		want.Rows = params
-	case len(g.Rows) == 1 && slices.Contains(added, cells.M):
-		want.Rows = []cells.Key{cells.M}
-	default:
-		return g, nil
+	if err != nil {
+		return p, err
 	}
-	return collection.Grid(want)
+	if marksEmpirical {
+		p.empirical, g.Measures = new(g.Measures[1]), g.Measures[:1]
+	}
+	p.Words, p.x = notes.For(g, o.Names), g.RowKeys[0]
+	return p, nil
 }
 
-func (p plot) figure() *Figure {
+func (p plot) figure(columns []layout.ValueColumn) *Figure {
 	marks := p.Marks(true)
 	f := &Figure{
-		X: Axis{Label: p.Heading(p.x)}, Y: Axis{Label: p.valueLabel()},
+		X: Axis{Label: p.Headings(p.RowKeys)}, Y: Axis{Label: p.valueLabel()}, Sideways: p.OfMembers(p.x),
 		Notes: slices.Concat(p.Summary(false), p.Pooling("point"), p.Selection(), marks.Notes),
 	}
-	for j, at := range p.Columns {
-		s := p.series(j)
-		s.Name = strings.Join(p.Phrases(p.ColumnKeys, at), ", ") + marks.Columns[j]
+	for _, v := range columns {
+		s, names := p.series(v), p.Phrases(v.Keys, p.Columns[v.From])
+		if len(p.Measures) > 1 {
+			names = append(names, cmp.Or(p.Names[v.Value], p.Title(v.Measure)))
+		}
+		if s.Name = strings.Join(names, ", "); !v.Shared {
+			s.Name += marks.Columns[v.From]
+		}
 		f.Series = append(f.Series, s)
-		f.Y.Log = f.Y.Log || (p.measure.Value == "width" || p.measure.Value == "time") && len(s.Y) > 0 && slices.Max(s.Y) > 0
+		f.Y.Log = f.Y.Log || len(p.Measures) == 1 && (v.Value == "width" || v.Value == "time") && len(s.Y) > 0 && slices.Max(s.Y) > 0
 	}
-	for i := range f.Series {
-		p.keepSpreadWithin(&f.Series[i], f.Y.Log)
+	for i, s := range f.Series {
+		if p.keepSpreadWithin(&f.Series[i], f.Y.Log); slices.Contains(slices.Concat(s.Y, s.Upper), math.Inf(1)) {
+			f.Notes = append(f.Notes, "Not drawn, for having no upper limit: part of "+s.Name+".")
+		}
 	}
-	p.choosePens(f.Series)
+	if len(p.Measures) == 1 {
+		p.choosePens(f.Series)
+	}
 	first, last := 0.5, float64(len(p.Rows))+0.5
 	if p.categorical {
 		for _, at := range p.Rows {
-			label, _ := p.Label(p.x, at[p.x])
-			f.Categories = append(f.Categories, cmp.Or(label, markup.Dash))
+			var labels []string
+			for _, k := range p.RowKeys {
+				if label, _ := p.Label(k, at[k]); label != "" {
+					labels = append(labels, label)
+				}
+			}
+			f.Categories = append(f.Categories, cmp.Or(strings.Join(labels, ", "), markup.Dash))
 		}
-		setSideBySide(f.Series)
+		if crowd := setSideBySide(f.Series, f.Sideways); f.Sideways {
+			f.Height = min(100, max(4, 2+float64(len(p.Rows))*max(0.6, 0.3*float64(crowd)))) // in centimetres
+		}
 	} else {
 		present := p.LevelsOf(p.x)
 		if first, last = present[0].Number, present[len(present)-1].Number; len(present) < len(p.Rows) {
@@ -145,15 +203,23 @@ func (p plot) figure() *Figure {
 		f.X.Whole = p.x != cells.KL &&
 			!slices.ContainsFunc(present, func(l cells.Level) bool { return l.Number != math.Trunc(l.Number) })
 	}
+	if p.empirical != nil {
+		f.Notes = append(f.Notes, "A marker is the "+p.Title(*p.empirical)+".")
+	}
 	f.Series = append(f.Series, p.guides(first, last)...)
 	return f
 }
 
 func (p plot) valueLabel() string {
 	label := p.Title(p.measure)
-	if target, _ := p.Label(cells.Target, p.All.Common(cells.Target)); p.measure.Value == "interval" {
+	switch target, _ := p.Label(cells.Target, p.All.Common(cells.Target)); {
+	case len(p.Measures) > 1 && !p.OtherTargets:
+		return "loss" + p.measure.Unit()
+	case len(p.Measures) > 1:
+		return cmp.Or(target, "value") + p.measure.Unit()
+	case p.measure.Value == "interval":
 		label = cmp.Or(target, label)
-	} else if p.measure.Value == "coverage" {
+	case p.measure.Value == "coverage":
 		label = "coverage"
 	}
 	return cmp.Or(p.Names[p.measure.Value], label) + p.measure.Unit()
@@ -161,20 +227,23 @@ func (p plot) valueLabel() string {
 
 func (p plot) scaled(y float64) float64 { return layout.InUnit(p.measure, y) }
 
-func (p plot) series(column int) (s Series) {
+func (p plot) series(v layout.ValueColumn) (s Series) {
 	for i, row := range p.At {
-		c, x := row[column], p.Rows[i][p.x]
+		c, x := v.Cell(row), p.Rows[i][p.x]
 		if p.categorical {
 			x = cells.CountLevel(i + 1)
 		}
-		if !c.Has(p.measure) || x.Absent() {
+		if c == nil || x.Absent() {
 			continue
 		}
 		s.X = append(s.X, x.Number)
-		stat := c.Stat(p.measure.Quantities[0])
+		stat := c.Stat(v.Quantities[0])
 		mean, spread := p.scaled(stat.Mean), p.scaled(stat.Spread)
-		if p.measure.Value == "interval" {
-			s.Lower, s.Upper = append(s.Lower, mean), append(s.Upper, p.scaled(c.Stat(p.measure.Quantities[1]).Mean))
+		if p.empirical != nil {
+			s.Y = append(s.Y, p.scaled(c.Stat(p.empirical.Quantities[0]).Mean))
+		}
+		if v.Value == "interval" {
+			s.Lower, s.Upper = append(s.Lower, mean), append(s.Upper, p.scaled(c.Stat(v.Quantities[1]).Mean))
 		} else if s.Y = append(s.Y, mean); p.HasSpread() {
 			s.Lower, s.Upper = append(s.Lower, mean-spread), append(s.Upper, mean+spread)
 		}
@@ -221,21 +290,34 @@ func (p plot) choosePens(series []Series) {
 	}
 }
 
-// setSideBySide gives each series a place of its own within each category.
-func setSideBySide(series []Series) {
-	step := min(0.16, 0.7/float64(len(series)))
-	for i := range series {
-		series[i].Kind = Points
-		for k := range series[i].X {
-			series[i].X[k] += step * (float64(i) - float64(len(series)-1)/2)
+// setSideBySide gives each series a place of its own within each category, and returns the most that share one.
+// With closeUp, a series leaves no gap in a category that it lacks.
+func setSideBySide(series []Series, closeUp bool) (crowd int) {
+	sharing, placed := map[float64]int{}, map[float64]int{}
+	for _, s := range series {
+		for _, x := range s.X {
+			sharing[x]++
+			crowd = max(crowd, sharing[x])
 		}
 	}
+	for i := range series {
+		series[i].Kind = Points
+		for k, x := range series[i].X {
+			place, count, widest := i, len(series), 0.16
+			if closeUp {
+				place, count, widest = placed[x], sharing[x], 0.3
+			}
+			placed[x]++
+			series[i].X[k] += min(widest, 0.7/float64(count)) * (float64(place) - float64(count-1)/2)
+		}
+	}
+	return crowd
 }
 
 // keepSpreadWithin ends the shading where the value or the axis does.
 func (p plot) keepSpreadWithin(s *Series, logAxis bool) {
 	for i := range s.Lower {
-		if p.measure.Value == "coverage" {
+		if p.measure.Value == "coverage" && len(p.Measures) == 1 {
 			s.Lower[i], s.Upper[i] = max(0, s.Lower[i]), min(p.scaled(1), s.Upper[i])
 		}
 		if logAxis {
@@ -246,7 +328,8 @@ func (p plot) keepSpreadWithin(s *Series, logAxis bool) {
 	}
 }
 
-// guides returns 1 − δ for coverage, and for ends the true mean where all runs share one.
+// guides returns 1 − δ for coverage, and for ends the true mean where all runs share one. Members that reach below 0,
+// as differences do, get a line there.
 func (p plot) guides(first, last float64) (guides []Series) {
 	flat := func(name string, y float64) {
 		y = p.scaled(y)
@@ -265,6 +348,10 @@ func (p plot) guides(first, last float64) (guides []Series) {
 		}
 	case p.measure.Bound && p.measure.Value != "width" && !math.IsNaN(p.Truth):
 		flat("true mean", p.Truth)
+	case p.empirical != nil && slices.ContainsFunc(p.Cells, func(c *cells.Cell) bool {
+		return c.Stat(p.measure.Quantities[0]).Mean < 0
+	}):
+		flat("", 0)
 	}
 	return guides
 }

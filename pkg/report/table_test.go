@@ -203,10 +203,10 @@ func TestCaveatsReachEveryFormat(t *testing.T) {
 	runs := archived(t, awkward()...)
 	table := must(runs.Table(report.TableOptions{}))
 	for _, format := range append(readersFormats, "csv", "json") {
-		wantAll(t, written(table, format), "Bayesian", "Asymptotic", "As printed", "0.3, not 0.05", "KL was asserted",
+		wantAll(t, written(table, format), "Bayesian", "Asymptotic", "As printed", "0.3, not 0.05", "KL is asserted",
 			"Mind", "no bound")
 	}
-	wantAll(t, must(runs.Widths()), "Bayesian", "Asymptotic", "As printed", "KL was asserted", "Mind", "no bound")
+	wantAll(t, must(runs.Widths()), "Bayesian", "Asymptotic", "As printed", "KL is asserted", "Mind", "no bound")
 	wantAll(t, table, "=1+1 ᶜ", "ᶜ As printed")
 	wantAll(t, must(runs.Table(report.TableOptions{NoNotes: true})).Latex(), "% ᶜ As printed")
 }

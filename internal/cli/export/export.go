@@ -28,11 +28,13 @@ func Command() *cobra.Command {
 		Long: `Write stored runs as a table or a figure.
 
 A table has n down the side and methods across; a figure shows the width against n.
+A family, such as a comparison or a leaderboard, has a row for each member in both.
 Printed ends are rounded outward, and CSV and JSON keep full precision. Repetitions
 are averaged. Runs that differ in anything else get rows or lines of their own.
 Notes for the reader go into the file, and advice for you to standard error.`,
 		Example: `  coinbet export --rows dataset --value upper,kl,test_error --spread sd --percent --out table.tex
   coinbet export --x dataset --value upper --spread sd --percent --out figure.pdf
+  coinbet export --experiment leaderboard --percent --bold --out board.tex --out board.pdf
   coinbet export --check table.tex
   coinbet export --from table.tex --cell spam/coinbet
   coinbet export --format text --value width --rows method --columns delta
@@ -122,19 +124,19 @@ func (f *flags) settle() (old exported.File, outputs []output, err error) {
 		if f.from != "" && f.format == "" && f.cell == "" && filepath.Ext(out.path) == filepath.Ext(f.from) {
 			outputs[i].format = fallback
 		}
-		if err := f.refuseIdleFlags(outputs[i].format); err != nil {
-			return old, nil, err
-		}
+	}
+	if err := f.refuseIdleFlags(outputs); err != nil {
+		return old, nil, err
 	}
 	return old, outputs, f.completeOptions()
 }
 
-// advise prints each piece of advice once, however many files are written.
-func (f *flags) advise(advice ...notice.Notice) {
-	for _, n := range advice {
-		if !f.warned[n.String()] {
-			f.warned[n.String()] = true
-			shell.Warn(f.cmd, n)
+// tell prints each notice once, however many files are written.
+func (f *flags) tell(show func(*cobra.Command, notice.Notice), notices ...notice.Notice) {
+	for _, n := range notices {
+		if !f.told[n.String()] {
+			f.told[n.String()] = true
+			show(f.cmd, n)
 		}
 	}
 }
@@ -156,7 +158,7 @@ func (j job) options(format string) report.TableOptions {
 func (j job) layOut(format string) (*report.Table, error) {
 	table, err := j.selected(j.filter).Table(j.options(format))
 	if err == nil {
-		j.advise(table.Advice()...)
+		j.tell(shell.Warn, table.Advice()...)
 	}
 	return table, err
 }
@@ -169,7 +171,13 @@ func (j job) writer(format string) (func(io.Writer, string) error, error) {
 	switch {
 	case exported.IsFigure(format):
 		figure, err := j.figure(format)
-		return figure.Write, err
+		return func(w io.Writer, format string) error {
+			err := figure.Write(w, format)
+			if caption := figure.Caption(); err == nil && caption != "" {
+				j.tell(shell.Tell, notice.ForAuthor("caption", "For the figure's caption: %s", notice.Named("caption", caption)))
+			}
+			return err
+		}, err
 	case j.raw:
 		return listing(j.selected(j.filter), j.options(format)), nil
 	case j.cell != "":

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -77,9 +78,11 @@ func TestFormatsAndFlags(t *testing.T) {
 		"--format svg --plot trace --n 342 --method coinbet":   "duality gap",
 		"--format svg --plot weights --n 342 --method coinbet": ">prior<",
 	} {
-		if stdout, stderr, status := run(t, strings.Fields(args)...); status != 0 || stderr != "" ||
-			!strings.Contains(stdout, want) {
-			t.Errorf("export %s: status %d, %s\n%.2000s\nwant %q", args, status, stderr, stdout, want)
+		// Only a figure's caption goes to standard error.
+		captioned := regexp.MustCompile(`svg|pdf|png|pgfplots`).MatchString(args) && !strings.Contains(args, "weights")
+		if stdout, stderr, status := run(t, strings.Fields(args)...); status != 0 || (stderr != "") != captioned ||
+			strings.Count(stderr, "\n") > 1 || !strings.Contains(stdout, want) {
+			t.Errorf("export %s: status %d, %s\n%.2000q\nwant %q", args, status, stderr, stdout, want)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/report"
 	"github.com/coinbet/coinbet/pkg/store"
@@ -13,23 +14,20 @@ func (j job) figure(format string) (figure *report.Figure, err error) {
 	o := j.options(format)
 	if j.plot != "" {
 		if figure, err = j.figureOfOneRun(o.Command); len(o.Names) > 0 {
-			j.advise(notice.ForAuthor("unused-name", "--name matches nothing beside --plot, which draws one run"))
+			j.tell(shell.Warn, notice.ForAuthor("unused-name", "--name matches nothing beside --plot, which draws one run"))
 		}
 	} else {
 		figure, err = j.selected(j.filter).Plot(report.PlotOptions{
-			X: j.x, Lines: j.lines, Value: cmp.Or(o.Values...), Spread: o.Spread,
+			X: j.x, Lines: j.lines, Values: o.Values, Spread: o.Spread,
 			Percent: o.Percent || len(o.PercentOf) > 0, Names: o.Names, Order: o.Order, Command: o.Command,
 		})
 	}
 	if err != nil {
 		return nil, err
 	}
-	j.advise(figure.Advice...)
+	j.tell(shell.Warn, figure.Advice...)
 	figure.Title, figure.Math, figure.Standalone = cmp.Or(o.Caption, figure.Title), o.Math, o.Standalone
-	figure.Width, figure.Height = j.width, j.height
-	if o.NoNotes {
-		figure.Comments, figure.Notes = append(figure.Comments, figure.Notes...), nil
-	}
+	figure.Width, figure.Height = j.width, cmp.Or(j.height, figure.Height)
 	return figure, nil
 }
 

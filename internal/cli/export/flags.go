@@ -12,6 +12,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/cli/filterflags"
 	"github.com/coinbet/coinbet/internal/format/exported"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/report"
 )
@@ -43,12 +44,12 @@ type flags struct {
 	lines         []string
 	width, height float64
 
-	// warned holds the advice that has been printed.
-	warned map[string]bool
+	// told holds the notices that have been printed.
+	told map[string]bool
 }
 
 func addFlags(cmd *cobra.Command) *flags {
-	f, set := &flags{cmd: cmd, warned: map[string]bool{}}, cmd.Flags()
+	f, set := &flags{cmd: cmd, told: map[string]bool{}}, cmd.Flags()
 	o := &f.table
 	set.SortFlags = false
 	set.StringVar(&f.format, "format", "",
@@ -83,7 +84,7 @@ func addFlags(cmd *cobra.Command) *flags {
 	set.StringArrayVar(&f.order, "order", nil, "put these rows or columns first, as `KEY=A,B`; may be repeated")
 	set.StringVar(&o.Caption, "caption", "", "a table's caption or a figure's title, as `text`")
 	set.StringVar(&o.Label, "label", "", "the LaTeX table's `label`")
-	set.BoolVar(&o.NoNotes, "no-notes", false, "move the notes into the file's comments")
+	set.BoolVar(&o.NoNotes, "no-notes", false, "move a table's notes into the file's comments")
 	set.BoolVar(&o.Siunitx, "siunitx", false, "align the LaTeX table's numbers with siunitx")
 	set.BoolVar(&o.Longtable, "longtable", false, "let the LaTeX table run over several pages")
 	set.BoolVar(&o.Wide, "wide", false, "let the LaTeX float span two columns, as it does for several values")
@@ -96,7 +97,7 @@ func addFlags(cmd *cobra.Command) *flags {
 	set.StringVar(&f.plot, "plot", "", "draw this `part` of one run instead: trace or weights")
 	set.Float64Var(&f.width, "width", 0, "a figure's width in `cm` (default 16, or 12 for pgfplots)")
 	set.Float64Var(&f.height, "height", 0,
-		"a figure's height in `cm`, without its legend and notes (default 9.5, or 7.5 for pgfplots)")
+		"a figure's height in `cm`, without its legend (default 9.5, or 7.5 for pgfplots)")
 
 	keys := report.Keys()
 	for name, choices := range map[string][]string{
@@ -144,33 +145,48 @@ func (f *flags) outputs(fallback string) (outputs []output, err error) {
 	return outputs, nil
 }
 
-// refuseIdleFlags names a flag that asks for something other than what would be written.
-func (f *flags) refuseIdleFlags(format string) error {
-	figure := exported.IsFigure(format)
+// refuseIdleFlags names a flag that serves none of the outputs.
+func (f *flags) refuseIdleFlags(outputs []output) error {
+	idle := f.idleFlags(outputs[0].format)
+	for _, out := range outputs {
+		if f.raw && out.format == "macros" {
+			return notice.Refuse("idle-option", "--raw has no macros: leave it out")
+		}
+		also := f.idleFlags(out.format)
+		maps.DeleteFunc(idle, func(name, _ string) bool { return also[name] == "" })
+	}
+	if len(idle) > 0 {
+		name := slices.Min(slices.Collect(maps.Keys(idle)))
+		return notice.Refuse("idle-option", "%s %s", notice.Option{Flag: name, Go: "--" + name}, idle[name])
+	}
+	return nil
+}
+
+// idleFlags returns the given flags that ask for something other than what the format would hold, each with the reason.
+func (f *flags) idleFlags(format string) map[string]string {
+	figure, idle := exported.IsFigure(format), map[string]string{}
 	for _, rule := range []struct {
 		applies   bool
 		idle, why string
 	}{
 		{figure, "raw rows columns bold digits label siunitx longtable wide macro cell higher-is-better lower-is-better",
 			"is for tables, and --format " + format + " is a figure, which --x and --lines lay out"},
-		{figure && len(f.values) > 1, "value", "can name only one value for a figure"},
 		{!figure, "plot x lines width height", "is for figures: give --format svg, pdf, png or pgfplots"},
 		{f.raw, "rows columns pool spread bold percent order cell higher-is-better lower-is-better",
 			"has no place beside --raw, which gives each run a row"},
 		{f.raw, "check", "compares cells, which --raw has none of: coinbet runs verify checks runs"},
 		{f.raw && !slices.Equal(f.values, []string{"time"}), "value",
 			"can only be time beside --raw, which gives all other values"},
-		{format == "macros", "raw", "has no macros: leave it out"},
 		{f.plot != "", "value x lines pool spread truth percent order", "has no place beside --plot, which draws one run"},
 		{f.given("check"), "out cell from", "has no place beside --check, which only compares"},
 	} {
 		for name := range strings.FieldsSeq(rule.idle) {
 			if rule.applies && f.given(name) {
-				return fmt.Errorf("--%s %s", name, rule.why)
+				idle[name] = rule.why
 			}
 		}
 	}
-	return nil
+	return idle
 }
 
 // completeOptions turns the list flags into the table's options.

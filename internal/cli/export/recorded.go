@@ -19,10 +19,11 @@ var unrecorded = []string{"db", "out", "check", "cell", "from", "force"}
 // commandLine returns the command in one spelling. It has no paths, so the same runs give the same bytes anywhere.
 func (f *flags) commandLine(format string) string {
 	words := []string{"coinbet", "export", "--format", format}
+	idle := f.idleFlags(format) // these serve another file of the same command
 	f.cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		items, isList := flag.Value.(pflag.SliceValue)
 		switch name, value := "--"+flag.Name, flag.Value.String(); {
-		case !flag.Changed || flag.Name == "format" || slices.Contains(unrecorded, flag.Name):
+		case !flag.Changed || idle[flag.Name] != "" || flag.Name == "format" || slices.Contains(unrecorded, flag.Name):
 		case flag.NoOptDefVal != "" && value == "false":
 		case flag.NoOptDefVal != "" && value == flag.NoOptDefVal:
 			words = append(words, name)

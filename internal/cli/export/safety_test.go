@@ -109,3 +109,13 @@ func TestAnAlteredRunIsNeverShown(t *testing.T) {
 		wantCode(t, "altered", args)
 	}
 }
+
+func TestOneCommandWritesATableAndAFigure(t *testing.T) {
+	inArchive(t)
+	wantRun(t, 0, strings.Fields("--value upper --bold --digits 2 --width 8 --out t.tex --out f.pdf"), "δ = 0.05")
+	for _, name := range []string{"t.tex", "f.pdf"} {
+		wantCode(t, "", "--check "+name)
+	}
+	wantCode(t, "idle-option", "--bold --out f.pdf --out f.svg")
+	wantCode(t, "idle-option", "--width 8 --out t.tex")
+}

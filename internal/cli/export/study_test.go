@@ -119,7 +119,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"--digits kl=1":                    `names "kl"`,
 		"--digits many":                    "no whole number",
 		"--order spam":                     "names no key",
-		"--value upper,kl --format svg":    "only one value",
+		"--value upper,kl --format svg":    "a figure of its own",
 		"--value kl --percent --out f.svg": "no share",
 		"--raw --percent":                  "beside --raw",
 		"--check nothing.tex":              "nothing.tex",

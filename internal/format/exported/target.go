@@ -72,7 +72,7 @@ var openings = regexp.MustCompile(`\A(` + strings.Join([]string{
 	`\{\n(  "caption": .*\n)?  "value": (?s:.*)\n  "rows": (?s:.*)\n  "cells": \[`,
 	`id,experiment,method,n,m,delta,kl,|\{"id":[^,]*,"experiment":.*"requested_delta":`,
 	// A table as text has its notes after its only blank line.
-	`(.+\n){2,}\n.*(, rounded (outward|up|down)|ends are rounded outward|; δ = \d).*\n(.+\n)*\z`,
+	`(.+\n){2,}\n.*(, rounded (outward|up|down)|ends are rounded outward|δ = \d).*\n(.+\n)*\z`,
 }, "|") + `)`)
 
 // ours reports whether a file was exported. start is the beginning of the file that is to replace it.

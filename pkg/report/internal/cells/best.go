@@ -20,13 +20,14 @@ func (d *direction) add(of coinbet.Description) {
 	d.scores, d.losses, d.unknown = d.scores || higher, d.losses || !higher, cmp.Or(d.unknown, notice.Of(err).Facts["name"])
 }
 
+// pickable lists the built-in keys that, like a parameter, may stand for a user's tries.
+var pickable = []Key{Experiment, Tuning, KL, Input, Posterior, Repetition, Seed}
+
 // A Contest says which cells MarkBest has marked.
 type Contest struct {
 	Measure
 	// Best describes the winners, such as "lowest".
 	Best string
-	// Among lists the keys in which rivals differ, unless that is only their method.
-	Among []Key
 }
 
 // MarkBest marks the best cells in the first measure that is built in. Cells that print alike share the mark,
@@ -56,7 +57,10 @@ func (g *Grid) MarkBest(text func(*Cell, Measure) string) (contest Contest, err 
 	}
 	contest = Contest{Measure: m}
 	if !ofMethods {
-		contest.Among = Without(g.Shown, func(k Key) bool { return !g.Varies(k, common) || k == N || k == Delta })
+		// The members of a family hold together, so picking one of those costs nothing.
+		g.PickedOver = Without(g.Shown, func(k Key) bool {
+			return !m.Bound || !g.Varies(k, common) || g.OfMembers(k) || !k.IsParam() && !slices.Contains(pickable, k)
+		})
 	}
 	var score func(*Cell) float64
 	if contest.Best, score, err = g.scoring(m, ofMethods, sameData); err != nil {

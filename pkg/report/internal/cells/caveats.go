@@ -30,8 +30,7 @@ const (
 	joint
 	unchecked
 	statesNoN
-	assertedKL
-	assertedFacts
+	asserted
 	tuned
 	noticed
 )
@@ -78,11 +77,11 @@ func (i *Interval) caveats(tuning coinbet.Tuning) (set Caveats) {
 	case i.Recorded():
 		add(unchecked, true, "Recorded, and not checked: ", i.recordedSource())
 	case !i.Sweep.Regenerable: // a built-in scenario computes its own KL
-		add(assertedKL, i.Request.Posterior.Asserted, "KL was asserted by the user, and cannot be checked")
-		// Observed figures differ from run to run, so only their names are given.
-		facts := slices.Concat([]string{i.Settings.String()}, slices.Sorted(maps.Keys(i.Figures)))
-		add(assertedFacts, len(i.Settings)+len(i.Figures) > 0, "Asserted by the user, and not checked: ",
-			strings.TrimPrefix(strings.Join(facts, ", "), ", "))
+		// A question's settings are what was asked, and no assertion.
+		kl, facts := i.Request.Posterior.Asserted, i.Question == "" && len(i.Settings)+len(i.Figures) > 0
+		add(asserted, kl && facts, "KL and the input's description are asserted, not checked")
+		add(asserted, kl && !facts, "KL is asserted, not checked")
+		add(asserted, facts && !kl, "The input's description is asserted, not checked")
 	}
 	add(tuned, !tuning.IsZero(), "Tuned: ", tuning.String())
 	for _, n := range i.Notices {

@@ -75,6 +75,8 @@ type Collection struct {
 	Truth float64
 	// Marked says that the user has marked some runs as repetitions.
 	Marked bool
+	// Asked says that some run's question has settings, such as a limit, without which its answer means nothing.
+	Asked bool
 	// HasColumns says that some run's m counts hypotheses or draws, which a reader wants to know.
 	HasColumns bool
 
@@ -280,7 +282,7 @@ func (c *collector) profileOf(i *Interval, tuning coinbet.Tuning) *profile {
 	p.series = Levels{ScenarioVersion: {Text: version}, Parameters: {Text: parameters}}
 	low, high := i.Description.Range.Ends()
 	p.span, c.beyondShares = high-low, c.beyondShares || low < -1 || high > 1
-	c.Marked = c.Marked || p.marked
+	c.Marked, c.Asked = c.Marked || p.marked, c.Asked || len(i.Request.Settings) > 0
 	c.HasColumns = c.HasColumns || i.Question == "" && (i.Kind == coinbet.TableInput.Name || i.Request.Posterior.Draws)
 	return p
 }
@@ -296,9 +298,12 @@ func (p *profile) levelsOf(d data) Levels {
 
 // Keys returns all keys in order: the built-in ones, with the parameters and then the members' keys among them.
 func (c *Collection) Keys() []Key {
-	params := slices.Sorted(maps.Keys(c.Params))
-	members := Without(params, func(k Key) bool { return !c.OfMembers(k) })
-	return slices.Concat(StudyKeys, Without(params, c.OfMembers), members, claimKeys)
+	return slices.Concat(StudyKeys, Without(slices.Sorted(maps.Keys(c.Params)), c.OfMembers), c.MemberKeys(), claimKeys)
+}
+
+// MemberKeys returns the keys that tell families' members apart.
+func (c *Collection) MemberKeys() []Key {
+	return Without(slices.Sorted(maps.Keys(c.Params)), func(k Key) bool { return !c.OfMembers(k) })
 }
 
 // OfMembers reports whether the key tells a family's members apart.

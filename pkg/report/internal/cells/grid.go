@@ -23,7 +23,7 @@ type Layout struct {
 	Spread string
 	// DefaultRows says that the user named no rows, so they are dropped if no run states them.
 	DefaultRows bool
-	// Figure says that the one row key is an axis, so that no other may join it.
+	// Figure says that the rows are an axis, so that no other key may join them.
 	Figure bool
 }
 
@@ -47,6 +47,8 @@ type Grid struct {
 	// Twins were counted, although only the user's seed or repetition sets them apart from another.
 	Count, Repeated, Twins int
 	Edits                  []Edit
+	// PickedOver lists the keys, other than the method, over which MarkBest has picked the best bound.
+	PickedOver []Key
 	// Homeless holds the recorded cells that state too little to stand beside the computed ones.
 	Homeless []*Cell
 

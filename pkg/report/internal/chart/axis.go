@@ -93,7 +93,13 @@ func (c *Chart) PlaceTicks(xs, ys []float64) {
 		c.upright = c.upright || i > 0 && touchOnX(c.X.Ticks[i-1], c.X.Ticks[i])
 	}
 	if len(c.X.Categories) == 0 {
-		c.X.placeTicks(xs, int(c.Width/56)+2, touchOnX)
+		c.X.placeTicks(xs, int((c.Width-c.labelWidth)/56)+2, touchOnX)
+	}
+	for i, label := range c.Y.Categories {
+		c.Y.Ticks = append(c.Y.Ticks, Tick{float64(i + 1), label})
+	}
+	if len(c.Y.Categories) > 0 {
+		return
 	}
 	c.Y.placeTicks(ys, int(c.Height/45)+2, func(a, b Tick) bool {
 		return c.Y.distance(a, b)*height < float64(smallType)+1
@@ -101,7 +107,29 @@ func (c *Chart) PlaceTicks(xs, ys []float64) {
 }
 
 // FrameSize estimates, in points, the room that the labels and the title leave between the axes.
-func (c *Chart) FrameSize() (width, height float64) { return c.Width - 75, c.Height - 55 }
+func (c *Chart) FrameSize() (width, height float64) {
+	return c.Width - 75 - c.labelWidth, c.Height - 55
+}
+
+// turn swaps the axes and each point's coordinates. The first category goes to the top.
+func (c *Chart) turn() {
+	c.X, c.Y = c.Y, c.X
+	c.Y.Categories = slices.Clone(c.Y.Categories)
+	slices.Reverse(c.Y.Categories)
+	for i, label := range c.Y.Categories {
+		// A label that would take over half the width loses its middle.
+		letters := []rune(label)
+		for kept := len(letters) / 2; kept > 0 && smallType.width(label).Points() > c.Width/2; kept-- {
+			label = string(letters[:kept-1]) + "…" + string(letters[len(letters)-kept+1:])
+		}
+		c.Y.Categories[i], c.labelWidth = label, max(c.labelWidth, smallType.width(label).Points()-20)
+	}
+	for _, s := range c.Shapes {
+		for i, p := range s.Points {
+			s.Points[i] = Point{X: p.Y, Y: c.Y.Min + c.Y.Max - p.X}
+		}
+	}
+}
 
 func (a Axis) distance(from, to Tick) float64 { return a.Fraction(to.At) - a.Fraction(from.At) }
 

@@ -11,6 +11,10 @@ type Chart struct {
 	Width, Height float64
 	Shapes        []Shape
 	Notes         []string
+	// Sideways asks Draw to lay the categories of X down the side, from the top, and Y across.
+	Sideways bool
+	// labelWidth is the room that such categories take, beyond that of a number.
+	labelWidth float64
 	// upright turns the labels of the x axis by a right angle, since they would touch.
 	upright bool
 }

@@ -12,7 +12,7 @@ func (c *Chart) PGFPlots(math, standalone bool) string {
 	var out strings.Builder
 	escape, p := tex.Escaper(math), c.page()
 	out.WriteString("\\begin{tikzpicture}\n\\begin{axis}[\n")
-	fmt.Fprintf(&out, "  width=%.0fpt, height=%.0fpt, title={%s},\n", c.Width-8, c.Height, escape(c.Title))
+	fmt.Fprintf(&out, "  width=%.0fpt, height=%.0fpt, title={%s},\n", c.Width-8-c.labelWidth, c.Height, escape(c.Title))
 	if len(p.title) > 1 {
 		fmt.Fprintf(&out, "  title style={text width=%.0fpt, align=flush center},\n", c.Width-50)
 	}
@@ -21,6 +21,9 @@ func (c *Chart) PGFPlots(math, standalone bool) string {
 	out.WriteString("  scaled ticks=false, grid=major, grid style={black!10}, tick align=outside, tick pos=left,\n")
 	if len(c.X.Categories) > 0 {
 		out.WriteString("  xmajorgrids=false, typeset ticklabels with strut,\n")
+	}
+	if len(c.Y.Categories) > 0 {
+		out.WriteString("  typeset ticklabels with strut,\n")
 	}
 	if c.upright {
 		out.WriteString("  xticklabel style={rotate=90, anchor=east},\n")
@@ -45,14 +48,6 @@ func (c *Chart) PGFPlots(math, standalone bool) string {
 		out.WriteString("\n};\n")
 	}
 	out.WriteString("\\end{axis}\n")
-	if len(c.Notes) > 0 {
-		fmt.Fprintf(&out, "\\node[anchor=north, inner xsep=0pt, text width=%.0fpt, align=flush left, "+
-			"font=\\scriptsize] at (current bounding box.south) {", c.Width-16)
-		for _, note := range c.Notes {
-			fmt.Fprintf(&out, "\n  %s\\par", escape(note))
-		}
-		out.WriteString("};\n")
-	}
 	out.WriteString("\\end{tikzpicture}\n")
 	if standalone {
 		_, height := p.size()

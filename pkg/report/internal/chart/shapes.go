@@ -35,6 +35,9 @@ func (c *Chart) Draw(series []Series) error {
 	if len(c.X.Categories) > 0 && c.X.Log {
 		return errors.New("an axis of categories cannot be a log axis")
 	}
+	if c.Sideways && len(c.X.Categories) == 0 {
+		return errors.New("only a figure with categories can lie sideways")
+	}
 	c.Width, c.Height = c.Width*pointsPerCentimetre, c.Height*pointsPerCentimetre
 	var xs, ys []float64
 	offScale := 0
@@ -63,8 +66,11 @@ func (c *Chart) Draw(series []Series) error {
 	if err := cmp.Or(c.X.fit(xs), c.Y.fit(ys)); err != nil {
 		return err
 	}
+	if c.addShapes(series); c.Sideways {
+		c.turn()
+		xs, ys = ys, xs
+	}
 	c.PlaceTicks(xs, ys)
-	c.addShapes(series)
 	for _, s := range c.Shapes {
 		for i, p := range s.Points {
 			s.Points[i] = Point{X: c.X.Near(p.X), Y: c.Y.Near(p.Y)}
@@ -247,7 +253,10 @@ func (c *Chart) markedPoints(s Series, pen Pen) []Shape {
 
 // errorBars returns a capped line from each Lower to its Upper.
 func (c *Chart) errorBars(s Series, pen Pen) (bars []Shape) {
-	width, _ := c.FrameSize()
+	width, height := c.FrameSize()
+	if c.Sideways {
+		width = height
+	}
 	for i := range s.Lower {
 		x := s.X[i]
 		left, right := c.X.Shifted(x, -3.5/width), c.X.Shifted(x, 3.5/width)

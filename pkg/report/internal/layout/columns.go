@@ -7,19 +7,19 @@ import (
 	"github.com/coinbet/coinbet/pkg/report/internal/cells"
 )
 
-// A valueColumn is one value under one of the grid's columns. If the value is shared, it stands for
+// A ValueColumn is one value under one of the grid's columns. If the value is shared, it stands for
 // all the columns from one index up to another, which differ only in their method.
-type valueColumn struct {
+type ValueColumn struct {
 	cells.Measure
-	from, to int
-	shared   bool
-	// keys are the column keys that it stands under.
-	keys []cells.Key
+	From, to int
+	Shared   bool
+	// Keys are the column keys that it stands under.
+	Keys []cells.Key
 }
 
-// valueColumns returns a table's columns from left to right. A shared value stands before the methods if the user
+// ValueColumns returns a table's columns from left to right. A shared value stands before the methods if the user
 // named it before all of theirs, and otherwise after them.
-func (t Table) valueColumns() (columns []valueColumn) {
+func (t Table) ValueColumns() (columns []ValueColumn) {
 	outer := t.ColumnKeys
 	if i := slices.IndexFunc(outer, cells.Key.OfMethod); i >= 0 {
 		outer = outer[:i]
@@ -44,7 +44,7 @@ func (t Table) valueColumns() (columns []valueColumn) {
 	}
 	add := func(measures []cells.Measure, from, to int, shared bool, keys []cells.Key) {
 		for _, m := range measures {
-			v := valueColumn{m, from, to, shared, keys}
+			v := ValueColumn{m, from, to, shared, keys}
 			// Plain runs beside a family need no column for its conclusions.
 			if !m.Conclusion || slices.ContainsFunc(t.At, v.concludes) {
 				columns = append(columns, v)
@@ -61,8 +61,8 @@ func (t Table) valueColumns() (columns []valueColumn) {
 	return columns
 }
 
-func (v valueColumn) concludes(row []*cells.Cell) (stated bool) {
-	if c := row[v.from]; c != nil {
+func (v ValueColumn) concludes(row []*cells.Cell) (stated bool) {
+	if c := row[v.From]; c != nil {
 		_, stated = c.Conclusion(v.Quantities[0].Name)
 	}
 	return stated
@@ -98,9 +98,9 @@ func near(a, b cells.Stat) bool {
 	return a.Count == b.Count && near(a.Mean, b.Mean) && near(a.Spread, b.Spread)
 }
 
-// cell returns the cell that gives the column's value in a row, or nil.
-func (v valueColumn) cell(row []*cells.Cell) *cells.Cell {
-	for _, c := range row[v.from:v.to] {
+// Cell returns the cell that gives the column's value in a row, or nil.
+func (v ValueColumn) Cell(row []*cells.Cell) *cells.Cell {
+	for _, c := range row[v.From:v.to] {
 		if c.Has(v.Measure) {
 			return c
 		}

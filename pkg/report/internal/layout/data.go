@@ -23,18 +23,18 @@ func (t Table) field(name string, c *cells.Cell, of part) field {
 // for footnotes, so δ is always a column, and a last one holds each row's notes if there are any.
 func (t Table) writeCSV(w io.Writer) error {
 	t.PowersOfTwo = false
-	out, columns := csv.NewWriter(w), t.valueColumns()
+	out, columns := csv.NewWriter(w), t.ValueColumns()
 	general := slices.Concat(t.Pooling("cell"), t.sharingNote(columns))
 	for i, row := range t.At {
 		r := t.csvKeys(t.Rows[i])
 		for j, v := range columns {
-			name := func(last string) string { return strings.Join(append(t.Phrases(v.keys, t.Columns[v.from]), last), " ") }
+			name := func(last string) string { return strings.Join(append(t.Phrases(v.Keys, t.Columns[v.From]), last), " ") }
 			for _, of := range t.parts(v.Measure) {
-				r.add(t.field(name(t.csvHeading(of)), v.cell(row), of))
+				r.add(t.field(name(t.csvHeading(of)), v.Cell(row), of))
 			}
-			lastOfMethod := j == len(columns)-1 || columns[j+1].from != v.from || columns[j+1].shared
-			if lastOfMethod && t.Most > 1 && !v.shared {
-				r.add(numberField(name("runs"), float64(cmp.Or(row[v.from], new(cells.Cell)).Runs)))
+			lastOfMethod := j == len(columns)-1 || columns[j+1].From != v.From || columns[j+1].Shared
+			if lastOfMethod && t.Most > 1 && !v.Shared {
+				r.add(numberField(name("runs"), float64(cmp.Or(row[v.From], new(cells.Cell)).Runs)))
 			}
 		}
 		if len(general)+len(t.Caveats) > 0 && !t.NoNotes {
@@ -116,7 +116,7 @@ func (t Table) writeJSON(w io.Writer) error {
 	}{
 		Caption: t.Caption, Value: t.Measures[0].Value, Command: t.Command, Runs: t.Count, Digest: t.Digest(),
 		Rows: append([]cells.Key{}, t.RowKeys...), Columns: append([]cells.Key{}, t.ColumnKeys...),
-		Notes: slices.Concat(t.Summary(false), t.Pooling("cell"), t.Selection()),
+		Notes: slices.Concat(t.Summary(false), t.Pooling("cell"), t.Selection(), t.Details()),
 	}
 	for _, m := range t.Measures {
 		if len(t.Measures) > 1 {

@@ -97,7 +97,8 @@ func (t Table) macrosOf(c *cells.Cell) (macros []macro) {
 // macros defines \coinbet{n=342/maurer/upper} and its like.
 func (t Table) macros() (string, error) {
 	var out strings.Builder
-	out.WriteString(tex.Comment(slices.Concat(t.Comments(t.Command), t.Summary(true), t.Pooling("cell"), t.Selection())...))
+	out.WriteString(tex.Comment(slices.Concat(t.Comments(t.Command), t.Details(), t.Summary(true), t.Pooling("cell"),
+		t.Selection())...))
 	out.WriteString(strings.ReplaceAll(macroPreamble, "NAME", t.Macro))
 	defined := map[string]bool{}
 	for _, c := range t.Cells {

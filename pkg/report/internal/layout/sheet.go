@@ -3,6 +3,7 @@ package layout
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/coinbet/coinbet/pkg/report/internal/cells"
 	"github.com/coinbet/coinbet/pkg/report/internal/markup"
@@ -12,14 +13,16 @@ import (
 
 // sheet sets the table for readers. Split for siunitx, each number has a column of its own.
 func (t Table) sheet(format string) sheet.Sheet {
-	marks, columns, split := t.Marks(false), t.valueColumns(), t.Siunitx && format == "latex"
+	marks, columns, split := t.Marks(false), t.ValueColumns(), t.Siunitx && format == "latex"
 	s := sheet.Sheet{
-		Caption: t.Caption, Head: t.head(columns, split, marks), Comments: t.Comments(t.Command),
-		Notes: slices.Concat(t.Summary(true), t.Pooling("cell"), t.sharingNote(columns), t.boldNote(format),
-			t.Selection(), marks.Notes),
+		Caption: t.Caption, Head: t.head(columns, split, marks), Comments: append(t.Comments(t.Command), t.Details()...),
 	}
+	sentences := slices.Concat(t.Summary(true), t.Pooling("cell"), t.sharingNote(columns), t.boldNote(format), t.Selection(),
+		marks.Notes)
 	if t.NoNotes {
-		s.Comments, s.Notes = append(s.Comments, s.Notes...), nil
+		s.Comments = append(s.Comments, sentences...)
+	} else {
+		s.Notes = strings.Join(sentences, " ")
 	}
 	for i, at := range t.Rows {
 		var row []sheet.Entry
@@ -39,8 +42,8 @@ func (t Table) sheet(format string) sheet.Sheet {
 		}
 		marked := map[*cells.Cell]bool{}
 		for _, v := range columns {
-			c := v.cell(t.At[i])
-			if row = append(row, t.entries(c, v, split)...); !marked[c] && !v.shared {
+			c := v.Cell(t.At[i])
+			if row = append(row, t.entries(c, v, split)...); !marked[c] && !v.Shared {
 				row[len(row)-1].Marks, marked[c] = marks.Cells[c], true
 			}
 		}
@@ -73,11 +76,11 @@ func (t Table) boldNote(format string) []string {
 }
 
 // sharingNote keeps a reader from crediting a recorded run with a shared value that it does not state.
-func (t Table) sharingNote(columns []valueColumn) []string {
+func (t Table) sharingNote(columns []ValueColumn) []string {
 	var names []string
 	for _, v := range columns {
 		name := cmp.Or(t.Names[v.Value], v.Title)
-		if v.shared && !slices.Contains(names, name) &&
+		if v.Shared && !slices.Contains(names, name) &&
 			slices.ContainsFunc(t.Cells, func(c *cells.Cell) bool { return c.Recorded && !c.Has(v.Measure) }) {
 			names = append(names, name)
 		}
@@ -88,8 +91,8 @@ func (t Table) sharingNote(columns []valueColumn) []string {
 	return []string{markup.Listed(names, "and") + ": of the computed runs only."}
 }
 
-func (t Table) entries(c *cells.Cell, v valueColumn, split bool) (entries []sheet.Entry) {
-	bold := c != nil && c.Best && v.Value == t.Bold.Value && !v.shared
+func (t Table) entries(c *cells.Cell, v ValueColumn, split bool) (entries []sheet.Entry) {
+	bold := c != nil && c.Best && v.Value == t.Bold.Value && !v.Shared
 	add := func(text string, bold bool) {
 		entries = append(entries, sheet.Entry{
 			Text: cmp.Or(text, markup.Dash), Numeric: text != "" && !v.Conclusion, Bold: text != "" && bold,
@@ -107,7 +110,7 @@ func (t Table) entries(c *cells.Cell, v valueColumn, split bool) (entries []shee
 
 // head has a level for each column key, one for the values if there are several, and one for a value's
 // numbers where they are split.
-func (t Table) head(columns []valueColumn, split bool, marks notes.Marks) [][]sheet.Heading {
+func (t Table) head(columns []ValueColumn, split bool, marks notes.Marks) [][]sheet.Heading {
 	head, places := make([][]sheet.Heading, len(t.ColumnKeys)), make([]string, len(t.ColumnKeys))
 	var values, numbers []sheet.Heading
 	for _, v := range columns {
@@ -116,11 +119,11 @@ func (t Table) head(columns []valueColumn, split bool, marks notes.Marks) [][]sh
 			parts, align = parts[:1], sheet.Centre
 		}
 		for depth, k := range t.ColumnKeys {
-			at, h := t.Columns[v.from], sheet.Heading{Span: len(parts), Align: align}
-			place := at.Place(v.keys[:min(depth+1, len(v.keys))])
-			if depth < len(v.keys) {
+			at, h := t.Columns[v.From], sheet.Heading{Span: len(parts), Align: align}
+			place := at.Place(v.Keys[:min(depth+1, len(v.Keys))])
+			if depth < len(v.Keys) {
 				if place, h.Text = place+"/", t.Phrase(k, at[k]); depth == len(t.ColumnKeys)-1 {
-					h.Text += marks.Columns[v.from]
+					h.Text += marks.Columns[v.From]
 				}
 			}
 			if last := len(head[depth]) - 1; last >= 0 && place == places[depth] {

@@ -28,15 +28,22 @@ func (w Words) Title(m cells.Measure) string {
 	return m.Title
 }
 
-// setting names what all runs share and no heading shows.
-func (w Words) setting() (facts []string) {
-	for _, k := range slices.Concat(w.ScenarioKeys(), []cells.Key{
-		cells.Target, cells.Method, cells.Running, cells.Range, cells.Delta, cells.Side, cells.N, cells.M, cells.KL,
-	}) {
+// Details returns what all runs share and a reader does not need. It goes into a file's comments.
+func (w Words) Details() []string {
+	facts := w.setting(cells.Experiment, cells.InputKind, cells.Settings, cells.M)
+	if len(facts) == 0 {
+		return nil
+	}
+	return []string{"Of all runs: " + strings.Join(facts, "; ") + "."}
+}
+
+// setting names the levels of these keys that all runs share and no heading shows.
+func (w Words) setting(keys ...cells.Key) (facts []string) {
+	for _, k := range keys {
 		l := w.All.Common(k)
 		switch phrase := w.Phrase(k, l); {
 		case phrase == "" || w.Shows(k) || k == cells.M && !w.HasColumns:
-		case k == cells.KL && (w.ShowsValue("kl") || l.Number == 0 && !w.HasColumns):
+		case k == cells.KL && w.ShowsValue("kl"), k == cells.InputKind && l.Text == coinbet.TableInput.Name:
 		case k == cells.Range && l.Text == cells.UnitRange, k == cells.Side && l.Text == string(coinbet.Both):
 		case k == cells.Target && (!w.OtherTargets || w.ShowsValue("interval")):
 		case k == cells.Side:
@@ -71,7 +78,14 @@ func (w Words) Summary(rounded bool) []string {
 		}
 		facts = append(facts, what)
 	}
-	if facts = append(facts, w.setting()...); len(facts) == 0 {
+	keys := append(w.ScenarioKeys()[1:], cells.Target, cells.Method, cells.Running, cells.Range, cells.Delta, cells.Side, cells.N)
+	if w.All.Common(cells.KL).Number > 0 {
+		keys = append(keys, cells.KL)
+	}
+	if w.Asked {
+		keys = append(keys, cells.Settings)
+	}
+	if facts = append(facts, w.setting(keys...)...); len(facts) == 0 {
 		return nil
 	}
 	return []string{strings.Join(facts, "; ") + "."}
@@ -144,8 +158,12 @@ func (w Words) showsBound() bool {
 
 // Selection warns against picking the best of several bounds.
 func (w Words) Selection() []string {
-	if w.showsBound() && w.All.Varied(cells.Method) {
-		return []string{"The best of several methods, picked after seeing them, is no bound at this δ."}
+	const note = "The best of several %s, picked after seeing them, is no bound at this δ."
+	switch {
+	case w.showsBound() && w.All.Varied(cells.Method):
+		return []string{fmt.Sprintf(note, "methods")}
+	case len(w.PickedOver) > 0:
+		return []string{fmt.Sprintf(note, "values of "+w.Headings(w.PickedOver))}
 	}
 	return nil
 }

@@ -51,8 +51,8 @@ func (s Sheet) HTML(standalone bool) string {
 		out.WriteString("</tr>\n")
 	}
 	out.WriteString("</tbody>\n</table>\n")
-	for _, note := range s.Notes {
-		fmt.Fprintf(&out, "<div><small>%s</small></div>\n", escapeHTML(note))
+	if s.Notes != "" {
+		fmt.Fprintf(&out, "<div><small>%s</small></div>\n", escapeHTML(s.Notes))
 	}
 	return out.String() + "</div>\n"
 }

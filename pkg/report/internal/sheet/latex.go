@@ -20,8 +20,9 @@ type LaTeXStyle struct {
 
 // siunitxSetup turns off each setting by which a paper could change a printed number.
 // Versions 3 and 2 of the package spell them differently, and only 3 has the command that is tested for.
+// Its name is detokenized, since the package underscore makes _ a command.
 // Version 2 sees bold only in an unexpandable command that sets the text's font too.
-const siunitxSetup = `\ifcsname siunitx_number_format:nN\endcsname
+const siunitxSetup = `\ifcsname\detokenize{siunitx_number_format:nN}\endcsname
 \sisetup{round-mode=none, exponent-mode=input, drop-exponent=false, reset-math-version=false,
   table-align-text-after=false}\else
 \sisetup{round-mode=off, scientific-notation=false, table-omit-exponent=false,
@@ -80,11 +81,8 @@ func (s Sheet) LaTeX(style LaTeXStyle) string {
 	if slices.ContainsFunc(s.columns(), func(h Heading) bool { return h.Align == Decimal }) {
 		p.setup, packages = siunitxSetup, append(packages, "siunitx")
 	}
-	for _, note := range s.Notes {
-		p.notes += escape(note) + "\\par\n"
-	}
-	if p.notes != "" {
-		p.notes = "\\smallskip\\footnotesize\\raggedright\n" + p.notes
+	if s.Notes != "" {
+		p.notes = "\\smallskip\\footnotesize\\raggedright\n" + escape(s.Notes) + "\\par\n"
 	}
 	table := p.tabular(style.Wide)
 	if style.Longtable || style.Standalone && len(s.Body) > rowsOnAPage {

@@ -13,8 +13,9 @@ type Sheet struct {
 	Head [][]Heading
 	Body [][]Entry
 	// Blocks holds the rows of Body that begin a new block.
-	Blocks   []int
-	Notes    []string
+	Blocks []int
+	// Notes is one paragraph.
+	Notes    string
 	Comments []string
 }
 

@@ -16,11 +16,8 @@ func (s Sheet) Text() string {
 	for _, row := range s.padded(markup.OneLine, "", "*") {
 		lines = append(lines, strings.TrimRight(strings.Join(row, "  "), " "))
 	}
-	for i, note := range s.Notes {
-		if i == 0 {
-			lines = append(lines, "")
-		}
-		lines = append(lines, markup.OneLine(note))
+	if s.Notes != "" {
+		lines = append(lines, "", markup.OneLine(s.Notes))
 	}
 	return strings.Join(lines, "\n") + "\n"
 }
@@ -56,8 +53,8 @@ func (s Sheet) Markdown() string {
 		}
 		out.WriteString("|\n")
 	}
-	for _, note := range s.Notes {
-		out.WriteString("\n" + escapeMarkdown(note) + "\n")
+	if s.Notes != "" {
+		out.WriteString("\n" + escapeMarkdown(s.Notes) + "\n")
 	}
 	return out.String()
 }
