@@ -2,10 +2,15 @@ package report_test
 
 import (
 	"fmt"
+	"math"
+	"path/filepath"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/coinbet/coinbet/pkg/best"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/report"
 	"github.com/coinbet/coinbet/pkg/store"
@@ -203,4 +208,58 @@ func TestBoldAcrossAParameterIsNoBound(t *testing.T) {
 		wantNone(t, text(tries, o), "The best")
 	}
 	wantNone(t, text(archived(t, leaderboard("a")), report.TableOptions{Bold: true}), "The best") // its δ is joint
+}
+
+func TestTheBestOfASearchIsShownOnlyWhileItHolds(t *testing.T) {
+	archive := must(store.Open(filepath.Join(t.TempDir(), "results.db")))
+	defer func() { must(0, archive.Close()) }()
+	try := func(seed, sigma string, errors int) {
+		column := slices.Repeat([]float64{0}, 100)
+		copy(column, slices.Repeat([]float64{1}, errors))
+		r := must(coinbet.Bound(must(coinbet.FromColumns([][]float64{column})), coinbet.Request{Delta: 0.05}))
+		must(archive.SaveRuns(labelled(store.Run{Result: r}, "seed", seed, "sigma", sigma)))
+	}
+	choose := func() (upper float64) {
+		answers := must(best.Over(archive, "sigma", best.Options{}))
+		must(archive.SaveRuns(answers...))
+		return (answers[0].Members[0].Upper + answers[1].Members[0].Upper) / 2
+	}
+	runs := report.FromStore(archive, store.Filter{Tags: []string{"best"}})
+	wantRow := func(upper float64, choice, note string) {
+		t.Helper()
+		rows := csvRows(must(runs.Table(report.TableOptions{})))
+		if got := must(strconv.ParseFloat(rows[0]["coinbet upper"], 64)); len(rows) != 1 || math.Abs(got-upper) > 1e-15 ||
+			rows[0]["coinbet choice"] != choice || rows[0]["coinbet runs"] != "2" || rows[0]["delta"] != "0.05" {
+			t.Errorf("got %v, want the mean %v of 2 runs and the choice %q", rows, upper, choice)
+		}
+		wantAll(t, rows[0]["notes"], note)
+	}
+	try("1", "0.1", 10)
+	try("1", "0.3", 20)
+	try("2", "0.1", 12)
+	try("2", "0.3", 30)
+	wantRow(choose(), "0.1", "Best of 2")
+	try("2", "1", 5)
+	_, err := runs.Table(report.TableOptions{})
+	wantCode(t, err, "stale")
+	wantRow(choose(), "", "Best of 3")
+}
+
+func TestAnUpperEndMayBeInfinite(t *testing.T) {
+	unbounded := func(seed string, upper float64) store.Run {
+		r := labelled(on(seed, upper), "seed", seed)
+		r.Description.Range, r.Empirical = coinbet.Range{High: math.Inf(1)}, 2
+		return r
+	}
+	runs := archived(t, unbounded("1", 3), unbounded("2", math.Inf(1)), labelled(unbounded("3", 4), "dataset", "b"))
+	table := must(runs.Table(report.TableOptions{Values: []report.Value{"interval", report.Width}, Spread: report.NoSpread}))
+	wantAll(t, table.Latex(), `[0.0000, \infty]`, "[0.0000, 4.0000]")
+	wantAll(t, csvRows(table), "coinbet upper:Infinity", "coinbet width:Infinity")
+	for _, format := range checkable {
+		edited := strings.ReplaceAll(written(table, format), "4", "3")
+		if len(must(table.Compare(written(table, format), format))) > 0 || len(must(table.Compare(edited, format))) == 0 {
+			t.Errorf("%s is not checked", format)
+		}
+	}
+	wantAll(t, must(runs.Plot(report.PlotOptions{Value: report.UpperEnd})).Caption(), "no upper limit")
 }

@@ -33,7 +33,7 @@ type Runs struct {
 }
 
 // FromStore selects runs of an archive. An empty selection gives an error that lists what the archive holds,
-// and so does a run that no longer matches its checksum.
+// and so does a run that no longer matches its checksum, or a Stale one. A Replaced run is left out.
 func FromStore(archive *store.Store, filter store.Filter) Runs {
 	return Runs{archive: archive, filter: filter}
 }
@@ -125,15 +125,20 @@ func (runs Runs) each(visit func(*store.Run) error) error {
 	defer bar.Finish()
 	var current store.Run
 	each := func(r store.Run) error {
-		bar.Add(1)
+		if bar.Add(1); r.Replaced {
+			return nil
+		} else if r.Stale {
+			return notice.Refuse("stale", "run %.12s is the best of a search that has since gained a try, so it no longer "+
+				"holds: run coinbet best again, or select other runs", notice.Named("id", r.ID))
+		}
 		current, seen = r, seen+1
 		return cmp.Or(ctx.Err(), visit(&current))
 	}
 	if runs.archive == nil {
 		return runs.eachResult(each)
 	}
-	if err = runs.archive.Each(runs.filter, each); seen == 0 { // another process may have deleted them
-		err = cmp.Or(err, errNoRuns)
+	if err = runs.archive.Each(runs.filter, each); err == nil && seen == 0 {
+		return notice.Refuse("no-runs", "the selected runs have all been deleted, or replaced by the best of a larger search")
 	}
 	return err
 }

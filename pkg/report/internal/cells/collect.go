@@ -36,9 +36,8 @@ type profile struct {
 	onePosterior bool
 	// editable says that the runs are repetitions, on data that the user could have changed.
 	recorded, marked, swept, editable, klAsserted bool
-	// span is the width of the losses' range.
-	span    float64
-	batches []batch
+	scale                                         coinbet.Range
+	batches                                       []batch
 }
 
 // A batch is some of a profile's intervals that share their data.
@@ -281,7 +280,7 @@ func (c *collector) profileOf(i *Interval, tuning coinbet.Tuning) *profile {
 	}
 	p.series = Levels{ScenarioVersion: {Text: version}, Parameters: {Text: parameters}}
 	low, high := i.Description.Range.Ends()
-	p.span, c.beyondShares = high-low, c.beyondShares || low < -1 || high > 1
+	p.scale, c.beyondShares = i.Description.Range, c.beyondShares || low < -1 || high > 1
 	c.Marked, c.Asked = c.Marked || p.marked, c.Asked || len(i.Request.Settings) > 0
 	c.HasColumns = c.HasColumns || i.Question == "" && (i.Kind == coinbet.TableInput.Name || i.Request.Posterior.Draws)
 	return p

@@ -118,19 +118,20 @@ func (g *Grid) summarise(c *Cell) error {
 	type counted struct {
 		*sample
 		numbers []float64
+		scale   coinbet.Range
 	}
 	var all []counted
 	// Two trainings may give the same losses, and then both count. A sweep's own seed tells whether two drew the same data.
-	byComputation, spans := map[[16]byte][]int{}, []float64(nil)
+	byComputation := map[[16]byte][]int{}
 	for _, b := range c.batches {
 		c.position += b.positions / float64(len(b.samples)) / float64(len(c.batches))
 		for j := range b.samples {
-			own := counted{&b.samples[j], b.numbers[j*len(g.quantities):][:len(g.quantities)]}
+			own := counted{&b.samples[j], b.numbers[j*len(g.quantities):][:len(g.quantities)], b.scale}
 			alike := byComputation[own.computation]
 			i := slices.IndexFunc(alike, func(i int) bool { return b.swept || all[i].repetition == own.repetition })
 			if i < 0 {
 				byComputation[own.computation], g.Twins = append(alike, len(all)), g.Twins+min(1, len(alike))
-				all, spans = append(all, own), append(spans, b.span)
+				all = append(all, own)
 				g.digest.Add(append(own.computation[:], b.levels[Experiment].Text...))
 				continue
 			}
@@ -141,7 +142,7 @@ func (g *Grid) summarise(c *Cell) error {
 				switch x, y := first.numbers[k], own.numbers[k]; {
 				case math.IsNaN(x):
 					first.numbers[k] = y
-				case (q.metric || q.slack > 0) && math.Abs(x-y) > q.tolerance(x, b.span):
+				case (q.metric || q.slack > 0) && math.Abs(x-y) > q.tolerance(x, b.scale):
 					return notice.Refuse("runs-disagree", "runs %.12s and %.12s are one computation, but their %s is %v and %v: "+
 						"correct or delete one of them", idText(first.id), idText(own.id), notice.Named("value", q.Name), x, y)
 				}
@@ -151,10 +152,10 @@ func (g *Grid) summarise(c *Cell) error {
 	for k, q := range g.quantities {
 		var moments tally.Moments
 		tolerance := 0.0
-		for i, s := range all {
+		for _, s := range all {
 			if x := s.numbers[k]; !math.IsNaN(x) {
 				moments.Add(x)
-				tolerance = max(tolerance, q.tolerance(x, spans[i]))
+				tolerance = max(tolerance, q.tolerance(x, s.scale))
 			}
 		}
 		if c.Recorded {

@@ -148,7 +148,7 @@ func (i *Interval) appendLevels(list []keyed, request coinbet.Request) []keyed {
 	}
 	add(Target, target)
 	if low, high := i.Description.Range.Ends(); low != 0 || high != 1 {
-		text(Range, "["+markup.Full(low)+", "+markup.Full(high)+"]")
+		text(Range, "["+markup.Full(low)+", "+strings.Replace(markup.Full(high), "+Inf", "∞", 1)+"]")
 	} else {
 		text(Range, UnitRange)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/coinbet/coinbet/internal/limits"
+	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
 // BuiltInValues lists the values that are neither a metric nor a conclusion.
@@ -101,12 +102,12 @@ func (m Measure) Unit() string {
 	return ""
 }
 
-// tolerance returns how far the number x may differ between two processors, for losses whose range is so wide.
-func (q Quantity) tolerance(x, span float64) float64 {
+// tolerance returns how far the number x may differ between two processors, for losses in that range.
+func (q Quantity) tolerance(x float64, scale coinbet.Range) float64 {
 	if q.Name == "kl" {
-		span = max(1, min(x, 1e300))
+		return limits.Tolerance * max(1, min(x, 1e300))
 	}
-	return q.slack * limits.Tolerance * span
+	return q.slack * limits.Tolerance * scale.Size(x)
 }
 
 func widthRoundedUp(i *Interval) float64 {
