@@ -127,6 +127,16 @@ func TestAChoiceMayBeNone(t *testing.T) {
 	wantAll(t, words(text(archived(t, choice("x", "none")), report.TableOptions{Bold: true})), "10 – none")
 }
 
+func TestAQuestionsSettingsActAsParameters(t *testing.T) {
+	limited := func(limit float64) store.Run {
+		r := family("a", member("candidate", "t9", limit))
+		r.Request.Settings, r.Conclusions = coinbet.Facts{}.With("at_most", limit), coinbet.Facts{"choice": "t9"}
+		return r
+	}
+	wantAll(t, words(text(archived(t, limited(0.1)), upperEnds)), "t9 10 0.1000", "at_most = 0.1")
+	wantAll(t, words(text(archived(t, limited(0.1), limited(0.2)), upperEnds)), "0.1 t9 10 0.1000 0.2 t9 10 0.2000")
+}
+
 func TestAFamilyNeverSharesACellWithAnotherClaim(t *testing.T) {
 	seed := func(r store.Run, seed string) store.Run { return labelled(r, "model", "zebra", "seed", seed) }
 	bare := member("", "", 0.25)
@@ -216,7 +226,7 @@ func TestTheBestOfASearchIsShownOnlyWhileItHolds(t *testing.T) {
 	try := func(seed, sigma string, errors int) {
 		column := slices.Repeat([]float64{0}, 100)
 		copy(column, slices.Repeat([]float64{1}, errors))
-		r := must(coinbet.Bound(must(coinbet.FromColumns([][]float64{column})), coinbet.Request{Delta: 0.05}))
+		r := must(coinbet.Bound(must(coinbet.FromColumns(column)), coinbet.Request{Delta: 0.05}))
 		must(archive.SaveRuns(labelled(store.Run{Result: r}, "seed", seed, "sigma", sigma)))
 	}
 	choose := func() (upper float64) {
@@ -239,6 +249,7 @@ func TestTheBestOfASearchIsShownOnlyWhileItHolds(t *testing.T) {
 	try("2", "0.1", 12)
 	try("2", "0.3", 30)
 	wantRow(choose(), "0.1", "Best of 2")
+	try("1", "1", 40)
 	try("2", "1", 5)
 	_, err := runs.Table(report.TableOptions{})
 	wantCode(t, err, "stale")

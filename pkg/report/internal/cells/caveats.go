@@ -72,7 +72,7 @@ func (i *Interval) caveats(tuning coinbet.Tuning) (set Caveats) {
 	if i.Delta != i.Request.Delta {
 		add(asPrinted, true, fmt.Sprintf("As printed in the paper: it proves only δ = %.12g, not %.12g", i.Delta, i.Request.Delta))
 	}
-	add(joint, len(i.Members) > 1, "δ is joint: all intervals and conclusions of one run hold together")
+	add(joint, len(i.Members) > 1, "All intervals and conclusions of a run hold together, at this joint δ")
 	switch {
 	case i.Recorded():
 		add(unchecked, true, "Recorded, and not checked: ", i.recordedSource())

@@ -74,8 +74,6 @@ type Collection struct {
 	Truth float64
 	// Marked says that the user has marked some runs as repetitions.
 	Marked bool
-	// Asked says that some run's question has settings, such as a limit, without which its answer means nothing.
-	Asked bool
 	// HasColumns says that some run's m counts hypotheses or draws, which a reader wants to know.
 	HasColumns bool
 
@@ -281,7 +279,7 @@ func (c *collector) profileOf(i *Interval, tuning coinbet.Tuning) *profile {
 	p.series = Levels{ScenarioVersion: {Text: version}, Parameters: {Text: parameters}}
 	low, high := i.Description.Range.Ends()
 	p.scale, c.beyondShares = i.Description.Range, c.beyondShares || low < -1 || high > 1
-	c.Marked, c.Asked = c.Marked || p.marked, c.Asked || len(i.Request.Settings) > 0
+	c.Marked = c.Marked || p.marked
 	c.HasColumns = c.HasColumns || i.Question == "" && (i.Kind == coinbet.TableInput.Name || i.Request.Posterior.Draws)
 	return p
 }

@@ -186,6 +186,17 @@ func (c *Cell) IDs() (ids []string) {
 // Stat returns the mean and spread of a quantity.
 func (c *Cell) Stat(q Quantity) Stat { return c.stats[q.index] }
 
+// Typed reports whether the number x is one that someone typed: a recorded figure, or a setting of a family, such as
+// the limit that it certifies.
+func (c *Cell) Typed(x float64) bool {
+	for k, l := range c.At {
+		if len(c.conclusions) > 0 && k.IsParam() && l.Numeric && l.Number == x {
+			return true
+		}
+	}
+	return c.Recorded
+}
+
 // Conclusion returns what all the runs conclude under that name. It is empty if they disagree.
 func (c *Cell) Conclusion(name string) (text string, stated bool) {
 	text, stated = c.conclusions[name]

@@ -130,15 +130,23 @@ func (i *Interval) appendLevels(list []keyed, request coinbet.Request) []keyed {
 		text(ScenarioVersion, cmp.Or(i.Sweep.Version, Unversioned))
 	}
 	first, target := len(list), Level{Text: i.TargetWords(), detail: i.Description.Target.Name}
+	var own coinbet.Facts // a family's settings, such as a limit, and its member's keys act as parameters do
+	settings := i.Settings.String()
+	if i.Question != "" {
+		own, settings = coinbet.Facts{}, i.Question
+		for _, facts := range []coinbet.Facts{i.Settings, i.Request.Settings, i.Keys} {
+			maps.Copy(own, facts)
+		}
+	}
 	for name, value := range i.Params {
-		if _, taken := i.Keys[name]; taken {
+		if _, taken := own[name]; taken {
 			add(Key("param."+name), TextLevel(value))
 		} else if Key(name) != Seed && Key(name) != Repetition {
 			add(paramKey(name), TextLevel(value))
 		}
 	}
-	for name, value := range i.Keys {
-		if add(paramKey(name), TextLevel(value)); value == target.Text && target.detail != "" {
+	for name, value := range own {
+		if add(paramKey(name), TextLevel(value)); i.Keys[name] == target.Text && target.detail != "" {
 			target.Text = target.detail // a member's key says which difference, say, and the target that it is one
 		}
 	}
@@ -161,9 +169,7 @@ func (i *Interval) appendLevels(list []keyed, request coinbet.Request) []keyed {
 	}
 	add(N, CountLevel(i.N))
 	text(InputKind, i.Kind)
-	if i.Question != "" || len(i.Settings) > 0 {
-		text(Settings, strings.TrimSpace(strings.TrimSpace(i.Question+" "+i.Request.Settings.String())+" "+i.Settings.String()))
-	}
+	text(Settings, settings)
 	if !i.Recorded() {
 		add(M, CountLevel(i.M))
 		text(Tuning, request.Tuning.String())

@@ -109,7 +109,7 @@ func (raw Raw) record(i *cells.Interval) record {
 		r.add(field{name: name, Level: cells.NumberLevel(x), missing: !stated})
 	}
 	if raw.Families {
-		r.add(textField("question", i.Question))
+		r.add(textField("question", i.Question), textField("question_settings", i.Request.Settings.String()))
 	}
 	for _, name := range raw.keys {
 		r.add(labelField(name, i.Keys[name]))

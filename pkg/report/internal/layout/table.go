@@ -102,9 +102,9 @@ func (t Table) partText(c *cells.Cell, of part) string {
 	case of.spread:
 		return printLike(t.partText(c, part{of.Quantity, of.measure, false}), InUnit(of.measure, x))
 	case of.measure.Percent:
-		return timesHundred(rounded(of.Quantity, x, of.measure.Digits+2, c.Recorded))
+		return timesHundred(rounded(of.Quantity, x, of.measure.Digits+2, c.Typed(x)))
 	default:
-		return rounded(of.Quantity, x, of.measure.Digits, c.Recorded)
+		return rounded(of.Quantity, x, of.measure.Digits, c.Typed(x))
 	}
 }
 

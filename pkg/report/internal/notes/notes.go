@@ -82,9 +82,6 @@ func (w Words) Summary(rounded bool) []string {
 	if w.All.Common(cells.KL).Number > 0 {
 		keys = append(keys, cells.KL)
 	}
-	if w.Asked {
-		keys = append(keys, cells.Settings)
-	}
 	if facts = append(facts, w.setting(keys...)...); len(facts) == 0 {
 		return nil
 	}
