@@ -27,8 +27,9 @@ type Cell struct {
 	position float64
 	// pooled knows in which of the keys that are not in At the runs differ.
 	pooled  Variety
-	ids     [][16]byte
 	batches []ownedBatch
+	// uncounted holds the samples that only repeat another's computation.
+	uncounted map[*sample]bool
 }
 
 type ownedBatch struct {
@@ -80,7 +81,7 @@ func (g *Grid) group() error {
 			place := at.Place(keys)
 			c := byPlace[place]
 			if c == nil {
-				c = &Cell{At: at, Recorded: true, conclusions: maps.Clone(p.conclusions)}
+				c = &Cell{At: at, Recorded: true, conclusions: maps.Clone(p.conclusions), uncounted: map[*sample]bool{}}
 				if byPlace[place], g.Cells = c, append(g.Cells, c); len(g.Cells) > mostCells {
 					return errTooManyCells
 				}
@@ -135,7 +136,7 @@ func (g *Grid) summarise(c *Cell) error {
 				g.digest.Add(append(own.computation[:], b.levels[Experiment].Text...))
 				continue
 			}
-			g.Repeated++
+			g.Repeated, c.uncounted[own.sample] = g.Repeated+1, true
 			first := &all[alike[i]]
 			first.numbers = slices.Clone(first.numbers)
 			for k, q := range g.quantities {
@@ -163,11 +164,6 @@ func (g *Grid) summarise(c *Cell) error {
 		}
 		c.stats = append(c.stats, g.statOf(&moments, q, tolerance))
 	}
-	for _, s := range all {
-		if s.id != ([16]byte{}) {
-			c.ids = append(c.ids, s.id)
-		}
-	}
 	c.Runs, g.Count = len(all), g.Count+len(all)
 	return nil
 }
@@ -176,8 +172,12 @@ func idText(id [16]byte) string { return hex.EncodeToString(id[:]) }
 
 // IDs returns the ids of the runs that were counted, if they are stored.
 func (c *Cell) IDs() (ids []string) {
-	for _, id := range c.ids {
-		ids = append(ids, idText(id))
+	for _, b := range c.batches {
+		for i, s := range b.samples {
+			if s.id != ([16]byte{}) && !c.uncounted[&b.samples[i]] {
+				ids = append(ids, idText(s.id))
+			}
+		}
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids)

@@ -152,8 +152,9 @@ func (t Table) jsonCell(c *cells.Cell) (r record) {
 	if len(c.Caveats) > 0 {
 		r.add(textField("notes", strings.Join(c.Caveats.Sentences(), " ")))
 	}
-	if r.add(textField("macro_key", t.macroKey(c))); c.IDs() != nil {
-		r.add(field{name: "ids", list: c.IDs()})
+	r.add(textField("macro_key", t.macroKey(c)))
+	if ids := c.IDs(); ids != nil {
+		r.add(field{name: "ids", list: ids})
 	}
 	return r
 }
