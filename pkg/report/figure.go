@@ -134,7 +134,8 @@ func (f *Figure) Write(w io.Writer, format string) error {
 	case "png":
 		return c.WritePNG(w)
 	case "pgfplots", "latex":
-		_, err := io.WriteString(w, tex.Comment(append(comments, `needs \usepackage{pgfplots}`)...)+c.PGFPlots(f.Math, f.Standalone))
+		comments = append(comments, `needs \usepackage{pgfplots}`)
+		_, err := io.WriteString(w, tex.Comment(comments...)+c.PGFPlots(f.Math, f.Standalone))
 		return err
 	}
 	return notice.Refuse("wrong-format", "a figure cannot be written as %s: use svg, pdf, png or pgfplots", format)

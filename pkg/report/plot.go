@@ -169,7 +169,8 @@ func (p plot) figure(columns []layout.ValueColumn) *Figure {
 			s.Name += marks.Columns[v.From]
 		}
 		f.Series = append(f.Series, s)
-		f.Y.Log = f.Y.Log || len(p.Measures) == 1 && (v.Value == "width" || v.Value == "time") && len(s.Y) > 0 && slices.Max(s.Y) > 0
+		spansDecades := len(p.Measures) == 1 && (v.Value == "width" || v.Value == "time")
+		f.Y.Log = f.Y.Log || spansDecades && len(s.Y) > 0 && slices.Max(s.Y) > 0
 	}
 	for i, s := range f.Series {
 		if p.keepSpreadWithin(&f.Series[i], f.Y.Log); slices.Contains(slices.Concat(s.Y, s.Upper), math.Inf(1)) {

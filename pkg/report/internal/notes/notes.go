@@ -78,7 +78,8 @@ func (w Words) Summary(rounded bool) []string {
 		}
 		facts = append(facts, what)
 	}
-	keys := append(w.ScenarioKeys()[1:], cells.Target, cells.Method, cells.Running, cells.Range, cells.Delta, cells.Side, cells.N)
+	keys := append(w.ScenarioKeys()[1:],
+		cells.Target, cells.Method, cells.Running, cells.Range, cells.Delta, cells.Side, cells.N)
 	if w.All.Common(cells.KL).Number > 0 {
 		keys = append(keys, cells.KL)
 	}
