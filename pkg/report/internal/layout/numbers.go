@@ -3,6 +3,7 @@ package layout
 import (
 	"fmt"
 	"math"
+	"math/big"
 	"strconv"
 	"strings"
 
@@ -15,9 +16,16 @@ import (
 func rounded(q cells.Quantity, x float64, decimals int, typed bool) string {
 	nearest := strconv.FormatFloat(x, 'f', decimals, 64)
 	again, _ := strconv.ParseFloat(nearest, 64) // strconv wrote it
+	if q.Outward != 0 && again == x {
+		// Package rounding takes every such x for typed. A computed end or mean must still go outward.
+		printed, finite := new(big.Rat).SetString(nearest)
+		if typed || !finite {
+			return nearest
+		} else if printed.Cmp(new(big.Rat).SetFloat64(x)) == -q.Outward {
+			x = math.Nextafter(x, math.Inf(q.Outward))
+		}
+	}
 	switch {
-	case q.Outward != 0 && typed && again == x:
-		return nearest
 	case q.Outward > 0:
 		return rounding.Up(x, decimals)
 	case q.Outward < 0:
