@@ -30,8 +30,7 @@ const (
 	joint
 	unchecked
 	statesNoN
-	assertedKL
-	assertedFacts
+	asserted
 	tuned
 	noticed
 )
@@ -73,16 +72,16 @@ func (i *Interval) caveats(tuning coinbet.Tuning) (set Caveats) {
 	if i.Delta != i.Request.Delta {
 		add(asPrinted, true, fmt.Sprintf("As printed in the paper: it proves only δ = %.12g, not %.12g", i.Delta, i.Request.Delta))
 	}
-	add(joint, len(i.Members) > 1, "δ is joint: all intervals and conclusions of one run hold together")
+	add(joint, len(i.Members) > 1, "All intervals and conclusions of a run hold together, at this joint δ")
 	switch {
 	case i.Recorded():
 		add(unchecked, true, "Recorded, and not checked: ", i.recordedSource())
 	case !i.Sweep.Regenerable: // a built-in scenario computes its own KL
-		add(assertedKL, i.Request.Posterior.Asserted, "KL was asserted by the user, and cannot be checked")
-		// Observed figures differ from run to run, so only their names are given.
-		facts := slices.Concat([]string{i.Settings.String()}, slices.Sorted(maps.Keys(i.Figures)))
-		add(assertedFacts, len(i.Settings)+len(i.Figures) > 0, "Asserted by the user, and not checked: ",
-			strings.TrimPrefix(strings.Join(facts, ", "), ", "))
+		// A question's settings are what was asked, and no assertion.
+		kl, facts := i.Request.Posterior.Asserted, i.Question == "" && len(i.Settings)+len(i.Figures) > 0
+		add(asserted, kl && facts, "KL and the input's description are asserted, not checked")
+		add(asserted, kl && !facts, "KL is asserted, not checked")
+		add(asserted, facts && !kl, "The input's description is asserted, not checked")
 	}
 	add(tuned, !tuning.IsZero(), "Tuned: ", tuning.String())
 	for _, n := range i.Notices {

@@ -36,9 +36,8 @@ type profile struct {
 	onePosterior bool
 	// editable says that the runs are repetitions, on data that the user could have changed.
 	recorded, marked, swept, editable, klAsserted bool
-	// span is the width of the losses' range.
-	span    float64
-	batches []batch
+	scale                                         coinbet.Range
+	batches                                       []batch
 }
 
 // A batch is some of a profile's intervals that share their data.
@@ -279,7 +278,7 @@ func (c *collector) profileOf(i *Interval, tuning coinbet.Tuning) *profile {
 	}
 	p.series = Levels{ScenarioVersion: {Text: version}, Parameters: {Text: parameters}}
 	low, high := i.Description.Range.Ends()
-	p.span, c.beyondShares = high-low, c.beyondShares || low < -1 || high > 1
+	p.scale, c.beyondShares = i.Description.Range, c.beyondShares || low < -1 || high > 1
 	c.Marked = c.Marked || p.marked
 	c.HasColumns = c.HasColumns || i.Question == "" && (i.Kind == coinbet.TableInput.Name || i.Request.Posterior.Draws)
 	return p
@@ -296,9 +295,12 @@ func (p *profile) levelsOf(d data) Levels {
 
 // Keys returns all keys in order: the built-in ones, with the parameters and then the members' keys among them.
 func (c *Collection) Keys() []Key {
-	params := slices.Sorted(maps.Keys(c.Params))
-	members := Without(params, func(k Key) bool { return !c.OfMembers(k) })
-	return slices.Concat(StudyKeys, Without(params, c.OfMembers), members, claimKeys)
+	return slices.Concat(StudyKeys, Without(slices.Sorted(maps.Keys(c.Params)), c.OfMembers), c.MemberKeys(), claimKeys)
+}
+
+// MemberKeys returns the keys that tell families' members apart.
+func (c *Collection) MemberKeys() []Key {
+	return Without(slices.Sorted(maps.Keys(c.Params)), func(k Key) bool { return !c.OfMembers(k) })
 }
 
 // OfMembers reports whether the key tells a family's members apart.

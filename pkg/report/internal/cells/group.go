@@ -27,8 +27,9 @@ type Cell struct {
 	position float64
 	// pooled knows in which of the keys that are not in At the runs differ.
 	pooled  Variety
-	ids     [][16]byte
 	batches []ownedBatch
+	// uncounted holds the samples that only repeat another's computation.
+	uncounted map[*sample]bool
 }
 
 type ownedBatch struct {
@@ -80,7 +81,7 @@ func (g *Grid) group() error {
 			place := at.Place(keys)
 			c := byPlace[place]
 			if c == nil {
-				c = &Cell{At: at, Recorded: true, conclusions: maps.Clone(p.conclusions)}
+				c = &Cell{At: at, Recorded: true, conclusions: maps.Clone(p.conclusions), uncounted: map[*sample]bool{}}
 				if byPlace[place], g.Cells = c, append(g.Cells, c); len(g.Cells) > mostCells {
 					return errTooManyCells
 				}
@@ -118,30 +119,31 @@ func (g *Grid) summarise(c *Cell) error {
 	type counted struct {
 		*sample
 		numbers []float64
+		scale   coinbet.Range
 	}
 	var all []counted
 	// Two trainings may give the same losses, and then both count. A sweep's own seed tells whether two drew the same data.
-	byComputation, spans := map[[16]byte][]int{}, []float64(nil)
+	byComputation := map[[16]byte][]int{}
 	for _, b := range c.batches {
 		c.position += b.positions / float64(len(b.samples)) / float64(len(c.batches))
 		for j := range b.samples {
-			own := counted{&b.samples[j], b.numbers[j*len(g.quantities):][:len(g.quantities)]}
+			own := counted{&b.samples[j], b.numbers[j*len(g.quantities):][:len(g.quantities)], b.scale}
 			alike := byComputation[own.computation]
 			i := slices.IndexFunc(alike, func(i int) bool { return b.swept || all[i].repetition == own.repetition })
 			if i < 0 {
 				byComputation[own.computation], g.Twins = append(alike, len(all)), g.Twins+min(1, len(alike))
-				all, spans = append(all, own), append(spans, b.span)
+				all = append(all, own)
 				g.digest.Add(append(own.computation[:], b.levels[Experiment].Text...))
 				continue
 			}
-			g.Repeated++
+			g.Repeated, c.uncounted[own.sample] = g.Repeated+1, true
 			first := &all[alike[i]]
 			first.numbers = slices.Clone(first.numbers)
 			for k, q := range g.quantities {
 				switch x, y := first.numbers[k], own.numbers[k]; {
 				case math.IsNaN(x):
 					first.numbers[k] = y
-				case (q.metric || q.slack > 0) && math.Abs(x-y) > q.tolerance(x, b.span):
+				case (q.metric || q.slack > 0) && math.Abs(x-y) > q.tolerance(x, b.scale):
 					return notice.Refuse("runs-disagree", "runs %.12s and %.12s are one computation, but their %s is %v and %v: "+
 						"correct or delete one of them", idText(first.id), idText(own.id), notice.Named("value", q.Name), x, y)
 				}
@@ -151,21 +153,16 @@ func (g *Grid) summarise(c *Cell) error {
 	for k, q := range g.quantities {
 		var moments tally.Moments
 		tolerance := 0.0
-		for i, s := range all {
+		for _, s := range all {
 			if x := s.numbers[k]; !math.IsNaN(x) {
 				moments.Add(x)
-				tolerance = max(tolerance, q.tolerance(x, spans[i]))
+				tolerance = max(tolerance, q.tolerance(x, s.scale))
 			}
 		}
 		if c.Recorded {
 			tolerance = 0
 		}
 		c.stats = append(c.stats, g.statOf(&moments, q, tolerance))
-	}
-	for _, s := range all {
-		if s.id != ([16]byte{}) {
-			c.ids = append(c.ids, s.id)
-		}
 	}
 	c.Runs, g.Count = len(all), g.Count+len(all)
 	return nil
@@ -175,8 +172,12 @@ func idText(id [16]byte) string { return hex.EncodeToString(id[:]) }
 
 // IDs returns the ids of the runs that were counted, if they are stored.
 func (c *Cell) IDs() (ids []string) {
-	for _, id := range c.ids {
-		ids = append(ids, idText(id))
+	for _, b := range c.batches {
+		for i, s := range b.samples {
+			if s.id != ([16]byte{}) && !c.uncounted[&b.samples[i]] {
+				ids = append(ids, idText(s.id))
+			}
+		}
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids)
@@ -184,6 +185,17 @@ func (c *Cell) IDs() (ids []string) {
 
 // Stat returns the mean and spread of a quantity.
 func (c *Cell) Stat(q Quantity) Stat { return c.stats[q.index] }
+
+// Typed reports whether the number x is one that someone typed: a recorded figure, or a setting of a family, such as
+// the limit that it certifies.
+func (c *Cell) Typed(x float64) bool {
+	for k, l := range c.At {
+		if len(c.conclusions) > 0 && k.IsParam() && l.Numeric && l.Number == x {
+			return true
+		}
+	}
+	return c.Recorded
+}
 
 // Conclusion returns what all the runs conclude under that name. It is empty if they disagree.
 func (c *Cell) Conclusion(name string) (text string, stated bool) {
