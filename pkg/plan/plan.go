@@ -42,7 +42,7 @@ type Plan struct {
 	Side         coinbet.Side
 	Delta, Power float64
 
-	power func(n int) (float64, error)
+	study *study
 }
 
 // mostExamples is where the search gives up.
@@ -65,16 +65,16 @@ func Examples(ctx context.Context, pilot coinbet.Input, req coinbet.Request, goa
 	}
 	p := Plan{
 		Goal: s.words, Method: s.method.Name, Side: s.request.Side, Delta: s.request.Delta, Power: goal.Power,
-		Reason: s.unreachable,
+		Reason: s.unreachable, study: s,
 	}
 	if p.Reason != "" {
 		return p, nil
 	}
 	search := searchResampled
-	if p.power = s.resampledPower; s.population.coin {
-		p.power, search = s.coinPower, s.searchSawtooth
+	if s.population.coin {
+		search = s.searchSawtooth
 	}
-	if p.N, err = search(p.power, goal.Power); err == nil && p.N == 0 {
+	if p.N, err = search(s.power, goal.Power); err == nil && p.N == 0 {
 		p.Reason = fmt.Sprintf("it would take more than %d examples", mostExamples)
 	}
 	return p, err
@@ -127,10 +127,14 @@ func (s *study) searchSawtooth(power func(int) (float64, error), wanted float64)
 }
 
 // Curve returns the power against n, up to twice the plan. report.Curve draws it.
-func (p Plan) Curve() (coinbet.Curve, error) {
+func (p Plan) Curve(ctx context.Context) (coinbet.Curve, error) {
 	if p.N == 0 {
 		return coinbet.Curve{}, notice.Refuse("unreachable", "there is no power to draw: %s", cmp.Or(p.Reason, "the plan is empty"))
 	}
+	ctx, release := host.Attach(ctx)
+	defer release()
+	s := *p.study
+	s.ctx = ctx // the plan's own context has ended
 	c := coinbet.Curve{
 		XLabel: "examples", YLabel: "probability of " + p.Goal, Name: "forecast", LimitName: "power", Limit: p.Power,
 		ChosenName: fmt.Sprint("n = ", p.N),
@@ -141,7 +145,7 @@ func (p Plan) Curve() (coinbet.Curve, error) {
 		if slices.Contains(c.X, float64(n)) {
 			continue
 		}
-		power, err := p.power(n)
+		power, err := s.power(n)
 		if err != nil {
 			return c, err
 		}

@@ -139,6 +139,14 @@ func (s *study) meets(counts []int) (bool, error) {
 	return side == s.end, err
 }
 
+// power returns the probability that n examples meet the goal.
+func (s *study) power(n int) (float64, error) {
+	if s.population.coin {
+		return s.coinPower(n)
+	}
+	return s.resampledPower(n)
+}
+
 // coinPower is a binomial sum. The samples that meet the goal are those with few ones, with few zeros, or for a width both.
 func (s *study) coinPower(n int) (power float64, err error) {
 	for ones, chance := range [2]float64{1 - s.population.mean, s.population.mean} {

@@ -151,7 +151,7 @@ func TestCompareRefuses(t *testing.T) {
 		"old.csv more.csv":                  `more.csv has a row labelled "extra", but old.csv has none`,
 		"old.csv early.csv":                 `early.csv has a row labelled "extra", but old.csv has none`,
 		"more.csv old.csv --stop":           `more.csv has a row labelled "extra", but old.csv has none`,
-		"old.csv twice.csv":                 `twice.csv has the label "q7" twice`,
+		"old.csv twice.csv":                 "--group id",
 		"old.txt more.txt":                  "old.txt ends after 400 rows, but more.txt has more",
 		"more.txt old.txt":                  "old.txt ends after 400 rows, but more.txt has more",
 		"old.csv both.csv":                  "both.csv has 2 columns",

@@ -86,7 +86,7 @@ The exit status is 3 if no n reaches the goal.`,
 		case p.N == 0:
 			return shell.ErrNotPassed
 		}
-		return figure.draw(p.Curve)
+		return figure.draw(func() (coinbet.Curve, error) { return p.Curve(cmd.Context()) })
 	}
 	return cmd
 }

@@ -18,6 +18,7 @@ func init() {
 			Deps: map[string]string{
 				"context": "context",
 				"github.com/coinbet/coinbet/pkg/coinbet": "coinbet",
+				"math/rand/v2": "rand",
 			},
 			Funcs: map[string]reflect.Value{
 				"Examples": reflect.ValueOf(q.Examples),
