@@ -39,13 +39,13 @@ type history struct {
 	runs map[runID]storedRun
 	// counts holds the number of runs of each version, as plan.fullVersion spells it.
 	counts map[string]int
-	// witnesses holds, for each version of a generator, one for each sample of the sweep's grid that was stored.
-	witnesses map[string]map[place]witness
+	// witnesses holds one for each stored sample of a generator, by the revision of its version.
+	witnesses map[int]map[sampleKey]witness
 }
 
 // readHistory refuses a sweep whose runs a table would take for further repetitions of stored ones on the same data.
 func (p *plan) readHistory(archive *store.Store) error {
-	p.history = history{runs: map[runID]storedRun{}, counts: map[string]int{}, witnesses: map[string]map[place]witness{}}
+	p.history = history{runs: map[runID]storedRun{}, counts: map[string]int{}, witnesses: map[int]map[sampleKey]witness{}}
 	return archive.Each(store.Filter{Experiment: p.Experiment, Scenario: p.Scenario.name}, func(run store.Run) error {
 		stored := run.Scenario
 		switch {
@@ -72,21 +72,17 @@ func unmarked(params map[string]string) map[string]string {
 }
 
 func (p *plan) remember(run store.Run) {
-	h, version := &p.history, run.Scenario.Version
-	h.counts[p.fullVersion(run.Scenario.Parameters, version)]++
-	if version != p.version && !strings.HasPrefix(version, p.version+" revision=") {
+	p.history.counts[p.fullVersion(run.Scenario.Parameters, run.Scenario.Version)]++
+	ownSeed, ownFacts, _ := parseVersion(p.version)
+	seed, facts, revision := parseVersion(run.Scenario.Version)
+	if seed == "" || facts != ownFacts {
 		return
 	}
-	h.runs[parseID(run.ID)] = storedRun{!p.labelled(run), run.HashOnly && !p.labels.HashOnly && p.model == nil}
-	at := size{n: run.N}
-	if len(p.Draws) > 0 {
-		at.draws = run.M
+	if seed == ownSeed {
+		p.history.runs[parseID(run.ID)] = storedRun{!p.labelled(run), run.HashOnly && !p.labels.HashOnly && p.model == nil}
 	}
-	if i := slices.Index(p.sizes, at); i >= 0 && p.Scenario.generate != nil {
-		if h.witnesses[version] == nil {
-			h.witnesses[version] = map[place]witness{}
-		}
-		h.witnesses[version][place{int32(run.Scenario.Repetition), int32(i)}] = witnessOf(run)
+	if p.Scenario.generate != nil {
+		p.addWitness(run, revision, seed == ownSeed)
 	}
 }
 

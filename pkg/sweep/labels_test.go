@@ -113,7 +113,7 @@ func TestProgressTravelsInTheContext(t *testing.T) {
 		return &bar
 	}})
 	must(sweep.RunContext(ctx, archive, spec, sweep.Shard{}))
-	if bar.steps.Load() != 0 || bar.finished.Load() != 1 {
+	if bar.steps.Load() != 0 || bar.finished.Load() != 2 { // one is for the stored samples
 		t.Errorf("the bar ends %d steps from its total, and finished %d times", bar.steps.Load(), bar.finished.Load())
 	}
 }

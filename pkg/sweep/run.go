@@ -49,11 +49,11 @@ func RunContext(ctx context.Context, archive *store.Store, spec Spec, shard Shar
 	}
 	r := &runner{plan: p, archive: archive, shard: shard, places: p.places(shard)}
 	r.progress, r.ids = make([]progress, len(r.places)), make([]runID, len(r.places)*p.cellsPerSample())
-	r.bar = host.Start(ctx, p.Experiment, int64(len(r.ids)))
-	defer r.bar.Finish()
 	if err := r.settleVersion(ctx); err != nil {
 		return outcome{}, err
 	}
+	r.bar = host.Start(ctx, p.Experiment, int64(len(r.ids)))
+	defer r.bar.Finish()
 	return r.run(ctx)
 }
 
@@ -106,7 +106,7 @@ func (r *runner) run(ctx context.Context) (outcome, error) {
 	defer fail(nil)
 	r.saver = &saver{archive: r.archive, before: r.history.runs, fail: fail}
 	defer r.saver.flush() // also when a user's generator panics
-	err := r.eachPlace(ctx, r.runSample)
+	err := r.each(ctx, len(r.places), r.runSample)
 	if r.saver.flush(); err == nil {
 		err = r.relabel(ctx)
 		r.saver.flush()
@@ -119,15 +119,15 @@ func (r *runner) run(ctx context.Context) (outcome, error) {
 	return o, r.worded(err)
 }
 
-// eachPlace works on the places in parallel, until the first error.
-func (r *runner) eachPlace(ctx context.Context, work func(ctx context.Context, i int) error) error {
+// each does that many numbered tasks in parallel, until the first error.
+func (r *runner) each(ctx context.Context, count int, work func(ctx context.Context, i int) error) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	loop := parallel.For
 	if r.Scenario.generate != nil {
 		loop = parallel.ForUserCode
 	}
-	loop(len(r.places), func(i int) {
+	loop(count, func(i int) {
 		if ctx.Err() == nil {
 			if err := work(ctx, i); err != nil {
 				fail(err)

@@ -54,7 +54,7 @@ func (s Scenario) With(parameter string, value float64) Scenario {
 }
 
 // Versioned names the version of a scenario from Func, in one word. Its generator is then called only at the sweep's
-// own sizes. Change the word when you edit the generator.
+// own sizes, and at those that are stored under that word. Change the word when you edit the generator.
 func (s Scenario) Versioned(label string) Scenario {
 	s.label = label
 	return s
@@ -89,6 +89,7 @@ func (s Sample) input() coinbet.Input {
 //
 // A sweep also calls the generator at n = 100 and n = 32, and takes what it gives there for the scenario's version,
 // so that the runs of an edited generator are not averaged with older ones. An error or a panic there is ignored.
+// Before it adds to a version, it calls the generator for the version's stored samples, which must not have changed.
 func Func(name string, generate func(rng *rand.Rand, n, draws int) (Sample, error)) Scenario {
 	if generate == nil {
 		generate = func(*rand.Rand, int, int) (Sample, error) { return Sample{}, errors.New("the generator is nil") }

@@ -133,7 +133,11 @@ func (s Scenario) probeFacts(ctx context.Context, drawing bool) []string {
 		if !drawing {
 			at.draws = 0
 		}
-		if sample, values := s.tryProbe(ctx, uint64(seed), at); values != nil {
+		sample := s.try(ctx, uint64(seed), at)
+		if sample.Losses == nil {
+			continue
+		}
+		if values, err := numbersOf(sample.Losses); err == nil {
 			samples, losses = append(samples, sample), append(losses, values...)
 		}
 	}
@@ -143,25 +147,11 @@ func (s Scenario) probeFacts(ctx context.Context, drawing bool) []string {
 	return append([]string{"losses=" + digestOf(losses, sixDigits)}, describe(sixDigits, samples...)...)
 }
 
-// tryProbe returns no losses if the generator fails or panics: it may well be written for the sweep's own sizes alone.
-func (s Scenario) tryProbe(ctx context.Context, seed uint64, at size) (sample Sample, losses []float64) {
+// try returns no losses if the generator fails or panics: it may well be written for the sweep's own sizes alone.
+func (s Scenario) try(ctx context.Context, seed uint64, at size) (sample Sample) {
 	defer func() { _ = recover() }()
-	sample, err := s.generated(seed)(ctx, at)
-	if err == nil {
-		losses, err = numbersOf(sample.Losses)
-	}
-	if err != nil {
-		return Sample{}, nil
-	}
-	return sample, losses
-}
-
-// revised returns the version of a generator that was edited where its probes do not show it. The first is revision 1.
-func revised(version string, revision int) string {
-	if revision == 1 {
-		return version
-	}
-	return fmt.Sprintf("%s revision=%d", version, revision)
+	sample, _ = s.generated(seed)(ctx, at)
+	return sample
 }
 
 // lastBits is how far two processors may differ in a number that a generator computes, relative to 1 or to the number.
