@@ -1,6 +1,6 @@
 // Bench measures coinbet's speed targets, each as a ratio within this run, and prints them as a Markdown table.
 //
-//	go run ./bench [-python PATH] [-dir FOLDER] [-program PATH] [-baseline PATH] [GROUP...]
+//	go run ./bench [-python PATH] [-dir FOLDER] [-program PATH] [GROUP...]
 //
 // It exits with 1 if a target is missed. docs/reference/performance.md describes the groups.
 package main
@@ -17,11 +17,10 @@ import (
 )
 
 var (
-	python   = flag.String("python", "python3", "an interpreter with SciPy and CVXPY, for the peers")
-	folder   = flag.String("dir", os.TempDir(), "where to write the 4 GB file")
-	program  = flag.String("program", "", "the absolute path of a built coinbet, for whole commands (default: build it)")
-	baseline = flag.String("baseline", "", "the same for commit db4287d (default: build it from git)")
-	child    = flag.Bool("child", false, "run the Monte Carlo job alone; bench starts itself so to measure its memory")
+	python  = flag.String("python", "python3", "an interpreter with SciPy and CVXPY, for the peers")
+	folder  = flag.String("dir", os.TempDir(), "where to write the 4 GB file")
+	program = flag.String("program", "", "the absolute path of a built coinbet, for whole commands (default: build it)")
+	child   = flag.Bool("child", false, "run the Monte Carlo job alone; bench starts itself so to measure its memory")
 )
 
 // groups holds the benchmarks by name. Each file registers its own.
@@ -31,7 +30,7 @@ func main() {
 	flag.Parse()
 	log.SetFlags(0)
 	if *child {
-		fmt.Println(must(manyDraws().Bound(dualMC, drawsRequest)).Elapsed)
+		certify(gaussianModel(150_000))
 		return
 	}
 	chosen, known := flag.Args(), slices.Sorted(maps.Keys(groups))

@@ -20,7 +20,14 @@ func (t *table) row(work, measured, target string, met bool, detail string) {
 	fmt.Printf("| %s | %s | %s | %s | %s |\n", work, measured, target, verdict, detail)
 }
 
+// noTarget is the limit of a figure that is only reported.
+const noTarget = 0
+
 func (t *table) atMost(work string, measured, limit float64, unit, detail string) {
+	if limit == noTarget {
+		fmt.Printf("| %s | %s | | | %s |\n", work, figure(measured)+unit, detail)
+		return
+	}
 	t.row(work, figure(measured)+unit, fmt.Sprintf("≤ %g%s", limit, unit), measured <= limit, detail)
 }
 

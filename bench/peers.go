@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"time"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -47,39 +48,43 @@ type peerAnswer struct {
 
 func init() { groups["peers"] = benchPeers }
 
+// benchPeers times the solver before and after the peers, which take turns among themselves.
 func benchPeers(t *table) {
-	for _, n := range []int{32, 1024, 32768} {
-		name, j := fmt.Sprintf("Figure 2 setting, n = %d, against the faster peer", n), figure2(n)
-		ours := j.solve()
-		cmd := exec.Command(*python, "-c", peersScript)
-		cmd.Stderr = os.Stderr
-		cmd.Stdin = bytes.NewReader(must(json.Marshal(struct {
-			Losses, Weights []float64
-			Budget          float64
-		}{j.values, ours.Weights(), ours.Budget})))
-		output, err := cmd.Output()
-		if err != nil {
-			t.row(name, "not measured", "≥ 500×", false, "give -python an interpreter with SciPy and CVXPY")
-			return
-		}
-		var answers []peerAnswer
-		check(json.Unmarshal(output, &answers))
-
-		calls := 1 + 30_000/n
-		mine := fastest(rounds, func() {
-			for range calls {
-				j.run()
-			}
-		})[0] / seconds(calls)
-		best, details := seconds(math.Inf(1)), []string{"ours " + mine.String()}
-		for _, a := range answers {
-			detail := fmt.Sprintf("%s %v, %s", a.Name, a.Seconds, a.Status)
-			if a.Status == "solved" {
-				detail = fmt.Sprintf("%s %v, ends within %.0e", a.Name, a.Seconds,
-					max(math.Abs(a.Lower-ours.Lower), math.Abs(a.Upper-ours.Upper)))
-			}
-			best, details = min(best, a.Seconds), append(details, detail)
-		}
-		t.atLeast(name, float64(best/mine), 500, strings.Join(details, "; "))
+	type problem struct {
+		Losses, Weights []float64
+		Budget          float64
 	}
+	var problems []problem
+	var answers [][]peerAnswer
+	s := &session{table: t}
+	for i, n := range []int{32, 1024, 32768} {
+		j := figure2(n)
+		ours, timed := j.solve(), s.time(j.run)
+		problems = append(problems, problem{j.values, ours.Weights(), ours.Budget})
+		s.rows = append(s.rows, func() { againstPeers(t, ours, timed.least, answers[i]) })
+	}
+	s.measure(5 * time.Second)
+	cmd := exec.Command(*python, "-c", peersScript)
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(must(json.Marshal(problems))), os.Stderr
+	output, err := cmd.Output()
+	if err != nil {
+		t.row("The Figure 2 setting", "not measured", "≥ 500×", false, "give -python an interpreter with SciPy and CVXPY")
+		return
+	}
+	check(json.Unmarshal(output, &answers))
+	s.run(5 * time.Second)
+}
+
+func againstPeers(t *table, ours coinbet.Result, took seconds, answers []peerAnswer) {
+	best, details := seconds(math.Inf(1)), []string{"ours " + took.String()}
+	for _, a := range answers {
+		detail := fmt.Sprintf("%s %v, %s", a.Name, a.Seconds, a.Status)
+		if a.Status == "solved" {
+			detail = fmt.Sprintf("%s %v, ends within %.0e", a.Name, a.Seconds,
+				max(math.Abs(a.Lower-ours.Lower), math.Abs(a.Upper-ours.Upper)))
+		}
+		best, details = min(best, a.Seconds), append(details, detail)
+	}
+	t.atLeast(fmt.Sprintf("Figure 2 setting, n = %d, against the faster peer", ours.N), float64(best/took), 500,
+		strings.Join(details, "; "))
 }

@@ -1,10 +1,9 @@
-"""Proposition 5 by two general optimisers. Reads the problem as JSON, and prints each one's ends and least time."""
+"""Proposition 5 by two general optimisers. Reads problems as JSON, and prints each one's ends and least time."""
 
 import json
 import sys
 import time
 import warnings
-from collections.abc import Callable
 
 import cvxpy as cp
 import numpy as np
@@ -13,11 +12,8 @@ from scipy.optimize import minimize
 
 Array = NDArray[np.float64]
 
-problem = json.load(sys.stdin)
-weights, budget = np.array(problem["Weights"]), problem["Budget"]
-columns = np.array(problem["Losses"]).reshape(-1, len(weights)).T.copy()
-m, n = columns.shape
-TIME_LIMIT = 30  # seconds for each end
+WINDOW = 15  # seconds, in which the peers take turns
+Answer = dict[str, str | float]
 
 
 def psi_star(x: Array, means: Array, bets: Array) -> tuple[Array, Array]:
@@ -40,8 +36,9 @@ def psi_star(x: Array, means: Array, bets: Array) -> tuple[Array, Array]:
     return np.log(wealth).sum(axis=1), -bets * (1 / wealth).sum(axis=1) - bets**2 * slope
 
 
-def slsqp(x: Array) -> float | None:
+def slsqp(x: Array, weights: Array, budget: float) -> float | None:
     """The upper end, over the means, with exact gradients. Value and gradient share one evaluation."""
+    m, n = x.shape
     last: dict[bytes, tuple[Array, Array]] = {}
     bets = np.zeros(m)
 
@@ -70,8 +67,9 @@ def slsqp(x: Array) -> float | None:
     return -found.fun if found.success else None
 
 
-def clarabel(x: Array) -> float | None:
+def clarabel(x: Array, weights: Array, budget: float) -> float | None:
     """The upper end, over each column's probabilities of its losses and of 1: an exponential-cone program."""
+    m, n = x.shape
     mass, rest = cp.Variable((m, n)), cp.Variable(m, nonneg=True)
     means = cp.sum(cp.multiply(mass, x), axis=1) / n + rest
     program = cp.Problem(
@@ -79,22 +77,33 @@ def clarabel(x: Array) -> float | None:
         [cp.sum(mass, axis=1) / n + rest == 1, -weights @ cp.sum(cp.log(mass), axis=1) / n <= budget / n],
     )
     try:
-        program.solve(solver=cp.CLARABEL, time_limit=TIME_LIMIT)
+        program.solve(solver=cp.CLARABEL)
     except cp.SolverError:
         return None
     return program.value if program.status in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE) else None
 
 
-def measure(name: str, upper_end: Callable[[Array], float | None]) -> dict[str, str | float]:
-    times: list[float] = []
-    while len(times) < 20 and sum(times) < 3:
-        start = time.perf_counter()
-        upper, mirrored = upper_end(columns), upper_end(1 - columns)
-        times.append(time.perf_counter() - start)
-    if upper is None or mirrored is None:
-        return {"Name": name, "Seconds": min(times), "Status": "no answer"}
-    return {"Name": name, "Seconds": min(times), "Status": "solved", "Lower": 1 - mirrored, "Upper": upper}
+def measure(name: str, problem: dict[str, list[float] | float]) -> Answer:
+    """Both ends by one peer, with the time that they took."""
+    upper_end = {"SLSQP": slsqp, "Clarabel": clarabel}[name]
+    weights, budget = np.array(problem["Weights"]), float(np.array(problem["Budget"]))
+    columns = np.array(problem["Losses"]).reshape(-1, len(weights)).T.copy()
+    start = time.perf_counter()
+    upper, mirrored = upper_end(columns, weights, budget), upper_end(1 - columns, weights, budget)
+    answer: Answer = {"Name": name, "Seconds": time.perf_counter() - start, "Status": "no answer"}
+    if upper is not None and mirrored is not None:
+        answer |= {"Status": "solved", "Lower": 1 - mirrored, "Upper": upper}
+    return answer
 
 
 warnings.simplefilter("ignore")
-print(json.dumps([measure("SLSQP", slsqp), measure("Clarabel", clarabel)]))
+problems = json.load(sys.stdin)
+fastest: list[dict[str, Answer]] = [{} for _ in problems]
+deadline = time.perf_counter() + WINDOW
+while time.perf_counter() < deadline:
+    for problem, best in zip(problems, fastest, strict=True):
+        # Clarabel is always the slower, and takes a minute on the largest problem.
+        for name in ["SLSQP"] * 3 + ["Clarabel"] * (len(problem["Losses"]) < 10_000):
+            answer = measure(name, problem)
+            best[name] = min(answer, best.get(name, answer), key=lambda a: a["Seconds"])
+print(json.dumps([list(best.values()) for best in fastest]))

@@ -51,14 +51,21 @@ func (r regime) job(n, m int) job {
 	for i := range values {
 		values[i] = r.loss(rng, (float64(i%m)+0.5)/float64(m))
 	}
-	return job{n, m, values, coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(coinbet.Uniform(m), r.kl(n))}}
+	return r.reshaped(job{values: values}, n, m)
+}
+
+// reshaped returns the first of a job's losses as another table.
+func (r regime) reshaped(j job, n, m int) job {
+	return job{n, m, j.values[:n*m], coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(coinbet.Uniform(m), r.kl(n))}}
 }
 
 func (j job) losses() *coinbet.Losses { return must(coinbet.FromMatrix(j.n, j.m, j.values)) }
 
-// solve checks the table and finds both ends.
-func (j job) solve() coinbet.Result {
-	r := must(coinbet.Bound(j.losses(), j.req))
+func (j job) solve() coinbet.Result { return j.solveWith(coinbet.CoinBetting) }
+
+// solveWith checks the table and finds both ends.
+func (j job) solveWith(m coinbet.Method) coinbet.Result {
+	r := must(m.Bound(j.losses(), j.req))
 	if gap := max(r.LowerCertificate.Gap, r.UpperCertificate.Gap); !(gap <= 1e-9) {
 		log.Fatalf("the solver left a gap of %v", gap)
 	}
