@@ -27,7 +27,8 @@ type layout struct {
 }
 
 func layoutOf(in coinbet.Input) (l layout, err error) {
-	if l.means = in.Kind == mc.BlockMeans(in.Losses, 1, 1).Kind; in.Losses == nil || !l.means && in.Kind != mc.Passes(in.Losses, 1).Kind {
+	l.means = in.Kind == mc.BlockMeans(in.Losses, 1, 1).Kind
+	if in.Losses == nil || !l.means && in.Kind != mc.Passes(in.Losses, 1).Kind {
 		return l, refuseScenario("the input is not from mc.Passes or mc.BlockMeans")
 	}
 	l.every, err = in.Settings.Whole(drawEvery)

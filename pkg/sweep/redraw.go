@@ -30,6 +30,7 @@ func Redraw(run store.Run, from *coinbet.Losses) (Sample, error) {
 	}
 	t := &table{losses: losses, posterior: run.Request.Posterior, resample: strings.Contains(stored, resampledRows)}
 	if run.Kind != coinbet.TableInput.Name {
+		run.Losses = losses // the archive gives such a run none
 		t.layout, t.fault = layoutOf(run.Input)
 	}
 	src, err := t.open(at, at)
