@@ -32,7 +32,7 @@ func Markdown(outcomes []Outcome) string {
 	return strings.Join(lines, "\n")
 }
 
-func (t Tally) cell() string { return t.count(0) + " / " + t.count(1) + " / " + t.count(2) }
+func (t Tally) cell() string { return t.count(0) + "/" + t.count(1) + "/" + t.count(2) }
 
 func (t Tally) count(request int) string {
 	if t.exceeds(request) {
