@@ -156,8 +156,6 @@ func planPairs(c Claim) (p pairPlan, err error) {
 		if p.margin, err = marginOf(c); err != nil {
 			return p, err
 		}
-		p.notices = append(p.notices, notice.ForReader("gate", "the gate is that the later model of a pair is worse by "+
-			"at most %v", notice.Named("margin", *p.margin)))
 	} else if c.Request.Side != Both {
 		p.notices = append(p.notices, notice.ForReader("one-sided", "only whether the later model of a pair is %s was asked",
 			notice.Named("asked", askedFor(c.Request.Side, p.higher))))
