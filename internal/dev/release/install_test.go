@@ -140,6 +140,11 @@ func TestInstallFromARelease(t *testing.T) {
 		summed(t, filepath.Base(wheels[0]))
 		bin := pipInstall(t, wheels[0])
 		expect(t, run(t, dist, filepath.Join(bin, "coinbet"), "--version"), "v1.2.3")
+		expect(t, run(t, dist, filepath.Join(bin, "python"), "-c", "import coinbet; print(coinbet.__version__)"), "1.2.3")
+
+		// The kernel is the wheel's own program, which pip upgrades in place.
+		run(t, dist, filepath.Join(bin, "coinbet"), "kernel", "install", "--prefix", dist)
+		expect(t, string(read(t, dist, "share/jupyter/kernels/coinbet/kernel.json")), "site-packages/coinbet/bin/coinbet")
 		readmePython(t, bin)
 	})
 }

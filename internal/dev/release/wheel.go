@@ -106,7 +106,12 @@ func pythonVersion(version string) (string, error) {
 	if gomodule.IsPseudoVersion(version) {
 		parts := strings.FieldsFunc(suffix, func(r rune) bool { return r == '.' || r == '-' })
 		time, commit := parts[len(parts)-2], parts[len(parts)-1]
-		return numbers + ".dev" + time + "+g" + commit + local, nil
+		base, err := gomodule.PseudoVersionBase(strings.TrimSuffix(version, semver.Build(version)))
+		if err == nil && semver.Prerelease(base) != "" { // 1.0.0.dev1 would sort before 1.0.0rc1
+			numbers, err = pythonVersion(base)
+			numbers += ".post0"
+		}
+		return numbers + ".dev" + time + "+g" + commit + local, err
 	}
 	match := prerelease.FindStringSubmatch(suffix)
 	if match == nil {
