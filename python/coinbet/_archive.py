@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ._flags import Value, selecting, text
-from ._intervals import Run, run_id
+from ._intervals import Run, in_archive_of, run_id
 from ._program import run
-from ._results import Result, as_floats, parse, parse_lines
+from ._results import Result, archive, as_floats, parse, parse_lines
 
 if TYPE_CHECKING:
     import pandas
@@ -40,7 +40,7 @@ def export(**flags: Value) -> Document | None:
     With `out`, write that file and return None. With `check`, raise CoinbetError if the archive no longer gives that
     file's numbers.
     """
-    content = run(["export"], selecting(flags))
+    content = run(["export"], selecting(flags)).stdout
     if flags.get("out") not in (None, "-") or flags.get("check") is not None:
         return None
     return Document(text(flags.get("format") or "csv").lower(), content)
@@ -53,8 +53,8 @@ def runs(*selected: Run, **flags: Value) -> "pandas.DataFrame":
     """
     import pandas
 
-    listed = parse_lines(run(["runs", "list", "--json"], selecting(flags), map(run_id, selected)))
-    listed = [row for stored in listed for row in _intervals_of(stored)]
+    done = run(["runs", "list", "--json"], selecting(in_archive_of(selected, flags)), map(run_id, selected))
+    listed = [row for stored in parse_lines(done.stdout) for row in _intervals_of(stored)]
     params, metrics = (pandas.DataFrame([r.pop(key, None) or {} for r in listed]) for key in ("params", "metrics"))
     for key in params:
         numbers = pandas.to_numeric(params[key], errors="coerce")
@@ -70,12 +70,12 @@ def _intervals_of(stored: dict[str, Any]) -> list[dict[str, Any]]:
     rows = []
     for i, member in enumerate(shared.pop("members", [])):
         member.pop("proof", None)
-        labels = member.pop("keys") | member.pop("conclusions", {})
+        labels = (member.pop("keys") or {}) | member.pop("conclusions", {})
         rows.append(labels | shared | as_floats(member, "empirical", "lower", "upper") | {"member": i + 1})
     return rows or [shared]
 
 
 def record(**flags: Value) -> Result:
     """Store an unchecked figure from elsewhere: `record(method="theirs", upper=0.14, delta=0.05, source="…")`."""
-    (result,) = parse(run(["runs", "record", "--json"], flags))
+    (result,) = parse(run(["runs", "record", "--json"], flags).stdout, archive(flags))
     return result

@@ -2,15 +2,15 @@
 
 import functools
 import math
-import operator
 from collections.abc import Callable
 from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ._batches import Batches
 from ._draws import check_draws, split
-from ._flags import Array, Value, plain
+from ._flags import Array, Value, count, plain
 from ._intervals import Methods, as_asked, compute
 from ._program import CoinbetError, run
 from ._progress import Bar
@@ -37,7 +37,7 @@ def certify(  # type: ignore[misc]
     *,
     kl: float | Array,
     passes: int = 100,
-    draw_every: int = 250,
+    draw_every: int | None = None,
     draw_means: bool = False,
     known_draws: bool = False,
     progress: bool | None = None,
@@ -48,61 +48,54 @@ def certify(  # type: ignore[misc]
     Each of the `passes` cuts `data` into batches of at most `draw_every` rows. For each batch, `score` must draw a new
     model from the posterior, independently of all earlier draws, and return its loss on each row.
 
-    `data` holds the examples that the prior has not seen. It is anything with a length and slices, and `score` gets a
-    slice of it; or a tuple such as `(x, y)`, and `score` gets a slice of each; or the number of examples, and `score`
-    gets their positions. `kl` is the posterior's KL from the prior, in nats.
+    `data` holds the examples that the prior has not seen. It is anything with a length and slices, or a dict of such,
+    and `score` gets a slice of it; or a tuple such as `(x, y)`, and `score` gets a slice of each; or a Dataset or a
+    DataLoader, and `score` gets its batches; or the number of examples, and `score` gets their positions.
+    `draw_every` is 250 by default, or a loader's batch size. `kl` is the posterior's KL from the prior, in nats.
 
     `score` may return `(losses, weights)` or `(losses, outputs)`, which shows that it draws even if no loss changes.
     Where nothing shows that, certify refuses, unless `known_draws=True` confirms it.
 
     `draw_means=True` keeps only each batch's mean loss. That saves memory, and on 0/1 losses gives the same interval.
+    Any exception that ends the work has `losses`, the table of the passes that were completed.
     """
-    for keyword in _REFUSED:
-        if flags.get(keyword) is not None:
-            raise TypeError(f"certify makes the table of losses itself, and takes no {keyword}")
-    parts = _parts(data)
-    n, passes, draw_every = len(parts[0]), operator.index(passes), operator.index(draw_every)
-    if min(n, passes, draw_every) < 1:
-        raise ValueError(f"the rows, passes and draw_every must each be at least 1, not {n}, {passes} and {draw_every}")
-    draw_every = min(draw_every, n)
-    batches = [slice(start, min(start + draw_every, n)) for start in range(0, n, draw_every)]
-    if passes * (len(batches) if draw_means else n) > _MOST_LOSSES:
+    refuse_layout(flags)
+    batches, passes = Batches(data, draw_every, score), count(passes, "passes")
+    n, width = batches.n, len(batches) if draw_means else batches.n
+    if passes * width > _MOST_LOSSES:
         mend = "give fewer passes, or a larger draw_every" if draw_means else "give draw_means=True"
         raise ValueError(f"{passes} passes over {n} rows are too many losses to keep: {mend}")
-    flags |= {"kl": kl}
-    _try_flags(flags, n, passes, draw_every, draw_means)
+    flags, ends = flags | {"kl": kl}, range_of(flags)
+    _try_flags(flags, n, passes, batches.size, draw_means)
 
-    def score_rows(rows: slice) -> object:
-        return score(*(part[rows] for part in parts))
-
-    losses, ends = np.empty((passes, len(batches) if draw_means else n)), _range(flags)
-    with Bar("Draws", passes * len(batches), progress) as bar:
-        for one_pass in losses:
-            for block, rows in enumerate(batches):
-                scored, shown = split(score_rows(rows))
-                batch = _checked(scored, rows, ends)
-                if draw_means:
-                    one_pass[block] = np.clip(batch.mean(), *ends)  # rounding may carry a mean past the range
-                else:
-                    one_pass[rows] = batch
-                bar.step()
+    losses, made = np.empty((passes, width)), 0
     try:
+        with Bar("Draws", passes * len(batches), progress) as bar:
+            for one_pass in losses:
+                for block, (rows, arguments) in enumerate(batches):
+                    scored, shown = split(score(*arguments))
+                    batch = checked(scored, rows, ends)
+                    if draw_means:
+                        one_pass[block] = np.clip(batch.mean(), *ends)  # rounding may carry a mean past the range
+                    else:
+                        one_pass[rows] = batch
+                    bar.step()
+                made += 1
         if not known_draws and (shown is not None or (losses == losses[0]).all()):
-            check_draws(functools.partial(score_rows, rows) for rows in reversed(batches))
-        return as_asked(_bound(losses, flags, n, draw_every, draw_means), flags)
-    except CoinbetError as error:
-        error.losses = _as_table(losses, draw_means)
+            check_draws(functools.partial(score, *arguments) for _, arguments in batches)
+        return as_asked(_bound(losses, flags, n, batches.size, draw_means), flags)
+    except BaseException as error:
+        vars(error)["losses"] = _as_table(losses[:made], draw_means)
         raise
 
 
-def _parts(data: Any) -> tuple[Any, ...]:
-    parts = data if isinstance(data, tuple) else (np.arange(data) if isinstance(data, int | np.integer) else data,)
-    if len({len(part) for part in parts}) != 1:
-        raise ValueError(f"the parts of data must have one length, not {[len(part) for part in parts]}")
-    return parts
+def refuse_layout(flags: dict[str, Value]) -> None:
+    for keyword in _REFUSED:
+        if flags.get(keyword) is not None:
+            raise TypeError(f"the table of losses is made here, so {keyword} cannot be given")
 
 
-def _range(flags: dict[str, Value]) -> tuple[float, float]:
+def range_of(flags: dict[str, Value]) -> tuple[float, float]:
     given: Any = plain(flags.get("range"))
     ends = (0, 1) if given is None else given.split(",") if isinstance(given, str) else given
     if len(ends) != 2:
@@ -111,11 +104,15 @@ def _range(flags: dict[str, Value]) -> tuple[float, float]:
 
 
 def _try_flags(flags: dict[str, Value], n: int, passes: int, draw_every: int, draw_means: bool) -> None:
-    """Let the program judge the flags on a small table, and the archive, so that a mistake costs no pass."""
+    """Let the program judge the flags on a small table, so that a mistake costs no pass."""
     n, passes = min(n, _TRIAL_SIZE), min(passes, _TRIAL_SIZE)
     draw_every = min(draw_every, n)
-    losses = np.full((passes, math.ceil(n / draw_every) if draw_means else n), _range(flags)[0])
+    losses = np.full((passes, math.ceil(n / draw_every) if draw_means else n), range_of(flags)[0])
     _bound(losses, flags | {"no_save": True, "known_range": True}, n, draw_every, draw_means, quiet=True)
+    try_archive(flags)
+
+
+def try_archive(flags: dict[str, Value]) -> None:
     try:  # a record with no figure is refused, but only once its archive has been found usable
         run(["runs", "record"], {key: flags.get(key) for key in ("db", "save", "no_save")})
     except CoinbetError as error:
@@ -123,7 +120,7 @@ def _try_flags(flags: dict[str, Value], n: int, passes: int, draw_every: int, dr
             raise
 
 
-def _checked(scored: object, rows: slice, ends: tuple[float, float]) -> NDArray[np.float64]:
+def checked(scored: object, rows: slice, ends: tuple[float, float]) -> NDArray[np.float64]:
     """Check each loss at once: a batch's mean could hide one that is out of range."""
     batch, size = as_array(scored, "what score returns").astype(np.float64), rows.stop - rows.start
     if batch.shape not in ((size,), (size, 1)):

@@ -16,8 +16,7 @@ class Array(Protocol):
 Value = str | float | os.PathLike[str] | Array | Iterable[object] | None
 
 _SINGULAR = {"params": "param", "metrics": "metric"}
-# A comma is text in the values of these, so a list repeats the flag.
-_REPEATED = {"param", "metric", "name", "order", "out", "file", "where"}
+_SIZES = ("n", "grid")  # the program reads these as text, so it would not know 1e4 for a whole number
 # What leaving these out means is not False, so False is --no-FLAG. Only the first two also have a --FLAG.
 _NEGATED = {"header": ["--header"], "index": ["--index"], "save": [], "notes": []}
 
@@ -39,13 +38,22 @@ def _words(keyword: str, value: object) -> list[str]:
         return [f"--param={_key(keyword, key)}={whole(item)}" for key, item in value.items()]
     if isinstance(value, Mapping):
         return [f"--{flag}={_key(keyword, key)}={text(item)}" for key in value for item in _items(value[key])]
-    if _is_list(value) and flag in _REPEATED:
-        return [f"--{flag}={text(item)}" for item in _items(value)]
-    if _is_list(value):
+    if flag in _SIZES:
+        value = [int(x) if isinstance(x, float) and x.is_integer() else x for x in map(plain, _items(value))]
+        return [f"--{flag}=" + ",".join(map(text, value))]
+    if _is_list(value):  # the program knows whether the flag takes a list, or is to be repeated
         line = io.StringIO()
-        csv.writer(line).writerow(map(text, _items(value)))  # the program reads a list as a line of CSV
-        return [f"--{flag}=" + line.getvalue().removesuffix("\r\n")]
+        csv.writer(line).writerow(map(text, _items(value)))
+        return [f"--{flag}[]=" + line.getvalue().removesuffix("\r\n")]
     return [f"--{flag}={text(value)}"]
+
+
+def count(value: object, name: str) -> int:
+    """Return a whole number of at least 1, which may be written as a float: 1e4."""
+    number = plain(value)
+    if not isinstance(number, int | float) or number < 1 or not float(number).is_integer():
+        raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}")
+    return int(number)
 
 
 def whole(value: object, atom: Callable[[object], str] | None = None) -> str:

@@ -1,13 +1,12 @@
 """The commands that compute intervals."""
 
-import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, cast, overload
 
 from ._flags import Value, text
-from ._program import run
-from ._results import Comparison, Result, Results, parse
-from ._tables import Table, write_distribution, write_tables
+from ._program import NOT_PASSED, run
+from ._results import Comparison, Result, Results, archive, parse
+from ._tables import Table
 
 Methods = list[str] | tuple[str, ...] | Literal["all"]
 Grid = str | Iterable[int]
@@ -19,12 +18,14 @@ def bound(losses: Table | None = None, *, method: Methods, **flags: Value) -> Re
 @overload
 def bound(losses: Table | None = None, *, grid: Grid, **flags: Value) -> Results[Result]: ...  # type: ignore[overload-overlap]
 @overload
+def bound(losses: Table | None = None, *, by: str, **flags: Value) -> Results[Result]: ...  # type: ignore[overload-overlap]
+@overload
 def bound(losses: Table | None = None, **flags: Value) -> Result: ...
 def bound(losses: Table | None = None, **flags: Value) -> Result | Results[Result]:
     """Compute and store an interval: `bound(losses, prior="uniform")`, or `bound(empirical=0.1, n=1000, kl=5)`.
 
     `losses` has a row for each example and a column for each hypothesis. It is an array, a tensor, a DataFrame, a dict
-    of columns or a path. A list of methods, `method="all"` or a `grid` gives Results.
+    of columns or a path. A list of methods, `method="all"`, a `grid` or `by` gives Results.
     """
     return as_asked(compute("bound", [] if losses is None else [losses], flags), flags)
 
@@ -40,6 +41,7 @@ def compare(*tables: Table, **flags: Value) -> Comparison | Results[Comparison]:
 
     Give a table for each model, or one table with both, which also names them: `compare({"old": a, "new": b})`.
     More than two models give Results, with a Comparison for each pair. They are stored as one run.
+    With `no_worse_than`, `passed` says whether the gate was passed.
     """
     pairs = cast(Results[Comparison], compute("compare", tables, flags))
     return pairs[0] if len(pairs) == 1 else pairs
@@ -51,8 +53,21 @@ def combine(*terms: Run | tuple[Run, float], **flags: Value) -> Result:
     A term is a result or an id, alone or in a pair with its factor.
     """
     operands = [f"{_term(term[0])}:{text(term[1])}" if isinstance(term, tuple) else _term(term) for term in terms]
-    (result,) = parse(run(["combine", "--json"], flags, operands))
+    flags = in_archive_of([term[0] if isinstance(term, tuple) else term for term in terms], flags)
+    (result,) = parse(run(["combine", "--json"], flags, operands).stdout, archive(flags))
     return result
+
+
+def in_archive_of(stored: Iterable[Run], flags: dict[str, Value]) -> dict[str, Value]:
+    """Return the flags with the archive that holds these results, unless they name one."""
+    archives = {each.db for each in stored if isinstance(each, Result) and each.db is not None}
+    if flags.get("db") is not None or not archives:
+        return flags
+    if len(archives) > 1:
+        raise ValueError(
+            f"these results are in several archives, {sorted(archives)}: merge them, and name one with db="
+        )
+    return flags | {"db": archives.pop()}
 
 
 def _term(stored: Run) -> str:
@@ -71,17 +86,8 @@ def run_id(stored: Run) -> str:
 
 
 def compute(name: str, tables: Sequence[Table], flags: Mapping[str, Value], quiet: bool = False) -> Results[Result]:
-    """Write the tables, the posterior and the prior to files that last as long as the command."""
-    with tempfile.TemporaryDirectory(prefix="coinbet") as folder:
-        paths = write_tables(tables, folder)
-        return parse(run([name, "--json"], with_distribution_files(flags, folder), paths, folder, quiet))
-
-
-def with_distribution_files(flags: Mapping[str, Value], folder: str) -> dict[str, Value]:
-    return {
-        key: write_distribution(value, folder, key) if key in ("weights", "prior") and value is not None else value
-        for key, value in flags.items()
-    }
+    done = run([name, "--json"], flags, tables=tables, quiet=quiet)
+    return parse(done.stdout, archive(flags), passed=done.returncode != NOT_PASSED)
 
 
 def as_asked(results: Results[Result], flags: Mapping[str, Value]) -> Result | Results[Result]:

@@ -14,6 +14,7 @@ from typing import Any
 from _coinbet_command import CARRIED, NAME
 
 from ._flags import Array, Value, spell, text
+from ._tables import DISTRIBUTIONS, Table, write_distribution, write_tables
 
 Message = dict[str, Any]  # a line of the program's standard error
 
@@ -50,40 +51,50 @@ def program() -> str:
     return os.path.abspath(path)
 
 
-def environment() -> dict[str, str]:
-    """The program must know our temporary folder: it keeps a copy of a table that it reads from there."""
-    return {**os.environ, "COINBET_MESSAGES": "json", "TMPDIR": tempfile.gettempdir(), "TMP": tempfile.gettempdir()}
+def prepare(flags: Mapping[str, Value], folder: str, operands: Sequence[str] = ()) -> dict[str, str]:
+    """Write a call's arguments and weights into a folder, and return the environment that leads the program there."""
+    files = {key: write_distribution(flags[key], folder, key) for key in DISTRIBUTIONS if flags.get(key) is not None}
+    words = [*spell({**flags, **files}), *(["--", *operands] if operands else [])]
+    if any("\0" in word for word in words):
+        raise ValueError("a keyword's value cannot hold a zero byte")
+    path = os.path.join(folder, "arguments")
+    with open(path, "wb") as file:
+        file.writelines(os.fsencode(word) + b"\0" for word in words)
+    # The program must know our temporary folder: it keeps a copy of a table that it reads from there.
+    return {**os.environ, "COINBET_PYTHON_CALL": path, "TMPDIR": tempfile.gettempdir(), "TMP": tempfile.gettempdir()}
 
 
 def command(*words: str | os.PathLike[str], **flags: Value) -> str:
     """Run any command of the program, and return what it prints: `command("runs", "verify", db="paper.db")`."""
-    return run([text(word) for word in words], flags).decode()
+    return run([text(word) for word in words], flags).stdout.decode()
 
 
 def run(
     words: Iterable[str],
     flags: Mapping[str, Value],
     operands: Iterable[str] = (),
-    scratch: str = "",
+    tables: Sequence[Table] = (),
     quiet: bool = False,
-) -> bytes:
-    """Return a command's output. Messages name the files of the folder `scratch` without their path."""
-    operands = list(operands)
-    arguments = [program(), *words, *spell(flags), *(["--", *operands] if operands else [])]
-    done = subprocess.run(arguments, stdin=subprocess.DEVNULL, capture_output=True, env=environment(), check=False)
-    messages = [message_of(line, scratch) for line in done.stderr.splitlines()]
+) -> "subprocess.CompletedProcess[bytes]":
+    """Run a command that must not fail. The tables follow the operands, as files that last as long as it does."""
+    with tempfile.TemporaryDirectory(prefix="coinbet") as folder:
+        environment = prepare(flags, folder, [*operands, *write_tables(tables, folder)])
+        done = subprocess.run(
+            [program(), *words], stdin=subprocess.DEVNULL, capture_output=True, env=environment, check=False
+        )
+    messages = [message_of(line, folder) for line in done.stderr.splitlines()]
     if not quiet:
         warn(messages)
     check(done.returncode, messages, done.stdout)
-    return done.stdout
+    return done
 
 
 def message_of(line: bytes, scratch: str) -> Message:
-    """A line that is no message comes from a crash, or from a program that a command has started."""
+    """Name the files of `scratch` without their path. A stray line comes from a crash, or from another program."""
     if not line.startswith(MESSAGE):
         return {"code": "", "level": "stray", "words": line.decode(errors="replace")}
     message: Message = json.loads(line)
-    return message | {"words": message["words"].replace(scratch + os.sep, "")} if scratch else message
+    return message | {"words": message["words"].replace(scratch + os.sep, "")}
 
 
 def check(status: int, messages: list[Message], output: bytes = b"") -> None:

@@ -5,8 +5,11 @@ import decimal
 import html
 import json
 import math
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
+
+from ._flags import Value, text
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -24,12 +27,21 @@ class Result:
     side: str
     guarantee: str
     id: str | None  # None if the run was not stored
+    db: str | None  # the archive that holds it
     params: dict[str, str]
     metrics: dict[str, float]
     warnings: list[str]
     names: list[str] | None  # the hypotheses and their posterior, from `optimize`
     weights: list[float] | None
+    passed: bool  # False if the call was a gate that was not passed, or certified no choice
     fields: dict[str, Any]  # all that --json prints
+
+    def __getattr__(self, name: str) -> Any:
+        """What a question adds to `fields`, such as `group` or `choice`, is an attribute too."""
+        try:
+            return vars(self)["fields"][name]
+        except KeyError:
+            raise AttributeError(f"this result has no {name}") from None
 
     def __repr__(self) -> str:
         return repr(Results([self]))
@@ -47,11 +59,19 @@ class Comparison(Result):
     verdict: str  # whether the second is "better" or "worse", or "undecided"
 
 
+_UNSHOWN = {field.name for field in dataclasses.fields(Comparison)} | {
+    *("requested_delta", "total_delta", "kl_asserted", "running", "target", "input_kind", "member", "pairs", "name")
+}
+
 _R = TypeVar("_R", bound=Result)
 
 
 class Results(list[_R]):
     """Several intervals, which show as one table."""
+
+    @property
+    def passed(self) -> bool:
+        return all(result.passed for result in self)
 
     def __repr__(self) -> str:
         rows = _cells(self)
@@ -69,8 +89,20 @@ class Results(list[_R]):
         return list(dict.fromkeys(f"warning: {words}" for result in self for words in result.warnings))
 
 
-def parse(output: bytes) -> Results[Result]:
-    return Results(_result(fields) for fields in parse_lines(output))
+def archive(flags: Mapping[str, Value]) -> str:
+    """Return the archive that a call stores in, by a path that outlasts a change of folder."""
+    return os.path.realpath(text(flags.get("db") or "results.db"))
+
+
+def parse(output: bytes, db: str | None = None, passed: bool = True) -> Results[Result]:
+    return Results(_result(fields, db, passed) for fields in parse_lines(output))
+
+
+def updated(result: Result, changes: Mapping[str, object]) -> Result:
+    """Return what dataclasses.replace does, with `fields` changed too, in a tenth of its time."""
+    copy = object.__new__(type(result))
+    object.__setattr__(copy, "__dict__", {**vars(result), **changes, "fields": {**result.fields, **changes}})
+    return copy
 
 
 def parse_lines(output: bytes) -> list[dict[str, Any]]:
@@ -82,10 +114,12 @@ def as_floats(fields: dict[str, Any], *keys: str) -> dict[str, Any]:
     return fields | {key: math.nan if fields.get(key) is None else float(fields[key]) for key in keys}
 
 
-def _result(fields: dict[str, Any]) -> Result:
+def _result(fields: dict[str, Any], db: str | None, passed: bool) -> Result:
     optional: dict[str, Any] = {"params": {}, "metrics": {}, "warnings": []}
     optional |= dict.fromkeys(["id", "names", "weights"])
-    known: dict[str, Any] = optional | fields | {"fields": fields}
+    known: dict[str, Any] = (
+        optional | fields | {"fields": fields, "db": db if "id" in fields else None, "passed": passed}
+    )
     kind = Comparison if "verdict" in fields else Result
     return kind(**{field.name: known[field.name] for field in dataclasses.fields(kind)})
 
@@ -109,9 +143,13 @@ def _row(r: Result) -> dict[str, str]:
         "upper": _directed(r.upper, decimal.ROUND_CEILING),
         "guarantee": r.guarantee,
     }
+    # A family's keys and conclusions, whatever the question calls them.
+    added = {
+        key: str(value) for key, value in r.fields.items() if key not in _UNSHOWN and not isinstance(value, list | dict)
+    }
     if isinstance(r, Comparison):
-        return {"difference": f"{r.second} − {r.first}", **row, "verdict": r.verdict}
-    return row
+        return {"difference": f"{r.second} − {r.first}", **row, "verdict": r.verdict, **added}
+    return added | row
 
 
 def _nearest(value: float) -> str:

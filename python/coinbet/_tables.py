@@ -16,6 +16,7 @@ from ._flags import Array, plain, text
 Table = str | os.PathLike[str] | Array | Iterable[object]
 Columns = list[tuple[object, Any]]  # names with their values
 
+DISTRIBUTIONS = ("weights", "prior")  # the keywords whose values become files
 _MISSING = {"None", "nan", "<NA>", "NaT"}  # as the libraries print a cell with no value
 
 
@@ -49,7 +50,11 @@ def _unwrapped(values: Any) -> Any:
 def write_tables(tables: Sequence[Any], folder: str) -> list[str]:
     """Return a path for each table. The program calls a model after its file."""
     names = [re.sub(r'[\x00-\x1f\\/:*?"<>|]', "_", _series_name(table))[:60] for table in tables]
-    if len(tables) == 1 or "" in names or len({"weights", "prior", *map(str.casefold, names)}) < len(names) + 2:
+    if (
+        len(tables) == 1
+        or "" in names
+        or len({*DISTRIBUTIONS, *map(str.casefold, names)}) < len(names) + len(DISTRIBUTIONS)
+    ):
         names = ["losses"] if len(tables) == 1 else [f"model{i + 1}" for i in range(len(tables))]
     # pandas' default index only counts the rows, unless another table has labels to meet it.
     labelled = any(index is not None and not _counts(index) for index in map(_index, tables))
@@ -106,7 +111,7 @@ def _index(table: Any) -> Any:
 
 
 def _counts(index: Any) -> bool:
-    return index.names == [None] and np.array_equal(index, np.arange(len(index)))
+    return index.names == [None] and index.dtype.kind == "i" and np.array_equal(index, np.arange(len(index)))
 
 
 def _write_frame(levels: Columns, columns: Columns, path: str) -> str:
@@ -129,10 +134,13 @@ def _write_frame(levels: Columns, columns: Columns, path: str) -> str:
 def _cells(column: Any) -> NDArray[Any] | list[str | None]:
     """Return numbers, or else text with None for what is missing. Text such as the id "007" never becomes a number."""
     column = _unwrapped(column.to_numpy() if hasattr(column, "has_nulls") else column)  # polars would pad its text
+    column = column if hasattr(column, "__len__") else list(column)
     if hasattr(column, "__array__"):
         column = np.asarray(column)
         if column.dtype.kind in "biuf" and column.size == len(column):
             return np.ravel(column)
+    if set(map(type, column)) == {str}:  # the usual labels, which need no look at each cell
+        return list(column)
     cells = [cell if isinstance(cell, str) or str(cell) not in _MISSING else None for cell in map(plain, column)]
     if all(cell is None or isinstance(cell, float) or (isinstance(cell, int) and abs(cell) < 2**53) for cell in cells):
         return np.array([math.nan if cell is None else cell for cell in cells])

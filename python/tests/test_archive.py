@@ -60,3 +60,9 @@ def test_a_list_or_a_dict_is_one_parameter():
     assert [each.params["layers"] for each in stored[:3]] == ["[64, 64]", "[64, 64, 64]", "{'a': [2], 'b': 1}"]
     for value, result in zip(values, stored, strict=True):
         assert coinbet.runs(params={"layers": value}).id.tolist() == [result.id]
+
+
+def test_a_list_selects_each_of_its_items():
+    for experiment in ("a", "b,c", "d"):
+        coinbet.bound([0.1, 0.2], experiment=experiment)
+    assert sorted(coinbet.runs(experiment=["a", "b,c"]).experiment) == ["a", "b,c"]

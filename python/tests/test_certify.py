@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import torch
 from conftest import refusal
+from torch.utils import data
 
 import coinbet
 
@@ -163,3 +164,55 @@ def test_the_bar_counts_the_draws(errors, capsys):
     assert capsys.readouterr().err == ""
     coinbet.certify(errors, 100, kl=1, passes=40, draw_every=10, progress=True)
     assert "400/400" in capsys.readouterr().err
+
+
+ROWS = data.TensorDataset(torch.arange(50), -torch.arange(50))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize(
+    ("examples", "rows", "size"),
+    [
+        (ROWS, range(50), 50),
+        (data.Subset(ROWS, range(30, 50)), range(30, 50), 20),
+        (data.DataLoader(ROWS, 16, shuffle=True, drop_last=True), range(50), 16),
+        (data.DataLoader(ROWS, 8, sampler=data.SubsetRandomSampler(range(30, 50)), num_workers=1), range(30, 50), 8),
+    ],
+)
+def test_a_loader_gives_its_own_rows_in_one_order(errors, examples, rows, size):
+    batches = []
+    result = coinbet.certify(lambda x, y: batches.append(x.tolist()) or errors(y), examples, kl=1, passes=3)
+    assert batches == [list(rows[start : start + size]) for start in range(0, len(rows), size)] * 3
+    assert (result.n, result.fields["settings"]["draw_every"]) == (len(rows), str(size))
+    assert coinbet.certify(lambda batch: errors(batch[1]), examples, kl=1, passes=3).n == len(rows)
+
+
+def test_a_loader_that_repeats_or_weighs_its_rows_is_refused():
+    for flags in [
+        {"sampler": data.RandomSampler(ROWS, replacement=True, num_samples=51)},
+        {"sampler": data.WeightedRandomSampler(range(1, 51), 20, replacement=False)},
+        {"batch_sampler": [[0, 1], [2]]},
+    ]:
+        with pytest.raises((TypeError, ValueError), match="loader"):
+            coinbet.certify(pytest.fail, data.DataLoader(ROWS, **flags), kl=1)
+
+
+def test_a_dict_of_arrays(errors):
+    seen, columns = [], {"x": np.arange(30), "y": torch.arange(30)}
+    coinbet.certify(lambda rows: seen.extend(rows["x"]) or errors(rows["y"]), columns, kl=1, passes=2.0, draw_every=7)
+    assert seen == list(range(30)) * 2
+
+
+@pytest.mark.parametrize("failure", [KeyboardInterrupt, MemoryError])
+@pytest.mark.parametrize(("draw_means", "shape"), [(False, (100, 3)), (True, (30,))])
+def test_any_exception_carries_the_whole_passes(errors, failure, draw_means, shape):
+    calls = iter(range(1000))
+
+    def score(rows):
+        if next(calls) == 35:
+            raise failure
+        return errors(rows)
+
+    with pytest.raises(failure) as caught:
+        coinbet.certify(score, 100, kl=1, draw_every=10, draw_means=draw_means)
+    assert caught.value.losses.shape == shape

@@ -264,3 +264,35 @@ def test_pairs_are_members_of_one_run(losses):
     assert listed == [[pairs[0].id, i + 1, pair.upper, pair.verdict, 0.05] for i, pair in enumerate(pairs)]
     total = coinbet.combine((pairs[1], 2))
     assert (total.upper, total.delta) == pytest.approx((2 * pairs[1].upper, 0.05))
+
+
+def test_whole_numbers_may_be_floats(losses):
+    want = coinbet.bound(empirical=0.1, n=10000, kl=1, draw_count=1000)
+    assert coinbet.bound(empirical=0.1, n=1e4, kl=1, draw_count=np.float32(1e3)).id == want.id
+    assert coinbet.runs(n=1e4).id.tolist() == [want.id]
+    assert [each.n for each in coinbet.bound(losses[:, 0], grid=np.logspace(1, 2, 2))] == [10, 100]
+    refusal(coinbet.bound, empirical=0.1, n=100.5, kl=1)
+
+
+def test_thousands_of_names():
+    names = [f"checkpoint-{i:06d}" for i in range(16_000)]
+    table = pd.DataFrame(np.random.default_rng(0).random((5, len(names))), columns=names)
+    result = coinbet.bound(table, columns=names[:15_000], prior="uniform", no_save=True)
+    assert (result.m, result.kl) == (15_000, pytest.approx(math.log(16 / 15)))
+
+
+def test_results_remember_their_archive(losses, monkeypatch):
+    first, second = (coinbet.bound(losses[:, j], db="paper.db") for j in range(2))
+    elsewhere = coinbet.bound(losses[:, 2], db="other.db")
+    with pytest.raises(ValueError, match="several archives"):
+        coinbet.combine(first, elsewhere)
+    Path("deeper").mkdir()
+    monkeypatch.chdir("deeper")
+    total = coinbet.combine(first, (second, 2))
+    assert coinbet.runs(total).upper.tolist() == [pytest.approx(first.upper + 2 * second.upper)]
+    assert not Path("results.db").exists()
+
+
+def test_a_checkout_has_a_version():
+    assert coinbet.__version__[0].isdigit()
+    assert not hasattr(coinbet, "version")

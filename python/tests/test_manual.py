@@ -35,6 +35,10 @@ def test_the_example_on_the_digits(checkout, monkeypatch):
     assert (uppers["joint-mc"] < 0.25).all()
     assert (table.held_out < table.upper).all()
 
+    single = coinbet.runs(experiment="single")
+    assert len(single) == len(list(Path().glob("*.pt"))) == 2
+    assert ((single.held_out < single.upper) & (single.upper < 0.25)).all()
+
     stages = coinbet.runs(experiment="stages", method="joint-mc").sort_values("stage")
     assert stages.n.tolist() == [1541, 1541 - 385, 1541 - 770]
     total = coinbet.runs(experiment="recursion", params={"stages_by": "joint-mc"}).iloc[0]

@@ -1,9 +1,12 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import refusal
 
 import coinbet
 
@@ -52,9 +55,48 @@ def test_no_rows_store_nothing():
     assert not Path("results.db").exists()
 
 
-def test_labelled_rows_keep_their_columns():
-    with coinbet.Sequence(weights=[1, 0], prior="uniform") as sequence:
-        sequence.add({"a": 0.1, "b": 0.9})
-        with pytest.raises(ValueError, match="one order"):
-            sequence.extend(pd.DataFrame({"b": [0.9], "a": [0.1]}))
-        assert sequence.extend(pd.DataFrame({"a": [0.2, 0.3], "b": [0.9, 0.9]})).empirical == pytest.approx(0.2)
+def test_labelled_rows_meet_labelled_weights():
+    with coinbet.Sequence(weights={"b\t2": 0, "a": 1}, prior="uniform") as sequence:
+        sequence.add({"a": 0.1, "b\t2": 0.9})
+        assert sequence.extend(pd.DataFrame({"b\t2": [0.9, 0.9], "a": [0.2, 0.3]})).empirical == pytest.approx(0.2)
+        with pytest.raises(ValueError, match="the first named"):
+            sequence.add({"a": 0.1, "c": 0.9})
+
+
+def test_each_answer_is_whole_and_stays_as_it_was():
+    with coinbet.Sequence(side="upper", db="live.db") as sequence:
+        answers = [sequence.add(loss) for loss in (np.float32(0.5), 1, np.True_, 0.5)]
+    assert [(each.n, each.fields["n"], each.side) for each in answers] == [(n, n, "upper") for n in (1, 2, 3, 4)]
+    assert [each.empirical for each in answers] == pytest.approx([0.5, 0.75, 2.5 / 3, 0.75])
+    assert coinbet.runs(sequence.result).upper.tolist() == [answers[-1].upper]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no fork")
+def test_a_forked_child_neither_delays_nor_ends_a_sequence(checkout):
+    script = f"""
+import os, sys
+sys.path.insert(0, {str(checkout / "python")!r})
+import coinbet
+sequence = coinbet.Sequence()
+sequence.add(0.5)
+if os.fork() == 0:
+    sys.exit()
+os.wait()
+waiting, release = os.pipe()
+if os.fork() == 0:
+    os.close(release)
+    os.read(waiting, 1)  # until the parent has ended
+    os._exit(0)
+sequence.add(0.25)
+sequence.close()
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
+    assert coinbet.runs().n.tolist() == [2]
+
+
+def test_a_program_that_has_died_is_reported():
+    sequence = coinbet.Sequence()
+    sequence.add(0.5)
+    sequence._program.process.kill()
+    sequence._program.process.wait()
+    assert refusal(sequence.add, 0.5).code == "crashed"

@@ -59,10 +59,7 @@ func dialect(o notice.Option) string {
 	if fromPython == nil {
 		return notice.CommandLine(o)
 	}
-	kind := "string"
-	if flag := fromPython.Flag(o.Flag); flag != nil {
-		kind = flag.Value.Type()
-	}
+	kind := typeOf(fromPython, o.Flag)
 	if o.Value != "" && strings.HasPrefix(kind, "string") {
 		o.Value = strconv.Quote(o.Value)
 	} else if kind == "bool" {

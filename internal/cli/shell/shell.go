@@ -23,9 +23,14 @@ var ErrNotPassed = errors.New("not passed")
 
 // Main runs cmd as this process and exits.
 func Main(cmd *cobra.Command) {
-	if os.Getenv("COINBET_MESSAGES") == "json" {
+	if path := os.Getenv(callVariable); path != "" {
+		_ = os.Unsetenv(callVariable)            // the processes that a command starts are no calls of Python's
 		fromPython, _, _ = cmd.Find(os.Args[1:]) // Run reports an unknown command
-		_ = os.Unsetenv("COINBET_MESSAGES")      // the jobs of a sweep write their logs for people
+		args, err := pythonArguments(fromPython, path)
+		if err != nil {
+			os.Exit(fail(cmd, err))
+		}
+		os.Args = append(os.Args, args...)
 	}
 	os.Exit(Run(context.Background(), cmd, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
@@ -52,6 +57,10 @@ func Run(ctx context.Context, cmd *cobra.Command, args []string, stdin io.Reader
 	case ErrNotPassed:
 		return 3
 	}
+	return fail(cmd, err)
+}
+
+func fail(cmd *cobra.Command, err error) (status int) {
 	show(cmd, cmd.Name()+": ", message{Notice: notice.Of(err), Level: "error", Words: notice.Words(err, dialect)})
 	return 1
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -66,5 +68,33 @@ func TestPythonGetsMessagesAsData(t *testing.T) {
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %s, want %#v", stderr.String(), want)
+	}
+}
+
+func TestPythonsArgumentsFollowTheFlagsTypes(t *testing.T) {
+	cmd, path := ending(nil, nil), filepath.Join(t.TempDir(), "arguments")
+	cmd.Flags().Uint64("seed", 0, "")
+	cmd.Flags().StringArray("out", nil, "")
+	cmd.Flags().StringSlice("tag", nil, "")
+	var given string
+	var want []string
+	for _, c := range [][]string{
+		{"--seed=10000.0", "--seed=10000"},
+		{"--seed=1.5", "--seed=1.5"},
+		{"--seed=18446744073709551615", "--seed=18446744073709551615"},
+		{"--group=1.0", "--group=1.0"},
+		{`--out[]="a,b",c`, "--out=a,b", "--out=c"},
+		{`--tag[]="a,b",c`, `--tag="a,b",c`},
+		{"--in-order", "--in-order"},
+		{"--", "--"},
+		{"--seed=1.0", "--seed=1.0"},
+	} {
+		given, want = given+c[0]+"\x00", append(want, c[1:]...)
+	}
+	if err := os.WriteFile(path, []byte(given), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := pythonArguments(cmd, path); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q, %v, want %q", got, err, want)
 	}
 }
