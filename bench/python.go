@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	_ "embed"
 	"fmt"
 	"os"
@@ -13,7 +14,7 @@ var pythonScript string
 
 func init() { groups["python"] = benchPython }
 
-// benchPython times the checkout's Python package against the bare command, on a small table.
+// benchPython times the checkout's Python package against the bare command, and a frame against its array.
 func benchPython(t *table) {
 	if exec.Command(*python, "-c", "import pandas").Run() != nil {
 		t.row("A Python call", "not measured", "", false, "give -python an interpreter with pandas")
@@ -29,8 +30,18 @@ func benchPython(t *table) {
 	cmd := exec.Command(interpreter, "-c", pythonScript, losses)
 	cmd.Dir, cmd.Stderr = w.folder, os.Stderr
 	cmd.Env = append(os.Environ(), "PATH="+bin, "PYTHONPATH="+must(filepath.Abs("python")))
-	times := make([]seconds, 4)
-	must(fmt.Sscan(string(must(cmd.Output())), &times[0], &times[1], &times[2], &times[3]))
-	t.costs("Python's `bound` on a 342 × 20 array, against the command on its .npy", times[:2], 2)
-	t.costs("Python's `bound` on a 342 × 20 DataFrame, against the command on its CSV", times[2:], 2)
+	printed := bytes.NewReader(must(cmd.Output()))
+	for _, row := range []struct {
+		work  string
+		limit float64
+	}{
+		{"Python's `bound` on a 342 × 20 array, against the command on its .npy", 2},
+		{"Python's `bound` on a 342 × 20 DataFrame, against the command on its CSV", 2},
+		{"Python's `bound` on a 100,000 × 100 DataFrame, against its array", 2},
+		{"`Sequence.add` of one row, against writing a line to the command and parsing its answer", 1},
+	} {
+		times := make([]seconds, 2)
+		must(fmt.Fscan(printed, &times[0], &times[1]))
+		t.costs(row.work, times, row.limit)
+	}
 }
