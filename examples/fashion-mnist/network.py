@@ -31,6 +31,12 @@ class Network:
     def kl(self, prior: "Network") -> Tensor:
         return gaussian_kl(self.means, self.stds, prior.means, prior.stds)
 
+    def at_the_means(self) -> torch.nn.Module:
+        """Return the ordinary network whose weights are the means."""
+        first, second = (torch.nn.Linear(w.size(0), w.size(1), device="meta") for w in self.means[::2])
+        first.weight, first.bias, second.weight, second.bias = map(torch.nn.Parameter, as_in_torch(self.means))
+        return torch.nn.Sequential(first, torch.nn.ReLU(), second)
+
     def draw(self, pixels: Tensor) -> Tensor:
         """Draw one set of weights, and return its logits for all these images."""
         w1, b1, w2, b2 = (mean + std * torch.randn_like(mean) for mean, std in zip(self.means, self.stds, strict=True))
@@ -48,3 +54,8 @@ class Network:
             return mean + variance.sqrt() * torch.randn_like(mean)
 
         return layer(layer(pixels, 0, 1).relu(), 2, 3)
+
+
+def as_in_torch(layers: list[Tensor]) -> list[Tensor]:
+    """torch.nn.Linear has a row of weights for each output."""
+    return [tensor.t().clone(memory_format=torch.contiguous_format) for tensor in layers]

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 
 import coinbet
-from coinbet.torch import LearntObjective, bounded_cross_entropy
+from coinbet.torch import LearntObjective, bounded_cross_entropy, certify_network
 from images import Images, digits, fashion_mnist, split
-from network import Network
+from network import Network, as_in_torch
 from training import QuadraticBound, train_posterior, train_prior
 
 
@@ -74,6 +74,29 @@ class Study:
             posterior = train_posterior(prior, self.images, self.settings.steps, surrogate, objective)
             self.certify(posterior, prior, unseen, training, "error", error)
             self.certify(posterior, prior, unseen, training, "cross-entropy", bounded_cross_entropy)
+            self.ship(posterior, prior, unseen, training)
+
+    def ship(self, posterior: Network, prior: Network, unseen: Images, training: str) -> None:
+        """Draw one ordinary network from the posterior, certify its error in one pass, and save it."""
+        net = posterior.at_the_means()
+        weights, result = certify_network(
+            lambda drawn, batch: error(drawn(batch.pixels), batch.labels),
+            unseen,
+            net=net,
+            std=as_in_torch(posterior.stds),
+            prior=prior.at_the_means(),
+            prior_std=as_in_torch(prior.stds),
+            delta=DELTA,
+            side="upper",
+            experiment="single",
+            params={"training": training, "seed": self.seed},
+            db=self.db,
+        )
+        torch.save(weights, self.db.with_name(f"{training.replace(' ', '-')}-{self.seed}.pt"))
+        net.load_state_dict(weights)
+        held_out = error(net(self.held_out.pixels), self.held_out.labels).mean()
+        coinbet.command("runs", "set", str(result.id), metrics={"held_out": held_out}, db=self.db)
+        say(f"{training}, one network:\n{result}")
 
     def certify(self, posterior: Network, prior: Network, unseen: Images, training: str, name: str, loss: Loss) -> None:
         params = {"training": training, "loss": name, "seed": self.seed}
@@ -195,6 +218,7 @@ def write_tables(db: Path) -> None:
     """Write each table beside the archive, as Markdown and as LaTeX, and print it."""
     for experiment, rows, columns, values in [
         ("table", ["loss", "training"], "method", ["upper", "empirical", "kl", "held_out"]),
+        ("single", ["training"], "none", ["upper", "empirical", "held_out"]),
         ("stages", ["stage"], "method", ["upper", "kl"]),
         ("recursion", ["stages_by"], "none", ["upper", "held_out"]),
     ]:
