@@ -51,10 +51,10 @@ func Run(ctx context.Context, cmd *cobra.Command, args []string, stdin io.Reader
 	cmd.PersistentPreRun = func(c *cobra.Command, _ []string) { warnOfRepeats(c, args) }
 	ctx = host.With(ctx, host.Host{NewBar: terminalBars(stderr), Warn: func(n notice.Notice) { Warn(cmd, n) }})
 	err := cmd.ExecuteContext(ctx)
-	switch err { //nolint:errorlint // ErrNotPassed that is joined to a failure is a failure
-	case nil:
+	if err == nil {
 		return 0
-	case ErrNotPassed:
+	}
+	if err == ErrNotPassed { //nolint:errorlint // joined to a failure, it is a failure
 		return 3
 	}
 	return fail(cmd, err)
