@@ -15,7 +15,7 @@ func (w *Wealth) eachBet(visit func(b *bet)) {
 // AddRows takes in the next whole rows of a table whose columns are passes. After n rows, new passes begin.
 func (w *Wealth) AddRows(rows []float64, columns int) {
 	if w.every == 1 {
-		w.addEach(rows, (*bet).log)
+		w.gather(rows)
 		return
 	}
 	w.eachBet(func(b *bet) {
@@ -79,8 +79,8 @@ func (w *Wealth) AddMeans(means []float64) {
 			w.block = 0
 		}
 	}
-	w.addEach(full, func(b *bet, y float64) float64 { return float64(w.every) * b.chord(y) })
-	w.addEach(short, func(b *bet, y float64) float64 { return float64(w.n%w.every) * b.chord(y) })
+	w.addEach(full, float64(w.every))
+	w.addEach(short, float64(w.n%w.every))
 }
 
 // AddCountedMeans takes in counts[i] blocks of B rows with the mean loss means[i]. A count need not be whole.
@@ -92,12 +92,12 @@ func (w *Wealth) AddCountedMeans(means, counts []float64) {
 	})
 }
 
-// addEach takes in one block for each value, from which sum gives its sum of logarithms.
+// addEach takes in one block of that many rows for each mean loss.
 // A value that occurs often, as 0 and 1 do, is taken once with its count.
-func (w *Wealth) addEach(values []float64, sum func(b *bet, y float64) float64) {
+func (w *Wealth) addEach(values []float64, rows float64) {
 	const often, held = 16, 1 << 16
 	for ; len(values) > held; values = values[held:] {
-		w.addEach(values[:held], sum)
+		w.addEach(values[:held], rows)
 	}
 	counts := make(map[float64]int)
 	for _, x := range values {
@@ -114,11 +114,11 @@ func (w *Wealth) addEach(values []float64, sum func(b *bet, y float64) float64) 
 	}
 	w.eachBet(func(b *bet) {
 		for _, x := range repeated {
-			b.multiplyRepeated(sum(b, w.y(x)), float64(counts[x]))
+			b.multiplyRepeated(rows*b.chord(w.y(x)), float64(counts[x]))
 		}
 		sums := make([]float64, len(single))
 		for i, x := range single {
-			sums[i] = sum(b, w.y(x))
+			sums[i] = rows * b.chord(w.y(x))
 		}
 		b.multiply(sums)
 	})

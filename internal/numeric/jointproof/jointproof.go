@@ -1,4 +1,4 @@
-// Package jointproof evaluates a certificate of joint Monte Carlo by its formula, one factor for each block and term.
+// Package jointproof evaluates a certificate of joint Monte Carlo by its formula, with a factor for each block and term.
 // It is written to be read, and has nothing in common with the solver: not even the shifts and their weights.
 //
 // A certificate names a mean v of y and some terms (α, t). It holds if
@@ -53,8 +53,9 @@ type Wealth struct {
 	n, every int
 	upper    bool
 	bets     []*bet
-	row      int // the next row of a pass, for AddRows
-	block    int // the next block of a pass, for AddMeans
+	bins     map[uint64]*bin // by the bits of their lower edges
+	row      int             // the next row of a pass, for AddRows
+	block    int             // the next block of a pass, for AddMeans
 }
 
 // A bet is one shift with its terms.
@@ -83,7 +84,7 @@ func New(n, passes, every int, upper bool, c Certificate) (*Wealth, error) {
 		return nil, fmt.Errorf("the certificate's mean is %v; it must lie in [0, 1]", c.Mean)
 	}
 	bets, previous := map[int]*bet{}, -1
-	w := &Wealth{n: n, every: every, upper: upper}
+	w := &Wealth{n: n, every: every, upper: upper, bins: map[uint64]*bin{}}
 	for _, terms := range c.Terms {
 		if terms.Power <= previous || terms.Power > lastPower || terms.First < firstShift || terms.Last > lastShift {
 			return nil, fmt.Errorf("the certificate's terms %+v are out of order, or not in the mixture", terms)
@@ -187,6 +188,7 @@ func (t *term) addLog(log, roundings float64) {
 
 // Log returns a lower bound on the logarithm of the mixture's wealth. It is −Inf if there is none.
 func (w *Wealth) Log(kl float64) float64 {
+	w.multiplyBins()
 	var logs []float64
 	largest := math.Inf(-1)
 	for _, b := range w.bets {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/coinbet/coinbet/internal/numeric/exact"
+	"github.com/coinbet/coinbet/internal/numeric/parallel"
 	"github.com/coinbet/coinbet/internal/numeric/theorem"
 )
 
@@ -25,7 +26,11 @@ type wealthColumn struct {
 	sum       [theorem.BetCount]exact.Sum
 	magnitude [theorem.BetCount]float64 // Σ |ln|, which bounds the rounding error
 	ruined    bool                      // some y is 0, so the bet at t = 0 has lost everything
-	waiting   []float64                 // single losses that are not yet in the sums
+
+	// Single losses need no logarithm each. They wait, and then enter a product of fraction · 2^exponent for every bet.
+	waiting  []float64
+	fraction [theorem.BetCount]float64
+	exponent [theorem.BetCount]int
 }
 
 var bets = theorem.Bets()
@@ -44,11 +49,15 @@ func NewWealth(upper bool, eta float64, means []float64, columns int) (*Wealth, 
 			return nil, fmt.Errorf("mean %d of the certificate is %v; it must lie in [0, 1]", j+1, mean)
 		}
 	}
-	return &Wealth{upper, eta, means, make([]wealthColumn, columns)}, nil
+	w := &Wealth{upper, eta, means, make([]wealthColumn, columns)}
+	for j := range w.columns {
+		w.columns[j].startProducts()
+	}
+	return w, nil
 }
 
-// factors is how many single losses share one logarithm. A product of so many numbers
-// between smallFactor and 2^14 + 1 is a normal number.
+// factors is how many single losses are multiplied at a time. A product of so many numbers
+// between smallFactor and 2^14 + 1 is a normal number, and so is twice that.
 const (
 	factors     = 64
 	smallFactor = 0x1p-15
@@ -59,9 +68,12 @@ func (w *Wealth) Add(j int, x, count float64) {
 	c, y := &w.columns[j], mirror(w.upper, x)
 	switch {
 	case count == 1:
-		if c.waiting = append(c.waiting, y); len(c.waiting) == factors {
+		if len(c.waiting) == factors && len(w.columns[len(w.columns)-1].waiting) == factors { // as after whole rows
+			w.eachColumn(func(j int) { w.columns[j].flush() })
+		} else if len(c.waiting) == factors {
 			c.flush()
 		}
+		c.waiting = append(c.waiting, y)
 	case count > 0:
 		for k, bet := range bets {
 			c.addLog(k, bet.Shift+y, count)
@@ -79,20 +91,69 @@ func (c *wealthColumn) addLog(k int, z, count float64) {
 	c.magnitude[k] += math.Abs(term)
 }
 
-// flush takes the waiting losses into the sums.
-func (c *wealthColumn) flush() {
-	for k, bet := range bets {
-		product := 1.0
-		for _, y := range c.waiting {
-			if z := bet.Shift + y; z >= smallFactor {
-				product *= z
-			} else {
-				c.addLog(k, z, 1)
-			}
+// eachColumn visits the columns in parallel, some at a time.
+func (w *Wealth) eachColumn(visit func(j int)) {
+	const some = 32
+	parallel.For((len(w.columns)+some-1)/some, func(i int) {
+		for j := i * some; j < min((i+1)*some, len(w.columns)); j++ {
+			visit(j)
 		}
-		c.addLog(k, product, 1)
+	})
+}
+
+func (c *wealthColumn) startProducts() {
+	for k := range bets {
+		c.fraction[k], c.exponent[k] = 1, 0
 	}
+}
+
+// flush takes the waiting losses into the products. Splitting off the exponent is exact, so a factor costs three
+// roundings: of 1 − x, of t + y and of its multiplication. tangentAt allows for them.
+func (c *wealthColumn) flush() {
+	for k := 1; k < len(bets); k++ { // these shifts are above smallFactor
+		c.multiply(k, product(bets[k].Shift, c.waiting))
+	}
+	unshifted := 1.0
+	for _, y := range c.waiting {
+		if y >= smallFactor {
+			unshifted *= y
+		} else {
+			c.addLog(0, y, 1)
+		}
+	}
+	c.multiply(0, unshifted)
 	c.waiting = c.waiting[:0]
+}
+
+// multiply leaves the fraction in [1, 2). The product is positive and normal, so its bits are just these two.
+func (c *wealthColumn) multiply(k int, factor float64) {
+	const mantissa, bias = 52, 1023
+	bits := math.Float64bits(c.fraction[k] * factor)
+	c.fraction[k] = math.Float64frombits(bits&(1<<mantissa-1) | bias<<mantissa)
+	c.exponent[k] += int(bits>>mantissa) - bias
+}
+
+// product returns Π (t + y). Eight factors to a step keep the processor busy.
+func product(t float64, y []float64) float64 {
+	all := 1.0
+	for ; len(y) >= 8; y = y[8:] {
+		first, second := ((t+y[0])*(t+y[1]))*((t+y[2])*(t+y[3])), ((t+y[4])*(t+y[5]))*((t+y[6])*(t+y[7]))
+		all *= first * second
+	}
+	for _, last := range y {
+		all *= t + last
+	}
+	return all
+}
+
+// finish takes all single losses into the sums.
+func (c *wealthColumn) finish() {
+	c.flush()
+	for k := range bets {
+		c.addLog(k, c.fraction[k], 1)
+		c.addLog(k, 2, float64(c.exponent[k]))
+	}
+	c.startProducts()
 }
 
 // End returns the end that the certificate proves for columns of n losses and the budget A, on the scale of x.
@@ -102,18 +163,18 @@ func (w *Wealth) End(weights []float64, n, budget float64) float64 {
 		return endOf(w.upper, 0)
 	}
 	total, price := exact.Total(weights), w.eta/n*budget
-	var sum exact.Sum
-	size := price
-	for j, weight := range weights {
-		if weight > 0 {
-			c := &w.columns[j]
-			c.flush()
-			term := weight / total * c.gamma(n, w.eta, mirror(w.upper, w.means[j]))
-			sum.Add(term)
-			size += math.Abs(term)
+	terms := make([]float64, len(weights))
+	w.eachColumn(func(j int) {
+		if c := &w.columns[j]; weights[j] > 0 {
+			c.finish()
+			terms[j] = weights[j] / total * c.gamma(n, w.eta, mirror(w.upper, w.means[j]))
 		}
+	})
+	size := price
+	for _, term := range terms {
+		size += math.Abs(term)
 	}
-	return endOf(w.upper, proven(sum.Value()-price-6*exact.Unit*size))
+	return endOf(w.upper, proven(exact.Total(terms)-price-6*exact.Unit*size))
 }
 
 // A tangent is a line that lies below g(v) = v + (η/n) ln M(v) at every v > 0, but for slopeError.
