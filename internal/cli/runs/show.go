@@ -47,47 +47,23 @@ func showCommand() *cobra.Command {
 }
 
 type shownCertificate struct {
-	T     []float64   `json:"t"`
-	Means []float64   `json:"means,omitempty"`
-	Eta   float64     `json:"eta"`
-	Gap   float64     `json:"gap"`
-	Outer float64     `json:"outer_t,omitempty"`
-	Stop  string      `json:"stop"`
-	Trace []shownStep `json:"trace"`
-}
-
-type shownStep struct {
-	Dual   float64 `json:"dual"`
-	Primal float64 `json:"primal"`
-	Gap    float64 `json:"gap"`
-	Eta    float64 `json:"eta"`
-}
-
-type shownPart struct {
-	Name  string  `json:"name"`
-	Delta float64 `json:"delta"`
-	Lower float64 `json:"lower"`
-	Upper float64 `json:"upper"`
-	Proof string  `json:"proof,omitempty"`
+	T     []float64           `json:"t"`
+	Means []float64           `json:"means,omitempty"`
+	Eta   float64             `json:"eta"`
+	Gap   float64             `json:"gap"`
+	Outer float64             `json:"outer_t,omitempty"`
+	Stop  string              `json:"stop"`
+	Trace []coinbet.Iteration `json:"trace"`
 }
 
 func shownOf(c *coinbet.Certificate) *shownCertificate {
 	if c == nil {
 		return nil
 	}
-	shown := &shownCertificate{T: c.T, Means: c.Means, Eta: c.Eta, Gap: c.Gap, Outer: c.Outer, Stop: c.Stop,
-		Trace: []shownStep{}}
-	for _, step := range c.Trace {
-		shown.Trace = append(shown.Trace, shownStep(step))
-	}
-	return shown
+	return &shownCertificate{c.T, c.Means, c.Eta, c.Gap, c.Outer, c.Stop, append([]coinbet.Iteration{}, c.Trace...)}
 }
 
 func writeJSON(out io.Writer, run store.Run) error {
-	var parts []shownPart
-	for _, part := range run.Parts {
-		parts = append(parts, shownPart(part))
-	}
 	return json.NewEncoder(out).Encode(struct {
 		listed
 		Seed       uint64              `json:"seed,string"`
@@ -101,12 +77,12 @@ func writeJSON(out io.Writer, run store.Run) error {
 		Lower      *shownCertificate   `json:"lower_certificate,omitempty"`
 		Upper      *shownCertificate   `json:"upper_certificate,omitempty"`
 		MonteCarlo *coinbet.MonteCarlo `json:"monte_carlo,omitempty"`
-		Parts      []shownPart         `json:"parts,omitempty"`
+		Parts      []coinbet.Part      `json:"parts,omitempty"`
 		Program    string              `json:"program"`
 		Platform   string              `json:"platform"`
 	}{
 		listedOf(run), run.Request.Seed, run.InputHash, run.Description.Names, run.Description.Picked,
 		run.Weights(), run.Request.Posterior.Prior, run.LowerN, run.UpperN,
-		shownOf(run.LowerCertificate), shownOf(run.UpperCertificate), run.MonteCarlo, parts, run.Program, run.Platform,
+		shownOf(run.LowerCertificate), shownOf(run.UpperCertificate), run.MonteCarlo, run.Parts, run.Program, run.Platform,
 	})
 }
