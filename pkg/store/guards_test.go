@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/coinbet/coinbet/internal/dev/storetest"
@@ -39,6 +40,30 @@ func TestAListWithNothingInItNeverWidensAChange(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestSavingNothingIsAnError(t *testing.T) {
+	db, _ := storetest.New(t)
+	for _, results := range []coinbet.Results{nil, {}, {{}}} {
+		_, err := db.Save("study", results...)
+		wantCode(t, err, "no-result")
+	}
+}
+
+func TestASaveThatWaitsForALockSaysSoOnce(t *testing.T) {
+	db, _ := storetest.New(t)
+	holder := storetest.Plain(t, db.Path())
+	must(holder.Exec("BEGIN IMMEDIATE"))
+	var heard []string
+	ctx := host.With(t.Context(), host.Host{Warn: func(n notice.Notice) {
+		heard = append(heard, n.Code)
+		must(holder.Exec("ROLLBACK"))
+	}})
+	must(db.WithContext(ctx).SaveRuns(storetest.Run()))
+	must(db.WithContext(ctx).SaveRuns(storetest.Summary()))
+	if !slices.Equal(heard, []string{"waiting-for-lock"}) || rowsOf(db, "runs") != 2 {
+		t.Errorf("heard %q, want one notice and both runs stored", heard)
+	}
 }
 
 func TestNoValueOfAMetricIsLostUnasked(t *testing.T) {

@@ -23,6 +23,9 @@ func (s *Store) Save(experiment string, results ...coinbet.Result) ([]string, er
 // The Terms of a run must be stored already, or come before it.
 // Each call waits for the disk once, so many runs are best saved some thousand at a time.
 func (s *Store) SaveRuns(runs ...Run) ([]string, error) {
+	if len(runs) == 0 {
+		return nil, notice.Refuse("no-result", "there are no results to save in %s: the step before gave none", s.path)
+	}
 	now := time.Now()
 	batch, ids := make([]*record, len(runs)), make([]string, len(runs))
 	failed := func(i int, _ bool, problem error) error {

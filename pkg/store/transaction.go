@@ -78,7 +78,7 @@ func (s *Store) patiently(attempt func() error) error {
 	ctx, release := host.Attach(s.ctx)
 	defer release()
 	var modified, since time.Time
-	for ; busy(err); err = attempt() {
+	for tries := 1; busy(err); tries, err = tries+1, attempt() {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -86,6 +86,9 @@ func (s *Store) patiently(attempt func() error) error {
 			modified, since = info.ModTime(), time.Now()
 		} else if time.Since(since) > s.patience {
 			break
+		}
+		if tries == 2 { // SQLite has waited for up to a second each time, which is more than a save takes
+			host.Warn(ctx, notice.ForAuthor("waiting-for-lock", "waiting for another program that has locked %s", s))
 		}
 		time.Sleep(10 * time.Millisecond)
 	}

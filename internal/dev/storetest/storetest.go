@@ -33,6 +33,9 @@ func Do(err error) {
 func New(t testing.TB, runs ...store.Run) (*store.Store, []string) {
 	db := Must(store.Open(filepath.Join(t.TempDir(), "results.db")))
 	t.Cleanup(func() { Do(db.Close()) })
+	if len(runs) == 0 {
+		return db, nil
+	}
 	return db, Must(db.SaveRuns(runs...))
 }
 
