@@ -13,9 +13,14 @@ import (
 	"github.com/coinbet/coinbet/internal/dev/storetest"
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/audit"
+	"github.com/coinbet/coinbet/pkg/best"
+	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/leaderboard"
+	"github.com/coinbet/coinbet/pkg/methods"
 	"github.com/coinbet/coinbet/pkg/report"
 	"github.com/coinbet/coinbet/pkg/store"
+	"github.com/coinbet/coinbet/pkg/threshold"
 )
 
 // exceedance proves a target that no package knows: the share of losses above a level, by Hoeffding's inequality.
@@ -154,6 +159,43 @@ func TestFamiliesPassWithTheirTableOrByHash(t *testing.T) {
 	db, _ = storetest.New(t, runs...)
 	wantCounts(t, db, audit.Options{}, 0, 0, len(runs))
 	wantCounts(t, db, audit.Options{Tables: []*coinbet.Losses{storetest.Models()}}, len(runs), 0, 0)
+}
+
+// saveAnswers stores an answer to each built-in question but the comparison, a quantile and one draw's certificate.
+func saveAnswers(db *store.Store) {
+	models, req := storetest.Models(), coinbet.Request{Delta: 0.05}
+	column := func(j int) *coinbet.Losses { return must(coinbet.FromColumns(must(models.Column(j)))) }
+	tasks := slices.Repeat([]string{"algebra", "algebra", "algebra", "geometry"}, 100)
+	scores := must(threshold.Scores(must(coinbet.FromColumns(ofFive(2)[:400])), column(1), threshold.FalseNegative))
+	must(db.Save("answers",
+		must(leaderboard.Rank(models, req)), must(leaderboard.Rank(must(models.Grouped(tasks)), req)),
+		must(leaderboard.ByGroup(must(column(0).Grouped(tasks)), req)),
+		must(leaderboard.ByGroup(must(column(0).Grouped(tasks)), coinbet.Request{Delta: 0.05, InOrder: true})),
+		must(leaderboard.Gate(models, 0.1, req)).Results()[0],
+		must(threshold.Choose(models.Input(), 0.2, req)), must(threshold.Choose(models.Input(), 0.01, req)),
+		must(threshold.Choose(scores, 0.9, req)), must(classic.Quantile(must(coinbet.FromColumns(ofFive(1))), 0.5, req)),
+		must(coinbet.Mixture.BoundInput(context.Background(), coinbet.OneDraw(column(0), 1.5), req))))
+	for j, sigma := range []string{"0.01", "0.03"} {
+		try := must(coinbet.Bound(column(j), req))
+		must(db.SaveRuns(store.Run{Experiment: "search", Params: map[string]string{"sigma": sigma}, Result: try}))
+	}
+	must(db.SaveRuns(must(best.Over(db, "sigma", best.Options{Filter: store.Filter{Experiment: "search"}}))...))
+}
+
+func TestEveryBuiltInQuestionPassesAfterAMerge(t *testing.T) {
+	source, _ := storetest.New(t, storetest.Families()[0])
+	saveAnswers(source)
+	db, _ := storetest.New(t)
+	if merged := must(db.Merge(source.Path(), source.Path())); merged.Added != 14 || merged.Present != 14 {
+		t.Error(merged)
+	}
+	recomputeDigests(storetest.Plain(t, db.Path())) // the documented digests are the stored ones, or best loses its tries
+	wantCounts(t, db, audit.Options{}, 14, 0, 0)
+	for _, q := range methods.Questions() {
+		if !slices.ContainsFunc(must(db.List(store.Filter{})), func(r store.Run) bool { return r.Question == q.Name }) {
+			t.Errorf("no run answers %q", q.Name)
+		}
+	}
 }
 
 func TestAComparisonOfAHundredModelsTakesItsInputAndAKilobyteAPair(t *testing.T) {

@@ -58,6 +58,7 @@ func TestMain(m *testing.M) {
 	families := storetest.Families()
 	member := coinbet.Term{ID: must(db.SaveRuns(families...))[0], Member: 2, Factor: -1, Result: families[0].Result}
 	must(db.Save("sum of a member", must(coinbet.Combine("", member))))
+	saveAnswers(db)
 	coin := must(coinbet.FromColumns(slices.Repeat([]float64{0, 0, 1}, 100_000))) // it is stored in several blocks
 	must(db.Save("large", must(coinbet.Maurer.Bound(coin, coinbet.Request{Delta: 0.05}))))
 	storetest.Do(db.Compact())

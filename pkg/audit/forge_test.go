@@ -84,7 +84,7 @@ func recomputeDigests(db *sql.DB) {
 			storetest.Do(json.Unmarshal([]byte(params[0][0].(string)), &object))
 			inputs = append(inputs, "params", string(must(json.Marshal(object))))
 		}
-		if inputs = append(inputs, present(columns, row, at("question"), at("in_order"))...); row[at("question")] != nil {
+		if inputs = append(inputs, present(columns, row, at("question"), at("row_groups"))...); row[at("question")] != nil {
 			inputs = append(inputs, cmp.Or(row[at("names_hash")], any("")))
 		}
 		var proofs, members []any

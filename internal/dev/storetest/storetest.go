@@ -142,7 +142,9 @@ func Kinds() []store.Run {
 
 	coin := Must(coinbet.FromColumns(slices.Repeat([]float64{1, 1, 0, 1, 1}, 8)))
 	for _, method := range classic.Methods() {
-		add("classic", method, coin, single)
+		if method.Proves == nil { // it is for the expected loss
+			add("classic", method, coin, single)
+		}
 	}
 	draws := Must(Model().Losses(7))
 	for _, method := range mc.Methods() {
