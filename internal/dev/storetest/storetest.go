@@ -33,6 +33,9 @@ func Do(err error) {
 func New(t testing.TB, runs ...store.Run) (*store.Store, []string) {
 	db := Must(store.Open(filepath.Join(t.TempDir(), "results.db")))
 	t.Cleanup(func() { Do(db.Close()) })
+	if len(runs) == 0 {
+		return db, nil
+	}
 	return db, Must(db.SaveRuns(runs...))
 }
 
@@ -139,7 +142,9 @@ func Kinds() []store.Run {
 
 	coin := Must(coinbet.FromColumns(slices.Repeat([]float64{1, 1, 0, 1, 1}, 8)))
 	for _, method := range classic.Methods() {
-		add("classic", method, coin, single)
+		if method.Proves == nil { // it is for the expected loss
+			add("classic", method, coin, single)
+		}
 	}
 	draws := Must(Model().Losses(7))
 	for _, method := range mc.Methods() {
