@@ -18,7 +18,7 @@ var heldCells = 1 << 24
 
 // arrayTable picks and converts an array's columns. It has no fields, so the other stages have nothing to do.
 func (r *reading) arrayTable(a *numpy.Array) (*table, error) {
-	if r.Header == Present || r.Index == Present || r.Group+r.Label+r.Model != "" || len(r.SkipRows)+len(r.Where) > 0 {
+	if r.Header == Present || r.Index == Present || r.Group+r.Label+r.Model+r.By != "" || len(r.SkipRows)+len(r.Where) > 0 {
 		return nil, misuse("a NumPy array has no header, labels or fields; leave out the options that refer to them")
 	}
 	if r.Transpose {
@@ -35,7 +35,7 @@ func (r *reading) arrayTable(a *numpy.Array) (*table, error) {
 			"%d: if the rows stand in a random order, say so with %s", a.Rows, t.m, record.MaxCells, optionInOrder)
 	}
 	var losses *coinbet.Losses
-	clipped := 0
+	clipped, unscored := 0, 0
 	// A streamed table is scanned again after this call has returned.
 	scan := func(visit func(rows []float64) error) error {
 		ctx, release := host.Attach(cmp.Or(r.Context, context.Background()))
@@ -46,6 +46,9 @@ func (r *reading) arrayTable(a *numpy.Array) (*table, error) {
 		bar, done := host.Start(ctx, "reading "+r.name, int64(a.Rows)), 0
 		defer bar.Finish()
 		err := scanner.Scan(func(rows []float64) error {
+			if count := r.recoding.apply(rows, nil); losses == nil {
+				unscored += count
+			}
 			if !r.scale.plain() { // package coinbet checks [0, 1] for free
 				count, bad := r.scale.toUnit(rows)
 				if bad >= 0 {
@@ -77,11 +80,14 @@ func (r *reading) arrayTable(a *numpy.Array) (*table, error) {
 			row, column = column, row
 		}
 		words, code := r.scale.fault(bad.Value, "")
+		words.add("; see %s", map[string]notice.Option{"missing-loss": optionMissing.Is(worst), "just-outside": optionClip,
+			"out-of-range": optionRange}[code])
 		return nil, fmt.Errorf("row %d, column %d: %w", row, column, words.refusal(code))
 	} else if err != nil {
 		return nil, err
 	}
 	r.warnClipped(clipped)
+	r.warnUnscored(unscored)
 	t.description.Notices = r.notices
 	return t, t.hold(losses)
 }

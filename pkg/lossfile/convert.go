@@ -22,6 +22,9 @@ func newScale(r coinbet.Range, clip bool) scale {
 	low, high := r.Ends()
 	// 1e-5 is about a hundred roundings of a float32.
 	slack := min(1e-5*max(high-low, math.Abs(low), math.Abs(high)), 1e-3*(high-low))
+	if math.IsInf(high, 1) {
+		slack = 1e-5 * max(1, math.Abs(low))
+	}
 	return scale{Range: r, low: low, high: high, slack: slack, clip: clip}
 }
 
@@ -45,7 +48,7 @@ func (s *scale) toUnit(losses []float64) (clipped, refused int) {
 			x = min(s.high, max(s.low, x))
 			clipped++
 		}
-		losses[i] = s.Unit(x)
+		losses[i] = min(1, s.Unit(x)) // a range with no upper limit holds +Inf
 	}
 	return clipped, -1
 }
@@ -55,17 +58,17 @@ func (s *scale) fault(x float64, word string) (m message, code string) {
 	switch code = "out-of-range"; {
 	case math.IsNaN(x) && record.IsMissing(word):
 		code = "missing-loss"
-		m.add("the value is missing or NaN; every cell needs a number")
+		m.add("the value is missing or NaN")
 	case math.IsNaN(x):
 		code = "not-a-number"
 		m.add("%q is not a number", record.Excerpt(word))
 	case math.IsInf(x, 0):
-		m.add("the value is %v; losses must be bounded", x)
+		m.add("the value is %v, and losses must be bounded", x)
 	case s.nearly(x):
 		code = "just-outside"
-		m.add("%v is just outside [%v, %v], as if by rounding; %s mends that", x, s.low, s.high, optionClip)
+		m.add("%v is just outside [%v, %v], as if by rounding", x, s.low, s.high)
 	default:
-		m.add("%v is outside [%v, %v]; for losses on another scale, give its two ends in %s", x, s.low, s.high, optionRange)
+		m.add("%v is outside [%v, %v]", x, s.low, s.high)
 	}
 	return m, code
 }
@@ -77,21 +80,34 @@ func (r *reading) warnClipped(count int) {
 	}
 }
 
-// A converter counts the rows that hold no proper losses.
+// A converter counts the cells that hold no proper losses.
 type converter struct {
-	fault           error // the first
-	faults, clipped int
+	first             fault
+	faults            map[string]int // by code
+	clipped, unscored int
 }
 
-func (c *converter) firstFault() error {
-	if c.faults > 1 {
-		return fmt.Errorf("%w (%d rows have such a fault)", c.fault, c.faults)
+// A fault is a cell that is no loss, or else an error of its row.
+type fault struct {
+	place, word string
+	row, field  int
+	value       float64
+	err         error
+}
+
+func (s *selection) firstFault() error {
+	switch f := s.first; {
+	case f.err != nil:
+		return fmt.Errorf("%s: %w", f.place, f.err)
+	case f.place != "":
+		return s.badCell(f)
 	}
-	return c.fault
+	return nil
 }
 
-// convert puts a row's losses on the scale [0, 1], or notes its fault.
+// convert puts a row's losses on the scale [0, 1], or notes its faults.
 func (s *selection) convert(r *row) bool {
+	s.unscored += s.recoding.apply(r.losses, r.Words)
 	clipped, bad := s.scale.toUnit(r.losses)
 	stray := slices.IndexFunc(s.checked, func(at int) bool { _, isNumber := record.Parse(r.text(at)); return isNumber })
 	if r.Flaw == nil && bad < 0 && stray < 0 {
@@ -101,38 +117,23 @@ func (s *selection) convert(r *row) bool {
 		s.clipped += clipped
 		return true
 	}
-	switch s.faults++; {
-	case s.faults > 1:
-	case r.Flaw != nil:
-		s.fault = fmt.Errorf("%s: %w", r.place(), r.Flaw)
-	case bad >= 0:
-		s.fault = fmt.Errorf("%s, %s: %w", r.place(), s.Place(s.losses[bad]), s.badCell(r, bad))
-	default:
-		s.fault = notice.Refuse("stray-number", "%s, %s: a number stands in a column that has none in earlier lines; "+
-			"fill the column, or name the losses with %s", r.place(), s.Place(s.checked[stray]), optionLoss)
+	f := fault{row: s.kept, err: r.Flaw}
+	if f.err == nil && bad < 0 {
+		f.err = notice.Refuse("stray-number", "a number stands in %s, which has none in earlier lines; "+
+			"fill the column, or name the losses with %s", s.Place(s.checked[stray]), optionLoss)
+	}
+	for k := len(r.losses) - 1; k >= bad && f.err == nil; k-- {
+		if x := r.losses[k]; k == bad || !s.scale.holds(x) {
+			if f.field, f.value, f.word = s.losses[k], x, ""; r.Words != nil {
+				f.word = r.Words[k]
+			}
+			_, code := s.scale.fault(x, f.word)
+			s.faults[code]++
+		}
+	}
+	if s.first.place == "" {
+		f.place = r.place()
+		s.first = f
 	}
 	return false
-}
-
-// badCell also names the options that help if the cell was never meant as a loss.
-func (s *selection) badCell(r *row, k int) error {
-	x, word := r.losses[k], ""
-	if r.Words != nil {
-		word = r.Words[k]
-	}
-	m, code := s.scale.fault(x, word)
-	if code == "missing-loss" || code == "just-outside" {
-		return m.refusal(code)
-	}
-	if s.Guessed && s.kept == 1 && !isFraction(x) {
-		m.add("; if this line is a header, give %s, and if a title, start it with #", optionHeader)
-	}
-	if s.losses[k] == 0 && len(s.Fields) > 1 && s.Index+s.Loss == "" && !s.Keyed && !s.Transpose && !isFraction(x) {
-		m.add("; if this column labels the rows, give %s", optionIndex)
-	}
-	if names := s.candidates(s.reading); s.Loss == "" && s.Columns == nil && names != nil &&
-		names[0] != s.Fields[s.losses[k]].Name {
-		m.add("; if only one column holds losses, name it, as in %s", optionLoss.Is(names[0]))
-	}
-	return m.refusal(code)
 }

@@ -14,6 +14,7 @@ import (
 type evidence struct {
 	fields   []*witness
 	labels   []mark
+	groups   []mark    // nil unless there is a By
 	examples []int32   // the example of each row
 	losses   []float32 // the mean of each row's
 }
@@ -58,9 +59,12 @@ func newEvidence(p *plan) *evidence {
 	return e
 }
 
-func (e *evidence) add(r *row, label string, example int) {
+func (e *evidence) add(r *row, label, group string, example int) {
 	if len(e.losses) == maxEvidence {
 		return
+	}
+	if group != "" {
+		e.groups = append(e.groups, markOf(group))
 	}
 	sum := 0.0
 	for _, x := range r.losses {
@@ -107,6 +111,32 @@ func (e *evidence) ofExamples(w *witness) (marks []mark, firstRows []int) {
 		}
 	}
 	return marks, firstRows
+}
+
+// centred returns the losses less the mean of their group, so that an easy task makes no rows alike.
+func (e *evidence) centred() []float32 {
+	losses := slices.Clone(e.losses)
+	for _, rows := range runs(e.groups) {
+		sum := 0.0
+		for _, row := range rows {
+			sum += float64(losses[row])
+		}
+		for _, row := range rows {
+			losses[row] -= float32(sum / float64(len(rows)))
+		}
+	}
+	return losses
+}
+
+// withinGroups returns marks that differ from group to group.
+func (e *evidence) withinGroups(marks []mark) []mark {
+	marks = slices.Clone(marks)
+	for row := range min(len(marks), len(e.groups)) {
+		if marks[row] != 0 {
+			marks[row] = (marks[row] + e.groups[row]*0x9e3779b1) | hashed
+		}
+	}
+	return marks
 }
 
 // A structure says how a field's values are spread over the rows.

@@ -29,14 +29,15 @@ func ExampleDecodeLabelled() {
 }
 
 func ExampleRows() {
-	rows, err := lossfile.Options{DecimalComma: true, Input: strings.NewReader("loss\n0,25\n1,5\n")}.Open("-")
+	rows, err := lossfile.Options{DecimalComma: true, Input: strings.NewReader("loss\n0,25\nNA\n")}.Open("-")
 	if err != nil {
 		log.Fatal(err)
 	}
 	defer rows.Close()
 	fmt.Println(rows.Next())
-	fmt.Println(rows.Next())
+	_, err = rows.Next()
+	fmt.Println(err != nil)
 	// Output:
 	// [0.25] <nil>
-	// [] standard input: line 3, column 1 (loss): 1.5 is outside [0, 1]; for losses on another scale, give its two ends in Options.Range
+	// true
 }

@@ -195,7 +195,7 @@ func TestRefusedFixtures(t *testing.T) {
 		"appended.npy": "trailing-bytes", "series.csv": "header-unclear", "lists.parquet": "unfit-column: LIST",
 		"date.parquet": "unfit-column: DATE", "bytes.parquet": "unfit-column: FIXED_LEN_BYTE_ARRAY",
 		"null.parquet": "unfit-column: NULL", "empty-page.parquet": "missing-loss: row 1, column 1 (loss)",
-		"negative-decimal.parquet": "out-of-range: -0.01", "by-column.json": "loss-needed",
+		"negative-decimal.parquet": "out-of-range: -0.01", "by-column.json": "records-needed",
 	}
 	for _, path := range fixtures(t, "refused/*") {
 		part, ok := want[filepath.Base(path)]
@@ -260,7 +260,7 @@ func TestChoosingAnArray(t *testing.T) {
 }
 
 func TestPathsThatAreNoFile(t *testing.T) {
-	_, err := Read("testdata")
+	_, err := Read(t.TempDir())
 	wantError(t, err, "unreadable")
 	_, err = Read("testdata/absent.csv")
 	wantError(t, err, "unreadable", "testdata/absent.csv")

@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/lossfile/internal/record"
@@ -37,20 +38,20 @@ func newPart(s *selection, model string) *part {
 	return p
 }
 
-var noValues = []string{"", "NA", "<NA>", "NaN", "nan", "None", "null"}
-
 var labelSeed = maphash.MakeSeed()
 
 func (p *part) add(r *row) error {
-	s, label, number := p.s, "", p.rows
+	s, label, group, number := p.s, "", "", p.rows
+	if s.by >= 0 {
+		group = unique.Make(r.text(s.by)).Value()
+	}
 	for k, at := range p.key.fields {
 		if k > 0 {
 			label += "/"
+		} else if group != "" { // labels may start anew in each group
+			label = group + "/"
 		}
-		if label += r.text(at); s.Group != "" && slices.Contains(noValues, r.text(at)) {
-			return notice.Refuse("no-value", "%s has no value in %s; %s needs one in every row", r.place(), s.Place(at),
-				optionGroup)
-		}
+		label += r.text(at)
 	}
 	known := false
 	if s.Group != "" {
@@ -67,7 +68,7 @@ func (p *part) add(r *row) error {
 			p.seen[hash] = struct{}{}
 		}
 	}
-	p.evidence.add(r, label, number)
+	p.evidence.add(r, label, group, number)
 	if p.rows++; p.emit != nil && (p.rows >= p.nextCheck && p.rows <= maxEvidence || p.repeated != "" && p.refusesRepeat()) {
 		p.nextCheck = p.rows + p.rows/4
 		if err := p.judge(); err != nil {
@@ -93,10 +94,13 @@ func (p *part) add(r *row) error {
 	case len(p.values)+p.m > record.MaxCells:
 		return record.ErrTooLarge
 	case p.values == nil && s.Group+s.Model == "" && len(s.where) == 0:
-		p.values = make([]float64, 0, min(s.Records, record.MaxCells/p.m)*p.m)
+		p.values = make([]float64, 0, min(s.Schema.Records, record.MaxCells/p.m)*p.m)
 	}
 	if p.values = append(p.values, r.losses...); s.labelled && p.key.fields != nil {
 		p.labels = append(p.labels, strings.Clone(label))
+	}
+	if group != "" {
+		p.groups = append(p.groups, group)
 	}
 	return nil
 }

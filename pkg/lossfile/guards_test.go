@@ -31,6 +31,12 @@ func following(t *testing.T, o Options, err error) Options {
 	switch field := reflect.ValueOf(&o).Elem().FieldByName(strings.TrimPrefix(advice.Go, "Options.")); field.Kind() {
 	case reflect.Bool:
 		field.SetBool(true)
+	case reflect.Map:
+		o.Map = map[string]string{}
+		for pair := range strings.SplitSeq(advice.Value, ",") {
+			from, to, _ := strings.Cut(pair, "=")
+			o.Map[from] = to
+		}
 	case reflect.Slice:
 		field.Set(reflect.ValueOf(strings.Split(advice.Value, ",")))
 	default:

@@ -141,6 +141,15 @@ func withoutAffixes(names []string) []string {
 	for i, name := range names {
 		words[i] = nameParts.FindAllString(strings.ToLower(name), -1)
 	}
+	bare := make([]string, len(names))
+	for i, w := range withoutCommonEnds(words) {
+		bare[i] = strings.Join(w, " ")
+	}
+	return bare
+}
+
+// withoutCommonEnds drops the words with which all lists start or end. Each keeps one.
+func withoutCommonEnds(words [][]string) [][]string {
 	for range 2 {
 		for !slices.ContainsFunc(words, func(w []string) bool { return len(w) < 2 || w[0] != firstOf(words[0]) }) {
 			for i := range words {
@@ -151,11 +160,7 @@ func withoutAffixes(names []string) []string {
 			slices.Reverse(w)
 		}
 	}
-	bare := make([]string, len(names))
-	for i, w := range words {
-		bare[i] = strings.Join(w, " ")
-	}
-	return bare
+	return words
 }
 
 var nameParts = regexp.MustCompile(`\pL+|\d+(\.\d+)?`)

@@ -7,11 +7,13 @@ import (
 	"cmp"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -39,24 +41,60 @@ type input struct {
 	size   int64
 }
 
-// openInput also gives the reading its name.
-func (r *reading) openInput(path string) (input, error) {
-	if path == "-" {
-		r.name = cmp.Or(r.name, standardInput)
-		return input{stream: cmp.Or[io.Reader](r.Input, os.Stdin)}, nil
+// openAll opens one file, or joins several. It also gives the reading its name.
+func (r *reading) openAll(paths []string) (source record.Source, array *numpy.Array, in input, err error) {
+	r.name = cmp.Or(r.name, shownName(paths[0]))
+	if len(paths) > 1 {
+		r.name = fmt.Sprintf("%s and %d more", r.name, len(paths)-1)
 	}
+	if len(paths) > 1 || isFolder(paths[0]) {
+		members, err := r.members(paths)
+		if err != nil {
+			return nil, nil, in, err
+		}
+		r.live = false
+		source, err = r.join(members)
+		return source, nil, in, r.failed(err)
+	}
+	if in, err = r.openInput(paths[0]); err != nil {
+		return nil, nil, in, err
+	}
+	r.live = r.live && in.path == ""
+	source, array, err = r.open(in)
+	return source, array, in, r.failed(err)
+}
+
+func shownName(path string) string {
+	if path == "-" {
+		return standardInput
+	}
+	return path
+}
+
+func (r *reading) openInput(path string) (in input, err error) {
+	if data, held := r.piped[path]; held {
+		return input{stream: bytes.NewReader(data)}, nil
+	}
+	if in.stream = cmp.Or[io.Reader](r.Input, os.Stdin); path != "-" {
+		in, err = openFile(path)
+	}
+	if err != nil || in.path != "" || r.piped == nil {
+		return in, err
+	}
+	defer in.close()
+	r.piped[path], err = io.ReadAll(&unpacked{in.stream, record.MaxUnpacked})
+	return input{stream: bytes.NewReader(r.piped[path])}, err
+}
+
+func openFile(path string) (input, error) {
 	file, err := os.Open(path)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return input{}, notice.Refuse("unreadable", "cannot read %s: %w", path, cause.Err)
 	}
 	in := input{stream: file, opened: file}
 	info, err := file.Stat()
-	switch r.name = path; {
-	case err != nil:
-	case info.IsDir():
-		err = notice.Refuse("unreadable", "%s is a folder; name a file in it", path)
-	case info.Mode().IsRegular():
-		in.size, r.live = info.Size(), false
+	if err == nil && info.Mode().IsRegular() {
+		in.size = info.Size()
 		in.path, err = filepath.Abs(path)
 	}
 	if err != nil {
@@ -121,6 +159,8 @@ func (r *reading) open(in input) (source record.Source, array *numpy.Array, err 
 	switch {
 	case r.Array != "" && !isZip:
 		return nil, nil, misuse("%s is for .npz files, and this is none", numpy.OptionArray)
+	case r.Records != "" && (isArray || startsWith(stream, parquetfile.Magic)):
+		return nil, nil, errNoDocument
 	case startsWith(stream, "\x80"):
 		return nil, nil, notice.Refuse("pickle", "this is a Python pickle, which is never loaded; save the losses "+
 			"with numpy.save")
@@ -153,28 +193,45 @@ func (r *reading) openZip(data *io.SectionReader, path string) (source record.So
 	case slices.ContainsFunc(archive.File, func(member *zip.File) bool { return member.Name == numpy.FrameMember }):
 		source, err = numpy.OpenFrame(archive)
 	default:
-		array, err = numpy.OpenArchive(archive, data, path, r.Array)
+		own := *r
+		if members := own.zipMembers(archive); members != nil && !slices.ContainsFunc(archive.File, isArray) {
+			source, err = own.join(members)
+		} else {
+			array, err = numpy.OpenArchive(archive, data, path, r.Array)
+		}
 	}
 	return source, array, err
 }
+
+func isArray(member *zip.File) bool { return strings.HasSuffix(member.Name, ".npy") }
+
+var errNoDocument = notice.Refuse("no-such-path", "%s is for JSON, and this file does not start with { or [", optionRecords)
 
 func (r *reading) openText(stream *bufio.Reader, size int64) (record.Source, error) {
 	// BOMOverride waits for three bytes, which would hold back a pipe's first line of "1".
 	if first, _ := stream.Peek(1); len(first) > 0 && first[0] >= utf8.RuneSelf {
 		stream = bufio.NewReaderSize(transform.NewReader(stream, unicode.BOMOverride(transform.Nop)), bufferBytes)
 	}
-	if !jsonfile.Detect(stream, r.live) {
+	if isJSON := jsonfile.Detect(stream, r.live); !isJSON && r.Records != "" {
+		return nil, errNoDocument
+	} else if !isJSON {
 		hints := delimited.Hints{Header: r.Header == Present, NoHeader: r.Header == Absent, DecimalComma: r.DecimalComma,
 			Low: r.scale.low - r.scale.slack, High: r.scale.high + r.scale.slack, Live: r.live, Size: size, Warn: r.warn}
 		if !r.Transpose {
 			hints.Name = record.CleanName(r.Loss)
 		}
-		return delimited.Open(stream, hints)
+		hints.IsGrade = func(cell string) bool { _, mapped := r.Map[cell]; return mapped && cell != "" }
+		source, err := delimited.Open(stream, hints)
+		if notice.Of(err).Code == "empty" && size > 0 && r.Map == nil {
+			err = fmt.Errorf("%w; %w", err, notice.Refuse("empty", "words such as grades need %s", optionMap))
+		}
+		return source, err
 	}
 	if r.Header != "" || r.Index != "" {
 		return nil, misuse("JSON has no header or first column; name the field of the losses with %s, "+
 			"and that of the labels with %s", optionLoss, optionLabel)
 	}
-	return jsonfile.Open(stream, jsonfile.Hints{Names: r.namedFields(), AllFields: r.Columns != nil && r.Loss == "",
+	return jsonfile.Open(stream, jsonfile.Hints{Path: r.Records, Names: r.namedFields(), AllFields: r.Columns != nil &&
+		r.Loss == "",
 		Live: r.live})
 }

@@ -1,12 +1,13 @@
 // Package lossfile reads tables of losses, and weights, from the files that NumPy, pandas, R, spreadsheets and
-// evaluation tools write: delimited text, JSON, .npy, .npz and Parquet, each also gzipped.
+// evaluation tools write: delimited text, JSON, .npy, .npz and Parquet, each also gzipped, and folders and zip
+// archives of records.
 //
 // Reading goes in stages, which act alike on every format:
 //
-//	open     the content tells the format, whose package yields records
+//	open     the content tells the format, whose package yields records; those of several files are joined
 //	plan     which fields hold losses, and which tell the examples apart
 //	select   Where and SkipRows keep records
-//	convert  cells become losses in [0, 1]
+//	convert  cells become losses in [0, 1], by way of Map and Missing
 //	group    records become examples, and are refused if they are not separate ones
 //	pair     the examples of several models meet in one table
 //
@@ -34,6 +35,16 @@ type Options struct {
 	// anything. Dots reach into JSON and into Parquet's records, as in "metrics.acc", "scores.0" or "stats.exact.mean".
 	// Here and wherever a column is named, a position from 1 among all the file's columns may stand for its name.
 	Loss string
+	// Records is the path of the list, or of the object keyed by example, that holds the records of a JSON document.
+	// "." is the document itself. In a zip archive it may name a file or a folder.
+	Records string
+	// Map turns grades and codes into numbers or into "missing", as in {"C": "1", "I": "0", "-1": "missing"}.
+	Map map[string]string
+	// Missing is what a missing loss counts as: a number, or "worst", which allows it to be anywhere in the range.
+	Missing string
+	// By names the column that divides the examples into groups, such as tasks: see coinbet.Losses.Grouped.
+	// With several files, "file" and "folder" are columns too.
+	By string
 	// Where keeps the records whose field has a value, as in "filter=strict". Several values of one field are alternatives.
 	Where []string
 	// Model names the column that says which model a record is of. Each model becomes a column of the table.
@@ -93,6 +104,10 @@ func option(field, flag string) notice.Option {
 var (
 	optionColumns      = option("Columns", "columns")
 	optionLoss         = option("Loss", "loss")
+	optionRecords      = option("Records", "records")
+	optionMap          = option("Map", "map")
+	optionMissing      = option("Missing", "missing")
+	optionBy           = option("By", "by")
 	optionWhere        = option("Where", "where")
 	optionModel        = option("Model", "model")
 	optionGroup        = option("Group", "group")
@@ -136,7 +151,8 @@ func (o Options) check() error {
 
 // choices returns the options that decide which of a file's numbers become the losses, under their flags' names.
 func (o Options) choices() coinbet.Facts {
-	facts := coinbet.Facts{"loss": o.Loss, "where": strings.Join(o.Where, ","), "model": o.Model, "group": o.Group,
+	facts := coinbet.Facts{"records": o.Records, "map": spellMap(o.Map), "missing": o.Missing, "by": o.By,
+		"loss": o.Loss, "where": strings.Join(o.Where, ","), "model": o.Model, "group": o.Group,
 		"across": strings.Join(o.Across, ","), "label": o.Label, "skip_rows": strings.Join(o.SkipRows, ","), "array": o.Array}
 	for name, given := range map[string]bool{"independent": o.Independent, "by_position": o.ByPosition,
 		"same_examples": o.SameExamples, "skip_blank": o.SkipBlank, "transpose": o.Transpose, "clip": o.Clip,

@@ -5,31 +5,11 @@ import (
 	"errors"
 	"io"
 	"maps"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/lossfile/internal/record"
 )
-
-// modelNames returns each file's name without folder and extension. It keeps those where the files need them to differ.
-func modelNames(paths []string) []string {
-	stems := make([]string, len(paths))
-	for i, path := range paths {
-		name := strings.TrimSuffix(filepath.Base(path), ".gz")
-		if stems[i] = strings.TrimSuffix(name, filepath.Ext(name)); path == "-" {
-			stems[i] = standardInput
-		}
-	}
-	names := slices.Clone(stems)
-	for i, stem := range stems {
-		if slices.Contains(stems[:i], stem) || slices.Contains(stems[i+1:], stem) {
-			names[i] = filepath.ToSlash(filepath.Clean(paths[i]))
-		}
-	}
-	return names
-}
 
 // pair joins the tables of several models into one, in the order of the first.
 // The order in which pairs become complete would not do: it may depend on how hard the examples are.
@@ -77,6 +57,7 @@ func (r reading) pair(models []*table) (*table, error) {
 			"examples "+
 			"in one order, say so with %s", models[bare].source, optionByPosition)
 	}
+	t.groups = models[0].groups
 	p := &pairing{Options: r.Options, byLabel: labelled > 0 && !r.ByPosition}
 	t.m, t.each = len(models), func(visit func(example) error) error { return p.scan(models, visit) }
 	if slices.ContainsFunc(models, func(t *table) bool { return t.losses == nil }) {
@@ -138,6 +119,10 @@ func (p *pairing) scan(models []*table, visit func(example) error) error {
 			}
 			if errors.Is(err, io.EOF) {
 				err = p.unpaired(lead, cursors[j], label)
+			}
+			if err == nil && lead.groups != nil && cursors[j].groups[own.number] != lead.groups[lead.count-1] {
+				err = notice.Refuse("unpaired", "the rows do not pair: row %d of %s is in another group than its partner in %s; "+
+					"name what tells the examples apart with %s", lead.count, lead.source, cursors[j].source, optionLabel)
 			}
 			if row[j] = own.loss; lead.count <= maxEvidence {
 				cursors[j].order = append(cursors[j].order, own)

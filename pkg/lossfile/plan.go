@@ -21,9 +21,9 @@ type plan struct {
 	samples   map[int][]string // without the records of leftOut
 	leftOut   []bool
 
-	loss, model   int // the fields that options name, or −1
-	named, across []int
-	where         map[int][]string
+	loss, model, by int // the fields that options name, or −1
+	named, across   []int
+	where           map[int][]string
 
 	losses      []int
 	description coinbet.Description
@@ -43,7 +43,8 @@ type key struct {
 
 // namedFields returns the names of fields that the options may refer to.
 func (o Options) namedFields() []string {
-	names := slices.Concat([]string{o.Loss, o.Model}, strings.Split(o.Group, ","), strings.Split(o.Label, ","), o.Across)
+	names := slices.Concat([]string{o.Loss, o.Model, o.By}, strings.Split(o.Group, ","), strings.Split(o.Label, ","),
+		o.Across)
 	for _, condition := range o.Where {
 		field, _, _ := strings.Cut(condition, "=")
 		names = append(names, field)
@@ -56,12 +57,17 @@ func (o Options) namedFields() []string {
 	for i := range names {
 		names[i] = record.CleanName(names[i])
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" || name == "file" || name == "folder" })
 }
 
 func (r *reading) makePlan(source record.Source) (*plan, error) {
-	p := &plan{Schema: source.Schema(), source: source, loss: -1, model: -1, where: map[int][]string{}}
+	p := &plan{Schema: source.Schema(), source: source, loss: -1, model: -1, by: -1, where: map[int][]string{}}
 	p.roles, p.samples = make([]role, len(p.Fields)), map[int][]string{}
+	for at, f := range p.Fields {
+		if f.Added {
+			p.roles[at] = unread
+		}
+	}
 	if err := p.findNamed(r); err != nil {
 		return nil, err
 	}
@@ -98,6 +104,9 @@ func (p *plan) findNamed(r *reading) (err error) {
 		if len(wanted) == 1 && !slices.Contains(names, wanted[0]) {
 			wanted = strings.FieldsFunc(wanted[0], func(c rune) bool { return c == ',' })
 		}
+		if len(wanted) > 1 && (option == optionBy || option == optionModel || option == optionWhere) {
+			err = misuse("%s takes one field", option)
+		}
 		for _, name := range wanted {
 			at, failure := find(option, name, names, count)
 			switch {
@@ -122,6 +131,9 @@ func (p *plan) findNamed(r *reading) (err error) {
 	}
 	if p.across = all(optionAcross, unread, r.Across...); r.Model != "" {
 		p.model = slices.Max(append(all(optionModel, unread, r.Model), -1))
+	}
+	if r.By != "" {
+		p.by = slices.Max(append(all(optionBy, unread, r.By), -1))
 	}
 	if r.Label != "" {
 		p.named = all(optionLabel, label, r.Label)
@@ -170,43 +182,6 @@ func (p *plan) sample(at int) []string {
 
 // spelling is how an option names a field.
 func (p *plan) spelling(at int) string { return cmp.Or(p.Fields[at].Name, strconv.Itoa(at+1)) }
-
-// candidates lists fields that could hold losses: first those in the range, and first those near the top of a record.
-func (p *plan) candidates(r *reading) (names []string) {
-	rank := map[string]int{}
-	for at, f := range p.Fields[:min(len(p.Fields), 8*maxWatched)] {
-		cells := p.sample(at)
-		if counts := record.Count(cells); counts[record.Number] > counts[record.Word] && p.roles[at] == hypothesis &&
-			!idName.MatchString(f.Name) && hasName(f.Name) {
-			names, rank[f.Name] = append(names, f.Name), strings.Count(f.Name, ".")
-			if slices.ContainsFunc(record.ParseAll(cells), func(x float64) bool { return !math.IsNaN(x) && !r.scale.holds(x) }) ||
-				notLossName.MatchString(f.Name) || counterName.MatchString(f.Name) {
-				rank[f.Name] += 100
-			}
-		}
-	}
-	slices.SortStableFunc(names, func(a, b string) int { return rank[a] - rank[b] })
-	return names
-}
-
-// lossNeeded refuses to choose among a record's fields: a log's numbers are ids and timings as well as scores.
-func (p *plan) lossNeeded(r *reading) error {
-	var m message
-	if p.loss = -1; r.Loss != "" {
-		m.add("its records have no number in a field %q; ", r.Loss)
-	}
-	names := p.candidates(r)
-	if names == nil {
-		m.add("no field holds a number, true or false, for %s (the fields are %s)", optionLoss, record.List(p.Names()))
-		return m.refusal("loss-needed")
-	}
-	m.add("name the field of the losses, as in %s; these could serve: %s", optionLoss.Is(names[0]),
-		notice.Named("fields", record.List(names)))
-	if len(p.sample(0)) == 1 && !r.live && len(names) > 2 {
-		m.add(`; if this one record holds all the examples, write one record for each (pandas: orient="records")`)
-	}
-	return m.refusal("loss-needed")
-}
 
 // findLosses applies Loss or Columns to the hypotheses.
 func (p *plan) findLosses(r *reading) (err error) {
@@ -336,8 +311,9 @@ func (p *plan) findWatched() {
 	}
 	examined := 0
 	for at, f := range p.Fields {
-		isLabel := p.roles[at] == label || idName.MatchString(f.Name)
-		if isLoss[at] || f.Listed || f.Type == record.Unreadable || at == p.model || !isLabel && examined >= 4*maxWatched {
+		isLabel := p.roles[at] == label || f.Added || idName.MatchString(f.Name)
+		if isLoss[at] || f.Listed || f.Type == record.Unreadable || at == p.model || at == p.by || !isLabel &&
+			examined >= 4*maxWatched {
 			continue
 		}
 		cells := p.sample(at)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"strconv"
 
 	"github.com/coinbet/coinbet/internal/host"
 	"github.com/coinbet/coinbet/internal/notice"
@@ -19,9 +20,16 @@ import (
 func Read(path string) (*coinbet.Losses, error) { return ReadWith(path, Options{}) }
 
 // ReadWith is Read with options.
-func ReadWith(path string, o Options) (*coinbet.Losses, error) { return o.ReadModels(path) }
+// A folder's files are read as one.
+func ReadWith(path string, o Options) (*coinbet.Losses, error) { return o.Read(path) }
 
-// ReadModels reads a file for each model, and pairs their rows. With one path it is ReadWith.
+// Read reads several files or folders as one, such as a model's logs on several tasks.
+func (o Options) Read(paths ...string) (*coinbet.Losses, error) {
+	losses, _, err := reading{Options: o, joins: true}.whole(paths)
+	return losses, err
+}
+
+// ReadModels reads a file or a folder for each model, and pairs their rows. With one path, or with Model, it is Read.
 func (o Options) ReadModels(paths ...string) (*coinbet.Losses, error) {
 	losses, _, err := reading{Options: o}.whole(paths)
 	return losses, err
@@ -53,8 +61,11 @@ type reading struct {
 	ctx      context.Context
 	name     string // for messages
 	scale    scale
-	live     bool // rows are wanted as they arrive, so nothing may wait for later ones
-	labelled bool // the rows' labels are wanted
+	recoding *recoding
+	piped    map[string][]byte // not nil if pipes are held, to be read twice
+	joins    bool              // all paths are one model's
+	live     bool              // rows are wanted as they arrive, so nothing may wait for later ones
+	labelled bool              // the rows' labels are wanted
 	notices  []notice.Notice
 }
 
@@ -70,6 +81,7 @@ type table struct {
 	each   func(visit func(example) error) error
 	losses *coinbet.Losses // nil unless they are all at hand
 	labels []string
+	groups []string // of each example, if there is a By
 }
 
 type example struct {
@@ -123,47 +135,89 @@ func (t *table) pull() (next func() (example, error), stop func()) {
 }
 
 func (r reading) whole(paths []string) (*coinbet.Losses, Labels, error) {
+	if r.Missing == worst {
+		r.piped, r.InMemory = map[string][]byte{}, true
+	}
 	t, release, err := r.start(paths)
 	defer release()
 	if err != nil {
 		return nil, Labels{}, err
 	}
-	return t.losses, Labels{Column: t.key.place, Values: t.labels}, nil
+	losses, labels := t.losses, Labels{Column: t.key.place, Values: t.labels}
+	if r.Missing == worst && r.recoding.unscored > 0 {
+		// The floor comes from reading again. The first reading has judged the rows, and given the notices.
+		r.Missing, r.Independent, r.Warn = strconv.FormatFloat(r.scale.low, 'g', -1, 64), true, func(coinbet.Notice) {}
+		floor, release, err := r.start(paths)
+		defer release()
+		if err == nil {
+			losses, err = losses.WithFloor(floor.losses)
+		}
+		if err != nil {
+			return nil, Labels{}, err
+		}
+	}
+	if t.groups != nil {
+		losses, err = losses.Grouped(t.groups)
+		labels.Values = inGroups(labels.Values, t.groups)
+	}
+	return losses, labels, err
+}
+
+// inGroups puts labels in the order that Losses.Grouped gives their rows.
+func inGroups(labels, groups []string) []string {
+	var ordered [][]string
+	places := map[string]int{}
+	for i, label := range labels {
+		if _, seen := places[groups[i]]; !seen {
+			places[groups[i]], ordered = len(ordered), append(ordered, nil)
+		}
+		ordered[places[groups[i]]] = append(ordered[places[groups[i]]], label)
+	}
+	return slices.Concat(ordered...)
 }
 
 // start opens each file, and reads all of it unless it is live. Release closes them.
-func (r reading) start(paths []string) (t *table, release func(), err error) {
-	var closers []func()
+func (r *reading) start(paths []string) (t *table, release func(), err error) {
+	var inputs []input
 	ctx, detach := host.Attach(cmp.Or(r.Context, context.Background()))
 	release = func() {
-		for _, closer := range append(closers, detach) {
-			closer()
+		for _, in := range inputs {
+			in.close()
 		}
+		detach()
 	}
-	r.ctx, r.scale, r.labelled = ctx, newScale(r.Range, r.Clip), r.labelled || len(paths) > 1 || r.Model != ""
+	joins := r.joins || r.Model != "" || len(paths) == 1
+	r.ctx, r.scale, r.labelled = ctx, newScale(r.Range, r.Clip), r.labelled || !joins || r.Model != ""
 	if at := slices.Index(paths, "-"); len(paths) == 0 || slices.Contains(paths[at+1:], "-") {
 		return nil, release, misuse("name at least one file; standard input can stand for only one")
 	}
-	if err := r.check(); err != nil {
+	if err = r.check(); err == nil {
+		r.recoding, err = newRecoding(r.Options, r.scale)
+	}
+	if err != nil {
 		return nil, release, err
 	}
+	sets, names := slices.Collect(slices.Chunk(paths, 1)), modelNames(paths)
+	if joins {
+		sets = [][]string{paths}
+	}
 	var models []*table
-	for i, name := range modelNames(paths) {
-		own := r
-		in, err := own.openInput(paths[i])
-		if err != nil {
+	for i, set := range sets {
+		own := *r
+		source, array, in, err := own.openAll(set)
+		if inputs = append(inputs, in); err != nil {
 			return nil, release, err
 		}
-		tables, err := own.tables(in)
-		if closers = append(closers, in.close); err != nil {
+		tables, err := own.tables(source, array)
+		if err != nil {
 			return nil, release, own.failed(err)
 		}
 		for _, t := range tables {
-			t.name = cmp.Or(t.name, name)
+			t.name = cmp.Or(t.name, names[i])
 		}
 		models = append(models, tables...)
 	}
-	if t = models[0]; len(paths) > 1 || r.Model != "" {
+	if t = models[0]; !joins || r.Model != "" {
 		t, err = r.pair(models)
 	}
 	return t, release, err
@@ -202,7 +256,11 @@ type Rows struct {
 
 // Open is ReadModels for rows as they arrive. It returns once each file's first row is there.
 func (o Options) Open(paths ...string) (*Rows, error) {
-	t, release, err := reading{Options: o, live: o.Model == "" && !o.Transpose, labelled: true}.start(paths)
+	if o.By != "" || o.Missing == worst {
+		return nil, notice.Refuse("fixed-n", "%s and %s need all the rows at once", optionBy, optionMissing.Is(worst))
+	}
+	r := reading{Options: o, live: o.Model == "" && !o.Transpose, labelled: true}
+	t, release, err := r.start(paths)
 	if err != nil {
 		release()
 		return nil, err

@@ -50,29 +50,70 @@ func (p *part) judge() error {
 			var m message
 			m.add("%s would blend the values of %s, which every group has: ", optionGroup,
 				notice.Named("field", splitters[0].place))
-			p.adviseSplit(&m, splitters, e.labels, "")
+			if p.startsAnew(e.labels) {
+				m.add("they are different examples, so give %s", optionGroup.Is(splitters[0].spelling+","+p.key.spelling))
+			} else {
+				p.adviseSplit(&m, splitters, e.labels, "")
+				m.add(". If they are different tasks, give %s", optionBy.Is(splitters[0].spelling))
+			}
 			return m.refusal("groups-blend")
 		}
 	}
 	if p.repeated != "" && p.refusesRepeat() {
 		return p.refuseRepeats(p.key.place, p.key.spelling, e.labels)
 	}
-	var worst *witness
-	var worstMarks []mark
-	likeness := 0.0
+	var suspect *witness
+	likeness, losses := 0.0, e.centred()
 	for _, w := range e.fields {
-		if s.Independent || slices.Contains(s.named, w.at) || s.where[w.at] != nil {
+		named := slices.Contains(s.named, w.at)
+		if s.Independent || named && e.groups == nil || s.where[w.at] != nil {
 			continue
 		}
 		marks, _ := e.ofExamples(w)
-		if own := structureOf(marks, e.losses); w.namesExamples(own) && (worst == nil || own.likeness > likeness) {
-			worst, worstMarks, likeness = w, w.marks, own.likeness
+		own := structureOf(marks, losses)
+		if !w.namesExamples(own) {
+			continue
+		}
+		if e.groups != nil && (named || !w.namesExamples(structureOf(e.withinGroups(marks), losses))) {
+			// Ids may start anew in each group, but then their losses have nothing in common.
+			if own.surprise > 3 || exampleName.MatchString(w.Name) && w.words && own.even {
+				return notice.Refuse("groups-share-examples", "by %s, the groups of %s hold the same examples, so they are no "+
+					"separate samples: make each a model with %s. If every row is a separate example, say so with %s",
+					notice.Named("field", w.place), optionBy, optionModel.Is(s.spelling(s.by)), optionIndependent)
+			}
+		} else if suspect == nil || own.likeness > likeness {
+			suspect, likeness = w, own.likeness
 		}
 	}
-	if worst == nil {
+	if suspect == nil {
+		return p.judgeFiles()
+	}
+	return p.refuseRepeats(suspect.place, suspect.spelling, e.withinGroups(suspect.marks))
+}
+
+// judgeFiles refuses joined files without labels whose losses agree row by row, as two models' do on one test set.
+func (p *part) judgeFiles() error {
+	e := *p.evidence
+	at := slices.IndexFunc(e.fields, func(w *witness) bool { return w.Added && strings.HasSuffix(w.Name, "file") })
+	if at >= 0 {
+		e.groups = e.fields[at].marks
+	}
+	if e.groups == nil || p.key.sure || p.s.Independent {
 		return nil
 	}
-	return p.refuseRepeats(worst.place, worst.spelling, worstMarks)
+	positions := make([]mark, len(e.groups))
+	for _, rows := range runs(e.groups) {
+		for position, row := range rows {
+			positions[row] = mark(position + 1)
+		}
+	}
+	if structureOf(positions, e.centred()).surprise > 4 {
+		return notice.Refuse("repeated-rows", "the losses of its files or groups agree row by row, so they are the "+
+			"same examples "+
+			"again: give each row an id, or compare them as models. If every row is a separate example, say so with %s",
+			optionIndependent)
+	}
+	return nil
 }
 
 // splitters returns the text fields that split the groups of these marks alike, unless Across names them.
@@ -94,13 +135,26 @@ func (p *part) refuseRepeats(place, spelling string, marks []mark) error {
 	m.add("%s repeats, and rows that share an example make the interval too narrow. ", notice.Named("field", place))
 	if splitters := p.splitters(marks); splitters == nil {
 		m.add("Average each example's rows with %s", optionGroup.Is(spelling))
+	} else if w := splitters[0]; p.startsAnew(marks) {
+		m.add("It starts anew with %s: make each a group with %s, or pool them with %s",
+			w.place, optionBy.Is(w.spelling), optionLabel.Is(w.spelling+","+spelling))
 	} else {
 		m.add("They differ in %s: ", splitters[0].place)
 		p.adviseSplit(&m, splitters, marks, spelling)
-		m.add(". If it starts anew for each, give %s", optionLabel.Is(splitters[0].spelling+","+spelling))
+		m.add(". If it starts anew for each, give %s or %s", optionBy.Is(w.spelling), optionLabel.Is(w.spelling+","+spelling))
 	}
 	m.add(". If every row is a separate example, say so with %s", optionIndependent)
 	return m.refusal("repeated-rows")
+}
+
+// startsAnew reports whether rows that share a mark differ in a field that says which example they are.
+func (p *part) startsAnew(marks []mark) bool {
+	groups := runs(marks)
+	return slices.ContainsFunc(p.evidence.fields, func(w *witness) bool {
+		return exampleName.MatchString(w.Name) && slices.ContainsFunc(groups, func(rows []int32) bool {
+			return slices.ContainsFunc(rows, func(row int32) bool { return w.marks[row] != w.marks[rows[0]] })
+		})
+	})
 }
 
 // adviseSplit names the three ways to deal with a field that splits the groups. Group is to be named too, unless

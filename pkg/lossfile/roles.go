@@ -40,7 +40,8 @@ func isFraction(x float64) bool { return x != math.Trunc(x) && !math.IsNaN(x) }
 func (p *plan) findRoles(r *reading) (err error) {
 	// Only the leading columns, before the first hypothesis, can be labels without a name that says so.
 	leading, last := r.Index != Absent, len(p.Fields)-1
-	for last > 0 && p.Fields[last].Name == "" && p.Fields[last].Type == record.Untyped && p.isEmpty(last) {
+	for last > 0 && (p.Fields[last].Added || p.Fields[last].Name == "" && p.Fields[last].Type == record.Untyped &&
+		p.isEmpty(last)) {
 		last--
 	}
 	for at, f := range p.Fields {
@@ -49,6 +50,7 @@ func (p *plan) findRoles(r *reading) (err error) {
 		case f.Index, strings.HasPrefix(f.Name, "__index_level_"), at == 0 && r.Index == Present && f.Type != record.Unreadable:
 			p.roles[at] = label
 		case f.Place != "": // a row of a transposed file
+		case r.Map != nil && p.loss < 0 && r.isGraded(p.codes(at)):
 		case p.Keyed:
 			p.roles[at] = p.roleOfKey(at)
 		case f.Type == record.Numbers && !f.Nested, f.Type == record.Untyped, f.Type == record.Text:

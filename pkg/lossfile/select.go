@@ -6,16 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/coinbet/coinbet/pkg/lossfile/internal/numpy"
+
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/lossfile/internal/record"
 )
 
-// tables opens a file and takes its records through the stages. It returns a table for each model in it.
-func (r *reading) tables(in input) ([]*table, error) {
-	source, array, err := r.open(in)
+// tables takes an open file through the stages. It returns a table for each model in it.
+func (r *reading) tables(source record.Source, array *numpy.Array) (_ []*table, err error) {
 	switch {
-	case err != nil:
-		return nil, err
 	case array != nil:
 		t, err := r.arrayTable(array)
 		return []*table{t}, err
@@ -58,6 +57,7 @@ type selection struct {
 	texts     []int // the fields that are read as texts
 	slot      []int // for each of those, where it is among them
 	checked   []int // the remarks, which must hold no number
+	required  []int // the fields that need a value in every row
 	summaries []summaries
 
 	parts   []*part
@@ -72,17 +72,21 @@ type selection struct {
 func newSelection(r *reading, p *plan) *selection {
 	s := &selection{reading: r, plan: p, slot: make([]int, len(p.Fields)), summaries: make([]summaries, len(p.captions)),
 		byModel: map[string]*part{}, seen: map[int][]string{}, skipped: map[string]int{}}
+	s.faults = map[string]int{}
 	for at, role := range p.roles {
 		if role == remark && p.loss < 0 && p.Fields[at].Type == record.Untyped {
 			s.checked = append(s.checked, at)
 		}
 	}
 	s.texts = slices.Concat(p.key.fields, p.watched, p.captions, s.checked, slices.Collect(maps.Keys(p.where)),
-		[]int{p.model})
+		[]int{p.model, p.by})
 	s.texts = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(s.texts))), func(at int) bool {
 		return at < 0 || p.Fields[at].Type == record.Numbers && slices.Contains(p.losses, at)
 	})
 	s.captions = slices.DeleteFunc(s.captions, func(at int) bool { return !slices.Contains(s.texts, at) })
+	if s.required = slices.DeleteFunc([]int{p.model, p.by}, func(at int) bool { return at < 0 }); r.Group != "" {
+		s.required = append(s.required, p.key.fields...)
+	}
 	for k, at := range s.texts {
 		s.slot[at] = k
 	}
@@ -130,6 +134,7 @@ func (s *selection) run() error {
 	if !s.live {
 		s.warnClipped(s.clipped)
 	}
+	s.warnUnscored(s.unscored)
 	return nil
 }
 
@@ -147,8 +152,10 @@ func (r *row) text(field int) string { return r.texts[r.slot[field]] }
 
 func (r *row) place() string { return r.batch.Place(r.index) }
 
+var noValues = []string{"", "NA", "<NA>", "NaN", "nan", "None", "null"}
+
 func (s *selection) take(r *row) error {
-	if r.Blank {
+	if r.Blank && (s.Missing == "" || s.SkipBlank || len(s.Fields) > 1) {
 		if !s.SkipBlank {
 			s.blanks = append(s.blanks, r.place())
 		}
@@ -160,18 +167,20 @@ func (s *selection) take(r *row) error {
 	if s.blanks != nil {
 		return notice.Refuse("blank-row", "%s is blank, and may be a missing loss: without those, the rest are no "+
 			"fair sample. "+
-			"If blank rows mean nothing, give %s", s.blanks[0], optionSkipBlank)
+			"Count such losses with %s; or if blank rows mean nothing, give %s", s.blanks[0], optionMissing, optionSkipBlank)
 	}
 	s.kept++
 	for k, at := range s.captions {
 		s.summaries[k].add(r.text(at), r.losses[0])
 	}
+	for _, at := range s.required {
+		if slices.Contains(noValues, r.text(at)) && (r.text(at) == "" || at != s.model) && r.Flaw == nil {
+			r.Flaw = notice.Refuse("no-value", "it has no value in %s, which says where a row belongs", s.Place(at))
+		}
+	}
 	model := ""
 	if s.model >= 0 {
-		if model = r.text(s.model); model == "" {
-			return notice.Refuse("no-value", "%s has no value in %s; %s needs one in every row", r.place(), s.Place(s.model),
-				optionModel)
-		}
+		model = r.text(s.model)
 	}
 	if !s.convert(r) {
 		if s.live {

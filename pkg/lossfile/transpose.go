@@ -13,7 +13,8 @@ import (
 type turned struct {
 	schema record.Schema
 	header []string
-	places []string    // of the file's columns
+	places []string // of the file's columns
+	words  [][]string
 	values [][]float64 // for each of the file's rows
 }
 
@@ -23,7 +24,7 @@ func (r *reading) transposed(source record.Source) (record.Source, error) {
 		return nil, misuse("each JSON record is one example, so %s does not apply", optionTranspose)
 	}
 	own := *r
-	own.Options = Options{Label: r.Label, Index: r.Index, Transpose: true, Warn: r.Warn}
+	own.Options = Options{Label: r.Label, Index: r.Index, Transpose: true, Map: r.Map, Warn: r.Warn}
 	p, err := own.makePlan(source)
 	if err != nil {
 		return nil, err
@@ -50,7 +51,7 @@ func (r *reading) transposed(source record.Source) (record.Source, error) {
 			}
 			name := strings.Clone(firstOf(b.Texts[i*len(names):]))
 			t.schema.Fields = append(t.schema.Fields, record.Field{Name: name, Type: record.Numbers, Place: b.Place(i)})
-			t.values = append(t.values, slices.Clone(b.Numbers[i*m:][:m]))
+			t.values, t.words = append(t.values, slices.Clone(b.Numbers[i*m:][:m])), append(t.words, note.Words)
 		}
 		return nil
 	})
@@ -84,6 +85,12 @@ func (t *turned) Read(numbers, texts []int, visit func(record.Batch) error) erro
 		Numbers: func(field int, out []float64) error { copy(out, t.values[field]); return nil }}.Batch(numbers, texts)
 	if b.Whole, b.Place = true, func(i int) string { return t.places[i] }; err != nil {
 		return err
+	}
+	for k, field := range numbers {
+		for i, word := range t.words[min(field, len(t.words)-1)] {
+			b.Notes = record.Resize(b.Notes, b.Len)
+			b.Notes[i].Spell(k, len(numbers), word)
+		}
 	}
 	return visit(b)
 }

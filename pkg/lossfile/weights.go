@@ -43,6 +43,7 @@ func ReadWeightsWith(path string, of interface {
 }, o WeightOptions) ([]float64, error) {
 	r := reading{Options: Options{Warn: o.Warn, Input: o.Input}, ctx: context.Background(),
 		scale: newScale(coinbet.Range{}, false)}
+	r.name = shownName(path)
 	in, err := r.openInput(path)
 	if err != nil {
 		return nil, err

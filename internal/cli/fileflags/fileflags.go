@@ -2,7 +2,10 @@
 package fileflags
 
 import (
+	"bytes"
+	"io"
 	"math"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +23,8 @@ import (
 type Flags struct {
 	// Warnings holds the notices of reading so far. They have been printed.
 	Warnings []notice.Notice
+	// Joins says that several files are one model's, and not a model each.
+	Joins bool
 
 	options                          lossfile.Options
 	scale                            string
@@ -33,6 +38,10 @@ func Add(cmd *cobra.Command) *Flags {
 	f, flags := new(Flags), cmd.Flags()
 	flags.StringVar(&f.options.Loss, "loss", "",
 		"the `name` of the one column or JSON field that holds losses; dots reach inside")
+	flags.StringVar(&f.options.Records, "records", "", "the `path` of the examples inside a JSON document (. for itself) or a zip")
+	flags.StringToStringVar(&f.options.Map, "map", nil, "turn grades and codes into numbers, by `pairs` such as C=1,I=0,-1=missing")
+	flags.StringVar(&f.options.Missing, "missing", "", "what an unscored example counts as: a `number`, or worst for any loss")
+	flags.StringVar(&f.options.By, "by", "", "the `field` that divides the examples into groups, such as task, file or folder")
 	flags.StringArrayVar(&f.options.Where, "where", nil, "keep the records with this `field=value`; may be repeated")
 	flags.StringVar(&f.options.Model, "model", "", "the `field` that names each record's model; each model becomes a column")
 	flags.StringSliceVar(&f.options.Across, "across", nil, "confirm that --group is to average over the values of these `fields`")
@@ -63,13 +72,47 @@ func Add(cmd *cobra.Command) *Flags {
 	return f
 }
 
-// Read reads a whole table, from one file or from a file for each model.
+// Read reads a whole table, from one file or from several.
 func (f *Flags) Read(cmd *cobra.Command, paths ...string) (*coinbet.Losses, error) {
 	o, err := f.prepare(cmd, paths)
 	if err != nil {
 		return nil, err
 	}
-	return o.ReadModels(paths...)
+	losses, err := f.reader(o)(paths...)
+	if err != nil {
+		return nil, f.withExample(cmd, paths, err)
+	}
+	return losses, nil
+}
+
+func (f *Flags) reader(o lossfile.Options) func(paths ...string) (*coinbet.Losses, error) {
+	if f.Joins {
+		return o.Read
+	}
+	return o.ReadModels
+}
+
+// ReadColumns reads each named column as --loss would. The range is that of the first; the others have [0, 1].
+func (f *Flags) ReadColumns(cmd *cobra.Command, path string, names ...string) (columns []*coinbet.Losses, err error) {
+	o, err := f.prepare(cmd, []string{path})
+	if err == nil && (o.By != "" || o.Missing != "") {
+		return nil, notice.Refuse("bad-options", "%s and %s are for losses, and these columns hold none",
+			notice.Option{Flag: "by"}, notice.Option{Flag: "missing"})
+	}
+	var piped []byte
+	if info, statErr := os.Stat(path); err == nil && path == "-" {
+		piped, err = io.ReadAll(o.Input)
+	} else if err == nil && statErr == nil && info.Mode()&os.ModeNamedPipe != 0 {
+		piped, err = os.ReadFile(path)
+		path = "-"
+	}
+	for i := 0; i < len(names) && err == nil; i++ {
+		o.Loss, o.Input, columns = names[i], bytes.NewReader(piped), append(columns, nil)
+		columns[i], err = o.Read(path)
+		// The rows have been judged, and their notices given.
+		o.Range, o.Independent, o.Warn = coinbet.Range{}, true, func(notice.Notice) {}
+	}
+	return columns, err
 }
 
 // ReadInMemory is Read for a table that is to be shuffled. It refuses at once a file too large for that.
@@ -127,7 +170,8 @@ func (f *Flags) prepare(cmd *cobra.Command, paths []string) (o lossfile.Options,
 		return o, notice.Refuse("bad-options", "standard input can stand for only one file; name the other")
 	}
 	f.inputTaken = f.inputTaken || slices.Contains(paths, "-")
-	for _, name := range []string{"loss", "model", "group", "across", "label", "array", "columns", "skip-rows"} {
+	for _, name := range []string{"loss", "records", "missing", "by", "model", "group", "across", "label", "array",
+		"columns", "skip-rows"} {
 		// As from a shell variable that is not set.
 		if given := cmd.Flags().Lookup(name); given.Changed && strings.Trim(given.Value.String(), "[] ") == "" {
 			return o, notice.Refuse("bad-options", "%s needs a name", notice.Option{Flag: name})
@@ -155,8 +199,8 @@ func ParseRange(text string) (coinbet.Range, error) {
 	low, lowErr := strconv.ParseFloat(strings.TrimSpace(first), 64)
 	high, highErr := strconv.ParseFloat(strings.TrimSpace(second), 64)
 	r := coinbet.Range{Low: low, High: high}
-	if lowErr != nil || highErr != nil || !(low < high) || math.IsInf(low, 0) || math.IsInf(high, 0) {
-		return r, notice.Refuse("bad-options", "a range is two finite numbers, the lower one first, as in %s; got %q",
+	if lowErr != nil || highErr != nil || !(low < high) || math.IsInf(low, 0) {
+		return r, notice.Refuse("bad-options", "a range is two numbers, the lower one first, as in %s; got %q",
 			notice.Option{Flag: "range"}.Is("0,10"), text)
 	}
 	return r, r.Check()

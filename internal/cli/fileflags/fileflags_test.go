@@ -71,11 +71,51 @@ func TestFlags(t *testing.T) {
 		{"1\n", "--header --no-header", "not run"},
 		{"1\n", "--range 0,0", "bad-options"},
 		{"1\n", "--range 5", "bad-options"},
-		{"1\n", "--range 0,inf", "bad-options"},
+		{"0\n0\n", "--range 0,inf --no-header", "[0] no_header=true"},
+		{"1\n", "--range -inf,0", "bad-options"},
+		{"g\nC\nI\n-1\nC\n", "--loss g --map C=1,I=0,-1=missing --missing 0",
+			"[0.5] loss=g map=-1=missing,C=1,I=0 missing=0 !unscored"},
+		{`{"all":[{"a":1}]}`, "--records all --loss a", "[1] loss=a records=all"},
+		{"t,a\nx,1\ny,0\nx,0.5\n", "--by t", "[0.5] by=t"},
 		{"1\n", "-", "bad-options"},
 	} {
 		if got := run(t, c.input, c.args); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.args, got, c.want)
 		}
+	}
+}
+
+func TestARefusalShowsACommandThatWorks(t *testing.T) {
+	const folder = "../../../pkg/lossfile/testdata/faults/"
+	for args, want := range map[string]string{
+		"nested.json":              "nested.json --records per_case --loss metrics.1.Dice",
+		"letters.eval":             "letters.eval --loss scores.judge.value --map C=1,I=0",
+		"events.jsonl":             "events.jsonl --loss data.correct --where type=grade",
+		"unscored.csv --clip":      "unscored.csv --clip --missing worst",
+		"long.jsonl --loss solved": "long.jsonl --loss solved --model model",
+		"tie_code.json":            "", // only the user knows what its codes mean
+	} {
+		cmd := &cobra.Command{Use: "read"}
+		flags := fileflags.Add(cmd)
+		if err := cmd.ParseFlags(strings.Fields(folder + args)); err != nil {
+			t.Fatal(err)
+		}
+		_, err := flags.Read(cmd, cmd.Flags().Args()...)
+		if _, got, _ := strings.Cut(fmt.Sprint(err), "read "+folder); err == nil || got != want {
+			t.Errorf("%s: got %v, want the command %q", args, err, want)
+		}
+	}
+}
+
+func TestColumnsComeFromOnePipe(t *testing.T) {
+	cmd := new(cobra.Command)
+	flags := fileflags.Add(cmd)
+	cmd.SetIn(strings.NewReader("score,truth\n5,1\n10,0\n"))
+	if err := cmd.ParseFlags([]string{"--range", "0,10"}); err != nil {
+		t.Fatal(err)
+	}
+	columns, err := flags.ReadColumns(cmd, "-", "score", "truth")
+	if err != nil || columns[0].Means()[0] != 0.75 || columns[1].Means()[0] != 0.5 {
+		t.Errorf("got %v, %v", columns, err)
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 func boundCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "bound [FILE]",
+		Use:   "bound [FILE...]",
 		Short: "Compute intervals for a table of losses, or from an empirical loss, n and KL",
 		Long: `Compute intervals for the expected loss of a posterior, and store them in the archive.
 

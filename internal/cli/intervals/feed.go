@@ -44,6 +44,10 @@ func (f *requestFlags) openFeed(ctx context.Context, out *output, paths ...strin
 		if err != nil {
 			return nil, err
 		}
+		if losses.Floor() != nil || losses.Description().Groups != nil {
+			return nil, notice.Refuse("fixed-n", "%s and %s need all the rows at once", notice.Option{Flag: "by"},
+				notice.Option{Flag: "missing"}.Is("worst"))
+		}
 		return feedTable(ctx, out, paths, losses)
 	}
 	source, err := f.files.Rows(f.cmd, paths...)

@@ -44,7 +44,7 @@ func (f *inputFlags) checkArgs(cmd *cobra.Command, args []string) (err error) {
 	}
 	f.kind = f.kinds[found]
 	if !f.kind.NoLosses {
-		return oneFile(cmd, args)
+		return oneModel(cmd, args)
 	}
 	if len(args) > 0 {
 		return notice.Refuse("needs-no-file", "%s stands in place of a file: give one or the other", named(f.kind.Settings[0]))
@@ -109,7 +109,7 @@ func (f *inputFlags) noKind(stated coinbet.Facts) error {
 func (f *inputFlags) read(args []string) (in coinbet.Input, req coinbet.Request, err error) {
 	var losses *coinbet.Losses
 	if !f.kind.NoLosses {
-		if losses, err = f.readTable(args[0], false); err == nil {
+		if losses, err = f.readTable(args); err == nil {
 			losses, err = f.weighted(losses)
 		}
 	}

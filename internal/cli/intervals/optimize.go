@@ -26,7 +26,7 @@ import (
 
 func optimizeCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "optimize FILE",
+		Use:   "optimize FILE...",
 		Short: "Find the posterior with the lowest upper end",
 		Long: `Find the posterior over FILE's columns whose upper end is lowest, and store its interval.
 With --higher-is-better it is the one whose lower end is highest.
@@ -39,7 +39,7 @@ The weights are rounded so that every processor finds the same ones.`,
 		Example: `  coinbet optimize losses.csv --prior uniform --out weights.txt
   coinbet bound losses.csv --prior uniform --weights weights.txt --method all
   coinbet optimize losses.csv --method mixture --side upper`,
-		Args: oneFile,
+		Args: oneModel,
 	}
 	var weightsPath, methodName string
 	f, out := addTableFlags(cmd), addOutputFlags(cmd)
@@ -50,7 +50,7 @@ The weights are rounded so that every processor finds the same ones.`,
 		if weightsPath != "" {
 			target := overwrite.Target{
 				Path: weightsPath, Force: out.template.Force, Ours: holdsWeights,
-				Sources: []string{args[0], f.prior, shell.Database(cmd)},
+				Sources: append([]string{f.prior, shell.Database(cmd)}, args...),
 			}
 			if err := target.Check(); err != nil {
 				return err
@@ -60,9 +60,9 @@ The weights are rounded so that every processor finds the same ones.`,
 		if err != nil {
 			return err
 		}
-		losses, err := f.readTable(args[0], false)
+		losses, err := f.readTable(args)
 		if err == nil {
-			err = out.readFrom(losses, args[0])
+			err = out.readFrom(losses, args...)
 		}
 		if err == nil {
 			f.req.Posterior.Prior, err = readPrior(cmd, f.files, f.prior, losses)

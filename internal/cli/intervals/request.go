@@ -20,6 +20,11 @@ func oneFile(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
+// oneModel takes a file, or several that are read as one.
+func oneModel(cmd *cobra.Command, args []string) error {
+	return oneFile(cmd, args[:min(1, len(args))])
+}
+
 func someFiles(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return fmt.Errorf("%s takes a file with a column for each model, or a file for each; see %s --help",
@@ -106,9 +111,10 @@ func (f *requestFlags) sizes() ([]int, error) {
 	return sizes, nil
 }
 
-// readTable reads one file.
-func (f *requestFlags) readTable(path string, shuffle bool) (*coinbet.Losses, error) {
-	return f.readModels([]string{path}, shuffle)
+// readTable reads files and folders as one table.
+func (f *requestFlags) readTable(paths []string) (*coinbet.Losses, error) {
+	f.files.Joins = true
+	return f.readModels(paths, false)
 }
 
 // readModels reads one file, or a file for each model. With shuffle, or --shuffle, the rows are put in a random order.

@@ -48,17 +48,23 @@ func checkCommand(check func(*store.Store, audit.Options) (audit.Report, error),
 	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
 		return withSelection(cmd, selection, ids, func(db *store.Store, filter store.Filter) error {
 			options := audit.Options{Filter: filter}
+			var failure error
 			for _, path := range *files {
 				table, err := reader.Read(cmd, path)
-				if err != nil {
-					return err
-				}
-				options.Tables = append(options.Tables, table)
-			}
-			if len(*files) > 1 && !slices.Contains(*files, "-") { // they may be the models of one comparison
-				if table, err := reader.Read(cmd, *files...); err == nil {
+				if failure = cmp.Or(failure, err); err == nil {
 					options.Tables = append(options.Tables, table)
 				}
+			}
+			// Several files may also be the models of one comparison, or the parts of one model.
+			for _, reader.Joins = range []bool{false, true} {
+				if len(*files) > 1 && !slices.Contains(*files, "-") {
+					if table, err := reader.Read(cmd, *files...); err == nil {
+						options.Tables, failure = append(options.Tables, table), nil
+					}
+				}
+			}
+			if failure != nil {
+				return failure
 			}
 			report, err := check(db, options)
 			if err != nil && notice.Of(err).Code != "not-passed" {

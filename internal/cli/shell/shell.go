@@ -21,6 +21,9 @@ import (
 // ErrNotPassed ends a command with the status 3 and no message. Its answer is "no", which is a result and no failure.
 var ErrNotPassed = errors.New("not passed")
 
+// FromPython reports whether the Python package started this process, so that no command line means anything to its user.
+func FromPython() bool { return fromPython != nil }
+
 // Main runs cmd as this process and exits.
 func Main(cmd *cobra.Command) {
 	if path := os.Getenv(callVariable); path != "" {

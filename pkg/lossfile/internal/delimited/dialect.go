@@ -68,9 +68,16 @@ type reading struct {
 	counts record.Counts
 }
 
-func (d dialect) read(text string) reading {
-	cells := d.split(nil, text)
-	return reading{d, cells, record.Count(cells)}
+func (t *table) read(d dialect, text string) reading {
+	r := reading{dialect: d, cells: d.split(nil, text)}
+	for _, cell := range r.cells {
+		if t.IsGrade(cell) {
+			r.counts[record.Number]++
+		} else {
+			r.counts[record.KindOf(cell)]++
+		}
+	}
+	return r
 }
 
 func (r reading) values() int { return r.counts[record.Number] + r.counts[record.Damaged] }
@@ -86,12 +93,12 @@ func (t *table) bestReading(text string) reading {
 		if d == pipes && best.dialect != spaces && best.counts[record.Number] > 0 { // then the pipes are part of a label
 			continue
 		}
-		if r := d.read(text); len(r.cells) > 1 && (best.cells == nil || score(r) > score(best)) {
+		if r := t.read(d, text); len(r.cells) > 1 && (best.cells == nil || score(r) > score(best)) {
 			best = r
 		}
 	}
 	if best.cells == nil {
-		return oneColumn.read(text)
+		return t.read(oneColumn, text)
 	}
 	return best
 }
@@ -105,7 +112,7 @@ func (t *table) findDialect(sample []line) (dialect, int, error) {
 		dialect
 		width int
 	}
-	if width := pipedWidth(sample); width > 1 {
+	if width := t.pipedWidth(sample); width > 1 {
 		return pipes, width, nil
 	}
 	var best form
@@ -141,11 +148,11 @@ func (t *table) findDialect(sample []line) (dialect, int, error) {
 
 // pipedWidth returns the width of a table whose header has pipes and no other separator, or 0.
 // Its rows alone could pass for commas, as a|0,5 does.
-func pipedWidth(sample []line) int {
+func (t *table) pipedWidth(sample []line) int {
 	if len(sample) < 2 || strings.ContainsAny(sample[0].text, ",;\t") {
 		return 0
 	}
-	header, first := pipes.read(sample[0].text), pipes.read(sample[1].text)
+	header, first := t.read(pipes, sample[0].text), t.read(pipes, sample[1].text)
 	if header.values() > 0 || first.counts[record.Number] == 0 || len(header.cells) != len(first.cells) {
 		return 0
 	}
@@ -166,7 +173,7 @@ func (t *table) commaIsDecimal(sample []line) (bool, error) {
 		text := strings.TrimSpace(l.text)
 		match := decimalWithComma.FindStringSubmatch(text)
 		if match == nil {
-			if r := commas.read(text); r.counts[record.Word] > 0 && first.number == 0 {
+			if r := t.read(commas, text); r.counts[record.Word] > 0 && first.number == 0 {
 				names = len(r.cells)
 			} else if r.counts[record.Number] > 1 {
 				return false, nil

@@ -146,13 +146,17 @@ func jsonBelowTitle(sample []line) int {
 // splitSample settles the dialect and the width, and returns the header, which may have no cells, and the data.
 func (t *table) splitSample(lines []line) (header row, data []row, err error) {
 	if t.namedAt == 0 {
-		if t.dialect, t.width, err = t.findDialect(lines); err != nil {
+		t.dialect, t.width, err = t.findDialect(lines)
+		at := slices.IndexFunc(lines, func(l line) bool { return t.Name != "" && t.isName(strings.Trim(l.text, `" `)) })
+		if at >= 0 && !t.NoHeader && record.KindOf(t.Name) == record.Word && (t.width == 1 || errors.Is(err, record.ErrEmpty)) {
+			t.dialect, t.namedAt = oneColumn, lines[at].number
+		} else if err != nil {
 			return row{}, nil, err
 		}
 	}
 	var rows []row
 	for _, l := range lines {
-		if r := (row{l, t.read(l.text)}); len(r.cells) > 0 {
+		if r := (row{l, t.read(t.dialect, l.text)}); len(r.cells) > 0 {
 			rows = append(rows, r)
 		}
 	}
@@ -186,7 +190,7 @@ func (t *table) commentedHeader(sample []line, first row) []string {
 	if at < 0 || !sample[at].isComment() || t.width == 1 || t.NoHeader {
 		return nil
 	}
-	r := t.read(strings.TrimLeft(sample[at].text, "# "))
+	r := t.read(t.dialect, strings.TrimLeft(sample[at].text, "# "))
 	if len(r.cells) == t.width && r.counts[record.Word] == t.width {
 		return r.cells
 	}

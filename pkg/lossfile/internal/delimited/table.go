@@ -23,6 +23,8 @@ type Hints struct {
 	Name string
 	// Low and High enclose the numbers that the rows are expected to hold.
 	Low, High float64
+	// IsGrade reports whether a word stands for a number.
+	IsGrade func(cell string) bool
 	// Live says that rows are wanted as they arrive, so the first one alone decides the layout.
 	Live bool
 	Size int64 // of the file in bytes, or 0

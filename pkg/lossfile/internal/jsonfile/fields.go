@@ -32,7 +32,7 @@ func (f *file) learn(n *node, field record.Field, value gjson.Result, depth int)
 	if isNew := n.children == nil && !n.isField; isNew && (value.Type != gjson.JSON || depth == maxDepth) {
 		f.missing = slices.DeleteFunc(f.missing, func(name string) bool { return strings.EqualFold(name, n.path) })
 		if field.Nested = depth > 1; f.schema.Keyed {
-			field.Name = n.path
+			field.Name, field.Index = n.path, n.path == keyField && f.Path != ""
 		}
 		n.isField, f.leaves, f.schema.Fields = true, append(f.leaves, n), append(f.schema.Fields, field)
 		return

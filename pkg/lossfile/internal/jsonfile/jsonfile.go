@@ -1,4 +1,4 @@
-// Package jsonfile reads JSON Lines, or one JSON list, a record at a time.
+// Package jsonfile reads JSON Lines, one JSON list, or the records inside a document, a record at a time.
 //
 // A record is an object, a list or a single value. Its fields are the values in it, named by their paths: metrics.acc,
 // scores.0 for an entry of a list, or stats.exact.mean for the entry that calls itself exact.
@@ -21,6 +21,8 @@ import (
 
 // Hints are what is known of a file before it is read.
 type Hints struct {
+	// Path leads to the list or the object that holds the records of a document. "." is the document itself.
+	Path string
 	// Names are fields that will be asked for. They are looked for beyond the first records.
 	Names []string
 	// AllFields lists every entry of long lists. Otherwise they cost no memory, and only Names reach far into them.
@@ -49,7 +51,12 @@ const searchBytes = 1 << 25
 
 // Open reads the first records, whose fields are the file's.
 func Open(r *bufio.Reader, hints Hints) (record.Source, error) {
-	f := &file{Hints: hints, next: records(r), missing: slices.Clone(hints.Names)}
+	f := &file{Hints: hints, missing: slices.Clone(hints.Names)}
+	if hints.Path == "" {
+		f.next = records(r)
+	} else {
+		f.next = newStream(r).recordsAt(hints.Path)
+	}
 	for size := 0; len(f.sample) == 0 || len(f.missing) > 0 && size < searchBytes && f.schema.Keyed ||
 		!f.Live && size < record.SampleBytes && len(f.sample) < record.SampleSize; {
 		var e entry

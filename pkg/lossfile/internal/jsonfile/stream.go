@@ -3,9 +3,11 @@ package jsonfile
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -146,28 +148,90 @@ func (s *stream) explain(err error) error {
 // records returns a function that gives each value of JSON Lines, or each element of one list, and then io.EOF.
 func records(r *bufio.Reader) func() (entry, error) {
 	lists := startsListsByLine(r)
-	s, count := newStream(r), 0
+	s := newStream(r)
 	if lists || s.PeekKind() != '[' {
 		return s.value
 	}
-	_, _ = s.ReadToken() // it is the bracket
-	return func() (entry, error) {
-		if s.PeekKind() != ']' {
-			e, err := s.value()
-			count++
-			e.number = count
-			return e, err
+	return s.recordsAt(".")
+}
+
+// keyField holds the key under which an object keeps a record. A record that is no object becomes the field value.
+const keyField = "_key"
+
+// recordsAt is records for the list or the object at a path in the only document.
+func (s *stream) recordsAt(path string) func() (entry, error) {
+	kind, failure := s.enter(path)
+	count := 0
+	return func() (e entry, err error) {
+		var key entry
+		if failure != nil {
+			return e, failure
 		}
-		if _, err := s.ReadToken(); err != nil {
-			return entry{}, s.explain(err)
+		if next := s.PeekKind(); next == ']' || next == '}' {
+			return e, s.finish()
 		}
-		e, err := s.value()
+		if kind == '{' {
+			key, err = s.value()
+		}
 		if err == nil {
-			err = notice.Refuse("invalid-json", "line %d: more follows the end of the JSON list; "+
-				"write one list, or one record to a line", e.line)
+			e, err = s.value()
 		}
-		return entry{}, err
+		if count++; kind == '{' && err == nil {
+			members, isObject := strings.CutPrefix(e.text, "{")
+			if !isObject {
+				members = `"value":` + members + "}"
+			}
+			e.text = `{"` + keyField + `":` + key.text + "," + members // gjson passes a comma before the end
+		}
+		e.number = count
+		return e, err
 	}
+}
+
+// enter moves into the list or the object at a path, and returns its kind.
+func (s *stream) enter(path string) (jsontext.Kind, error) {
+	absent := notice.Refuse("no-such-path", "it has no list or object at %s",
+		notice.Option{Go: "Options.Records", Flag: "records"}.Is(path))
+	for rest := strings.TrimPrefix(path+".", ".."); ; {
+		token, err := s.ReadToken()
+		kind := token.Kind()
+		if err != nil || kind != '[' && kind != '{' {
+			return kind, cmp.Or(s.explain(err), absent)
+		} else if rest == "" {
+			return kind, nil
+		}
+		for position, found := 0, false; !found; position++ {
+			key := strconv.Itoa(position)
+			if next := s.PeekKind(); next == ']' || next == '}' {
+				return kind, absent
+			} else if kind == '{' {
+				token, err = s.ReadToken()
+				key = token.String()
+			}
+			if rest, found = strings.CutPrefix(rest, key+"."); !found && err == nil {
+				err, s.accepted = s.SkipValue(), s.InputOffset()
+			}
+			if err != nil {
+				return kind, s.explain(err)
+			}
+		}
+	}
+}
+
+// finish checks the rest of the document, and returns io.EOF if nothing follows it.
+func (s *stream) finish() error {
+	for s.StackDepth() > 0 {
+		if _, err := s.ReadToken(); err != nil {
+			return s.explain(err)
+		}
+		s.accepted = s.InputOffset()
+	}
+	e, err := s.value()
+	if err == nil {
+		err = notice.Refuse("invalid-json", "line %d: more follows the end of the JSON document; "+
+			"write one document, or one record to a line", e.line)
+	}
+	return err
 }
 
 // startsListsByLine reports whether the first line is a whole list, and the next starts another.

@@ -36,6 +36,7 @@ type Field struct {
 	Nested   bool
 	Listed   bool   // it lies in a list
 	Index    bool   // the file says that it names the records
+	Added    bool   // no file holds it: it says where a record came from
 	Place    string // for messages, where its position and name will not do
 }
 
@@ -105,7 +106,7 @@ var (
 // Names returns the fields' names, or nil if they have none.
 func (s Schema) Names() (names []string) {
 	for _, f := range s.Fields {
-		if s.Named {
+		if s.Named || s.Fields[len(s.Fields)-1].Added {
 			names = append(names, f.Name)
 		}
 	}

@@ -1,0 +1,142 @@
+package lossfile
+
+import (
+	"archive/zip"
+	"cmp"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/pkg/lossfile/internal/record"
+)
+
+// A member is one of several files that are read as one.
+type member struct {
+	path  string // with slashes
+	open  func() (input, error)
+	found bool // it lies in a folder or an archive, and nobody named it
+}
+
+var (
+	dataName = regexp.MustCompile(`(?i)\.(jsonl?|ndjson|csv|tsv|parquet|pq|eval|zip)(\.gz)?$`)
+	jsonName = regexp.MustCompile(`(?i)\.(jsonl?|ndjson)$`)
+	// hiddenName matches what tools keep beside their data, such as _SUCCESS and .DS_Store.
+	hiddenName = regexp.MustCompile(`(^|/)[._][^/]`)
+	// timeInName differs between two runs of one task.
+	timeInName = regexp.MustCompile(`[_-]?\d{4}-\d\d-\d\dT[\d.:+-]*\d_?`)
+)
+
+// members returns the files that paths name, and those in the folders among them.
+func (r *reading) members(paths []string) (members []member, err error) {
+	add := func(name string, found bool) {
+		members = append(members, member{filepath.ToSlash(name), func() (input, error) { return r.openInput(name) }, found})
+	}
+	if r.piped == nil { // a member is opened twice
+		r.piped = map[string][]byte{}
+	}
+	for _, name := range paths {
+		if !isFolder(name) {
+			add(name, false)
+			continue
+		}
+		before := len(members)
+		err = fs.WalkDir(os.DirFS(name), ".", func(inner string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() && dataName.MatchString(inner) && !hiddenName.MatchString(inner) {
+				add(filepath.Join(name, inner), true)
+			}
+			return err
+		})
+		if err != nil || len(members) == before {
+			return nil, cmp.Or(err, notice.Refuse("unreadable", "the folder %s holds no file of JSON, CSV or Parquet", name))
+		}
+	}
+	return members, nil
+}
+
+func isFolder(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.IsDir()
+}
+
+// zipMembers returns an archive's JSON files. Records may name one of them, or a folder of them, and is then used up.
+// Without it, a folder named samples holds all the records, and the files beside it only repeat them.
+func (r *reading) zipMembers(archive *zip.Reader) (members []member) {
+	for _, file := range archive.File {
+		if jsonName.MatchString(file.Name) && !hiddenName.MatchString(file.Name) {
+			members = append(members, member{file.Name, func() (input, error) {
+				content, err := file.Open()
+				return input{stream: &unpacked{content, record.MaxUnpacked}}, err
+			}, true})
+		}
+	}
+	slices.SortStableFunc(members, func(a, b member) int { return strings.Compare(a.path, b.path) })
+	wanted := strings.TrimSuffix(cmp.Or(r.Records, "samples"), "/")
+	named := slices.DeleteFunc(slices.Clone(members), func(m member) bool {
+		return m.path != wanted && m.path != wanted+path.Ext(m.path) && !strings.HasPrefix(m.path, wanted+"/")
+	})
+	if len(named) == 0 {
+		return members
+	}
+	for i := range named {
+		named[i].found = false
+	}
+	r.Records = ""
+	return named
+}
+
+// stem returns a file's name without folder and extension.
+func stem(name string) string {
+	name = strings.TrimSuffix(path.Base(name), ".gz")
+	return strings.TrimSuffix(name, path.Ext(name))
+}
+
+// shortNames drops the folders with which all paths start, and the parts with which all end. Each keeps one part.
+func shortNames(paths []string) []string {
+	parts := make([][]string, len(paths))
+	for i, name := range paths {
+		parts[i] = strings.Split(name, "/")
+	}
+	names := make([]string, len(paths))
+	for i, own := range withoutCommonEnds(parts) {
+		names[i] = strings.Join(own, "/")
+	}
+	return names
+}
+
+// modelNames calls each model by its file or folder, with as much of the path as sets it apart.
+func modelNames(paths []string) []string {
+	stems, whole := make([]string, len(paths)), make([]string, len(paths))
+	for i, name := range paths {
+		absolute, _ := filepath.Abs(name) // without it, the name is only longer
+		whole[i] = filepath.ToSlash(cmp.Or(absolute, name))
+		if stems[i] = stem(whole[i]); isFolder(name) {
+			stems[i] = path.Base(whole[i])
+		} else if name == "-" {
+			stems[i] = standardInput
+		}
+	}
+	folders := make([]string, len(paths))
+	for i := range paths {
+		folders[i] = path.Dir(whole[i])
+	}
+	switch {
+	case record.Distinct(stems) && !slices.ContainsFunc(stems, timeInName.MatchString):
+		return stems
+	case record.Distinct(folders):
+		return shortNames(folders)
+	case record.Distinct(stems):
+		return stems
+	}
+	for i := range folders {
+		folders[i] += "/" + stems[i]
+	}
+	if record.Distinct(folders) {
+		return shortNames(folders)
+	}
+	return shortNames(whole)
+}
