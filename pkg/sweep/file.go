@@ -56,6 +56,9 @@ func (f *fileScenario) check() error {
 		return notice.Refuse("wrong-value", `%s is "-"; it must be the path of a loss file`, notice.Named("key", "file"))
 	case f.rows != "" && f.rows != "shuffle" && f.rows != "resample":
 		return notice.Refuse("wrong-value", `%s is %q; it must be "shuffle" or "resample"`, rows, f.rows)
+	case f.rows == "resample" && (f.options.Missing == "worst" || f.options.By != ""):
+		return notice.Refuse("wrong-value", "resampled %s keep neither groups nor unknown losses: "+
+			`leave out by and missing = "worst"`, rows)
 	case f.rows != "" && f.layout != layout{}:
 		return notice.Refuse("blocks-moved", "%s would move rows between the blocks that share a draw, "+
 			"so it cannot go with %s or %s", rows, drawEvery, drawMeans)

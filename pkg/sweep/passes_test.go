@@ -114,6 +114,7 @@ func TestSweepsThatWouldMisstateTheirBlocksAreRefused(t *testing.T) {
 		"n = [20, 40]" + ofPasses + "draw_every = 4":                          "pass-cut 40",
 		"n = [20, 40]" + ofMeans:                                              "pass-cut 40",
 		"n = 40" + ofPasses + "draw_every = 4\nrows = 'resample'":             "blocks-moved rows",
+		"n = 40" + ofPasses + "missing = 'worst'\nrows = 'resample'":          "wrong-value rows",
 		"n = 40" + ofPasses + "draw_every = 41":                               "- does not fit n = 40",
 		"n = 40" + ofPasses + "draw_every = 0":                                "wrong-value draw_every",
 		"n = 40\ndraws = 7" + ofPasses + "draw_every = 4":                     "beyond-the-table 7 passes",
