@@ -87,6 +87,7 @@ func TestRecordsGradesAndUnscoredLosses(t *testing.T) {
 		{"grade\nC\nI\n", "[1 0]", Options{Map: letters}},
 		{"a\nerror\n0.5\n", "not-a-number", lossA},
 		{"id,a\nx,C\ny,P\n", "not-a-number", Options{Loss: "a", Map: letters, Missing: "0"}},
+		{"1;2\n2;2\n", "[0 1 1 1]", Options{Map: map[string]string{"2": "1", "1": "0"}}},
 		{"a\n2\n1\n", "[1 0]", Options{Map: map[string]string{"2": "1", "1.0": "0"}}},
 		{"a\n1\n", "bad-options", Options{Map: map[string]string{"C": "2"}}},
 		{"a\n1\n", "bad-options", Options{Missing: "skip"}},

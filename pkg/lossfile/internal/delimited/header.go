@@ -138,7 +138,7 @@ func (t *table) numericNames(r reading) (could, outside bool) {
 		if names[i], whole = bareInteger(cell); !whole {
 			return false, false
 		}
-		outside = outside || !t.expects(names[i])
+		outside = outside || !t.expects(names[i]) && !t.IsGrade(cell)
 	}
 	return record.Counting(names) && (names[0] == 0 || len(names) > 1) || cells[0] == "" && record.Distinct(names), outside
 }
