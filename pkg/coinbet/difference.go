@@ -20,6 +20,9 @@ func (l *Losses) Difference(first, second int) (*Losses, error) {
 	if err == nil && l.floor != nil {
 		differences.floor, err = l.subtract(l.extreme(Upper), first, l.extreme(Lower), second)
 	}
+	if err == nil && l.groupMeans != nil {
+		differences.groupMeans, err = l.groupMeans.Difference(first, second)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -82,6 +85,9 @@ func (l *Losses) Differences() (func(first, second int) (*Losses, error), error)
 		differences, err := pair(first, second)
 		if err == nil {
 			differences.description = l.description.ofDifference(names[first], names[second])
+		}
+		if err == nil && l.groupMeans != nil {
+			differences.groupMeans, err = l.groupMeans.Difference(first, second)
 		}
 		return differences, err
 	}, err

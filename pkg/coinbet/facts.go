@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/coinbet/coinbet/internal/notice"
 )
 
 // Facts are named numbers and words.
@@ -30,7 +32,7 @@ func formatNumber(x float64) string {
 func (f Facts) Number(name string) (float64, error) {
 	x, err := strconv.ParseFloat(f[name], 64)
 	if err != nil {
-		return 0, fmt.Errorf("%s is %q, which is no number", name, f[name])
+		return 0, notice.Refuse("no-number", "%s is %q, which is no number", name, f[name])
 	}
 	return x, nil
 }
@@ -39,7 +41,7 @@ func (f Facts) Number(name string) (float64, error) {
 func (f Facts) Whole(name string) (int, error) {
 	x, err := strconv.Atoi(f[name])
 	if err != nil {
-		return 0, fmt.Errorf("%s is %q, which is no whole number", name, f[name])
+		return 0, notice.Refuse("no-number", "%s is %q, which is no whole number", name, f[name])
 	}
 	return x, nil
 }

@@ -125,14 +125,14 @@ func shareOf(delta float64, count int) float64 {
 
 // Bound returns the method's interval for an input that Answer derived from the family's.
 // While a result is being verified, it checks the stated member of these keys and returns that one's ends.
-func (f *Family) Bound(ctx context.Context, keys Facts, in Input, req Request) (Member, error) {
-	member, isStated := f.stated[keys.String()]
-	if isStated {
-		return f.checked(ctx, member, in, req)
+func (f *Family) Bound(ctx context.Context, keys Facts, in Input, req Request) (member Member, err error) {
+	if stated, isStated := f.stated[keys.String()]; isStated {
+		member, err = f.checked(ctx, stated, in, req)
+	} else {
+		member, err = f.unstated(ctx, in, req)
 	}
-	member, err := f.unstated(ctx, in, req)
 	member.Keys = maps.Clone(keys)
-	return member, err
+	return f.ofAllRows(member, in), err
 }
 
 // unstated computes an interval. While a result is being verified, it checks that one's certificates too.

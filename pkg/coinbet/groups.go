@@ -117,12 +117,11 @@ func (l *Losses) Group(j int) (*Losses, error) {
 	return l.deriving(group, func(floor *Losses) (*Losses, error) { return floor.Group(j) })
 }
 
-// hands deals each group's rows in turn onto as many hands as the smallest group has rows. A hand's value is the weighted
-// sum of its groups' means. The hands are independent, and each has the mean over groups as its expectation.
-func (l *Losses) hands() (*Losses, error) {
+// hands deals each group's rows in turn onto count hands, at most as many as the smallest group has rows. A hand's value is
+// the weighted sum of its groups' means. The hands are independent, and each has the mean over groups as its expectation.
+func (l *Losses) hands(count int) (*Losses, error) {
 	groups := l.description.Groups
 	weights, starts := groupWeights(groups), groupStarts(groups)
-	count := groups[smallestGroup(groups)].N
 	values, totals, sums := make([]float64, 0, count*l.m), make([]exact.Sum, l.m), make([]exact.Sum, l.m)
 	for hand := range count {
 		clear(totals)
@@ -152,7 +151,7 @@ func (l *Losses) hands() (*Losses, error) {
 	hands.description = l.description
 	// A hand takes three roundings from its weights, and one each from a group's sum, the quotient, the product and the total.
 	hands.description.Groups, hands.description.Target, hands.description.slack = nil, groupMean, 16*unit
-	return l.deriving(hands, (*Losses).hands)
+	return l.deriving(hands, func(floor *Losses) (*Losses, error) { return floor.hands(count) })
 }
 
 // smallestGroup returns the position of the smallest group that has some weight.
@@ -185,9 +184,24 @@ func (f *Family) Table() (*Losses, error) {
 	}
 	f.Notices = append(f.Notices, notice.ForReader("mean-over-groups", "the mean is over %d groups, %s",
 		notice.Named("groups", len(groups)), weighting))
-	if tiny := groups[smallestGroup(groups)]; tiny.N*8 < f.N/len(groups) {
+	tiny := groups[smallestGroup(groups)]
+	if tiny.N*8 < f.N/len(groups) {
 		f.Notices = append(f.Notices, notice.ForAuthor("tiny-group", "the group %q has only %d rows, and the mean's "+
 			"interval is as wide as for that many examples", notice.Named("group", tiny.Name), tiny.N))
 	}
-	return losses.hands()
+	hands, err := losses.hands(tiny.N)
+	if err == nil {
+		hands.groupMeans, err = losses.hands(1)
+	}
+	return hands, err
+}
+
+// ofAllRows gives a member that was computed on hands the size and the mean of the groups themselves. Where the rows do not
+// divide evenly among the hands, the hands' own mean is another.
+func (f *Family) ofAllRows(member Member, in Input) Member {
+	if in.Losses != nil && in.Losses.groupMeans != nil {
+		mean := in.Losses.groupMeans.extreme(in.Description.worst()).Means()[0]
+		member.N, member.Empirical = f.N, member.Range.at(mean, 0)
+	}
+	return member
 }

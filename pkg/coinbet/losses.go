@@ -27,6 +27,7 @@ type Losses struct {
 	shuffleSeed uint64
 	hash        func() string // of its own values, without the floor
 	floor       *Losses       // nil unless some losses are unknown
+	groupMeans  *Losses       // nil unless the rows are hands: one row, with each column's mean over the groups
 
 	// One of these holds the losses.
 	values  []float64

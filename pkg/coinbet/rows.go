@@ -265,6 +265,9 @@ func (l *Losses) Alone(j int) (*Losses, error) {
 	if err == nil {
 		alone.description.Pool, alone.description.Picked = 0, nil
 	}
+	if err == nil && l.groupMeans != nil {
+		alone.groupMeans, err = l.groupMeans.Select(j)
+	}
 	return alone, err
 }
 

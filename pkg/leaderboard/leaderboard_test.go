@@ -100,7 +100,7 @@ func TestGroupsCountByTheirWeightsAndNotTheirSizes(t *testing.T) {
 	for want, table := range map[float64]*coinbet.Losses{5: losses, 3.5: must(losses.Weighted([]float64{0.25, 0.75}))} {
 		r := verified(t, leaderboard.Groups, must(coinbet.Mixture.Answering(leaderboard.Groups).Bound(table, atFivePercent)))
 		m := r.Members[2]
-		if math.Abs(m.Empirical-want) > 1e-12 || m.N != 30 || m.Keys["group"] != "mean of all" || r.Guarantee != coinbet.FixedN ||
+		if math.Abs(m.Empirical-want) > 1e-12 || m.N != 1030 || m.Keys["group"] != "mean of all" || r.Guarantee != coinbet.FixedN ||
 			!slices.ContainsFunc(r.Notices, func(n coinbet.Notice) bool { return n.Code == "tiny-group" }) {
 			t.Errorf("got %v, want the mean %v", r, want)
 		}
@@ -232,8 +232,29 @@ func TestAnUnscoredExampleCountsAgainstEachEnd(t *testing.T) {
 		t.Errorf("the differences lie between %v and %v, want −0.03 and 0.02", 2*low-1, 2*high-1)
 	}
 	grouped := must(pair.Grouped(slices.Repeat([]string{"a", "b"}, 50)))
-	if r := verified(t, leaderboard.Ranks, must(leaderboard.Rank(grouped, atFivePercent))); r.Members[1].Empirical != 0.15 {
+	if r := verified(t, leaderboard.Ranks, must(leaderboard.Rank(grouped, atFivePercent))); math.Abs(r.Members[1].Empirical-0.15) > 1e-15 {
 		t.Error(r)
 	}
 	wantCode(t, "unscored")(coinbet.Bound(losses, coinbet.Request{Delta: 0.05, Running: true}))
+}
+
+// Two hands take the second group's three rows as two and one. In the file's order their own mean is not the groups'.
+func TestAMeanOverGroupsStatesAllItsRows(t *testing.T) {
+	rows := [][]float64{{0, 1}, {1, 1}, {0, 0}, {1, 0}, {0, 1}}
+	both := must(must(coinbet.FromRows(rows)).Grouped([]string{"a", "a", "b", "b", "b"}))
+	first, second := (1.0/2+1.0/3)/2, (1+1.0/3)/2
+	req := coinbet.Request{Delta: 0.05, InOrder: true}
+	ranks := verified(t, leaderboard.Ranks, must(leaderboard.Rank(both, req)))
+	groups := verified(t, leaderboard.Groups, must(leaderboard.ByGroup(must(both.Alone(0)), req)))
+	gate := must(leaderboard.Gate(both, 0.1, req))[0]
+	for i, c := range []struct {
+		coinbet.Result
+		want float64
+	}{
+		{ranks.Intervals()[0], first}, {ranks.Intervals()[1], second}, {groups.Intervals()[2], first}, {gate.Result, second - first},
+	} {
+		if c.N != len(rows) || math.Abs(c.Empirical-c.want) > 1e-15 {
+			t.Errorf("case %d: the mean of %d rows is %v, want %v", i, c.N, c.Empirical, c.want)
+		}
+	}
 }

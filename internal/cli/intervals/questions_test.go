@@ -67,7 +67,7 @@ func TestCountsQuantilesAndOneDraw(t *testing.T) {
 	}
 	verifyAll(t, 4)
 	for _, line := range []string{
-		"bound --errors 1001 --n 1000", "bound --errors 2.5 --n 10", "bound latency.csv --loss ms --range 0,inf",
+		"bound --errors 1001 --n 1000", "bound --errors -1 --n 10", "bound latency.csv --loss ms --range 0,inf",
 		"bound coin.csv --log-ratio 1 --method gaffke", "bound coin.csv --quantile 1.5", "bound pair.csv --log-ratio 1",
 	} {
 		if got := refusal(t, line); got.Code == "" {
