@@ -1,4 +1,8 @@
-"""How priors and posteriors are trained. No choice here can make a certificate false."""
+"""How priors and posteriors are trained.
+
+A posterior may be tuned freely. A prior may not: one that is tuned after a look at its certificate has seen the
+certifying images. Store each such try, and let `coinbet best` pay for the search.
+"""
 
 import math
 from collections.abc import Callable
