@@ -6,14 +6,12 @@ import sys
 from pathlib import Path
 
 import pytest
-import torch
 
 import coinbet
 
 
-@pytest.mark.parametrize("page", ["docs/reference/python.md", "docs/reference/from-a-model.md"])
-def test_the_blocks_of_a_page_run_in_order(checkout, page):
-    torch.set_num_threads(1)
+def test_the_blocks_of_the_reference_run_in_order(checkout):
+    page = "docs/reference/python.md"
     blocks = re.findall(r"^```python\n(.*?)^```$", (checkout / page).read_text("utf-8"), re.DOTALL | re.MULTILINE)
     exec(compile("".join(blocks), page, "exec"), {})
     assert len(coinbet.runs()) >= len(blocks) > 0

@@ -62,7 +62,7 @@ func (r release) build(system, arch string) (build, error) {
 
 // archive packs the program with the manual and the licences.
 func (b build) archive() (file, error) {
-	manual, err := readFiles(".", "", "LICENSE", "NOTICE", "README.md", "docs/reference/*.md", "docs/img/*")
+	manual, err := readFiles(".", "", "LICENSE", "NOTICE", "README.md", "docs/*.md", "docs/reference/*.md", "docs/img/*")
 	if err != nil {
 		return file{}, err
 	}
