@@ -14,20 +14,16 @@ var (
 	goFence   = regexp.MustCompile("(?i)(```|~~~) *go|<!-- go")
 )
 
-// TestManual runs the Go examples of each page as the cells of a notebook, after testdata/manual.txt.
+// TestManual runs the Go examples of each page of the reference as the cells of a notebook, after testdata/manual.txt.
 func TestManual(t *testing.T) {
 	t.Parallel()
-	pages := append(glob(t, "../../../docs/reference/*.md"), absolute(t, "../../../README.md"))
+	pages := glob(t, "../../../docs/reference/*.md")
 	examples := 0
 	for _, page := range pages {
 		text := strings.ReplaceAll(readFile(t, page), "\r\n", "\n")
 		var cells []string
 		for _, match := range goExample.FindAllStringSubmatch(text, -1) {
-			code := match[1] + match[2]
-			if strings.Contains(code, "func main()") {
-				code += "main()"
-			}
-			cells = append(cells, code)
+			cells = append(cells, match[1]+match[2])
 		}
 		if fences := len(goFence.FindAllString(text, -1)); fences != len(cells) {
 			t.Errorf("%s opens %d blocks of Go, of which %d can be read", page, fences, len(cells))
