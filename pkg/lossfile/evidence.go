@@ -200,9 +200,9 @@ func (w *witness) splits(groups [][]int32, least int) bool {
 		var tally, set uint64
 		var values []mark
 		for _, row := range group {
-			code := (uint64(w.marks[row]) + 1) * 0x9e3779b97f4a7c15
-			if tally += code ^ code>>29; len(values) < 256 && !slices.Contains(values, w.marks[row]) {
-				values, set = append(values, w.marks[row]), set+(code^code>>29)
+			code := w.marks[row].spread()
+			if tally += code; len(values) < 256 && !slices.Contains(values, w.marks[row]) {
+				values, set = append(values, w.marks[row]), set+code
 			}
 		}
 		if len(group) > 1 {
@@ -216,4 +216,48 @@ func (w *witness) splits(groups [][]int32, least int) bool {
 	}
 	n := float64(counted)
 	return w.words && counted >= least && (float64(mostTallies) >= min(n, 0.6*n+math.Sqrt(n)) || float64(mostSets) >= 0.95*n)
+}
+
+// nests reports whether a field divides the groups as tasks of different sizes do, when the ids start anew in each:
+// a group has the same number of rows for each of its values, and the later groups lack more and more of those.
+func (w *witness) nests(groups [][]int32, least int) bool {
+	type kind struct {
+		each    int // rows for each value, or 0 if they differ
+		several bool
+	}
+	kinds, sets, all := map[kind]int{}, map[uint64]bool{}, map[mark]bool{}
+	counts, spanning := map[mark]int{}, 0
+	for _, group := range groups {
+		clear(counts)
+		for _, row := range group {
+			counts[w.marks[row]]++
+		}
+		own, set := kind{len(group) / len(counts), len(counts) > 1}, uint64(0)
+		for value, count := range counts {
+			if all[value], set = true, set+value.spread(); count != own.each {
+				own.each = 0
+			}
+		}
+		if kinds[own]++; own.several {
+			spanning, sets[set] = spanning+1, true
+		}
+		if !w.words || len(all) > len(groups) { // a free text
+			return false
+		}
+	}
+	if spanning < max(least, 2*len(all)) || len(sets) > len(all) {
+		return false
+	}
+	for k, count := range kinds {
+		if k.several && k.each > 0 && 20*count >= 19*spanning && 20*(count+kinds[kind{k.each, false}]) >= 19*len(groups) {
+			return count < len(groups) || len(sets) > 1
+		}
+	}
+	return false
+}
+
+// spread returns a code whose sums tell sets of marks apart.
+func (m mark) spread() uint64 {
+	code := (uint64(m) + 1) * 0x9e3779b97f4a7c15
+	return code ^ code>>29
 }

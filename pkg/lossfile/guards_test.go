@@ -387,3 +387,41 @@ func TestFrames(t *testing.T) {
 		t.Errorf("a Series of weights gave %v, %v", weights, err)
 	}
 }
+
+// Tasks have different sizes, so only the first ids are in all of them.
+func TestIdsThatStartAnewAreNotGroupedAcrossTasks(t *testing.T) {
+	for _, sizes := range [][]int{{240, 160, 200, 300}, {2000, 30, 40}, {50, 51}} {
+		for _, samples := range []int{1, 3} {
+			rng, text, examples := rand.New(rand.NewPCG(5, 5)), "subset,doc_id,answer,acc\n", 0
+			for task, size := range sizes {
+				examples += size
+				for row := range size * samples {
+					text += fmt.Sprintf("task%c,%d,%c,%d\n", 'a'+task, row/samples, 'A'+rng.IntN(2), coin(rng, 0.5))
+				}
+			}
+			o := Options{Loss: "acc", Group: "doc_id", Warn: quiet}
+			_, err := decode(strings.NewReader(text), "log", o)
+			wantError(t, err, "groups-blend")
+			losses, err := decode(strings.NewReader(text), "log", following(t, o, err))
+			if err != nil || losses.N() != examples || len(losses.Description().Groups) != len(sizes) {
+				t.Errorf("%v × %d: the advice gives %v, %v", sizes, samples, losses, err)
+			}
+		}
+	}
+}
+
+func TestAnswersThatVaryAmongSamplesAreNoTasks(t *testing.T) {
+	rng := rand.New(rand.NewPCG(6, 6))
+	for _, samples := range []int{2, 3, 4} {
+		for _, doubt := range []float64{0.01, 0.1, 0.5} {
+			text := lines("doc_id,choice,acc", 1000*samples, func(i int) string {
+				wrong := coin(rng, doubt)
+				return fmt.Sprintf("%d,%c,%d", i/samples, 'A'+wrong, 1-wrong)
+			})
+			losses, err := decode(strings.NewReader(text), "log", Options{Loss: "acc", Group: "doc_id", Warn: quiet})
+			if err != nil || losses.N() != 1000 {
+				t.Errorf("%d samples, each wrong with probability %v: %v", samples, doubt, err)
+			}
+		}
+	}
+}

@@ -48,10 +48,12 @@ func (p *part) judge() error {
 	if s.Group != "" {
 		if splitters := p.splitters(e.labels); splitters != nil {
 			var m message
-			m.add("%s would blend the values of %s, which every group has: ", optionGroup,
+			m.add("%s would blend the values of %s, which the groups share: ", optionGroup,
 				notice.Named("field", splitters[0].place))
 			if p.startsAnew(e.labels) {
 				m.add("they are different examples, so give %s", optionGroup.Is(splitters[0].spelling+","+p.key.spelling))
+			} else if p.adviseTasks(&m, splitters[0], e.labels, p.key.spelling) {
+				p.adviseSplit(&m, splitters, e.labels, "")
 			} else {
 				p.adviseSplit(&m, splitters, e.labels, "")
 				m.add(". If they are different tasks, give %s", optionBy.Is(splitters[0].spelling))
@@ -123,7 +125,7 @@ func (p *part) splitters(marks []mark) (found []*witness) {
 		least = fewGroups
 	}
 	for _, w := range p.evidence.fields {
-		if !slices.Contains(p.s.across, w.at) && w.splits(groups, least) {
+		if !slices.Contains(p.s.across, w.at) && (w.splits(groups, least) || w.nests(groups, least)) {
 			found = append(found, w)
 		}
 	}
@@ -139,12 +141,23 @@ func (p *part) refuseRepeats(place, spelling string, marks []mark) error {
 		m.add("It starts anew with %s: make each a group with %s, or pool them with %s",
 			w.place, optionBy.Is(w.spelling), optionLabel.Is(w.spelling+","+spelling))
 	} else {
-		m.add("They differ in %s: ", splitters[0].place)
-		p.adviseSplit(&m, splitters, marks, spelling)
-		m.add(". If it starts anew for each, give %s or %s", optionBy.Is(w.spelling), optionLabel.Is(w.spelling+","+spelling))
+		m.add("They differ in %s: ", w.place)
+		advised := p.adviseTasks(&m, w, marks, spelling)
+		if p.adviseSplit(&m, splitters, marks, spelling); !advised {
+			m.add(". If it starts anew for each, give %s or %s", optionBy.Is(w.spelling), optionLabel.Is(w.spelling+","+spelling))
+		}
 	}
 	m.add(". If every row is a separate example, say so with %s", optionIndependent)
 	return m.refusal("repeated-rows")
+}
+
+// adviseTasks puts tasks first among the advice, if the field's values have different numbers of examples.
+func (p *part) adviseTasks(m *message, w *witness, marks []mark, id string) (advised bool) {
+	if advised = w.nests(runs(marks), 2); advised {
+		m.add("if those are tasks, whose ids start anew, make each a group with %s, or pool them with %s. Otherwise ",
+			optionBy.Is(w.spelling), optionGroup.Is(w.spelling+","+id))
+	}
+	return advised
 }
 
 // startsAnew reports whether rows that share a mark differ in a field that says which example they are.

@@ -48,8 +48,8 @@ func (f *Flags) withExample(cmd *cobra.Command, paths []string, refusal error) e
 		if at < 0 {
 			break
 		}
-		if model := slices.IndexFunc(options, func(o notice.Option) bool { return o.Flag == "model" && o.Value != "" }); model >= 0 &&
-			!f.Joins { // the command asks about several models
+		model := slices.IndexFunc(options, func(o notice.Option) bool { return o.Flag == "model" && o.Value != "" })
+		if model >= 0 && options[at].Flag == "where" && !f.Joins { // the command asks about several models
 			at = model
 		}
 		advice := options[at]
