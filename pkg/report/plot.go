@@ -68,7 +68,10 @@ func (runs Runs) Plot(o PlotOptions) (*Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Measures = slices.DeleteFunc(p.Measures, func(m cells.Measure) bool { return m.Conclusion })
+	advice := p.Advice() // a name for a conclusion may serve the table beside this figure
+	p.Measures = slices.DeleteFunc(p.Measures, func(m cells.Measure) bool {
+		return m.Conclusion || p.empirical != nil && m.Value == p.empirical.Value
+	})
 	if o.Percent {
 		p.ChoosePercent(nil)
 	}
@@ -98,7 +101,7 @@ func (runs Runs) Plot(o PlotOptions) (*Figure, error) {
 	p.measure, p.categorical = p.Measures[0], len(p.Order[p.x]) > 0 || len(present) < 2 || p.OfMembers(p.x) ||
 		slices.ContainsFunc(present, func(l cells.Level) bool { return !l.Numeric })
 	f := p.figure(columns)
-	f.Advice, f.Comments, f.archive = p.Advice(), append(p.Comments(o.Command), p.Details()...), runs.archive
+	f.Advice, f.Comments, f.archive = advice, append(p.Comments(o.Command), p.Details()...), runs.archive
 	return f.drawable()
 }
 
@@ -121,9 +124,12 @@ func (runs Runs) plot(o PlotOptions) (p plot, err error) {
 	if o.X == "" && len(members) > 0 {
 		want.Rows = members
 	}
-	marksEmpirical := collection.OfMembers(want.Rows[0]) && (len(values) == 0 || slices.Equal(values, []string{"interval"}))
+	// A member's interval has its empirical value as a marker, unless other numbers are asked for.
+	others := slices.DeleteFunc(slices.Clone(values), func(v string) bool { return v == "interval" || v == "empirical" })
+	marksEmpirical := collection.OfMembers(want.Rows[0]) && (len(values) == 0 || slices.Contains(values, "interval")) &&
+		!slices.ContainsFunc(collection.Measures, func(m cells.Measure) bool { return slices.Contains(others, m.Value) && !m.Conclusion })
 	if marksEmpirical {
-		request.Values = []string{"interval", "empirical"}
+		request.Values = append([]string{"interval", "empirical"}, others...)
 		if collection, err = cells.Collect(runs.source(), request); err != nil {
 			return p, err
 		}
@@ -148,7 +154,7 @@ func (runs Runs) plot(o PlotOptions) (p plot, err error) {
 		return p, err
 	}
 	if marksEmpirical {
-		p.empirical, g.Measures = new(g.Measures[1]), g.Measures[:1]
+		p.empirical = new(g.Measures[1])
 	}
 	p.Words, p.x = notes.For(g, o.Names), g.RowKeys[0]
 	return p, nil

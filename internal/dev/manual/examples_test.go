@@ -3,11 +3,15 @@ package manual
 import (
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/coinbet/coinbet/internal/dev/testenv"
 )
 
 var (
@@ -62,6 +66,21 @@ func TestReference(t *testing.T) {
 				return body
 			}))
 		})
+	}
+}
+
+func TestLeaderboardExample(t *testing.T) {
+	t.Parallel()
+	const folder = "examples/leaderboard"
+	testenv.Program(t, "pdflatex")
+	r := newReader(t)
+	check(t, os.CopyFS(r.folder, os.DirFS(filepath.Join(checkout, folder))))
+	holdCurrent(t, folder+"/README.md", rewriteBlocks(t, read(t, folder+"/README.md"), func(_, body string) string {
+		return r.transcript(body)
+	}))
+	page, _, _ := r.shell("pdftotext -layout page.pdf -")
+	if !regexp.MustCompile(`(?s)small +38\.7 +\[35\.3, 43\.3\] +5 +5.*large-distilled`).MatchString(page) {
+		t.Errorf("the page lacks the table's last row, or the figure below it:\n%s", page)
 	}
 }
 
