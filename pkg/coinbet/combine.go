@@ -79,12 +79,12 @@ func checkTerms(terms []Term) error {
 		case r.Method == "" && term.Result.Method != "":
 			return notice.Refuse("which-member", "%s has %d intervals: name one by its position, from 1, as in ID/2 "+
 				"or Term.Member", name, notice.Named("members", len(term.Result.Intervals())))
+		case r.Description.Range.unbounded():
+			return fmt.Errorf("%s has no upper limit, so a sum with it has no range", name)
 		case r.Method == "" || !(r.Lower <= r.Upper && r.Delta > 0) || math.IsInf(r.Upper-r.Lower, 0):
 			return fmt.Errorf("%s holds no result", name)
 		case !r.Guarantee.frequentist():
 			return fmt.Errorf("%s (%s) is %s, so it has no δ that a union bound could add", name, r.Method, r.Guarantee)
-		case r.Description.Range.unbounded():
-			return fmt.Errorf("%s has no upper limit, so a sum with it has no range", name)
 		case term.Factor == 0 || !(math.Abs(term.Factor) <= widestRange):
 			return fmt.Errorf("the factor of %s is %v; it must be finite and not 0", name, term.Factor)
 		case term.ID != "" && slices.ContainsFunc(terms[:i], func(other Term) bool {

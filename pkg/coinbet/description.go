@@ -142,6 +142,9 @@ func (r Range) Unit(loss float64) float64 {
 	return (loss - low) / (high - low)
 }
 
+// Loss is the inverse of Unit, up to rounding.
+func (r Range) Loss(p float64) float64 { return r.at(p, 0) }
+
 // at maps p of [0, 1] back to the range. With outward = ±1 it moves the result
 // by a bound on the rounding of Unit and of this map.
 func (r Range) at(p, outward float64) float64 {

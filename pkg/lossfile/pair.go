@@ -54,8 +54,7 @@ func (r reading) pair(models []*table) (*table, error) {
 	if bare := slices.IndexFunc(models, func(t *table) bool { return !t.isLabelled() }); bare >= 0 && labelled > 0 &&
 		!r.ByPosition {
 		return nil, notice.Refuse("only-some-labelled", "%s has no row labels, and another model has: if all list the "+
-			"examples "+
-			"in one order, say so with %s", models[bare].source, optionByPosition)
+			"examples in one order, say so with %s", models[bare].source, optionByPosition)
 	}
 	t.groups = models[0].groups
 	p := &pairing{Options: r.Options, byLabel: labelled > 0 && !r.ByPosition}
@@ -156,8 +155,7 @@ func (p *pairing) read(c *cursor) (label string, own taken, err error) {
 	}
 	if c.count++; p.byLabel && c.seen[e.label] {
 		err = notice.Refuse("label-twice", "the rows do not pair: %s has the label %q twice; average an example's "+
-			"rows with %s, "+
-			"name what tells them apart with %s, or pair them with %s",
+			"rows with %s, name what tells them apart with %s, or pair them with %s",
 			c.source, e.label, optionGroup.Is(c.key.spelling), optionLabel, optionByPosition)
 	} else if p.byLabel {
 		c.seen[e.label] = true
@@ -187,8 +185,8 @@ func (p *pairing) unpaired(has, lacks *cursor, label string) error {
 			lacks.source, lacks.count, has.source, why)
 	}
 	return notice.Refuse("unpaired", "the rows do not pair: %s has a row labelled %q, but %s has none; %s (if "+
-		"these labels are "+
-		"not the examples', name those with %s, or pair the rows with %s)", has.source, record.Excerpt(label), lacks.source,
+		"these labels are not the examples', name those with %s, or pair the rows with %s)",
+		has.source, record.Excerpt(label), lacks.source,
 		why,
 		optionLabel.Is(commonKey(has, lacks)), optionByPosition)
 }

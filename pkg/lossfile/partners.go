@@ -49,8 +49,7 @@ func (p *pairing) judge(cursors []*cursor) error {
 		}
 		if positional && lead.isSorted() && c.isSorted() {
 			return notice.Refuse("sorted-by-loss", "%s and %s are each sorted by their losses, so their rows do not meet "+
-				"by position: "+
-				"pair them with %s. If they do list the examples in one order, say so with %s",
+				"by position: pair them with %s. If they do list the examples in one order, say so with %s",
 				lead.source, c.source, optionLabel.Is(commonKey(lead, c)), optionByPosition)
 		}
 	}

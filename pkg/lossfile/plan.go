@@ -199,8 +199,7 @@ func (p *plan) findLosses(r *reading) (err error) {
 	var hypotheses, doubtful []int
 	var names, sure []string
 	byName := own.Columns != nil && !slices.ContainsFunc(own.Columns, func(c string) bool {
-		_, _,
-			ok := span(c, math.MaxInt)
+		_, _, ok := span(c, math.MaxInt)
 		return ok
 	})
 	for at, f := range p.Fields {

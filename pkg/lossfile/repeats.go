@@ -111,8 +111,7 @@ func (p *part) judgeFiles() error {
 	}
 	if structureOf(positions, e.centred()).surprise > 4 {
 		return notice.Refuse("repeated-rows", "the losses of its files or groups agree row by row, so they are the "+
-			"same examples "+
-			"again: give each row an id, or compare them as models. If every row is a separate example, say so with %s",
+			"same examples again: give each row an id, or compare them as models. If every row is a separate example, say so with %s",
 			optionIndependent)
 	}
 	return nil

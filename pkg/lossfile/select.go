@@ -166,8 +166,8 @@ func (s *selection) take(r *row) error {
 	}
 	if s.blanks != nil {
 		return notice.Refuse("blank-row", "%s is blank, and may be a missing loss: without those, the rest are no "+
-			"fair sample. "+
-			"Count such losses with %s; or if blank rows mean nothing, give %s", s.blanks[0], optionMissing, optionSkipBlank)
+			"fair sample. Count such losses with %s; or if blank rows mean nothing, give %s",
+			s.blanks[0], optionMissing, optionSkipBlank)
 	}
 	s.kept++
 	for k, at := range s.captions {

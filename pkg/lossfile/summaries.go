@@ -100,8 +100,7 @@ func (s *selection) refuseSummaries() error {
 		}
 		if captions != nil {
 			return notice.Refuse("summary-rows", "by %s, some rows sum up the others and are no examples: leave them out "+
-				"with %s. "+
-				"If they are examples, say so with %s", notice.Named("field", s.Place(at)),
+				"with %s. If they are examples, say so with %s", notice.Named("field", s.Place(at)),
 				optionSkipRows.Is(strings.Join(slices.Concat(s.SkipRows, captions), ",")), optionIndependent)
 		}
 	}

@@ -37,6 +37,10 @@ func newStudy(ctx context.Context, pilot coinbet.Input, req coinbet.Request, goa
 		return nil, notice.Refuse("one-goal", "a plan needs one goal: %s, %s, %s, %s or %s", named("Upper", "upper"),
 			named("Lower", "lower"), named("Width", "width"), named("Verdict", "verdict"), named("NoWorseThan", "no-worse-than"))
 	}
+	if _, high := pilot.Description.Range.Ends(); math.IsInf(high, 1) {
+		return nil, notice.Refuse("unbounded", "a plan is for a mean, which needs an upper limit on the losses (%s)",
+			notice.Option{Go: "Description.Range", Flag: "range"})
+	}
 	s = &study{ctx: ctx, method: goal.Method, request: req, description: pilot.Description}
 	var higher bool
 	if goal.Verdict || goal.NoWorseThan != nil {
@@ -57,7 +61,7 @@ func newStudy(ctx context.Context, pilot coinbet.Input, req coinbet.Request, goa
 		}
 	}
 	low, high := s.description.Range.Ends()
-	s.setGoal(goal, higher, low+s.population.mean*(high-low))
+	s.setGoal(goal, higher, s.description.Range.Loss(s.population.mean))
 	if s.width == 0 && !(low < s.value && s.value < high) || goal.Width != nil && !(s.width > 0 && s.width < high-low) ||
 		goal.NoWorseThan != nil && !(*goal.NoWorseThan >= 0) {
 		return nil, notice.Refuse("bad-goal", "%s is no goal on the range [%v, %v]: write 5%% as 0.05", s.words, low, high)

@@ -126,7 +126,6 @@ func posteriorTable(r coinbet.Result) string {
 		order[j] = j
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
-	low, high := d.Range.Ends()
 	table := texttable.Table{Header: []string{"hypothesis", "weight", "empirical"}}
 	for _, j := range order[:min(r.M, shownWeights)] {
 		name := "column " + strconv.Itoa(j+1)
@@ -135,7 +134,7 @@ func posteriorTable(r coinbet.Result) string {
 		} else if d.Picked != nil {
 			name = "column " + strconv.Itoa(d.Picked[j]+1)
 		}
-		table.Add(name, fmt.Sprintf("%.6g", weights[j]), fmt.Sprintf("%.6g", low+means[j]*(high-low)))
+		table.Add(name, fmt.Sprintf("%.6g", weights[j]), fmt.Sprintf("%.6g", d.Range.Loss(means[j])))
 	}
 	if r.M > shownWeights {
 		rest := 0.0

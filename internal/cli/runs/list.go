@@ -63,7 +63,7 @@ type listed struct {
 	KLAsserted       bool               `json:"kl_asserted"`
 	Empirical        jsonfloat.Float    `json:"empirical"`
 	Lower            *float64           `json:"lower"`
-	Upper            *float64           `json:"upper"`
+	Upper            *jsonfloat.Float   `json:"upper"`
 	Side             coinbet.Side       `json:"side"`
 	Guarantee        coinbet.Guarantee  `json:"guarantee"`
 	Running          bool               `json:"running,omitempty"`
@@ -98,7 +98,7 @@ type listedMember struct {
 	Side        coinbet.Side    `json:"side"`
 	Empirical   jsonfloat.Float `json:"empirical"`
 	Lower       float64         `json:"lower"`
-	Upper       float64         `json:"upper"`
+	Upper       jsonfloat.Float `json:"upper"`
 	Conclusions coinbet.Facts   `json:"conclusions,omitempty"`
 	Proof       string          `json:"proof,omitempty"`
 }
@@ -108,7 +108,7 @@ func listedOf(s store.Run) listed {
 	l := listed{
 		ID: s.ID, Experiment: s.Experiment, Method: s.Method, N: s.N, M: s.M, Delta: s.Delta, RequestedDelta: req.Delta,
 		KL: jsonfloat.Float(s.KL), KLAsserted: req.Posterior.Asserted, Empirical: jsonfloat.Float(s.Empirical),
-		Lower: &s.Lower, Upper: &s.Upper, Side: req.Side, Guarantee: s.Guarantee, Running: req.Running, Range: d.Range,
+		Lower: &s.Lower, Upper: new(jsonfloat.Float(s.Upper)), Side: req.Side, Guarantee: s.Guarantee, Running: req.Running, Range: d.Range,
 		Target: d.Target.String(), Kind: s.Kind, Settings: s.Settings, Figures: s.Figures, Params: s.Params, Metrics: s.Metrics,
 		Question: s.Question, QuestionSettings: req.Settings, Conclusions: s.Conclusions, Terms: s.Terms,
 		HigherIsBetter: d.HigherIsBetter, Notices: s.Notices, Tags: s.Tags, Warnings: shell.Worded(s.Notices),
@@ -118,7 +118,8 @@ func listedOf(s store.Run) listed {
 	}
 	for _, m := range s.Members {
 		l.Members = append(l.Members, listedMember{
-			m.Keys, m.Target.String(), m.N, m.Share, m.Side, jsonfloat.Float(m.Empirical), m.Lower, m.Upper, m.Conclusions, m.Proof,
+			m.Keys, m.Target.String(), m.N, m.Share, m.Side, jsonfloat.Float(m.Empirical), m.Lower, jsonfloat.Float(m.Upper),
+			m.Conclusions, m.Proof,
 		})
 	}
 	if c := s.Scenario; c != nil {

@@ -19,6 +19,7 @@ import (
 	"github.com/coinbet/coinbet/internal/format/npy"
 	"github.com/coinbet/coinbet/internal/format/overwrite"
 	"github.com/coinbet/coinbet/internal/format/texttable"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
 	"github.com/coinbet/coinbet/pkg/sweep"
@@ -28,6 +29,8 @@ import (
 func lossesOf(run store.Run) (losses *coinbet.Losses, err error) {
 	var sample sweep.Sample
 	switch s := run.Scenario; {
+	case run.Losses != nil && run.Losses.Floor() != nil:
+		err = notice.Refuse("unscored", "some of its losses are unknown, and no table of numbers can say so")
 	case run.Losses != nil:
 		sample.Losses = run.Losses
 	case s != nil && (s.Regenerable || s.Source != nil):
@@ -98,7 +101,7 @@ func original(p float64, scale coinbet.Range) float64 {
 	if low == 0 && high == 1 {
 		return p
 	}
-	x := min(high, low+p*(high-low))
+	x := scale.Loss(p)
 	typed, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 14, 64), 64)
 	below, above := math.Nextafter(x, low), math.Nextafter(x, high)
 	for _, near := range []float64{typed, x, below, above, math.Nextafter(below, low), math.Nextafter(above, high)} {

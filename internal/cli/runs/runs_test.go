@@ -15,6 +15,7 @@ import (
 	"github.com/coinbet/coinbet/internal/cli/runs"
 	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/internal/dev/storetest"
+	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/lossfile"
 	"github.com/coinbet/coinbet/pkg/store"
@@ -289,4 +290,25 @@ func TestTheLossesThatShowWritesGiveTheRunAgain(t *testing.T) {
 	}
 	run(db.Path(), "", "show", ids[0], "--losses", db.Path()).want(t, 1, ".npy or .csv")
 	run(db.Path(), "", "show", ids[len(kinds)], "--losses", filepath.Join(t.TempDir(), "x.csv")).want(t, 1, "no table")
+}
+
+func TestLossesWithoutAnUpperLimitAreShown(t *testing.T) {
+	const latencies = "ms\n120.5\n98.25\n3400.5\n"
+	path := filepath.Join(t.TempDir(), "latencies.csv")
+	losses, _, err := lossfile.DecodeLabelled(strings.NewReader(latencies), "text", lossfile.Options{Range: coinbet.Range{High: math.Inf(1)}})
+	storetest.Do(err)
+	db, ids := storetest.New(t, store.Run{Result: storetest.Must(classic.Quantile(losses, 0.95, coinbet.Request{Delta: 0.05}))})
+	run(db.Path(), "", "list", "--json").want(t, 0, `"upper":"Infinity"`)
+	run(db.Path(), "", "show", ids[0], "--json", "--losses", path).want(t, 0, `"upper":"Infinity"`)
+	if got := string(storetest.Must(os.ReadFile(path))); got != latencies {
+		t.Errorf("wrote %q", got)
+	}
+}
+
+func TestUnknownLossesAreNotWrittenAsNumbers(t *testing.T) {
+	options := lossfile.Options{Missing: "worst", Warn: func(coinbet.Notice) {}}
+	losses, _, err := lossfile.DecodeLabelled(strings.NewReader("loss\n0.5\nNA\n0.25\n"), "text", options)
+	storetest.Do(err)
+	db, ids := storetest.New(t, store.Run{Result: storetest.Must(coinbet.Bound(losses, coinbet.Request{Delta: 0.05}))})
+	run(db.Path(), "", "show", ids[0], "--losses", filepath.Join(t.TempDir(), "x.csv")).want(t, 1, "unknown")
 }
