@@ -7,10 +7,10 @@ package best
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/coinbet/coinbet/internal/host"
 	"github.com/coinbet/coinbet/internal/notice"
@@ -32,12 +32,19 @@ type Options struct {
 	Tables []*coinbet.Losses
 }
 
-// Over returns the best run over a parameter, for each setting of the others. Each is a family with one member and the
-// conclusion "choice". It has the tries' other parameters, the chosen one's metrics and the tag "best". Save it with SaveRuns.
+// Over returns the best run over a parameter, or several with commas between them, for each setting of the others. Each is a
+// family with one member and the conclusion "choice".
+// It has the tries' other parameters, the chosen one's metrics and the tag "best". Save it with SaveRuns.
 func Over(db *store.Store, parameter string, options Options) (answers []store.Run, err error) {
 	selected, err := db.List(options.Filter)
 	if err != nil {
 		return nil, err
+	}
+	for name := range strings.SplitSeq(parameter, ",") {
+		if !slices.ContainsFunc(selected, func(r store.Run) bool { return r.Question == "" && r.Params[name] != "" }) {
+			return nil, cmp.Or(db.Require(options.Filter), notice.Refuse("no-tries", "no selected run has the parameter %q: "+
+				"store each try with %s", name, notice.Option{Go: "Run.Params", Flag: "param"}.Is(name+"=VALUE")))
+		}
 	}
 	var experiments []string
 	eligible := map[string]bool{}
@@ -60,11 +67,27 @@ func Over(db *store.Store, parameter string, options Options) (answers []store.R
 			answers = append(answers, answer)
 		}
 	}
-	if answers == nil {
-		return nil, cmp.Or(db.Require(options.Filter), notice.Refuse("no-tries", "no selected run has the parameter %q: "+
-			"store each try with %s", parameter, notice.Option{Go: "Run.Params", Flag: "param"}.Is(parameter+"=VALUE")))
-	}
+	adviseOfUnpaid(db, parameter, selected, answers)
 	return answers, nil
+}
+
+// adviseOfUnpaid tells of the choices that are left to the user, and that no answer pays for.
+func adviseOfUnpaid(db *store.Store, over string, selected, answers []store.Run) {
+	ctx, release := host.Attach(db.Context())
+	defer release()
+	if len(answers) > 1 {
+		host.Warn(ctx, notice.ForAuthor("several-searches", "these are %d searches, and the best of them is no bound at δ: "+
+			"to choose among them, name the parameters that differ too, as in %s", len(answers),
+			notice.Option{Go: "the parameter", Flag: "over"}.Is(over+",NAME")))
+	}
+	for _, r := range selected {
+		if label, _ := r.Try(over); label == "" && r.Question == "" && slices.ContainsFunc(answers, func(a store.Run) bool {
+			return a.Experiment == r.Experiment && a.Method == r.Method
+		}) {
+			host.Warn(ctx, notice.ForAuthor("not-a-try", "runs without %s, such as %.12s, are taken for no tries", over, r.ID))
+			return
+		}
+	}
 }
 
 func choose(db *store.Store, over string, tries store.Summaries, eligible map[string]bool, o Options) (store.Run, error) {
@@ -78,11 +101,12 @@ func choose(db *store.Store, over string, tries store.Summaries, eligible map[st
 			return store.Run{}, notice.Refuse("delta-needed", "the tries were run at δ = %v and at %v: give the answer's with %s",
 				req.Delta, try.Request.Delta, notice.Option{Go: "Options.Delta", Flag: "delta"})
 		}
+		label, _ := try.Try(over)
 		loaded, err := audit.Options{Tables: o.Tables}.Load(db, try.ID)
 		if err != nil {
-			return store.Run{}, fmt.Errorf("the try %s=%s, run %s, cannot be computed again: %w", over, try.Params[over], try.ID, err)
+			return store.Run{}, fmt.Errorf("the try %s=%s, run %s, cannot be computed again: %w", over, label, try.ID, err)
 		}
-		if terms[i] = (coinbet.Term{ID: try.ID, Label: try.Params[over], Result: loaded.Result}); eligible[try.ID] {
+		if terms[i] = (coinbet.Term{ID: try.ID, Label: label, Result: loaded.Result}); eligible[try.ID] {
 			terms[i].Factor = 1
 		}
 	}
@@ -93,16 +117,17 @@ func choose(db *store.Store, over string, tries store.Summaries, eligible map[st
 	in := coinbet.Tries(over, terms...)
 	in.Description.HigherIsBetter = in.Description.HigherIsBetter || o.HigherIsBetter
 	in.Description.LowerIsBetter = in.Description.LowerIsBetter || o.LowerIsBetter
-	answer := store.Run{Experiment: first.Experiment, Tags: []string{"best"}, Params: maps.Clone(first.Params)}
+	answer := store.Run{Experiment: first.Experiment, Tags: []string{"best"}}
 	if answer.Result, err = method.Answering(coinbet.BestOf).BoundInput(ctx, in, req); err != nil {
 		return answer, err
 	}
-	if delete(answer.Params, over); first.Scenario != nil {
+	if _, answer.Params = first.Try(over); first.Scenario != nil {
 		answer.Params["of_scenario"], answer.Params["repetition"] = first.Scenario.Name, strconv.Itoa(first.Scenario.Repetition)
 	}
 	for i, try := range tries {
 		answer.Terms[i].Result.Losses = nil // so that one search's tables are held at a time
-		if eligible[try.ID] && try.Params[over] == answer.Conclusions["choice"] && math.Abs(try.Empirical-answer.Members[0].Empirical) <= 1e-9*try.Description.Range.Size(try.Empirical) {
+		sameLosses := math.Abs(try.Empirical-answer.Members[0].Empirical) <= 1e-9*try.Description.Range.Size(try.Empirical)
+		if eligible[try.ID] && terms[i].Label == answer.Conclusions["choice"] && sameLosses {
 			answer.Metrics = try.Metrics
 		}
 	}

@@ -24,7 +24,8 @@ func (m Method) Bound(losses *Losses, req Request) (Result, error) {
 }
 
 // BoundInput returns the method's interval for an input of any kind, or says why the method does not hold for it.
-func (m Method) BoundInput(ctx context.Context, in Input, req Request) (Result, error) {
+// With an error the figures are NaN, so that a caller who ignores it does not report an upper end of 0.
+func (m Method) BoundInput(ctx context.Context, in Input, req Request) (r Result, err error) {
 	ctx, release := host.Attach(ctx)
 	defer release()
 	c, err := m.guarded(in, req)
@@ -34,10 +35,13 @@ func (m Method) BoundInput(ctx context.Context, in Input, req Request) (Result, 
 	if err == nil && (req.Running || c.Description.Groups != nil) {
 		c.Input, err = c.InRandomOrder(req)
 	}
-	if err != nil {
-		return Result{}, err
+	if err == nil {
+		r, err = m.prove(ctx, c)
 	}
-	return m.prove(ctx, c)
+	if err != nil {
+		r = Result{Empirical: math.NaN(), Lower: math.NaN(), Upper: math.NaN()}
+	}
+	return r, err
 }
 
 // Replay computes a result afresh, from its own input and request. It takes the rows as they stand, and refuses

@@ -25,6 +25,16 @@ func (d Description) Higher() (bool, error) {
 	return false, nil
 }
 
+// checkSureDirection is for an answer that only a program reads, where nobody would notice that lower was taken for better.
+// It refuses a field whose name does not say that it holds losses.
+func (d Description) checkSureDirection() error {
+	if name := d.Reading["loss"]; name != "" && !d.HigherIsBetter && !d.LowerIsBetter && !namesALoss(name) {
+		return notice.Refuse("direction-needed", "a gate must know which way %q is better: say so with %s or %s",
+			notice.Named("name", name), optionHigher, optionLower)
+	}
+	return nil
+}
+
 func (d Description) checkDirection() error {
 	if d.HigherIsBetter && d.LowerIsBetter {
 		return notice.Refuse("two-directions", "give either %s or %s, not both", optionHigher, optionLower)
@@ -39,14 +49,17 @@ var (
 		`precision|recall|auc|auroc|auprc|ap|map|mrr|ndcg|hits?|iou|miou|dice|bleu|rouge[a-z]*|meteor|chrf|psnr|ssim|` +
 		`rewards?|success(es|ful)?|solved|resolved|pass|passed|wins?|won|winrate|similarity|quality|rating|grade|` +
 		`faithfulness|relevanc[ey]|helpfulness|sensitivity|specificity|tpr|utility|r2)\d*$`)
-	lossWords = regexp.MustCompile(`^(loss(es)?|err|errs|errors?|brier|risk|cost|regret|wrong|incorrect|not)$`)
+	lossWords = regexp.MustCompile(`^(loss(es)?|err|errs|errors?|brier|risk|cost|regret|wrong|incorrect|not|` +
+		`mse|mae|rmse|nll|wer|cer|fail(ed|ure)?|miss(es|ed)?)$`)
 )
 
 // namesAScore is true of "val_acc" and false of "brier_score".
-func namesAScore(name string) bool {
-	words := nameWord.FindAllString(name, -1)
-	for i := range words {
-		words[i] = strings.ToLower(words[i])
-	}
-	return slices.ContainsFunc(words, scoreWords.MatchString) && !slices.ContainsFunc(words, lossWords.MatchString)
+func namesAScore(name string) bool { return hasWord(name, scoreWords) && !namesALoss(name) }
+
+func namesALoss(name string) bool { return hasWord(name, lossWords) }
+
+func hasWord(name string, words *regexp.Regexp) bool {
+	return slices.ContainsFunc(nameWord.FindAllString(name, -1), func(word string) bool {
+		return words.MatchString(strings.ToLower(word))
+	})
 }

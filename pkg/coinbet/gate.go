@@ -34,6 +34,9 @@ func marginOf(c Claim) (*float64, error) {
 
 // gate answers Pairs with a margin. Where the gate is not passed, the other end says why.
 func (c Comparer) gate(ctx context.Context, in Input, req Request) (Comparisons, error) {
+	if err := in.Description.checkSureDirection(); err != nil {
+		return nil, err
+	}
 	gated, margin := req, *c.NoWorseThan
 	if gated.Settings = req.Settings.With(marginSetting, margin); req.Side == "" || req.Side == Both {
 		gated.Side = in.Description.worst()
@@ -55,9 +58,9 @@ func (c Comparer) gate(ctx context.Context, in Input, req Request) (Comparisons,
 		switch gate := &comparisons[k].Gate; {
 		case *gate == gatePassed:
 		case leastHarm > margin:
-			*gate = gateWorse
+			*gate, comparisons[k].Verdict = gateWorse, Worse
 		case leastHarm > 0:
-			*gate = gatePerhaps
+			*gate, comparisons[k].Verdict = gatePerhaps, Worse
 		default:
 			*gate = gateTooFew
 		}

@@ -273,3 +273,10 @@ func TestVerifyRefusesWhatTheLossesDoNotProve(t *testing.T) {
 	r.UpperCertificate = nil
 	wantError(t, coinbet.Verify(r), "lies inside 1")
 }
+
+func TestAnIgnoredRefusalGivesNoFigure(t *testing.T) {
+	losses, _ := coinbet.Errors(3, 10)
+	if r, _ := coinbet.Bound(losses, coinbet.Request{Delta: 0.95}); !math.IsNaN(r.Upper) || !math.IsNaN(r.Lower) {
+		t.Errorf("got [%v, %v]", r.Lower, r.Upper)
+	}
+}

@@ -1,7 +1,6 @@
 package lossfile
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -105,8 +104,11 @@ func (p *plan) codes(at int) []string {
 // mapFor returns Map with a place for each value that needs a meaning. If one is a number, all may be codes.
 func (r *reading) mapFor(values []string) notice.Option {
 	meanings := map[string]string{}
+	onScale := slices.ContainsFunc(values, func(value string) bool { return strings.EqualFold(value, "b") }) // C is then no "correct"
 	for _, value := range values {
-		meanings[value] = cmp.Or(usualGrades[strings.ToLower(value)], "NUMBER")
+		if meanings[value] = usualGrades[strings.ToLower(value)]; meanings[value] == "" || onScale {
+			meanings[value] = "NUMBER"
+		}
 	}
 	maps.Copy(meanings, r.Map)
 	return optionMap.Is(spellMap(meanings))

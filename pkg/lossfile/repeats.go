@@ -1,6 +1,7 @@
 package lossfile
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -88,9 +89,45 @@ func (p *part) judge() error {
 		}
 	}
 	if suspect == nil {
-		return p.judgeFiles()
+		return cmp.Or(p.judgeKey(), p.judgeFiles())
 	}
 	return p.refuseRepeats(suspect.place, suspect.spelling, e.withinGroups(suspect.marks))
+}
+
+// judgeKey refuses a key of several fields, if the rows that differ in just one of them have alike losses. That field then
+// names a model, a seed or a scoring rule, and no task. The field with the most values is the id, and is not tried.
+func (p *part) judgeKey() error {
+	var fields []*witness
+	for _, w := range p.evidence.fields {
+		if slices.Contains(p.s.named, w.at) {
+			fields = append(fields, w)
+		}
+	}
+	if len(fields) < 2 || p.s.Independent {
+		return nil
+	}
+	slices.SortStableFunc(fields, func(a, b *witness) int { return len(runs(b.marks)) - len(runs(a.marks)) })
+	cells := *p.evidence // grouped by all the other fields
+	for _, w := range fields[1:] {
+		cells.groups = cells.withinGroups(w.marks)
+	}
+	losses := cells.centred()
+	for _, w := range fields[1:] {
+		rest, _ := p.evidence.ofExamples(fields[0])
+		names := []string{fields[0].spelling}
+		for _, other := range fields[1:] {
+			if other != w {
+				rest, names = (&evidence{groups: other.marks}).withinGroups(rest), append(names, other.spelling)
+			}
+		}
+		if structureOf(p.evidence.withinGroups(rest), losses).surprise > 4 {
+			return notice.Refuse("repeated-rows", "rows that differ only in %s have alike losses, so they are one example: "+
+				"average them with %s %s, or keep one with %s. If every row is a separate example, say so with %s",
+				notice.Named("field", w.place), optionGroup.Is(strings.Join(names, ",")), optionAcross.Is(w.spelling),
+				optionWhere.Is(w.spelling+"="+w.first), optionIndependent)
+		}
+	}
+	return nil
 }
 
 // judgeFiles refuses joined files without labels whose losses agree row by row, as two models' do on one test set.

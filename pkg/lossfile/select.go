@@ -66,13 +66,14 @@ type selection struct {
 	kept, unmatched int
 	seen            map[int][]string // some values of each field of Where
 	skipped         map[string]int
-	blanks          []string // the places of the latest blank rows, which count only if a row follows
+	lost            map[string]string // for each group of By: kept, or a condition of Where that would keep a row of it
+	blanks          []string          // the places of the latest blank rows, which count only if a row follows
 }
 
 func newSelection(r *reading, p *plan) *selection {
 	s := &selection{reading: r, plan: p, slot: make([]int, len(p.Fields)), summaries: make([]summaries, len(p.captions)),
 		byModel: map[string]*part{}, seen: map[int][]string{}, skipped: map[string]int{}}
-	s.faults = map[string]int{}
+	s.faults, s.lost = map[string]int{}, map[string]string{}
 	for at, role := range p.roles {
 		if role == remark && p.loss < 0 && p.Fields[at].Type == record.Untyped {
 			s.checked = append(s.checked, at)
@@ -125,6 +126,13 @@ func (s *selection) run() error {
 	if s.kept == 0 {
 		return s.noneKept()
 	}
+	for _, group := range slices.Sorted(maps.Keys(s.lost)) {
+		if s.lost[group] != kept {
+			return notice.Refuse("group-lost", "%s leaves no row of the group %q, so the mean would be over fewer groups: "+
+				"also give %s, or name the groups to keep with %s", optionWhere, record.Excerpt(group),
+				optionWhere.Is(s.lost[group]), optionWhere.Is(s.spelling(s.by)+"=NAME"))
+		}
+	}
 	for _, part := range s.parts {
 		if err := part.finish(); err != nil {
 			return err
@@ -169,7 +177,9 @@ func (s *selection) take(r *row) error {
 			"fair sample. Count such losses with %s; or if blank rows mean nothing, give %s",
 			s.blanks[0], optionMissing, optionSkipBlank)
 	}
-	s.kept++
+	if s.kept++; s.by >= 0 && s.where != nil && s.lost[r.text(s.by)] != kept {
+		s.lost[strings.Clone(r.text(s.by))] = kept
+	}
 	for k, at := range s.captions {
 		s.summaries[k].add(r.text(at), r.losses[0])
 	}
@@ -199,16 +209,27 @@ func (s *selection) keeps(r *row) bool {
 			if s.unmatched++; len(s.seen[at]) < 8 && !slices.Contains(s.seen[at], cell) {
 				s.seen[at] = append(s.seen[at], strings.Clone(cell))
 			}
+			if s.by >= 0 && s.where[s.by] == nil {
+				s.loseGroup(r.text(s.by), s.spelling(at)+"="+cell)
+			}
 			return false
 		}
 	}
 	for _, label := range s.SkipRows {
-		if slices.ContainsFunc(s.captions, func(at int) bool { return r.text(at) == record.Clean(label) }) {
+		if slices.ContainsFunc(s.captions, func(at int) bool { return cmp.Or(r.text(at), noLabel) == record.Clean(label) }) {
 			s.skipped[label]++
 			return false
 		}
 	}
 	return true
+}
+
+const kept = "kept"
+
+func (s *selection) loseGroup(group, condition string) {
+	if s.lost[group] == "" && !slices.Contains(noValues, group) {
+		s.lost[strings.Clone(group)] = condition
+	}
 }
 
 // isAmong compares numbers by their value, so that 1 is 1.0 and true is True. Long ones may be ids, and would be rounded.

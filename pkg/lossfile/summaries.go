@@ -1,6 +1,7 @@
 package lossfile
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"slices"
@@ -12,7 +13,8 @@ import (
 
 var summaryName = regexp.MustCompile(`^(?i:((macro|micro|weighted|grand|overall|sub)[ _-]?)?` +
 	`(mean|avg|average|total|sum|all|overall|summary|median|min|max|minimum|maximum|count|var|variance|sd|se|sem|` +
-	`std([ _.]*(dev|err))?|stdev|standard[ _](deviation|error))s?[.:]?|\d+(th)?[ _]?(%|quantile|percentile|quartile))$`)
+	`std([ _.]*(dev|err))?|stdev|standard[ _](deviation|error))s?[.:]?|\d+(th)?[ _]?(%|quantile|percentile|quartile)|` +
+	`(mean|avg|average|overall)[ _](acc\w*|score|loss|error|value))$`)
 
 func isSummary(caption string) bool {
 	// Most captions end in a digit, which is quicker to find.
@@ -40,7 +42,11 @@ const tailRows = 16
 
 func (s *summaries) add(text string, loss float64) {
 	c := caption{text: text, named: isSummary(text), lone: s.fractions == 0 && isFraction(loss)}
-	c.isMean = s.rows >= 5 && math.Abs(loss-s.sum/float64(s.rows)) < 6e-4*max(1, loss)
+	rounding := 6e-4 // to three decimals; among whole numbers, two are enough to tell
+	if c.lone {
+		rounding = 6e-3
+	}
+	c.isMean = s.rows >= 5 && math.Abs(loss-s.sum/float64(s.rows)) < rounding*max(1, loss)
 	if c.named {
 		s.named = append(s.named, strings.Clone(text))
 	} else if strings.ContainsAny(text, digits) {
@@ -54,6 +60,9 @@ func (s *summaries) add(text string, loss float64) {
 	}
 	s.rows, s.sum, s.tail = s.rows+1, s.sum+loss, append(s.tail, c)
 }
+
+// noLabel stands in SkipRows for an empty label.
+const noLabel = "none"
 
 const digits = "0123456789"
 
@@ -94,7 +103,7 @@ func (s *selection) refuseSummaries() error {
 		}
 		var captions []string
 		for _, caption := range s.summaries[k].found() {
-			if !slices.Contains(captions, caption) {
+			if caption = cmp.Or(caption, noLabel); !slices.Contains(captions, caption) {
 				captions = append(captions, caption)
 			}
 		}

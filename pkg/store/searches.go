@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
@@ -11,9 +12,26 @@ import (
 // Searches returns all the plain runs of an experiment that have the parameter over, in sets among which a user could pick
 // by that parameter. A set shares its method, its target, its other parameters and its repetition. Sample sizes part a
 // set only if they form a grid, with every value of over at every size: a prior may well change n.
+// Over may name several parameters, with commas between them. A try then has at least one.
 func (s *Store) Searches(experiment, over string) ([]Summaries, error) {
 	all, err := s.unaltered(experiment)
 	return searchesAmong(all, over), err
+}
+
+// Try returns the run's value of the parameters over, or "" if it has none of them, and its other parameters.
+func (r Run) Try(over string) (label string, others map[string]string) {
+	names, own := strings.Split(over, ","), coinbet.Facts{}
+	others = maps.Clone(r.Params)
+	for _, name := range names {
+		if value := r.Params[name]; value != "" {
+			own[name] = value
+		}
+		delete(others, name)
+	}
+	if len(names) == 1 {
+		return own[over], others
+	}
+	return own.String(), others
 }
 
 func (s *Store) unaltered(experiment string) (all Summaries, err error) {
@@ -27,17 +45,17 @@ func (s *Store) unaltered(experiment string) (all Summaries, err error) {
 }
 
 func searchesAmong(all Summaries, over string) (searches []Summaries) {
-	all = slices.DeleteFunc(slices.Clone(all), func(r Run) bool { return r.Question != "" || r.Params[over] == "" })
+	labelOf := func(r Run) string { label, _ := r.Try(over); return label }
+	all = slices.DeleteFunc(slices.Clone(all), func(r Run) bool { return r.Question != "" || labelOf(r) == "" })
 	for _, set := range partition(all, func(r Run) string {
-		others := maps.Clone(r.Params)
-		delete(others, over)
+		_, others := r.Try(over)
 		key := fmt.Sprintf("%q %q %q", r.Method, r.Description.Target, others)
 		if r.Scenario != nil {
 			key += fmt.Sprintf("%q %d", r.Scenario.Name, r.Scenario.Repetition)
 		}
 		return key
 	}) {
-		values := func(runs Summaries) int { return len(partition(runs, func(r Run) string { return r.Params[over] })) }
+		values := func(runs Summaries) int { return len(partition(runs, labelOf)) }
 		bySize := partition(set, func(r Run) string { return fmt.Sprint(r.N) })
 		if slices.ContainsFunc(bySize, func(runs Summaries) bool { return values(runs) < values(set) }) {
 			bySize = []Summaries{set}

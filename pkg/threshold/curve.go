@@ -19,7 +19,10 @@ func Curve(r coinbet.Result) (coinbet.Curve, error) {
 	if err = errors.Join(err, limitErr); err != nil {
 		return coinbet.Curve{}, err
 	}
-	c := coinbet.Curve{XLabel: "threshold", YLabel: r.Description.Target.String(), Name: "empirical risk", LimitName: "limit", Limit: limit, Chosen: -1}
+	c := coinbet.Curve{
+		XLabel: "threshold", YLabel: r.Description.Target.String(), Name: "empirical risk", LimitName: "limit", Limit: limit,
+		Chosen: -1,
+	}
 	places := make([]float64, len(l.names))
 	for j, name := range l.names {
 		if places[j], err = strconv.ParseFloat(name, 64); err != nil || math.IsInf(places[j], 0) || math.IsNaN(places[j]) {
@@ -27,7 +30,6 @@ func Curve(r coinbet.Result) (coinbet.Curve, error) {
 		}
 	}
 	chosen, stride := slices.Index(l.names, r.Conclusions["choice"]), len(l.names)/500+1
-	low, high := r.Description.Range.Ends()
 	for j := range l.names {
 		if j%stride != 0 && j != chosen {
 			continue
@@ -45,7 +47,7 @@ func Curve(r coinbet.Result) (coinbet.Curve, error) {
 		if j == chosen {
 			c.Chosen, c.ChosenName = len(c.X), "choice"
 		}
-		c.X, c.Y = append(c.X, places[j]), append(c.Y, low+losses.Means()[0]*(high-low))
+		c.X, c.Y = append(c.X, places[j]), append(c.Y, r.Description.Range.Loss(losses.Means()[0]))
 	}
 	return c, nil
 }

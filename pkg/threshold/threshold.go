@@ -196,7 +196,7 @@ func whatWouldHelp(l ladder, limit, delta float64) coinbet.Notice {
 	}
 	if rows == 0 {
 		return notice.ForAuthor("none-at-any-n", "no candidate at which testing starts has an empirical risk below the limit, "+
-			"so more examples would not help: add safer candidates, or raise %s", optionLimit)
+			"so more examples would not help: put the safest candidates first, add safer ones, or raise %s", optionLimit)
 	}
 	return notice.ForAuthor("more-examples", "at the same empirical risk, a candidate would pass with about %d examples that "+
 		"count for its risk, %.3g times as many as now", notice.Named("needed", rows), least)

@@ -43,6 +43,10 @@ class Result:
         except KeyError:
             raise AttributeError(f"this result has no {name}") from None
 
+    def __bool__(self) -> bool:
+        """So `assert result` is a gate."""
+        return self.passed
+
     def __repr__(self) -> str:
         return repr(Results([self]))
 
@@ -72,6 +76,9 @@ class Results(list[_R]):
     @property
     def passed(self) -> bool:
         return all(result.passed for result in self)
+
+    def __bool__(self) -> bool:
+        return len(self) > 0 and self.passed
 
     def __repr__(self) -> str:
         rows = _cells(self)
@@ -147,6 +154,10 @@ def _row(r: Result) -> dict[str, str]:
     added = {
         key: str(value) for key, value in r.fields.items() if key not in _UNSHOWN and not isinstance(value, list | dict)
     }
+    if "choice" in r.fields:
+        added = r.params | added
+    if not isinstance(r, Comparison) and r.fields.get("target", "expected loss") not in ("expected loss", ""):
+        added["target"] = r.fields["target"]
     if isinstance(r, Comparison):
         return {"difference": f"{r.second} − {r.first}", **row, "verdict": r.verdict, **added}
     return added | row

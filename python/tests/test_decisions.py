@@ -52,6 +52,7 @@ def test_ranks():
 def test_a_gate_that_is_not_passed_is_a_result():
     passed, failed = (coinbet.compare(ROWS < 100, ROWS < 110, no_worse_than=margin) for margin in (0.05, 0.01))
     assert (passed.passed, failed.passed) == (True, False)
+    assert passed and not failed and not coinbet.Results([passed, failed])
     assert passed.upper <= 0.05 and failed.upper > 0.01
     assert set(coinbet.runs().id) == {passed.id, failed.id}
 

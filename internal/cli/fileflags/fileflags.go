@@ -4,6 +4,7 @@ package fileflags
 import (
 	"bytes"
 	"io"
+	"maps"
 	"math"
 	"os"
 	"slices"
@@ -92,7 +93,8 @@ func (f *Flags) reader(o lossfile.Options) func(paths ...string) (*coinbet.Losse
 	return o.ReadModels
 }
 
-// ReadColumns reads each named column as --loss would. The range is that of the first; the others have [0, 1].
+// ReadColumns reads each named column as --loss would. The range is that of the first.
+// The others hold 0 and 1, and the numbers in --map are their codes.
 func (f *Flags) ReadColumns(cmd *cobra.Command, path string, names ...string) (columns []*coinbet.Losses, err error) {
 	o, err := f.prepare(cmd, []string{path})
 	if err == nil && (o.By != "" || o.Missing != "") {
@@ -108,7 +110,13 @@ func (f *Flags) ReadColumns(cmd *cobra.Command, path string, names ...string) (c
 	}
 	for i := 0; i < len(names) && err == nil; i++ {
 		o.Loss, o.Input, columns = names[i], bytes.NewReader(piped), append(columns, nil)
-		columns[i], err = o.Read(path)
+		if o.Map = maps.Clone(f.options.Map); i == 0 { // a code of the other columns may be a number of this one
+			maps.DeleteFunc(o.Map, func(from, _ string) bool { _, err := strconv.ParseFloat(from, 64); return err == nil })
+		}
+		if columns[i], err = o.Read(path); i > 0 && notice.Of(err).Code == "out-of-range" {
+			err = notice.Refuse("out-of-range", "the column %q must hold 0 and 1: say what its codes mean, as in %s",
+				names[i], notice.Option{Flag: "map"}.Is("-1=0"))
+		}
 		// The rows have been judged, and their notices given.
 		o.Range, o.Independent, o.Warn = coinbet.Range{}, true, func(notice.Notice) {}
 	}

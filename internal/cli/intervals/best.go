@@ -3,6 +3,7 @@ package intervals
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -34,7 +35,7 @@ A try that is added later makes an answer stale, until this command is run again
 	out, flags := &output{cmd: cmd}, cmd.Flags()
 	selection, reader, direction := filterflags.Add(cmd), fileflags.Add(cmd), addDirectionFlags(cmd)
 	flags.Lookup("delta").Usage = "the `probability` that an answer misses (default: that of the tries)"
-	over := flags.String("over", "", "the `parameter` in which the tries differ")
+	names := flags.StringSlice("over", nil, "the `parameters` in which the tries differ")
 	files := flags.StringArray("file", nil, "a `file` of losses of which the archive has only the hash; may be repeated")
 	flags.BoolVar(&out.json, "json", false, "print one JSON object for each answer, at full precision")
 	flags.BoolVar(&out.noSave, "no-save", false, "store nothing")
@@ -44,8 +45,8 @@ A try that is added later makes an answer stale, until this command is run again
 		if options.Filter, err = selection.Filter(); err != nil {
 			return err
 		}
-		deltas := options.Filter.Delta
-		if *over == "" || len(deltas) > 1 || len(deltas) == 1 && !(deltas[0] > 0) {
+		over, deltas := strings.Join(*names, ","), options.Filter.Delta
+		if over == "" || len(deltas) > 1 || len(deltas) == 1 && !(deltas[0] > 0) {
 			return notice.Refuse("best-incomplete", "best needs %s with a parameter's name, and at most one %s, above 0",
 				notice.Option{Flag: "over"}, notice.Option{Flag: "delta"})
 		} else if options.Filter.Delta = nil; len(deltas) == 1 {
@@ -62,17 +63,19 @@ A try that is added later makes an answer stale, until this command is run again
 		if err != nil {
 			return err
 		}
-		answers, err := best.Over(archive.WithContext(cmd.Context()), *over, options)
+		answers, err := best.Over(archive.WithContext(cmd.Context()), over, options)
 		if err = errors.Join(err, archive.Close()); err != nil {
 			return err
 		}
-		return errors.Join(out.printBest(answers, *over), out.save(answers))
+		return errors.Join(out.printBest(answers, over), out.save(answers))
 	}
 	return cmd
 }
 
 func (o *output) printBest(answers []store.Run, over string) (err error) {
-	table := texttable.Table{Header: []string{"experiment", "parameters", "method", over, "tries", "n", "δ", "empirical", "lower", "upper"}}
+	table := texttable.Table{Header: []string{
+		"experiment", "parameters", "method", over, "tries", "n", "δ", "empirical", "lower", "upper",
+	}}
 	for _, r := range answers {
 		o.warn(r.Notices)
 		m := r.Members[0]

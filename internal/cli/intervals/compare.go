@@ -46,7 +46,8 @@ compared, and δ is shared among the pairs. They are stored together, as one run
   python evaluate.py | coinbet compare - --stop`,
 		Args: someFiles,
 	}
-	f := &compareFlags{requestFlags: addSampleFlags(cmd, "one `name` from coinbet methods (default mixture; gaffke with --by or --no-worse-than)")}
+	const methodHelp = "one `name` from coinbet methods (default mixture; gaffke with --by or --no-worse-than)"
+	f := &compareFlags{requestFlags: addSampleFlags(cmd, methodHelp)}
 	f.out = addOutputFlags(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&f.comparer.Planned, "planned", false,
@@ -80,7 +81,7 @@ func (f *compareFlags) check(paths []string) (err error) {
 	switch {
 	case f.cmd.Flags().Changed("stop") && f.stop != stopAtFirst && f.stop != stopAtAll:
 		return fmt.Errorf("--stop is %q; give --stop alone, or --stop=all", f.stop)
-	case f.stop == stopAtFirst && slices.Contains(paths, stopAtAll) && isStream(stopAtAll):
+	case f.stop == stopAtFirst && slices.Contains(paths, stopAtAll) && f.isStream(stopAtAll):
 		return errors.New("write --stop=all with the equals sign")
 	}
 	method := coinbet.Mixture

@@ -27,19 +27,25 @@ type feed struct {
 	n     int
 }
 
-func isStream(path string) bool {
+// isStream is false of a folder, and of a file that the shell has put on standard input.
+func (f *requestFlags) isStream(path string) bool {
 	info, err := os.Stat(path)
-	return path == "-" || err != nil || !info.Mode().IsRegular()
+	if stdin, isFile := f.cmd.InOrStdin().(*os.File); path == "-" && !isFile {
+		return true
+	} else if path == "-" {
+		info, err = stdin.Stat()
+	}
+	return err != nil || !info.Mode().IsRegular() && !info.IsDir()
 }
 
 // shuffles reports whether rows whose order matters are put in a random one. Those of a pipe are not all at hand.
 func (f *requestFlags) shuffles(paths []string) bool {
-	return f.cmd.Flags().Changed("shuffle") || !f.req.InOrder && !slices.ContainsFunc(paths, isStream)
+	return f.cmd.Flags().Changed("shuffle") || !f.req.InOrder && !slices.ContainsFunc(paths, f.isStream)
 }
 
 // openFeed reads regular files in full, so that they are checked before any result.
 func (f *requestFlags) openFeed(ctx context.Context, out *output, paths ...string) (*feed, error) {
-	if f.shuffles(paths) || !slices.ContainsFunc(paths, isStream) {
+	if f.shuffles(paths) || !slices.ContainsFunc(paths, f.isStream) {
 		losses, err := f.readModels(paths, f.shuffles(paths))
 		if err != nil {
 			return nil, err

@@ -190,7 +190,8 @@ func (o *output) save(runs []store.Run) error {
 	if err != nil {
 		return fmt.Errorf("nothing was stored: %w", err)
 	}
-	format, facts := "Stored %s in %s, experiment %q.", []any{shell.CountRuns(len(runs)), shell.Database(o.cmd), cmp.Or(runs[0].Experiment, "default")}
+	format := "Stored %s in %s, experiment %q."
+	facts := []any{shell.CountRuns(len(runs)), shell.Database(o.cmd), cmp.Or(runs[0].Experiment, "default")}
 	if len(ids) == 1 {
 		format, facts = format+" Its id is %s", append(facts, notice.Named("id", ids[0]))
 	}

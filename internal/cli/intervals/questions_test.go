@@ -3,22 +3,25 @@ package intervals
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"strings"
 	"testing"
 
+	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/pkg/audit"
+	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
 // An answer is a line of --json, with what the questions add to a record.
 type answer struct {
 	record
-	Name, Group, Gate string
-	RankBest          int `json:"rank_best"`
-	RankWorst         int `json:"rank_worst"`
-	Choice            json.RawMessage
+	Name, Group, Gate, Verdict string
+	RankBest                   int `json:"rank_best"`
+	RankWorst                  int `json:"rank_worst"`
+	Choice                     json.RawMessage
 }
 
 func answers(t *testing.T, line string, wantStatus int) (all []answer) {
@@ -171,5 +174,54 @@ func TestForceReplacesAMetric(t *testing.T) {
 	records(t, "bound coin.csv --metric test=0.3 --force")
 	if runs := stored(t); len(runs) != 1 || runs[0].Metrics["test"] != 0.3 {
 		t.Errorf("stored %+v", runs)
+	}
+}
+
+func TestAGateNeedsToKnowTheDirection(t *testing.T) {
+	inFolder(t)
+	for name, value := range map[string]string{"old": "1,0", "new": "0,1"} {
+		must(0, os.WriteFile(name+".csv", []byte("result,wrong\n"+strings.Repeat(value+"\n", 100)), 0o600))
+	}
+	const gate = "compare old.csv new.csv --no-worse-than 0.01 --loss "
+	wantRefusals(t, map[string]string{gate + "result": "direction-needed"})
+	for _, more := range []string{"result --higher-is-better", "wrong"} {
+		if a := answers(t, gate+more, 3)[0]; a.Verdict != coinbet.Worse {
+			t.Errorf("%s: got %+v", more, a)
+		}
+	}
+}
+
+func TestBestPaysForSeveralParameters(t *testing.T) {
+	inFolder(t)
+	for i, params := range []string{"sigma=1", "sigma=2", "sigma=2 --param lr=0.1", "lr=0.3"} {
+		records(t, fmt.Sprintf("bound --empirical 0.%d --n 1000 --kl 5 --side upper --param %s", 4-i%3, params))
+	}
+	want := records(t, "bound --empirical 0.2 --n 1000 --kl 5 --side upper --no-save --delta 0.0125")[0]
+	got := answers(t, "best --over sigma,lr", 0)
+	if len(got) != 1 || string(got[0].Choice) != `"lr=0.1 sigma=2"` {
+		t.Fatalf("got %+v", got)
+	}
+	wantEnds(t, got[0], 0, want.Upper)
+	verifyAll(t, 5)
+}
+
+func TestTheTruthsCodesLeaveTheScoresAlone(t *testing.T) {
+	inFolder(t)
+	must(0, os.WriteFile("coded.csv", []byte("p,y\n"+strings.Repeat("1,2\n0.25,1\n", 100)), 0o600))
+	const line = "threshold coded.csv --score p --truth y --risk false-negative --at-most 0.1"
+	wantRefusals(t, map[string]string{line: "out-of-range"})
+	if a := answers(t, line+" --map 1=0,2=1", 0)[0]; string(a.Choice) != "1" {
+		t.Errorf("chose %s", a.Choice)
+	}
+}
+
+func TestAFileOnStandardInputIsShuffledToo(t *testing.T) {
+	inFolder(t)
+	file := must(os.Open("sorted.csv"))
+	defer func() { must(0, file.Close()) }()
+	var out strings.Builder
+	status := shell.Run(t.Context(), program(), strings.Fields("sequence - --no-header --no-save --grid 200 --json"), file, &out, io.Discard)
+	if want, _, _ := run(t, "sequence sorted.csv --no-header --no-save --grid 200 --json"); status != 0 || out.String() != want {
+		t.Errorf("got %s, want %s", out.String(), want)
 	}
 }

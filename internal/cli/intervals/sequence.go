@@ -55,7 +55,7 @@ again, give --in-order. A pipe keeps its order.`,
 		}
 		interrupted, release := shell.UntilSignal(cmd)
 		defer release()
-		w.endless = isStream(args[0])
+		w.endless = f.isStream(args[0])
 		results, err := w.follow(interrupted, rows)
 		printErr := w.lines.Flush()
 		if err != nil {

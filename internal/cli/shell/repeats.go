@@ -16,6 +16,7 @@ func warnOfRepeats(cmd *cobra.Command, args []string) {
 	flags.AddFlagSet(cmd.Flags())
 	_ = flags.ParseAll(args, func(flag *pflag.Flag, value string) error { // cobra has reported any mistake
 		_, addsUp := flag.Value.(pflag.SliceValue)
+		addsUp = addsUp || flag.Value.Type() == "stringToString"
 		if earlier, repeated := last[flag.Name]; repeated && !addsUp && earlier != value {
 			Warn(cmd, notice.ForAuthor("repeated-flag", "--%s is given as %q and as %q; it takes one value, so the later counts",
 				flag.Name, earlier, value))

@@ -146,7 +146,8 @@ func (t Table) Compare(file, format string, differs func(place, old, now string)
 	}
 	oldNames, old := named(cut(file, format), headings, labels)
 	if len(old) == 0 {
-		return notice.Refuse("no-table", "the file holds no numbers of such a table in %s", format)
+		return notice.Refuse("no-table", "the file holds no numbers of such a table in %s: "+
+			"it is another table, or the selected runs now give another layout", format)
 	}
 	// The table with each number at the lower end of its tolerance, at the upper end, and as it is.
 	var names []string
