@@ -38,18 +38,19 @@ def write_log(name: str, records: int, words: int) -> None:
 
     def record() -> dict[str, object]:
         return {
-            "doc": {"question": text(), "choices": ["A", "B", "C", "D"], "answer": rng.randrange(4)},
-            "arguments": {"prompt": text(), "temperature": 0.0},
+            "doc": {"question": "@ " + text(), "choices": ["A", "B", "C", "D"], "answer": rng.randrange(4)},
+            "arguments": {"prompt": "@ " + text(), "temperature": 0.0},
             "resps": [[text()]],
             "logprobs": [round(-rng.random(), 6) for _ in range(4)],
-            "doc_hash": f"{rng.getrandbits(256):064x}",
-            "seconds": round(3 * rng.random(), 3),
-            "acc": float(rng.random() < 0.7),
+            "doc_hash": f"@{rng.getrandbits(232):058x}",
         }
 
+    # Texts are slow to make, so they come again, with each record's number in place of the @.
     tails = [json.dumps(record())[1:] for _ in range(1000)]
     with open(name, "w") as file:
-        file.writelines(f'{{"doc_id": {i}, {tails[i % len(tails)]}\n' for i in range(records))
+        for i in range(records):
+            own = f'"doc_id": {i}, "seconds": {3 * rng.random():.3f}, "acc": {float(rng.random() < 0.7)}'
+            file.write(f"{{{own}, {tails[i % len(tails)].replace('@', str(i))}\n")
 
 
 write_tables()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/coinbet/coinbet/internal/host"
 )
@@ -159,25 +160,47 @@ func (s *Store) eachRecord(f Filter, order string, whole bool, visit func(*recor
 		weight += " + m"
 	}
 	runs, err := selectColumn[struct{ Run, Weight int64 }](s, "run, "+weight+" AS weight", f, order)
-	for err == nil && len(runs) > 0 {
+	readPage := func() (page []*record, err error) {
 		var numbers []int64
 		for held := int64(0); len(runs) > 0 && held < pageWeight && len(numbers) < pageSize; runs = runs[1:] {
 			numbers, held = append(numbers, runs[0].Run), held+runs[0].Weight
 		}
-		var page map[int64]*record
+		var found map[int64]*record
 		err = cmp.Or(ctx.Err(), s.read(func(tx transaction) error {
 			r := reader{tx: tx}
-			page = r.records(numbers, whole)
+			found = r.records(numbers, whole)
 			return r.err
 		}))
 		for _, number := range numbers {
-			if rec := page[number]; rec != nil && err == nil { // a run may have been deleted since
-				if err = s.fillTerms(rec); err == nil {
-					err = visit(rec)
-				}
-				delete(page, number) // visit may have given it a table
+			if rec := found[number]; rec != nil { // a run may have been deleted since
+				page = append(page, rec)
 			}
 		}
+		return page, err
+	}
+	var reading sync.WaitGroup
+	defer reading.Wait()
+	for page := []*record(nil); err == nil && len(page)+len(runs) > 0; {
+		var next []*record
+		var readErr error
+		readNext := func() { next, readErr = readPage() }
+		more, ahead := len(runs) > 0, !whole // summaries are small, so the next ones are read while these are visited
+		if more && ahead {
+			reading.Go(readNext)
+		}
+		for i, rec := range page {
+			if err = s.fillTerms(rec); err == nil {
+				err = visit(rec)
+			}
+			if page[i] = nil; err != nil { // visit may have given it a table
+				return err
+			}
+		}
+		if more && !ahead {
+			readNext()
+		}
+		reading.Wait()
+		page, err = next, readErr
 	}
 	return err
 }

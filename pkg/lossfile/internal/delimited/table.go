@@ -102,15 +102,19 @@ func (t *table) Read(numbers, texts []int, visit func(record.Batch) error) (err 
 	t.withCommas = slices.ContainsFunc(numbers, func(field int) bool {
 		return t.expectsThousands() && strings.Contains(strings.Join(t.Sample(field), ""), ",")
 	})
-	var lines []line
+	var lines, next []line
 	b := record.Batch{Place: func(i int) string { return fmt.Sprint("line ", lines[i].number) }}
-	for err == nil {
-		var size int
-		lines, size, err = t.readLines(lines[:0])
+	var size int
+	readNext := func() { next, size, err = t.readLines(next[:0]) }
+	for readNext(); len(next) > 0; {
+		lines, next = next, lines[:0]
 		b.Len, b.Notes = len(lines), record.Resize(b.Notes, len(lines))
 		b.Numbers, b.Texts = record.Resize(b.Numbers, b.Len*len(numbers)), record.Resize(b.Texts, b.Len*len(texts))
-		parts := size/partBytes + 1
+		parts, more := size/partBytes+1, err == nil
 		parallel.For(parts, func(part int) {
+			if part == 0 && more && !t.Live { // a file's next lines are found while these are parsed
+				readNext()
+			}
 			var cells []string
 			for i := part * b.Len / parts; i < (part+1)*b.Len/parts; i++ {
 				cells = t.split(cells[:0], lines[i].text)
@@ -122,6 +126,9 @@ func (t *table) Read(numbers, texts []int, visit func(record.Batch) error) (err 
 		})
 		if err := visit(b); err != nil {
 			return err
+		}
+		if more && t.Live {
+			readNext()
 		}
 	}
 	if errors.Is(err, io.EOF) {
