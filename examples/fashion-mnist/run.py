@@ -228,7 +228,7 @@ def write_tables(db: Path) -> None:
             rows=rows,
             columns=columns,
             value=values,
-            percent=True,
+            percent=[value for value in values if value != "kl"],
             digits={"kl": 2} if "kl" in values else None,
             name={key: name for key, name in NAMES.items() if key in rows + values},
             out=[markdown, latex],
