@@ -7,7 +7,8 @@
 //	F(v) = P(Σ D_i y_i ≤ v).
 //
 // A recurrence gives F for small samples, and a contour integral for all others. Each returns an upper bound on F,
-// and an end is a v at which that bound is at most α. docs/reference/mathematics.md has the proofs and the rounding analysis.
+// and an end is a v at which that bound is at most α.
+// docs/reference/mathematics.md has the proofs and the rounding analysis.
 package dirichlet
 
 import (

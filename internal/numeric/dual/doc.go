@@ -5,8 +5,8 @@
 //
 //	V(t) = exp(Σ w_j ℓ_j(t_j) − ε) − Σ w_j t_j
 //
-// a lower bound on the posterior's mean of y. The largest V is the exact end. docs/reference/mathematics.md has the proof
-// and the rounding analysis.
+// a lower bound on the posterior's mean of y. The largest V is the exact end.
+// docs/reference/mathematics.md has the proof and the rounding analysis.
 //
 // # From losses to an end
 //

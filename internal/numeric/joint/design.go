@@ -5,7 +5,8 @@
 //
 //	W(t, α, v) = exp(−α KL) Π over blocks of [1 + (α/R) Σ_{i in block} ln((t + y_i)/(t + v))].
 //
-// The end is the mean v of y at which a fixed mixture of these falls to 1/δ. docs/reference/monte-carlo.md has the proof.
+// The end is the mean v of y at which a fixed mixture of these falls to 1/δ.
+// docs/reference/monte-carlo.md has the proof.
 //
 // The solver writes a block's factor as 1 + κ(a − b), where L = ln(1 + 1/t) and
 //
