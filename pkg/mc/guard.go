@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/internal/numeric/bernoulli"
 	"github.com/coinbet/coinbet/pkg/coinbet"
@@ -99,9 +101,7 @@ func spreadOfRows(in coinbet.Input, every int) (spread, error) {
 	s, sums, seen := spread{means: in.Losses.Means()}, make([]float64, in.M), 0
 	err := in.Losses.Scan(func(rows []float64) error {
 		for row := range slices.Chunk(rows, in.M) {
-			for pass, x := range row {
-				sums[pass] += x
-			}
+			floats.Add(sums, row)
 			if seen++; seen%every == 0 || seen == in.N {
 				s.ofBlocks += variance(sums)
 				clear(sums)
