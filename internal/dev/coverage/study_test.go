@@ -83,7 +83,7 @@ func TestCheckReportsBothKindsOfFault(t *testing.T) {
 		!strings.Contains(err.Error(), "coinbet went uncaught") {
 		t.Errorf("with the roles swapped, Check gives %v", err)
 	}
-	if table := Markdown([]Outcome{outcome}); !strings.Contains(table, "*50* |\n| coinbet | 0 /") ||
+	if table := Markdown([]Outcome{outcome}); !strings.Contains(table, "*50* |\n| coinbet | 0/") ||
 		!strings.Contains(table, "**50** |") {
 		t.Errorf("the table is\n%s", table)
 	}

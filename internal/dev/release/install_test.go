@@ -172,8 +172,9 @@ import (
 )
 
 func main() {
-	request := coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(nil, 0)}
-	r, err := coinbet.Bound(datasets.BreastCancerErrors(), request)
+	losses := datasets.BreastCancerErrors()
+	request := coinbet.Request{Delta: 0.05, Posterior: coinbet.WithKL(coinbet.Uniform(losses.M()), 0)}
+	r, err := coinbet.Bound(losses, request)
 	fmt.Printf("%.8f %v", r.Upper, err)
 }
 `

@@ -17,7 +17,7 @@ func (t Table) sheet(format string) sheet.Sheet {
 	s := sheet.Sheet{
 		Caption: t.Caption, Head: t.head(columns, split, marks), Comments: append(t.Comments(t.Command), t.Details()...),
 	}
-	sentences := slices.Concat(t.Summary(true), t.Pooling("cell"), t.sharingNote(columns), t.boldNote(format), t.Selection(),
+	sentences := slices.Concat(t.Summary(true), t.Pooling("cell"), t.sharingNote(columns), t.boldNote(format, columns), t.Selection(),
 		marks.Notes)
 	if t.NoNotes {
 		s.Comments = append(s.Comments, sentences...)
@@ -58,8 +58,9 @@ func (t Table) sheet(format string) sheet.Sheet {
 	return s
 }
 
-func (t Table) boldNote(format string) []string {
-	if t.Bold.Best == "" {
+func (t Table) boldNote(format string, columns []ValueColumn) []string {
+	// A value that all methods share marks none of them.
+	if t.Bold.Best == "" || !slices.ContainsFunc(columns, func(v ValueColumn) bool { return v.Value == t.Bold.Value && !v.Shared }) {
 		return nil
 	}
 	note := "In bold: the " + t.Bold.Best
