@@ -34,3 +34,11 @@ func TestAdviceIsNotStored(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestAValueThatStartsWithAHashIsNoComment(t *testing.T) {
+	for value, want := range map[string]string{"#": `--group \#`, "a#": "--group a#", "a b": "--group 'a b'"} {
+		if got := CommandLine(Option{Flag: "group", Value: value}); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

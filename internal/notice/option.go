@@ -37,5 +37,13 @@ func CommandLine(o Option) string {
 	if o.Value == "" {
 		return "--" + o.Flag
 	}
-	return "--" + o.Flag + " " + shellquote.Join(o.Value)
+	return "--" + o.Flag + " " + ShellWord(o.Value)
+}
+
+// ShellWord spells one word for a shell. shellquote leaves a leading # bare, which would start a comment.
+func ShellWord(word string) string {
+	if word = shellquote.Join(word); word[0] == '#' {
+		return `\` + word
+	}
+	return word
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/coinbet/coinbet/internal/format/exported"
+	"github.com/coinbet/coinbet/internal/notice"
 )
 
 // unrecorded holds the flags that name paths, ask a question or replace a file.
@@ -28,31 +29,23 @@ func (f *flags) commandLine(format string) string {
 		case flag.NoOptDefVal != "" && value == flag.NoOptDefVal:
 			words = append(words, name)
 		case flag.NoOptDefVal != "":
-			words = append(words, name+"="+quote(value))
+			words = append(words, name+"="+notice.ShellWord(value))
 		case flag.Name == "delta": // pflag prints floats with six decimals
 			filter, _ := f.filter.Filter() // run reports the error
 			words = append(words, name, strings.ReplaceAll(strings.Trim(fmt.Sprint(filter.Delta), "[]"), " ", ","))
 		case isList && flag.Value.Type() == "stringArray":
 			for _, item := range items.GetSlice() {
-				words = append(words, name, quote(item))
+				words = append(words, name, notice.ShellWord(item))
 			}
 		case isList && len(items.GetSlice()) == 0 && slices.Contains([]string{"rows", "columns", "lines"}, flag.Name):
 			words = append(words, name, "none")
 		case flag.Value.Type() == "stringSlice":
-			words = append(words, name, quote(value[1:len(value)-1]))
+			words = append(words, name, notice.ShellWord(value[1:len(value)-1]))
 		default:
-			words = append(words, name, quote(value))
+			words = append(words, name, notice.ShellWord(value))
 		}
 	})
 	return strings.Join(words, " ")
-}
-
-// quote spells a word for a shell. shellquote leaves a leading # bare, which would start a comment.
-func quote(word string) string {
-	if word = shellquote.Join(word); strings.HasPrefix(word, "#") {
-		return `\` + word
-	}
-	return word
 }
 
 // adopt sets the flags that the file records and the user has not given, and returns the format that it records.

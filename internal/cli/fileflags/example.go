@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -77,7 +76,10 @@ func (f *Flags) try(cmd *cobra.Command, paths []string, given [][2]string) error
 }
 
 func commandLine(cmd *cobra.Command, given [][2]string) string {
-	line := cmd.CommandPath() + " " + shellquote.Join(cmd.Flags().Args()...)
+	line := cmd.CommandPath()
+	for _, path := range cmd.Flags().Args() {
+		line += " " + notice.ShellWord(path)
+	}
 	for _, flag := range given {
 		switch implied := cmd.Flags().Lookup(flag[0]).NoOptDefVal; implied {
 		case "":
@@ -85,7 +87,7 @@ func commandLine(cmd *cobra.Command, given [][2]string) string {
 		case flag[1]:
 			line += " --" + flag[0]
 		default:
-			line += " --" + flag[0] + "=" + shellquote.Join(flag[1])
+			line += " --" + flag[0] + "=" + notice.ShellWord(flag[1])
 		}
 	}
 	return line

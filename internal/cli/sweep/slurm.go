@@ -12,10 +12,10 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/shell"
+	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/store"
 	"github.com/coinbet/coinbet/pkg/sweep"
 )
@@ -23,15 +23,7 @@ import (
 //go:embed submit.sh.tmpl
 var scriptText string
 
-var script = template.Must(template.New("submit").Funcs(template.FuncMap{"quote": quote}).Parse(scriptText))
-
-// quote also escapes a leading #, which the library leaves to begin a comment.
-func quote(word string) string {
-	if word = shellquote.Join(word); word[0] == '#' {
-		return `\` + word
-	}
-	return word
-}
+var script = template.Must(template.New("submit").Funcs(template.FuncMap{"quote": notice.ShellWord}).Parse(scriptText))
 
 // A submission fills in the script. It carries the spec's text, so that editing the file cannot change jobs that wait.
 // Each line of that text is a key, a heading or empty, so none can end the script's here-document.
