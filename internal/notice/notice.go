@@ -145,6 +145,11 @@ func Distinct(lists ...[]Notice) (distinct []Notice) {
 	return distinct
 }
 
+// Without returns a copy of the notices that lacks those of one code.
+func Without(notices []Notice, code string) []Notice {
+	return slices.DeleteFunc(slices.Clone(notices), func(n Notice) bool { return n.Code == code })
+}
+
 // A Fact is an argument of a message that code may ask for by name. It prints as its value does.
 type Fact struct {
 	name  string

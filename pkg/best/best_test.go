@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/coinbet/coinbet/internal/dev/storetest"
-	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/internal/dev/testenv"
 	"github.com/coinbet/coinbet/pkg/audit"
 	"github.com/coinbet/coinbet/pkg/best"
 	"github.com/coinbet/coinbet/pkg/coinbet"
@@ -23,15 +23,6 @@ func must[T any](value T, err error) T {
 }
 
 var atFivePercent = coinbet.Request{Delta: 0.05}
-
-func wantCode(t *testing.T, code string) func(any, error) {
-	return func(_ any, err error) {
-		t.Helper()
-		if got := notice.Of(err).Code; got != code {
-			t.Errorf("got the code %q (%v), want %q", got, err, code)
-		}
-	}
-}
 
 func try(errors int, kl float64, delta float64) coinbet.Result {
 	rows := slices.Concat(slices.Repeat([]float64{1}, errors), make([]float64, 1000-errors))
@@ -71,7 +62,7 @@ func TestTheBestIsTheBestRunAtItsShareOfDelta(t *testing.T) {
 	answers[0].Members[0].Upper = try(110, 5, 0.05).Upper
 	forged := threeTries(t)
 	must(forged.SaveRuns(answers[0]))
-	wantCode(t, "not-passed")(audit.Verify(forged, audit.Options{}))
+	testenv.WantCode(t, "not-passed")(audit.Verify(forged, audit.Options{}))
 }
 
 func TestATryThatIsNotSelectedIsPaidFor(t *testing.T) {
@@ -86,9 +77,9 @@ func TestATryThatCannotBeComputedAgainIsAnError(t *testing.T) {
 	db, hidden := threeTries(t), tried("0.3", "1", 300, 0.1)
 	hidden.HashOnly = true
 	must(db.SaveRuns(hidden))
-	wantCode(t, "table-needed")(best.Over(db, "sigma", best.Options{}))
+	testenv.WantCode(t, "table-needed")(best.Over(db, "sigma", best.Options{}))
 	must(best.Over(db, "sigma", best.Options{Tables: []*coinbet.Losses{hidden.Losses}}))
-	wantCode(t, "no-tries")(best.Over(db, "lr", best.Options{}))
+	testenv.WantCode(t, "no-tries")(best.Over(db, "lr", best.Options{}))
 }
 
 func TestALaterTryMakesTheBestStale(t *testing.T) {

@@ -127,7 +127,7 @@ func (l *Losses) subtractingBits() (func(first, second int) (*Losses, error), er
 
 func checkPaired(l *Losses) error {
 	switch {
-	case l == nil || l.table == nil:
+	case l.unbuilt():
 		return errNoLosses
 	case l.counts != nil:
 		return errors.New("counts do not say which losses belong to one example, so they cannot be compared: " +

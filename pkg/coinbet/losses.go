@@ -199,9 +199,12 @@ func FromScanner(m int, scan func(visit func(rows []float64) error) error) (*Los
 	return l, nil
 }
 
+// unbuilt is true of nil and of the zero value.
+func (l *Losses) unbuilt() bool { return l == nil || l.table == nil }
+
 // built is for the methods that have no error to return. A nil table comes from a call whose error went unread.
 func (l *Losses) built() *Losses {
-	if l == nil || l.table == nil {
+	if l.unbuilt() {
 		panic(errNoLosses)
 	}
 	return l
@@ -238,7 +241,7 @@ func (l *Losses) Description() Description { return l.built().description.clone(
 
 // Described returns the same losses with another description.
 func (l *Losses) Described(d Description) (*Losses, error) {
-	if l == nil || l.table == nil {
+	if l.unbuilt() {
 		return nil, errNoLosses
 	}
 	if err := cmp.Or(d.check(l.m), l.checkGroups(d.Groups)); err != nil {
@@ -256,7 +259,7 @@ func (l *Losses) Described(d Description) (*Losses, error) {
 
 // String gives the table's shape.
 func (l *Losses) String() string {
-	if l == nil || l.table == nil {
+	if l.unbuilt() {
 		return "no losses"
 	}
 	return fmt.Sprintf("losses of %d examples × %d hypotheses", l.n, l.m)

@@ -13,7 +13,7 @@ import (
 // Scan hands visit all rows, in blocks of whole rows. visit must not change them.
 func (l *Losses) Scan(visit func(rows []float64) error) error {
 	switch {
-	case l == nil || l.table == nil:
+	case l.unbuilt():
 		return errNoLosses
 	case l.counts != nil:
 		return errNoRows
@@ -66,7 +66,7 @@ const maxExpanded = 1 << 28
 
 // Column returns a copy of the losses of hypothesis j, counted from 0.
 func (l *Losses) Column(j int) ([]float64, error) {
-	if l == nil || l.table == nil {
+	if l.unbuilt() {
 		return nil, errNoLosses
 	}
 	if j < 0 || j >= l.m {
@@ -95,7 +95,7 @@ func (l *Losses) Column(j int) ([]float64, error) {
 
 // Head returns the first n rows.
 func (l *Losses) Head(n int) (*Losses, error) {
-	if l == nil || l.table == nil {
+	if l.unbuilt() {
 		return nil, errNoLosses
 	}
 	var head *Losses
@@ -155,7 +155,7 @@ const maxShuffled = 1 << 28
 // Shuffled returns the rows in a random order that the seed fixes. Those of a group stay in it.
 // The new table is held in memory.
 func (l *Losses) Shuffled(seed uint64) (*Losses, error) {
-	if l == nil || l.table == nil {
+	if l.unbuilt() {
 		return nil, errNoLosses
 	}
 	if l.counts != nil {
@@ -225,7 +225,7 @@ func (l *Losses) Unshuffled() (*Losses, uint64) { return l.unshuffled, l.shuffle
 // Select returns the given columns, counted from 0. The result remembers that they were
 // picked from a larger pool, so a bound on it still needs a prior over the pool, or KL.
 func (l *Losses) Select(columns ...int) (*Losses, error) {
-	if l == nil || l.table == nil {
+	if l.unbuilt() {
 		return nil, errNoLosses
 	}
 	d := l.description

@@ -11,7 +11,7 @@ import (
 // low. An upper end is then proved on l and a lower end on floor, each at δ/2. That holds whyever a loss is missing.
 func (l *Losses) WithFloor(floor *Losses) (*Losses, error) {
 	switch {
-	case l == nil || l.table == nil || floor == nil || floor.table == nil:
+	case l.unbuilt() || floor.unbuilt():
 		return nil, errNoLosses
 	case l.counts != nil || floor.counts != nil || l.floor != nil || floor.floor != nil || l.n != floor.n || l.m != floor.m:
 		return nil, errors.New("a table and its floor must be plain tables of rows, of one shape")

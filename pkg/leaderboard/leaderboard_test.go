@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/coinbet/coinbet/internal/dev/testenv"
-	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/datasets"
@@ -25,15 +24,6 @@ func must[T any](value T, err error) T {
 }
 
 var atFivePercent = coinbet.Request{Delta: 0.05}
-
-func wantCode(t *testing.T, code string) func(any, error) {
-	return func(_ any, err error) {
-		t.Helper()
-		if got := notice.Of(err).Code; got != code {
-			t.Errorf("got the code %q (%v), want %q", got, err, code)
-		}
-	}
-}
 
 func coins(rng *rand.Rand, n int, chances ...float64) (rows [][]float64) {
 	for range n {
@@ -105,11 +95,11 @@ func TestGroupsCountByTheirWeightsAndNotTheirSizes(t *testing.T) {
 			t.Errorf("got %v, want the mean %v", r, want)
 		}
 	}
-	wantCode(t, "in-groups")(coinbet.Bound(losses, atFivePercent))
-	wantCode(t, "in-groups")(losses.Head(10))
-	wantCode(t, "needs-identical-rows")(must(methods.Lookup("dkw")).Answering(leaderboard.Groups).Bound(losses, atFivePercent))
-	wantCode(t, "no-groups")(leaderboard.ByGroup(datasets.FashionTestErrors(), atFivePercent))
-	wantCode(t, "missing-group")(must(coinbet.FromColumns([]float64{0, 1})).Grouped([]string{"a", ""}))
+	testenv.WantCode(t, "in-groups")(coinbet.Bound(losses, atFivePercent))
+	testenv.WantCode(t, "in-groups")(losses.Head(10))
+	testenv.WantCode(t, "needs-identical-rows")(must(methods.Lookup("dkw")).Answering(leaderboard.Groups).Bound(losses, atFivePercent))
+	testenv.WantCode(t, "no-groups")(leaderboard.ByGroup(datasets.FashionTestErrors(), atFivePercent))
+	testenv.WantCode(t, "missing-group")(must(coinbet.FromColumns([]float64{0, 1})).Grouped([]string{"a", ""}))
 }
 
 func ranksOf(r coinbet.Result) (ranks string) {
@@ -204,8 +194,8 @@ func TestAGateSaysWhyItIsNotPassed(t *testing.T) {
 			}
 		}
 	}
-	wantCode(t, "bad-margin")(leaderboard.Gate(all, 1, atFivePercent))
-	wantCode(t, "wrong-side")(leaderboard.Gate(all, 0.01, coinbet.Request{Delta: 0.05, Side: coinbet.Lower}))
+	testenv.WantCode(t, "bad-margin")(leaderboard.Gate(all, 1, atFivePercent))
+	testenv.WantCode(t, "wrong-side")(leaderboard.Gate(all, 0.01, coinbet.Request{Delta: 0.05, Side: coinbet.Lower}))
 }
 
 // Of 100 examples, 10 have the loss 1 and 5 were not scored.
@@ -235,7 +225,7 @@ func TestAnUnscoredExampleCountsAgainstEachEnd(t *testing.T) {
 	if r := verified(t, leaderboard.Ranks, must(leaderboard.Rank(grouped, atFivePercent))); math.Abs(r.Members[1].Empirical-0.15) > 1e-15 {
 		t.Error(r)
 	}
-	wantCode(t, "unscored")(coinbet.Bound(losses, coinbet.Request{Delta: 0.05, Running: true}))
+	testenv.WantCode(t, "unscored")(coinbet.Bound(losses, coinbet.Request{Delta: 0.05, Running: true}))
 }
 
 // Two hands take the second group's three rows as two and one. In the file's order their own mean is not the groups'.

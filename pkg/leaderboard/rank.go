@@ -72,7 +72,7 @@ func answerRanks(ctx context.Context, f *coinbet.Family) error {
 		}
 		f.Members[j].Conclusions = coinbet.Facts{"rank_best": strconv.Itoa(1 + below[j]), "rank_worst": strconv.Itoa(f.M - above[j])}
 	}
-	f.Notices = slices.DeleteFunc(f.Notices, func(n coinbet.Notice) bool { return n.Code == "chosen-in-advance" })
+	f.Notices = notice.Without(f.Notices, "chosen-in-advance")
 	slices.SortStableFunc(f.Members, func(a, b coinbet.Member) int { return order * byEmpirical(a, b) })
 	return nil
 }

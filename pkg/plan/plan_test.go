@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/internal/dev/testenv"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/datasets"
 	"github.com/coinbet/coinbet/pkg/leaderboard"
@@ -22,15 +22,6 @@ func must[T any](value T, err error) T {
 }
 
 var atFivePercent = coinbet.Request{Delta: 0.05}
-
-func wantCode(t *testing.T, code string) func(any, error) {
-	return func(_ any, err error) {
-		t.Helper()
-		if got := notice.Of(err).Code; got != code {
-			t.Errorf("got the code %q (%v), want %q", got, err, code)
-		}
-	}
-}
 
 func disagreeing(first, second int) *coinbet.Losses {
 	return must(coinbet.FromRows(slices.Concat(slices.Repeat([][]float64{{1, 0}}, first), slices.Repeat([][]float64{{0, 1}}, second),
@@ -113,7 +104,7 @@ func TestAGoalThatNoSampleReaches(t *testing.T) {
 	for code, goal := range map[string]plan.Goal{
 		"one-goal": {}, "bad-goal": {Upper: new(10.0)}, "bad-power": {Upper: new(0.2), Power: 80}, "two-models": {Verdict: true},
 	} {
-		wantCode(t, code)(plan.Examples(t.Context(), coinbet.Summary(0.1, 1), atFivePercent, goal))
+		testenv.WantCode(t, code)(plan.Examples(t.Context(), coinbet.Summary(0.1, 1), atFivePercent, goal))
 	}
 	// 59 examples are the fewest with 0.95^n ≤ 0.05.
 	if p := must(plan.Examples(t.Context(), coinbet.Summary(0, 1), atFivePercent, plan.Goal{Upper: new(0.05)})); p.N != 59 {

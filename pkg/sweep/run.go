@@ -265,7 +265,7 @@ func (r *runner) runCell(ctx context.Context, c cell, sample Sample) (err error)
 	}
 	if r.model != nil { // its losses need not be held until the run is saved, and its hypothesis saw no data
 		run.Losses = nil
-		run.Notices = slices.DeleteFunc(run.Notices, func(n coinbet.Notice) bool { return n.Code == "chosen-in-advance" })
+		run.Notices = notice.Without(run.Notices, "chosen-in-advance")
 	}
 	r.saver.add(run)
 	return nil

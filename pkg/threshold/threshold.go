@@ -163,13 +163,8 @@ func climb(ctx context.Context, f *coinbet.Family, l ladder, limit float64) (cho
 }
 
 // withoutReminders drops the note of a lone hypothesis, which the note on the candidates covers.
-func withoutReminders(notices []coinbet.Notice) (kept []coinbet.Notice) {
-	for _, n := range notices {
-		if n.Code != "chosen-in-advance" {
-			kept = append(kept, n)
-		}
-	}
-	return kept
+func withoutReminders(notices []coinbet.Notice) []coinbet.Notice {
+	return notice.Without(notices, "chosen-in-advance")
 }
 
 // whatWouldHelp says how many times as many rows would let a start pass, if its empirical risk stayed as it is.

@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/coinbet/coinbet/internal/dev/testenv"
-	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/threshold"
@@ -23,15 +22,6 @@ func must[T any](value T, err error) T {
 }
 
 var atFivePercent = coinbet.Request{Delta: 0.05}
-
-func wantCode(t *testing.T, code string) func(any, error) {
-	return func(_ any, err error) {
-		t.Helper()
-		if got := notice.Of(err).Code; got != code {
-			t.Errorf("got the code %q (%v), want %q", got, err, code)
-		}
-	}
-}
 
 func chosen(t *testing.T, in coinbet.Input, limit float64, settings coinbet.Facts) coinbet.Result {
 	t.Helper()
@@ -118,9 +108,9 @@ func TestNoChoiceSaysHowManyExamplesWouldHelp(t *testing.T) {
 			t.Errorf("got %v", r)
 		}
 	}
-	wantCode(t, "bad-limit")(threshold.Choose(columnsWith(40, 0), 5, atFivePercent))
+	testenv.WantCode(t, "bad-limit")(threshold.Choose(columnsWith(40, 0), 5, atFivePercent))
 	half := must(coinbet.FromColumns([]float64{0.5}))
-	wantCode(t, "not-a-truth")(threshold.Choose(must(threshold.Scores(half, half, threshold.FalseNegative)), 0.1, atFivePercent))
+	testenv.WantCode(t, "not-a-truth")(threshold.Choose(must(threshold.Scores(half, half, threshold.FalseNegative)), 0.1, atFivePercent))
 }
 
 // hoeffdingBentkus is the p-value of Bates, Angelopoulos, Lei, Malik and Jordan (2021).

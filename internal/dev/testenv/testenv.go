@@ -1,4 +1,4 @@
-// Package testenv finds the outside programs that some tests need.
+// Package testenv holds what several packages' tests share: outside programs, data and checks.
 package testenv
 
 import (
