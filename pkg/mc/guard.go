@@ -50,17 +50,19 @@ const oneInABillion = 20.7
 
 func (s spread) contradicts(every, n int) bool {
 	// Given the examples, the passes share one expectation, from which kl bounds each one's distance.
+	radius := (math.Log(2*float64(len(s.means))) + oneInABillion) * float64(every) / float64(n)
+	return bernoulli.Upper(slices.Min(s.means), radius) < bernoulli.Lower(slices.Max(s.means), radius) ||
+		s.ofBlocks < s.leastOfBlocks()
+}
+
+// leastOfBlocks returns the least ofBlocks that fits the passes' means. The variances of independent blocks add up to
+// that of the pass, and a shared draw makes the pass's larger. The first limit on their ratio is the tail of χ². The second
+// is for k rare losses that fall in one pass by chance, which makes the ratio k with the probability 1/passes^(k−1).
+func (s spread) leastOfBlocks() float64 {
 	passes := float64(len(s.means))
-	radius := (math.Log(2*passes) + oneInABillion) * float64(every) / float64(n)
-	if bernoulli.Upper(slices.Min(s.means), radius) < bernoulli.Lower(slices.Max(s.means), radius) {
-		return true
-	}
-	// The variances of independent blocks add up to that of the pass. A shared draw makes the pass's larger.
-	// The first limit on their ratio is the tail of χ². The second is for k rare losses that fall in one pass
-	// by chance, which makes the ratio k with the probability 1/passes^(k−1).
 	x := oneInABillion / (passes - 1)
 	limit := 1 + max(2*math.Sqrt(x)+2*x, oneInABillion/math.Log(passes))
-	return variance(s.means) > limit*s.ofBlocks+1e-24
+	return (variance(s.means) - 1e-24) / limit
 }
 
 func variance(values []float64) float64 {
@@ -97,18 +99,19 @@ func spreadOf(in coinbet.Input, every int) (s spread, err error) {
 	return s, nil
 }
 
+// spreadOfRows stops summing once ofBlocks is large enough to fit, which for a true B takes a small part of the rows.
 func spreadOfRows(in coinbet.Input, every int) (spread, error) {
 	s, sums, seen := spread{means: in.Losses.Means()}, make([]float64, in.M), 0
+	enough, squaredN := s.leastOfBlocks(), float64(in.N)*float64(in.N)
 	err := in.Losses.Scan(func(rows []float64) error {
-		for row := range slices.Chunk(rows, in.M) {
-			floats.Add(sums, row)
+		for ; len(rows) > 0 && s.ofBlocks < enough; rows = rows[in.M:] {
+			floats.Add(sums, rows[:in.M])
 			if seen++; seen%every == 0 || seen == in.N {
-				s.ofBlocks += variance(sums)
+				s.ofBlocks += variance(sums) / squaredN
 				clear(sums)
 			}
 		}
 		return nil
 	})
-	s.ofBlocks /= float64(in.N) * float64(in.N)
 	return s, err
 }
