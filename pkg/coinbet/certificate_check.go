@@ -7,58 +7,75 @@ import (
 	"github.com/coinbet/coinbet/internal/numeric/exact"
 	"github.com/coinbet/coinbet/internal/numeric/parallel"
 	"github.com/coinbet/coinbet/internal/numeric/proof"
-	"github.com/coinbet/coinbet/internal/numeric/theorem"
 )
 
-// A logSource feeds one end's logarithms, and returns the total count that each column received.
-type logSource func(ctx context.Context, losses *Losses, upper bool, logs *proof.Logs) (float64, error)
+// An endChecker returns the end that a certificate proves for a claim, by its formula and without the solver.
+type endChecker func(ctx context.Context, c Claim, upper bool, certificate *Certificate, weights []float64) (float64, error)
 
 // checkEnds makes a Check that evaluates each end's certificate on the rows that the end came from.
-func checkEnds(feed logSource) func(context.Context, Claim, Proof) (Proof, error) {
+// An end without one is the end of the range.
+func checkEnds(budget func(Claim) float64, proven endChecker) func(context.Context, Claim, Proof) (Proof, error) {
 	return func(ctx context.Context, c Claim, p Proof) (Proof, error) {
-		p.spend(c)
-		var errs [2]error
-		ends := [2]func(){
-			func() { p.Lower, errs[0] = provenEnd(ctx, c, feed, false, p.LowerCertificate, p.LowerN) },
-			func() { p.Upper, errs[1] = provenEnd(ctx, c, feed, true, p.UpperCertificate, p.UpperN) },
+		weights := c.Request.Posterior.Weights
+		if weights == nil {
+			weights = Uniform(c.M)
+		}
+		certificates, sizes := [2]*Certificate{p.LowerCertificate, p.UpperCertificate}, [2]int{p.LowerN, p.UpperN}
+		ends, errs := [2]float64{0, 1}, [2]error{}
+		check := func(side int) {
+			if certificates[side] == nil {
+				return
+			}
+			head := c
+			if head.Input, errs[side] = c.head(sizes[side]); errs[side] == nil {
+				ends[side], errs[side] = proven(ctx, head, side == 1, certificates[side], weights)
+			}
 		}
 		if c.Losses != nil && len(c.Losses.values) > 1<<16 { // a Scanner may not be called twice at once
-			parallel.For(len(ends), func(side int) { ends[side]() })
+			parallel.For(len(ends), check)
 		} else {
-			ends[0]()
-			ends[1]()
+			check(0)
+			check(1)
 		}
+		p.Lower, p.Upper, p.Budget = ends[0], ends[1], budget(c)
 		return p, cmp.Or(errs[:]...)
 	}
 }
 
-// provenEnd returns the end that a certificate proves on the first n rows. Without one it is the end of the range.
-func provenEnd(ctx context.Context, c Claim, feed logSource, upper bool, certificate *Certificate, n int) (float64, error) {
-	switch {
-	case certificate == nil && upper:
-		return 1, nil
-	case certificate == nil:
-		return 0, nil
-	}
-	head, err := c.head(n)
+// provenByWealth checks an end of Mixture.
+func provenByWealth(ctx context.Context, c Claim, upper bool, certificate *Certificate, weights []float64) (float64, error) {
+	wealth, err := proof.NewWealth(upper, certificate.Eta, certificate.Means, c.M)
 	if err != nil {
 		return 0, err
 	}
-	logs, err := proof.New(upper, certificate.T, c.M)
-	if err != nil {
+	n := float64(c.N)
+	if c.Losses == nil {
+		wealth.Add(0, 1, n*c.Empirical)
+		wealth.Add(0, 0, n*(1-c.Empirical))
+	} else if err := c.Losses.each(ctx, wealth.Add); err != nil {
 		return 0, err
 	}
-	count := 1.0
-	if head.Losses == nil {
-		addCoin(logs, 0, c.Empirical)
-	} else {
-		count, err = feed(ctx, head.Losses, upper, logs)
+	return wealth.End(weights, n, mixtureBudget(c)), nil
+}
+
+// A logSource feeds one end's logarithms, and returns the total count that each column received.
+type logSource func(ctx context.Context, losses *Losses, upper bool, logs *proof.Logs) (float64, error)
+
+// provenByLogs checks an end of Proposition 5.
+func provenByLogs(feed logSource) endChecker {
+	return func(ctx context.Context, c Claim, upper bool, certificate *Certificate, weights []float64) (float64, error) {
+		logs, err := proof.New(upper, certificate.T, c.M)
+		if err != nil {
+			return 0, err
+		}
+		count := 1.0
+		if c.Losses == nil {
+			addCoin(logs, 0, c.Empirical)
+		} else {
+			count, err = feed(ctx, c.Losses, upper, logs)
+		}
+		return logs.End(weights, count, theoremBudget(c)/float64(c.N)), err
 	}
-	weights := c.Request.Posterior.Weights
-	if weights == nil {
-		weights = Uniform(c.M)
-	}
-	return logs.End(weights, count, theorem.Budget(n, c.KL, c.Delta)/float64(n)), err
 }
 
 func addLosses(ctx context.Context, losses *Losses, _ bool, logs *proof.Logs) (float64, error) {

@@ -19,23 +19,24 @@ var CoinBetting = orOneDraw(Method{
 		if c.Losses == nil { // on a 0/1 column, ψ* is n·kl
 			return proveOnCoins(ctx, c)
 		}
-		p := Proof{Upper: 1}
-		err := p.solve(ctx, c, c.Losses.table, c.Request.Side.wanted())
-		return p, err
+		budget := theoremBudget(c)
+		solutions, err := dual.Solve(ctx, c.Losses.table, c.Weights(), theorem.Epsilon(budget, c.N), c.Request.Side.wanted())
+		return proofOf(solutions, budget), err
 	},
-	Check: checkEnds(addLosses),
+	Check: checkEnds(theoremBudget, provenByLogs(addLosses)),
 })
 
 // KLVer is Proposition 5 with n·kl(mean, μ) in place of ψ*. It uses only each column's mean.
 var KLVer = Method{
 	Name: "kl-ver", Version: 1, Guarantee: Anytime, Source: paper + ", section 6",
 	Accepts: tableOrSummary, Deterministic: true, Follow: followMoments(proveOnCoins),
-	Compute: proveOnCoins, Check: checkEnds(addCoins),
+	Compute: proveOnCoins, Check: checkEnds(theoremBudget, provenByLogs(addCoins)),
 }
 
 // proveOnCoins replaces each column by the 0/1 column of the same mean, rounded outward.
 func proveOnCoins(ctx context.Context, c Claim) (Proof, error) {
-	p := Proof{Upper: 1}
+	var solutions [2]*dual.Solution
+	budget := theoremBudget(c)
 	for side, wanted := range c.Request.Side.wanted() {
 		if !wanted {
 			continue
@@ -46,32 +47,34 @@ func proveOnCoins(ctx context.Context, c Claim) (Proof, error) {
 			means[j] = [2]float64{low, high}[side]
 		}
 		coins := dual.FromAtoms(dual.Coins(means))
-		if err := p.solve(ctx, c, coins, [2]bool{side == vec.Lower, side == vec.Upper}); err != nil {
-			return p, err
+		solved, err := dual.Solve(ctx, coins, c.Weights(), theorem.Epsilon(budget, c.N), [2]bool{side == vec.Lower, side == vec.Upper})
+		if err != nil {
+			return Proof{}, err
 		}
+		solutions[side] = solved[side]
 	}
-	return p, nil
+	return proofOf(solutions, budget), nil
 }
+
+// theoremBudget returns Theorem 1's B.
+func theoremBudget(c Claim) float64 { return theorem.Budget(c.N, c.KL, c.Delta) }
 
 // spend records Theorem 1's budget B, and returns ε = B/n, rounded up.
 func (p *Proof) spend(c Claim) float64 {
-	p.Budget = theorem.Budget(c.N, c.KL, c.Request.Delta)
+	p.Budget = theoremBudget(c)
 	return theorem.Epsilon(p.Budget, c.N)
 }
 
-// solve sets the wanted ends and their certificates.
-func (p *Proof) solve(ctx context.Context, c Claim, table *dual.Table, wanted [2]bool) error {
-	solutions, err := dual.Solve(ctx, table, c.Weights(), p.spend(c), wanted)
-	if err != nil {
-		return err
-	}
+// proofOf returns the ends and the certificates of the solutions that are not nil.
+func proofOf(solutions [2]*dual.Solution, budget float64) Proof {
+	p := Proof{Upper: 1, Budget: budget}
 	if s := solutions[vec.Lower]; s != nil {
 		p.Lower, p.LowerCertificate = dual.End(vec.Lower, s.Value), certificateOf(vec.Lower, s)
 	}
 	if s := solutions[vec.Upper]; s != nil {
 		p.Upper, p.UpperCertificate = dual.End(vec.Upper, s.Value), certificateOf(vec.Upper, s)
 	}
-	return nil
+	return p
 }
 
 // certificateOf takes over s's slices.

@@ -19,46 +19,54 @@ type Follower interface {
 	Proof() Proof
 }
 
-// A betFollower follows the coin-betting interval.
-type betFollower struct {
-	stream  *dual.Stream
-	budgets func(n int) float64
-	n       int
-	kept    [2]dual.Solution
+// A solverFollower follows a solver that takes rows one at a time. Its arrays are indexed by side.
+type solverFollower struct {
+	// solve is given the n-th row. It returns nil for an end that was not asked for, and may reuse its solutions.
+	solve  func(row []float64, n int) [2]*dual.Solution
+	budget func(n int) float64
+	n      int
+	latest [2]*dual.Solution
+	kept   [2]dual.Solution
 }
 
 func followBets(c Claim) Follower {
-	return &betFollower{stream: dual.NewStream(c.Weights(), c.Request.Side.wanted()), budgets: theorem.Budgets(c.KL, c.Delta)}
+	stream, budget := dual.NewStream(c.Weights(), c.Request.Side.wanted()), theorem.Budgets(c.KL, c.Delta)
+	return &solverFollower{budget: budget, solve: func(row []float64, n int) [2]*dual.Solution {
+		stream.Add(row, theorem.Epsilon(budget(n), n))
+		return [2]*dual.Solution{stream.Solution(vec.Lower), stream.Solution(vec.Upper)}
+	}}
 }
 
-func (f *betFollower) Add(row []float64) (lower, upper float64, err error) {
+func (f *solverFollower) Add(row []float64) (lower, upper float64, err error) {
 	f.n++
-	f.stream.Add(row, theorem.Epsilon(f.budgets(f.n), f.n))
+	f.latest = f.solve(row, f.n)
 	ends := [2]float64{vec.Upper: 1}
-	for side := range ends {
-		if solution := f.stream.Solution(side); solution != nil {
+	for side, solution := range f.latest {
+		if solution != nil {
 			ends[side] = dual.End(side, solution.Value)
 		}
 	}
 	return ends[vec.Lower], ends[vec.Upper], nil
 }
 
-func (f *betFollower) Keep(side Side) {
-	kept, solution := &f.kept[side.index()], f.stream.Solution(side.index())
-	shifts := append(kept.T[:0], solution.T...)
-	*kept = *solution
-	kept.T = shifts
+func (f *solverFollower) Keep(side Side) {
+	kept, s := &f.kept[side.index()], *f.latest[side.index()]
+	s.T, s.Means, s.Trace = append(kept.T[:0], s.T...), append(kept.Means[:0], s.Means...), append(kept.Trace[:0], s.Trace...)
+	*kept = s
 }
 
-func (f *betFollower) Proof() Proof {
-	var certificates [2]*Certificate
+func (f *solverFollower) Proof() Proof {
+	var solutions [2]*dual.Solution
 	for side, s := range f.kept {
-		if s.T != nil {
-			s.T, s.Trace = slices.Clone(s.T), []dual.Step{{Value: s.Value, Primal: s.Primal, Eta: s.Eta}}
-			certificates[side] = certificateOf(side, &s)
+		if s.Trace == nil { // a stream of bets keeps no trace, so its last step stands for one
+			s.Trace = []dual.Step{{Value: s.Value, Primal: s.Primal, Eta: s.Eta}}
+		}
+		if s.T != nil || s.Means != nil {
+			s.T, s.Means = slices.Clone(s.T), slices.Clone(s.Means)
+			solutions[side] = &s
 		}
 	}
-	return Proof{LowerCertificate: certificates[vec.Lower], UpperCertificate: certificates[vec.Upper], Budget: f.budgets(f.n)}
+	return proofOf(solutions, f.budget(f.n))
 }
 
 // A stepFollower proves a claim afresh after each row.
