@@ -39,7 +39,7 @@ func TestRejectionSamplerDrawsThePosterior(t *testing.T) {
 		if !must(classic.DKW(samples.Pi, 1e-3)).Contains(p.CDF) {
 			t.Errorf("%s: the samples' corridor does not hold the posterior", prior)
 		}
-		near(t, "the acceptance rate", samples.Acceptance(), p.Evidence(), 0.006)
+		near(t, "the acceptance rate", float64(len(samples.Pi))/float64(samples.Tried), p.Evidence(), 0.006)
 	}
 }
 

@@ -44,13 +44,11 @@ func (p Prior) span() (low, high float64) {
 }
 
 // keptSamples holds the values of π that the rejection sampler accepted, and how many it tried.
+// Their ratio estimates Posterior.Evidence.
 type keptSamples struct {
 	Pi    []float64
 	Tried int
 }
-
-// Acceptance returns the share of tries that were accepted. It estimates Posterior.Evidence.
-func (s keptSamples) Acceptance() float64 { return float64(len(s.Pi)) / float64(s.Tried) }
 
 // String gives the counts.
 func (s keptSamples) String() string {

@@ -1,12 +1,8 @@
 package mc
 
 import (
-	"errors"
 	"fmt"
 	"math"
-
-	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat/distmv"
 
 	"github.com/coinbet/coinbet/internal/numeric/exact"
 )
@@ -37,26 +33,4 @@ func DiagonalGaussianKL(means, variances, priorMeans, priorVariances []float64) 
 		sum.Add(shift)
 	}
 	return exact.Up(sum.Value()/2, 8), nil
-}
-
-// FullGaussianKL returns the KL between Gaussians with full covariance matrices.
-// It adds a margin for rounding that grows with their condition numbers.
-func FullGaussianKL(mean []float64, covariance mat.Symmetric, priorMean []float64,
-	priorCovariance mat.Symmetric) (float64, error) {
-	d := len(mean)
-	if d == 0 || covariance == nil || priorCovariance == nil || len(priorMean) != d || covariance.SymmetricDim() != d ||
-		priorCovariance.SymmetricDim() != d {
-		return 0, errors.New("the means and covariances need one dimension of at least 1")
-	}
-	var posterior, prior mat.Cholesky
-	if !posterior.Factorize(covariance) || !prior.Factorize(priorCovariance) {
-		return 0, errors.New("a covariance matrix is not positive definite")
-	}
-	kl := distmv.KullbackLeibler{}.DistNormal(distmv.NewNormalChol(mean, &posterior, nil),
-		distmv.NewNormalChol(priorMean, &prior, nil))
-	lost := 8 * exact.Unit * float64(d) * (posterior.Cond() + prior.Cond())
-	if !(lost < 1e-3) || math.IsNaN(kl) || math.IsInf(kl, 0) {
-		return 0, errors.New("KL cannot be computed reliably: a mean is not finite, or a covariance matrix is nearly singular")
-	}
-	return max(0, kl) + lost*(float64(d)+math.Abs(kl)+math.Abs(posterior.LogDet())+math.Abs(prior.LogDet())), nil
 }

@@ -3,8 +3,6 @@ package mc
 import (
 	"math"
 	"testing"
-
-	"gonum.org/v1/gonum/mat"
 )
 
 func TestKLHelpers(t *testing.T) {
@@ -12,20 +10,13 @@ func TestKLHelpers(t *testing.T) {
 	near(t, "KL from itself", must(GaussianKL(3, 2, 3, 2)), 0, 0)
 	diagonal := must(DiagonalGaussianKL([]float64{math.Sqrt2, 0}, []float64{3, 1}, []float64{0, 0}, []float64{1, 1}))
 	near(t, "a diagonal KL", diagonal, 2-math.Log(3)/2, 1e-13)
-	// The same pair, turned by 45 degrees.
-	full := must(FullGaussianKL([]float64{1, 1}, mat.NewSymDense(2, []float64{2, 1, 1, 2}), []float64{0, 0},
-		mat.NewDiagDense(2, []float64{1, 1})))
-	near(t, "a full KL", full, 2-math.Log(3)/2, 1e-12)
 }
 
 func TestKLHelpersRefuseBadInput(t *testing.T) {
 	failure := func(_ float64, err error) error { return err }
-	unit := mat.NewDiagDense(2, []float64{1, 1})
 	for i, err := range []error{
 		failure(GaussianKL(0, 0, 0, 1)), failure(GaussianKL(0, -1, 0, -1)), failure(GaussianKL(math.NaN(), 1, 0, 1)),
 		failure(DiagonalGaussianKL([]float64{0}, nil, nil, nil)),
-		failure(FullGaussianKL([]float64{0, 0}, mat.NewSymDense(2, []float64{1, 2, 2, 1}), []float64{0, 0}, unit)),
-		failure(FullGaussianKL([]float64{0}, unit, []float64{0}, unit)),
 	} {
 		if err == nil {
 			t.Errorf("case %d passed", i)
