@@ -1,12 +1,15 @@
 package coinbet
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/coinbet/coinbet/internal/notice"
 )
 
 // An Option is something that a user may state: a method's tuning, or a setting of a kind or of a question.
@@ -22,6 +25,11 @@ type Option struct {
 	Whole, Switch bool
 	// Optional says that a kind does without this setting.
 	Optional bool
+}
+
+// Spelled returns the option as an argument of a message, which each dialect spells its own way.
+func (o Option) Spelled() notice.Option {
+	return notice.Option{Go: o.Name, Flag: cmp.Or(o.Flag, strings.ReplaceAll(o.Name, "_", "-"))}
 }
 
 // Tuning holds the options that only some methods read. Zero means the default. Get and With reach any option by name.

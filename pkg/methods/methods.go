@@ -86,6 +86,19 @@ func Options() []coinbet.Option {
 	return options
 }
 
+// Unread returns a notice for each option that is set, but that none of the selected methods reads.
+func Unread(tuning coinbet.Tuning, selected []coinbet.Method) (notices []coinbet.Notice) {
+	for _, option := range Options() {
+		reads := func(m coinbet.Method) bool { return slices.Contains(m.Options, option) }
+		if tuning.Get(option.Name) != 0 && !slices.ContainsFunc(selected, reads) {
+			n := notice.ForAuthor("unread-option", "%s has no effect on %s", option.Spelled(), strings.Trim(fmt.Sprint(selected), "[]"))
+			n.Facts = coinbet.Facts{"option": option.Name}
+			notices = append(notices, n)
+		}
+	}
+	return notices
+}
+
 // Select returns the named methods, each once, and refuses one that does not hold for the input.
 // The name "all" stands for every method that does, except those that are "as printed" or special.
 // No names mean the first method that declares the input's target, or else the kind's default; for a table of draws, dual-mc.

@@ -86,13 +86,7 @@ func (p *plan) selectMethods() (err error) {
 		return notice.Refuse("not-draws", "the sweep is over draws, but the scenario's columns are not said to be draws: "+
 			"say so with %s", optionDraws)
 	}
-	for _, option := range methods.Options() {
-		reads := func(m coinbet.Method) bool { return slices.Contains(m.Options, option) }
-		if p.Tuning.Get(option.Name) != 0 && !slices.ContainsFunc(p.methods, reads) {
-			p.notices = append(p.notices, notice.ForAuthor("unread-option", "none of the sweep's methods reads the option %s",
-				notice.Named("option", option.Name)))
-		}
-	}
+	p.notices = append(p.notices, methods.Unread(p.Tuning, p.methods)...)
 	return nil
 }
 

@@ -3,6 +3,7 @@ package intervals
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
@@ -63,7 +64,9 @@ Printed ends are rounded outward.`,
 		if err != nil {
 			return err
 		}
-		tuning.warnOfUnread(selected)
+		for _, unread := range methods.Unread(req.Tuning, selected) {
+			shell.Warn(cmd, unread)
+		}
 		results, err := in.Grid(cmd.Context(), req, sizes, selected...)
 		if err != nil {
 			return err

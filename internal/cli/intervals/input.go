@@ -47,7 +47,7 @@ func (f *inputFlags) checkArgs(cmd *cobra.Command, args []string) (err error) {
 		return oneModel(cmd, args)
 	}
 	if len(args) > 0 {
-		return notice.Refuse("needs-no-file", "%s stands in place of a file: give one or the other", named(f.kind.Settings[0]))
+		return notice.Refuse("needs-no-file", "%s stands in place of a file: give one or the other", f.kind.Settings[0].Spelled())
 	}
 	return nil
 }
@@ -98,7 +98,7 @@ func (f *inputFlags) noKind(stated coinbet.Facts) error {
 			words = nil
 		}
 		for _, option := range kind.Settings {
-			words, options = append(words, map[bool]string{false: "%s", true: "[%s]"}[option.Optional]), append(options, named(option))
+			words, options = append(words, map[bool]string{false: "%s", true: "[%s]"}[option.Optional]), append(options, option.Spelled())
 		}
 		forms = append(forms, strings.Join(words, " "))
 	}
@@ -120,7 +120,7 @@ func (f *inputFlags) read(args []string) (in coinbet.Input, req coinbet.Request,
 	case err != nil:
 		return in, req, err
 	case f.kind.NoLosses:
-		return f.withoutFile(in, named(f.kind.Settings[0]))
+		return f.withoutFile(in, f.kind.Settings[0].Spelled())
 	case in.Description.Groups != nil && !f.cmd.Flags().Changed("prior") && !f.cmd.Flags().Changed("kl"):
 		return in, f.req, nil
 	}

@@ -1,15 +1,8 @@
 package intervals
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
-	"strings"
-
 	"github.com/spf13/cobra"
 
-	"github.com/coinbet/coinbet/internal/cli/shell"
-	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
@@ -19,16 +12,11 @@ type optionFlags struct {
 	options []coinbet.Option
 }
 
-// named returns the option as messages name it.
-func named(option coinbet.Option) notice.Option {
-	return notice.Option{Go: option.Name, Flag: cmp.Or(option.Flag, strings.ReplaceAll(option.Name, "_", "-"))}
-}
-
 // addOptionFlags takes an option's help from its first declaration.
 func addOptionFlags(cmd *cobra.Command, options []coinbet.Option) optionFlags {
 	f, flags := optionFlags{cmd: cmd}, cmd.Flags()
 	for _, option := range options {
-		name := named(option).Flag
+		name := option.Spelled().Flag
 		switch {
 		case flags.Lookup(name) != nil:
 			continue
@@ -48,7 +36,7 @@ func addOptionFlags(cmd *cobra.Command, options []coinbet.Option) optionFlags {
 func (f optionFlags) given() coinbet.Facts {
 	given := coinbet.Facts{}
 	for _, option := range f.options {
-		if flag := f.cmd.Flag(named(option).Flag); flag.Changed && flag.Value.String() != "false" {
+		if flag := f.cmd.Flag(option.Spelled().Flag); flag.Changed && flag.Value.String() != "false" {
 			given[option.Name] = flag.Value.String()
 			if option.Switch {
 				given[option.Name] = "1"
@@ -68,16 +56,6 @@ func (f optionFlags) tuning() (t coinbet.Tuning) {
 }
 
 // warnOfUnread names each option that was given and that none of the methods reads.
-func (f optionFlags) warnOfUnread(selected []coinbet.Method) {
-	for _, option := range f.options {
-		reads := func(m coinbet.Method) bool { return slices.Contains(m.Options, option) }
-		if f.tuning().Get(option.Name) != 0 && !slices.ContainsFunc(selected, reads) {
-			shell.Warn(f.cmd, notice.ForAuthor("option-unread", "%s has no effect on %s", named(option),
-				strings.Trim(fmt.Sprint(selected), "[]")))
-		}
-	}
-}
-
 // optionalNumber adds a flag, and returns a function that gives its value, or nil if it was left out.
 func optionalNumber(cmd *cobra.Command, name, help string) func() *float64 {
 	value := cmd.Flags().Float64(name, 0, help)
