@@ -18,8 +18,7 @@ func init() {
 			Deps: map[string]string{
 				"context": "context",
 				"github.com/coinbet/coinbet/pkg/coinbet": "coinbet",
-				"gonum.org/v1/gonum/mat":                       "mat",
-				"math/rand/v2":                                 "rand",
+				"math/rand/v2": "rand",
 			},
 			Funcs: map[string]reflect.Value{
 				"BlockMeans":         reflect.ValueOf(q.BlockMeans),
@@ -28,7 +27,6 @@ func init() {
 				"DiagonalNormal":     reflect.ValueOf(q.DiagonalNormal),
 				"EachExample":        reflect.ValueOf(q.EachExample),
 				"Erf":                reflect.ValueOf(q.Erf),
-				"FullGaussianKL":     reflect.ValueOf(q.FullGaussianKL),
 				"GaussianKL":         reflect.ValueOf(q.GaussianKL),
 				"Methods":            reflect.ValueOf(q.Methods),
 				"Normal":             reflect.ValueOf(q.Normal),

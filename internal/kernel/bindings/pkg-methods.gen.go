@@ -25,6 +25,7 @@ func init() {
 				"Options":   reflect.ValueOf(q.Options),
 				"Questions": reflect.ValueOf(q.Questions),
 				"Select":    reflect.ValueOf(q.Select),
+				"Unread":    reflect.ValueOf(q.Unread),
 			},
 		}
 	})
