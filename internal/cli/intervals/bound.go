@@ -45,7 +45,7 @@ Printed ends are rounded outward.`,
 			_ = cmd.Flags().Set("range", "0,inf") // a text flag takes any value
 		}
 		in, req, err := input.read(args)
-		if err == nil && in.Losses != nil {
+		if err == nil && len(args) > 0 {
 			err = out.readFrom(in.Losses, args...)
 		}
 		if err != nil {

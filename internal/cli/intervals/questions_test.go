@@ -79,6 +79,16 @@ func TestCountsQuantilesAndOneDraw(t *testing.T) {
 	}
 }
 
+// With no error among n examples, the upper end is 1 − δ^(1/n).
+func TestCountsAreStoredHoweverManyExamplesTheyHave(t *testing.T) {
+	inFolder(t)
+	got, want := records(t, "bound --errors 0 --n 1000000000 --side upper")[0].Upper, -math.Expm1(math.Log(0.05)/1e9)
+	if got < want || got > 1.001*want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	verifyAll(t, 1)
+}
+
 func TestGroupsAndRanks(t *testing.T) {
 	inFolder(t)
 	groups := answers(t, "bound fashion_test_scores.csv --loss wrong --by garment --in-order", 0)
