@@ -44,7 +44,7 @@ compared, and δ is shared among the pairs. They are stored together, as one run
   coinbet compare old.jsonl new.jsonl --loss correct --higher-is-better
   coinbet compare old.csv new.csv --no-worse-than 0.01
   python evaluate.py | coinbet compare - --stop`,
-		Args: someFiles,
+		Args: fixedModels,
 	}
 	const methodHelp = "one `name` from coinbet methods (default mixture; gaffke with --by or --no-worse-than)"
 	f := &compareFlags{requestFlags: addSampleFlags(cmd, methodHelp)}

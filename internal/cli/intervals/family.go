@@ -64,10 +64,6 @@ func (f *requestFlags) weighted(losses *coinbet.Losses) (*coinbet.Losses, error)
 // readFixedModels reads the table of a question that has no posterior.
 func (f *requestFlags) readFixedModels(out *output, paths []string) (*coinbet.Losses, error) {
 	losses, err := f.readModels(paths, false)
-	if err == nil && f.cmd.Flags().Changed("weights") && losses.Description().Groups == nil {
-		err = notice.Refuse("weights-need-groups", "%s weighs the groups of %s; the models themselves are fixed",
-			notice.Option{Flag: "weights"}, notice.Option{Flag: "by"})
-	}
 	if err == nil {
 		losses, err = f.weighted(losses)
 	}

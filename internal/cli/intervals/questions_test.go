@@ -115,6 +115,7 @@ func TestGroupsAndRanks(t *testing.T) {
 	wantRefusals(t, map[string]string{
 		"rank fashion_test_errors.csv --method gaffke,mixture":              "one-method",
 		"rank fashion_test_errors.csv --weights short.txt":                  "weights-need-groups",
+		"compare fashion_test_errors.csv --stop --weights short.txt":        "weights-need-groups",
 		"bound fashion_test_scores.csv --loss wrong --by garment --grid 10": "in-groups",
 	})
 }

@@ -19,7 +19,7 @@ With --by, the models are ranked by their mean over the groups.`,
 		Example: `  coinbet rank errors.csv
   coinbet rank results.csv --model model --loss correct --higher-is-better --by task
   coinbet rank logs/*.jsonl --loss acc --higher-is-better --group doc_id`,
-		Args: someFiles,
+		Args: fixedModels,
 	}
 	f, out := addSampleFlags(cmd, questionMethodHelp), addOutputFlags(cmd)
 	settings := addOptionFlags(cmd, leaderboard.Ranks.Settings)

@@ -25,10 +25,15 @@ func oneModel(cmd *cobra.Command, args []string) error {
 	return oneFile(cmd, args[:min(1, len(args))])
 }
 
-func someFiles(cmd *cobra.Command, args []string) error {
+// fixedModels checks the arguments of a question about several models, which has no posterior.
+func fixedModels(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return fmt.Errorf("%s takes a file with a column for each model, or a file for each; see %s --help",
 			cmd.Name(), cmd.CommandPath())
+	}
+	if cmd.Flags().Changed("weights") && !cmd.Flags().Changed("by") {
+		return notice.Refuse("weights-need-groups", "%s weighs the groups of %s; the models themselves are fixed",
+			notice.Option{Flag: "weights"}, notice.Option{Flag: "by"})
 	}
 	return nil
 }
