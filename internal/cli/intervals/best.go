@@ -32,8 +32,10 @@ A try that is added later makes an answer stale, until this command is run again
   coinbet export --tag best`,
 		Args: cobra.NoArgs,
 	}
+	var options best.Options
 	out, flags := &output{cmd: cmd}, cmd.Flags()
-	selection, reader, direction := filterflags.Add(cmd), fileflags.Add(cmd), addDirectionFlags(cmd)
+	selection, reader := filterflags.Add(cmd), fileflags.Add(cmd)
+	addDirectionFlags(cmd, &options.HigherIsBetter, &options.LowerIsBetter)
 	flags.Lookup("delta").Usage = "the `probability` that an answer misses (default: that of the tries)"
 	names := flags.StringSlice("over", nil, "the `parameters` in which the tries differ")
 	files := flags.StringArray("file", nil, "a `file` of losses of which the archive has only the hash; may be repeated")
@@ -41,7 +43,6 @@ A try that is added later makes an answer stale, until this command is run again
 	flags.BoolVar(&out.noSave, "no-save", false, "store nothing")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		shell.OutliveReader(cmd)
-		options := best.Options{HigherIsBetter: direction.higher, LowerIsBetter: direction.lower}
 		if options.Filter, err = selection.Filter(); err != nil {
 			return err
 		}
@@ -72,7 +73,7 @@ A try that is added later makes an answer stale, until this command is run again
 	return cmd
 }
 
-func (o *output) printBest(answers []store.Run, over string) (err error) {
+func (o *output) printBest(answers []store.Run, over string) error {
 	table := texttable.Table{Header: []string{
 		"experiment", "parameters", "method", over, "tries", "n", "δ", "empirical", "lower", "upper",
 	}}
@@ -82,12 +83,6 @@ func (o *output) printBest(answers []store.Run, over string) (err error) {
 		lower, upper := texttable.Ends(m.Lower, m.Upper, 6, false)
 		table.Add(r.Experiment, coinbet.Facts(r.Params).String(), r.Method, r.Conclusions["choice"], fmt.Sprint(r.M),
 			texttable.Count(m.N), fmt.Sprint(r.Delta), texttable.Figure(m.Empirical), lower, upper)
-		if o.json && err == nil {
-			err = o.printFamily(r, nil)
-		}
 	}
-	if !o.json {
-		_, err = fmt.Fprintln(o.cmd.OutOrStdout(), table.String())
-	}
-	return err
+	return o.print(answers, table.String(), nil)
 }

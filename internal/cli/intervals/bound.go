@@ -31,53 +31,53 @@ Printed ends are rounded outward.`,
   coinbet bound results.csv --loss wrong --by task
   coinbet bound latencies.csv --quantile 0.95`,
 	}
-	f, out := addRequestFlags(cmd), addOutputFlags(cmd)
+	var quantile *float64
+	f := addRequestFlags(cmd)
+	f.files.Joins = true
 	input, tuning := addInputFlags(f), addOptionFlags(cmd, methods.Options())
 	cmd.Flags().Uint64Var(&f.req.Seed, "seed", 0, "the `seed` of a method's own random choices, fixed in advance")
-	quantile := optionalNumber(cmd, "quantile", "bound the quantile of this `level`, and not the mean (--range is then 0,inf by default)")
+	addOptionalNumber(cmd, &quantile, "quantile",
+		"bound the quantile of this `level`, and not the mean (--range is then 0,inf by default)")
 	cmd.Args = input.checkArgs
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		sizes, err := f.sizes()
 		if err != nil {
 			return err
 		}
-		if quantile() != nil && !cmd.Flags().Changed("range") && !input.kind.NoLosses {
+		if quantile != nil && !f.given("range") && !input.kind.NoLosses {
 			_ = cmd.Flags().Set("range", "0,inf") // a text flag takes any value
 		}
-		in, req, err := input.read(args)
-		if err == nil && len(args) > 0 {
-			err = out.readFrom(in.Losses, args...)
-		}
+		in, err := input.read(args)
 		if err != nil {
 			return err
 		}
-		if req.Tuning = tuning.tuning(); quantile() != nil {
-			in = classic.OfQuantile(in, *quantile())
+		if f.req.Tuning = tuning.tuning(); quantile != nil {
+			in = classic.OfQuantile(in, *quantile)
 		}
 		if in.Description.Groups != nil {
-			return boundByGroup(f, out, in, req)
+			return boundByGroup(f, in)
 		}
-		if f.methods == nil && input.kind.Name != in.Kind && quantile() == nil {
+		if f.methods == nil && input.kind.Name != in.Kind && quantile == nil {
 			f.methods = []string{input.kind.Default}
 		}
-		selected, err := methods.Select(f.methods, in, req)
+		selected, err := methods.Select(f.methods, in, f.req)
 		if err != nil {
 			return err
 		}
-		for _, unread := range methods.Unread(req.Tuning, selected) {
+		for _, unread := range methods.Unread(f.req.Tuning, selected) {
 			shell.Warn(cmd, unread)
 		}
-		results, err := in.Grid(cmd.Context(), req, sizes, selected...)
+		results, err := in.Grid(cmd.Context(), f.req, sizes, selected...)
 		if err != nil {
 			return err
 		}
-		return out.report(out.runsOf(results, f.files))
+		return f.report(results...)
 	}
 	return cmd
 }
 
-func boundByGroup(f *requestFlags, out *output, in coinbet.Input, req coinbet.Request) error {
-	if f.req = req; f.cmd.Flags().Changed("grid") || !in.Description.Target.IsZero() {
+func boundByGroup(f *requestFlags, in coinbet.Input) error {
+	if f.given("grid") || !in.Description.Target.IsZero() {
 		return notice.Refuse("in-groups", "%s gives the groups' means on all their rows: for a grid or a quantile, "+
 			"take one group with %s", notice.Option{Flag: "by"}, notice.Option{Flag: "where"})
 	}
@@ -85,5 +85,5 @@ func boundByGroup(f *requestFlags, out *output, in coinbet.Input, req coinbet.Re
 	if err != nil {
 		return err
 	}
-	return out.reportFamily(out.runsOf(coinbet.Results{r}, f.files)[0], "", nil)
+	return f.report(r)
 }

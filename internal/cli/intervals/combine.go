@@ -44,7 +44,7 @@ ID/2 is the second interval of a family, such as a comparison. It counts at the 
 		if err != nil {
 			return err
 		}
-		return out.report(out.runsOf(coinbet.Results{sum}, nil))
+		return out.report(sum)
 	}
 	return cmd
 }

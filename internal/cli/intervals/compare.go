@@ -1,8 +1,6 @@
 package intervals
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,7 +11,6 @@ import (
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
-	"github.com/coinbet/coinbet/pkg/store"
 )
 
 // The values of --stop.
@@ -24,7 +21,6 @@ const (
 
 type compareFlags struct {
 	*requestFlags
-	out      *output
 	comparer coinbet.Comparer
 	stop     string
 }
@@ -48,30 +44,24 @@ compared, and δ is shared among the pairs. They are stored together, as one run
 	}
 	const methodHelp = "one `name` from coinbet methods (default mixture; gaffke with --by or --no-worse-than)"
 	f := &compareFlags{requestFlags: addSampleFlags(cmd, methodHelp)}
-	f.out = addOutputFlags(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&f.comparer.Planned, "planned", false,
 		"--columns was chosen before the rows were seen, so the others get no δ")
 	flags.StringVar(&f.stop, "stop", "", "`when` to stop reading: at the first verdict or, with --stop=all, "+
 		"once every pair has one")
 	flags.Lookup("stop").NoOptDefVal = stopAtFirst
-	flags.StringVar(&f.weights, "weights", "", groupWeightsHelp)
-	margin := optionalNumber(cmd, "no-worse-than", "a gate: the exit status is 3 unless each later model is shown to be worse "+
-		"by at most `M`")
-	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		f.comparer.NoWorseThan = margin()
+	flags.String("weights", "", groupWeightsHelp)
+	addOptionalNumber(cmd, &f.comparer.NoWorseThan, "no-worse-than",
+		"a gate: the exit status is 3 unless each later model is shown to be worse by at most `M`")
+	cmd.RunE = func(_ *cobra.Command, paths []string) error {
 		if err := f.check(paths); err != nil {
 			return err
 		}
-		compare := f.atOnce
-		if f.stop != "" {
-			compare = f.untilVerdict
-		}
-		comparisons, err := compare(cmd.Context(), paths)
+		comparisons, err := f.compare(paths)
 		if err != nil {
 			return err
 		}
-		return f.report(comparisons)
+		return f.conclude(comparisons)
 	}
 	return cmd
 }
@@ -79,13 +69,13 @@ compared, and δ is shared among the pairs. They are stored together, as one run
 // check completes the request from the flags.
 func (f *compareFlags) check(paths []string) (err error) {
 	switch {
-	case f.cmd.Flags().Changed("stop") && f.stop != stopAtFirst && f.stop != stopAtAll:
+	case f.given("stop") && f.stop != stopAtFirst && f.stop != stopAtAll:
 		return fmt.Errorf("--stop is %q; give --stop alone, or --stop=all", f.stop)
 	case f.stop == stopAtFirst && slices.Contains(paths, stopAtAll) && f.isStream(stopAtAll):
 		return errors.New("write --stop=all with the equals sign")
 	}
 	method := coinbet.Mixture
-	if f.comparer.NoWorseThan != nil || f.cmd.Flags().Changed("by") { // these are asked once, of a finished file
+	if f.comparer.NoWorseThan != nil || f.given("by") { // these are asked once, of a finished file
 		if method = classic.Gaffke; f.stop != "" {
 			return notice.Refuse("fixed-n", "%s and %s hold for a fixed n, so they cannot go with %s",
 				notice.Option{Flag: "by"}, notice.Option{Flag: "no-worse-than"}, notice.Option{Flag: "stop"})
@@ -102,72 +92,57 @@ func (f *compareFlags) check(paths []string) (err error) {
 	return err
 }
 
-func (f *compareFlags) atOnce(ctx context.Context, paths []string) (coinbet.Comparisons, error) {
-	losses, err := f.readFixedModels(f.out, paths)
+func (f *compareFlags) compare(paths []string) (coinbet.Comparisons, error) {
+	if f.stop != "" {
+		return f.untilVerdict(paths)
+	}
+	losses, err := f.readTable(paths, false)
 	if err != nil {
 		return nil, err
 	}
-	return f.comparer.Compare(ctx, losses, f.req)
+	return f.comparer.Compare(f.cmd.Context(), losses, f.req)
 }
 
 // untilVerdict also ends, with the rows so far, at their end and on a signal.
-func (f *compareFlags) untilVerdict(ctx context.Context, paths []string) (coinbet.Comparisons, error) {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	rows, err := f.openFeed(ctx, f.out, paths...)
+func (f *compareFlags) untilVerdict(paths []string) (coinbet.Comparisons, error) {
+	rows, err := f.openFeed(paths)
 	if err != nil {
 		return nil, err
 	}
-	s, err := f.comparer.Sequence(rows.M(), rows.Description(), f.req)
+	s, err := f.comparer.Sequence(rows.M, rows.Description, f.req)
 	if err != nil {
 		return nil, err
 	}
-	interrupted, release := shell.UntilSignal(f.cmd)
-	defer release()
-	for s.Undecided() > 0 && (f.stop == stopAtAll || s.Decided() == 0) {
-		row, err := rows.next(interrupted)
-		if err == nil && row == nil {
-			break
-		}
-		if err == nil {
-			err = s.Add(row...)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	if s.N() == 0 {
-		return s.Comparisons()
-	}
-	losses, err := rows.taken()
+	losses, err := rows.follow(s.Add, func() bool { return s.Undecided() == 0 || f.stop == stopAtFirst && s.Decided() > 0 })
 	if err != nil {
 		return nil, err
 	}
 	return s.WithRows(losses)
 }
 
-// A comparisonRecord is a comparison as --json prints it.
-type comparisonRecord struct {
-	record
-	Member     int     `json:"member"`
-	First      string  `json:"first"`
-	Second     string  `json:"second"`
-	Verdict    string  `json:"verdict"`
+// pairFields are what a comparison's record has in place of a family's fields.
+type pairFields struct {
+	Member     int     `json:"member,omitempty"`
+	First      string  `json:"first,omitempty"`
+	Second     string  `json:"second,omitempty"`
+	Verdict    string  `json:"verdict,omitempty"`
 	Gate       string  `json:"gate,omitempty"`
 	DecidedAt  int     `json:"decided_at,omitempty"`
-	Pairs      int     `json:"pairs"`
-	TotalDelta float64 `json:"total_delta"`
+	Pairs      int     `json:"pairs,omitempty"`
+	TotalDelta float64 `json:"total_delta,omitempty"`
 }
 
-// report prints the comparisons, and then stores their family.
-func (f *compareFlags) report(comparisons coinbet.Comparisons) (err error) {
-	runs := f.out.runsOf(comparisons.Results(), f.files)
-	if f.out.json {
-		err = f.printJSON(comparisons, runs[0])
-	} else {
-		_, err = fmt.Fprintln(f.cmd.OutOrStdout(), comparisons.Text())
-	}
-	if err = errors.Join(err, f.out.save(runs)); err != nil {
+// conclude prints and stores the comparisons, and gives a gate's answer.
+func (f *compareFlags) conclude(comparisons coinbet.Comparisons) error {
+	err := f.reportAs(comparisons.Text(), func(i int, line *record) {
+		c := comparisons[i]
+		line.pairFields = pairFields{i + 1, c.First, c.Second, c.Verdict, c.Gate, c.DecidedAt, c.Pairs, c.Delta}
+		line.KL, line.family = 0, nil
+		if c.Pairs == len(comparisons) { // no pair was picked, so each holds at its own share too
+			line.Delta, line.RequestedDelta = c.Share, c.Share
+		}
+	}, comparisons.Results()...)
+	if err != nil {
 		return err
 	}
 	gated := f.comparer.NoWorseThan != nil
@@ -182,20 +157,4 @@ func (f *compareFlags) report(comparisons coinbet.Comparisons) (err error) {
 		return shell.ErrNotPassed
 	}
 	return nil
-}
-
-func (f *compareFlags) printJSON(comparisons coinbet.Comparisons, family store.Run) error {
-	stored, err := f.out.storedRecord(family)
-	encoder := json.NewEncoder(f.cmd.OutOrStdout())
-	for i := 0; i < len(comparisons) && err == nil; i++ {
-		c := comparisons[i]
-		c.Notices = family.Notices
-		line := recordOf(&c.Result)
-		line.ID, line.Params, line.Metrics, line.KL = stored.ID, stored.Params, stored.Metrics, 0
-		if c.Pairs == len(comparisons) { // no pair was picked, so each holds at its own share too
-			line.Delta, line.RequestedDelta = c.Share, c.Share
-		}
-		err = encoder.Encode(comparisonRecord{line, i + 1, c.First, c.Second, c.Verdict, c.Gate, c.DecidedAt, c.Pairs, c.Delta})
-	}
-	return err
 }

@@ -49,14 +49,14 @@ func withModels(t *testing.T) {
 	}
 }
 
-func compared(t *testing.T, stdin io.Reader, line string) (all []comparisonRecord) {
+func compared(t *testing.T, stdin io.Reader, line string) (all []record) {
 	t.Helper()
 	var out, errs bytes.Buffer
 	if shell.Run(t.Context(), program(), strings.Fields("compare --json "+line), stdin, &out, &errs) != 0 {
 		t.Fatalf("%s: %s", line, &errs)
 	}
 	for text := range strings.Lines(out.String()) {
-		var r comparisonRecord
+		var r record
 		if err := json.Unmarshal([]byte(text), &r); err != nil {
 			t.Fatal(err)
 		}

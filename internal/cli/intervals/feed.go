@@ -7,24 +7,19 @@ import (
 	"os"
 	"slices"
 
+	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/internal/limits"
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
 // A feed delivers rows from its own goroutine, so that Ctrl-C ends the wait for a silent pipe.
-// It keeps what the archive will need of them.
 type feed struct {
-	m           int
-	description coinbet.Description
-	rows        chan []float64
-	err         error // read it once rows is closed
-
-	out   *output
-	paths []string
-	table *coinbet.Losses // all the rows, if they were at hand from the start
-	kept  []float64       // otherwise those so far
-	n     int
+	coinbet.Input // has Losses only if all the rows were at hand from the start
+	out           *output
+	paths         []string
+	rows          chan []float64
+	err           error // read it once rows is closed
 }
 
 // isStream is false of a folder, and of a file that the shell has put on standard input.
@@ -38,15 +33,11 @@ func (f *requestFlags) isStream(path string) bool {
 	return err != nil || !info.Mode().IsRegular() && !info.IsDir()
 }
 
-// shuffles reports whether rows whose order matters are put in a random one. Those of a pipe are not all at hand.
-func (f *requestFlags) shuffles(paths []string) bool {
-	return f.cmd.Flags().Changed("shuffle") || !f.req.InOrder && !slices.ContainsFunc(paths, f.isStream)
-}
-
-// openFeed reads regular files in full, so that they are checked before any result.
-func (f *requestFlags) openFeed(ctx context.Context, out *output, paths ...string) (*feed, error) {
-	if f.shuffles(paths) || !slices.ContainsFunc(paths, f.isStream) {
-		losses, err := f.readModels(paths, f.shuffles(paths))
+// openFeed reads regular files in full, so that they are checked before any result. It shuffles them, unless --in-order
+// is given. A pipe is read as its rows are wanted, unless --shuffle needs them all.
+func (f *requestFlags) openFeed(paths []string) (*feed, error) {
+	if f.given("shuffle") || !slices.ContainsFunc(paths, f.isStream) {
+		losses, err := f.readTable(paths, !f.req.InOrder)
 		if err != nil {
 			return nil, err
 		}
@@ -54,43 +45,35 @@ func (f *requestFlags) openFeed(ctx context.Context, out *output, paths ...strin
 			return nil, notice.Refuse("fixed-n", "%s and %s need all the rows at once", notice.Option{Flag: "by"},
 				notice.Option{Flag: "missing"}.Is("worst"))
 		}
-		return feedTable(ctx, out, paths, losses)
+		return startFeed(losses.Input(), f.output, paths, losses.Scan), nil
 	}
 	source, err := f.files.Rows(f.cmd, paths...)
 	if err != nil {
 		return nil, err
 	}
-	rows := &feed{m: source.M(), description: f.direction.apply(source.Description()), out: out, paths: paths}
-	return rows.start(ctx, func(visit func([]float64) error) error {
+	in := coinbet.Input{Kind: coinbet.TableInput.Name, M: source.M(), Description: f.directed(source.Description())}
+	return startFeed(in, f.output, paths, func(visit func([]float64) error) error {
 		defer source.Close()
 		for {
 			row, err := source.Next()
-			if err == nil {
-				err = visit(row)
-			}
 			if errors.Is(err, io.EOF) {
 				return nil
 			} else if err != nil {
+				return err
+			}
+			if err := visit(row); err != nil {
 				return err
 			}
 		}
 	}), nil
 }
 
-func feedTable(ctx context.Context, out *output, paths []string, losses *coinbet.Losses) (*feed, error) {
-	if err := out.readFrom(losses, paths...); err != nil {
-		return nil, err
-	}
-	rows := &feed{m: losses.M(), description: losses.Description(), out: out, paths: paths, table: losses}
-	return rows.start(ctx, losses.Scan), nil
-}
-
-func (f *feed) start(ctx context.Context, scan func(visit func(rows []float64) error) error) *feed {
-	f.rows = make(chan []float64, max(1, 4096/f.m))
+func startFeed(in coinbet.Input, out *output, paths []string, scan func(visit func(rows []float64) error) error) *feed {
+	f, ctx := &feed{Input: in, out: out, paths: paths, rows: make(chan []float64, max(1, 4096/in.M))}, out.cmd.Context()
 	go func() {
 		defer close(f.rows)
 		f.err = scan(func(rows []float64) error {
-			for row := range slices.Chunk(rows, f.m) {
+			for row := range slices.Chunk(rows, in.M) {
 				select {
 				case f.rows <- slices.Clone(row):
 				case <-ctx.Done():
@@ -103,44 +86,51 @@ func (f *feed) start(ctx context.Context, scan func(visit func(rows []float64) e
 	return f
 }
 
-// M returns the number of losses in a row.
-func (f *feed) M() int { return f.m }
-
-// Description describes the columns.
-func (f *feed) Description() coinbet.Description { return f.description }
-
-func (f *feed) keeps() bool { return f.table == nil && !f.out.noSave && !f.out.template.HashOnly }
-
-// next returns nil at the end of the rows, and once ctx is done. It also ends rows that the archive could not keep.
-func (f *feed) next(ctx context.Context) ([]float64, error) {
-	if f.keeps() && len(f.kept)+f.m > limits.MaxKept {
-		if err := f.out.template.ReadFrom(f.out.cmd.Context(), len(f.kept)+f.m, f.paths...); err != nil {
-			f.out.warn([]notice.Notice{notice.ForAuthor("stopped-at-limit", "stopped after %d rows: %v", f.n, err)})
-			return nil, nil
+// follow hands add one row after another: until there are enough, they end, a signal comes, or the archive could not keep
+// another. It returns the table of those rows, or nil if there were none or they are not to be kept.
+func (f *feed) follow(add func(row ...float64) error, enough func() bool) (*coinbet.Losses, error) {
+	ctx, _ := shell.UntilSignal(f.out.cmd) // it lasts until the command ends, so that a signal cannot stop the storing
+	keeps := f.Losses == nil && !f.out.noSave && !f.out.template.HashOnly
+	var kept []float64
+	n := 0
+	for ; !enough(); n++ {
+		if keeps && len(kept)+f.M > limits.MaxKept {
+			cause := f.out.template.ReadFrom(ctx, len(kept)+f.M, f.paths...)
+			shell.Warn(f.out.cmd, notice.ForAuthor("stopped-at-limit", "stopped after %d rows: %v", n, cause))
+			break
 		}
-		f.kept = nil
+		row, err := f.next(ctx)
+		if err == nil && row == nil {
+			break
+		}
+		if err == nil {
+			err = add(row...)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if keeps {
+			kept = append(kept, row...)
+		}
 	}
+	if f.Losses != nil && n > 0 {
+		return f.Losses.Head(n)
+	}
+	if err := f.out.template.ReadFrom(ctx, len(kept), f.paths...); err != nil || kept == nil {
+		return nil, err
+	}
+	return coinbet.FromMatrix(n, f.M, kept)
+}
+
+// next returns nil at the end of the rows, and once ctx is done.
+func (f *feed) next(ctx context.Context) ([]float64, error) {
 	select {
 	case row, open := <-f.rows:
 		if !open && ctx.Err() == nil {
 			return nil, f.err
 		}
-		if f.n += len(row) / f.m; f.keeps() {
-			f.kept = append(f.kept, row...)
-		}
 		return row, nil
 	case <-ctx.Done():
 		return nil, nil
 	}
-}
-
-// taken returns the rows that next has returned, or nil if they were not kept.
-func (f *feed) taken() (*coinbet.Losses, error) {
-	if f.table != nil {
-		return f.table.Head(f.n)
-	}
-	if err := f.out.template.ReadFrom(f.out.cmd.Context(), len(f.kept), f.paths...); err != nil || f.kept == nil {
-		return nil, err
-	}
-	return coinbet.FromMatrix(f.n, f.m, f.kept)
 }

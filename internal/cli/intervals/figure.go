@@ -1,37 +1,27 @@
 package intervals
 
 import (
-	"github.com/spf13/cobra"
-
 	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/internal/format/overwrite"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/report"
 )
 
-// figureFlags say where a decision's curve is drawn.
-type figureFlags struct {
-	cmd   *cobra.Command
-	path  string
-	force *bool
+func (o *output) addFigureFlag(of string) {
+	o.cmd.Flags().StringVar(&o.figure, "figure", "", "draw "+of+" into this `file`: .svg, .pdf, .png or .tex")
 }
 
-func addFigureFlags(cmd *cobra.Command, of string, force *bool) *figureFlags {
-	f := &figureFlags{cmd: cmd, force: force}
-	cmd.Flags().StringVar(&f.path, "figure", "", "draw "+of+" into this `file`: .svg, .pdf, .png or .tex")
-	return f
-}
-
-// check refuses, before the work, a figure that would replace an input or an archive.
-func (f *figureFlags) check(sources ...string) error {
-	if f.path == "" {
+// checkFigure refuses, before the work, a figure that would replace an input or an archive.
+func (o *output) checkFigure(sources []string) error {
+	if o.figure == "" {
 		return nil
 	}
-	return overwrite.Target{Path: f.path, Sources: append(sources, shell.Database(f.cmd)), Force: true}.Check()
+	return overwrite.Target{Path: o.figure, Sources: append(sources, shell.Database(o.cmd)), Force: true}.Check()
 }
 
-func (f *figureFlags) draw(curve func() (coinbet.Curve, error)) error {
-	if f.path == "" {
+// draw draws a decision's curve, if --figure asks for it.
+func (o *output) draw(curve func() (coinbet.Curve, error)) error {
+	if o.figure == "" {
 		return nil
 	}
 	c, err := curve()
@@ -39,6 +29,6 @@ func (f *figureFlags) draw(curve func() (coinbet.Curve, error)) error {
 		return err
 	}
 	figure := report.Curve(c)
-	figure.Force = *f.force
-	return figure.Save(f.path)
+	figure.Force = o.template.Force
+	return figure.Save(o.figure)
 }

@@ -16,33 +16,28 @@ import (
 // inputFlags has a flag for each setting that a kind of input declares, and tells the kind from those that are given.
 type inputFlags struct {
 	*requestFlags
-	kinds    []coinbet.Kind
 	settings optionFlags
 	kind     coinbet.Kind // set by checkArgs
 }
 
 func addInputFlags(request *requestFlags) *inputFlags {
-	f := &inputFlags{requestFlags: request, kinds: methods.Kinds()}
 	var settings []coinbet.Option
-	for _, kind := range f.kinds {
+	for _, kind := range methods.Kinds() {
 		settings = append(settings, kind.Settings...)
 	}
-	f.settings = addOptionFlags(request.cmd, settings)
-	return f
+	return &inputFlags{requestFlags: request, settings: addOptionFlags(request.cmd, settings)}
 }
 
 // checkArgs refuses flags that do not go together, before anything is read.
-func (f *inputFlags) checkArgs(cmd *cobra.Command, args []string) (err error) {
+func (f *inputFlags) checkArgs(cmd *cobra.Command, args []string) error {
 	stated := f.settings.given()
-	found := slices.IndexFunc(f.kinds, func(kind coinbet.Kind) bool {
-		return declares(kind, stated) && !slices.ContainsFunc(kind.Settings, func(o coinbet.Option) bool {
-			return !o.Optional && stated[o.Name] == ""
-		})
-	})
+	possible := slices.DeleteFunc(methods.Kinds(), func(kind coinbet.Kind) bool { return !declares(kind, stated) })
+	lacking := func(o coinbet.Option) bool { return !o.Optional && stated[o.Name] == "" }
+	found := slices.IndexFunc(possible, func(kind coinbet.Kind) bool { return !slices.ContainsFunc(kind.Settings, lacking) })
 	if found < 0 {
-		return f.noKind(stated)
+		return noKind(possible)
 	}
-	f.kind = f.kinds[found]
+	f.kind = possible[found]
 	if !f.kind.NoLosses {
 		return oneModel(cmd, args)
 	}
@@ -53,7 +48,7 @@ func (f *inputFlags) checkArgs(cmd *cobra.Command, args []string) (err error) {
 }
 
 // withoutFile completes an input that was given by the flag instead, and refuses the flags that need a file.
-func (f *requestFlags) withoutFile(in coinbet.Input, instead notice.Option) (_ coinbet.Input, req coinbet.Request, err error) {
+func (f *requestFlags) withoutFile(in coinbet.Input, instead notice.Option) (_ coinbet.Input, err error) {
 	forFiles := new(cobra.Command)
 	fileflags.Add(forFiles)
 	f.cmd.Flags().Visit(func(flag *pflag.Flag) {
@@ -65,13 +60,13 @@ func (f *requestFlags) withoutFile(in coinbet.Input, instead notice.Option) (_ c
 			err = notice.Refuse("needs-file", "%s needs a file, and %s has none", notice.Option{Flag: flag.Name}, instead)
 		}
 	})
-	if in.Description = f.direction.apply(in.Description); err == nil {
+	if in.Description = f.directed(in.Description); err == nil {
 		in.Description.Range, err = rangeFlag(f.cmd)
 	}
-	if err == nil {
-		req, err = f.request(in.Losses)
+	if err != nil {
+		return in, err
 	}
-	return in, req, err
+	return in, f.readPosterior(in)
 }
 
 // declares reports whether a kind has all the stated settings.
@@ -85,10 +80,9 @@ func declares(kind coinbet.Kind, stated coinbet.Facts) bool {
 }
 
 // noKind lists the kinds that the given flags could be a part of, or else all of them.
-func (f *inputFlags) noKind(stated coinbet.Facts) error {
-	kinds := slices.DeleteFunc(slices.Clone(f.kinds), func(kind coinbet.Kind) bool { return !declares(kind, stated) })
+func noKind(kinds []coinbet.Kind) error {
 	if len(kinds) == 0 {
-		kinds = f.kinds[1:]
+		kinds = methods.Kinds()[1:]
 	}
 	var forms []string
 	var options []any
@@ -105,27 +99,24 @@ func (f *inputFlags) noKind(stated coinbet.Facts) error {
 	return notice.Refuse("no-such-kind", "these settings make no input; these would: "+strings.Join(forms, "; "), options...)
 }
 
-// read returns the input and its request.
-func (f *inputFlags) read(args []string) (in coinbet.Input, req coinbet.Request, err error) {
+// read returns the input, and completes its request.
+func (f *inputFlags) read(paths []string) (in coinbet.Input, err error) {
 	var losses *coinbet.Losses
 	if !f.kind.NoLosses {
-		if losses, err = f.readTable(args); err == nil {
-			losses, err = f.weighted(losses)
-		}
+		losses, err = f.readTable(paths, false)
 	}
 	if err == nil {
 		in, err = f.kind.Make(losses, f.settings.given())
 	}
 	switch {
 	case err != nil:
-		return in, req, err
+		return in, err
 	case f.kind.NoLosses:
 		return f.withoutFile(in, f.kind.Settings[0].Spelled())
-	case in.Description.Groups != nil && !f.cmd.Flags().Changed("prior") && !f.cmd.Flags().Changed("kl"):
-		return in, f.req, nil
+	case in.Description.Groups != nil && !f.given("prior") && !f.given("kl"): // --weights is then the groups'
+		return in, nil
 	}
-	req, err = f.request(losses)
-	return in, req, err
+	return in, f.readPosterior(losses.Input())
 }
 
 // rangeFlag returns the value of --range, for a command that reads no file.

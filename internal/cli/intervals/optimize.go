@@ -42,15 +42,16 @@ The weights are rounded so that every processor finds the same ones.`,
 		Args: oneModel,
 	}
 	var weightsPath, methodName string
-	f, out := addTableFlags(cmd), addOutputFlags(cmd)
+	f := addTableFlags(addOutputFlags(cmd))
+	f.files.Joins = true
 	cmd.Flags().StringVar(&methodName, "method", coinbet.CoinBetting.Name, "the method's `name`: coinbet or mixture")
-	cmd.Flags().StringVar(&f.prior, "prior", uniform, "the prior over all the file's columns: a `file`, or uniform")
+	prior := cmd.Flags().String("prior", uniform, "the prior over all the file's columns: a `file`, or uniform")
 	cmd.Flags().StringVar(&weightsPath, "out", "", "write the weights to this `file`, for bound --weights")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if weightsPath != "" {
 			target := overwrite.Target{
-				Path: weightsPath, Force: out.template.Force, Ours: holdsWeights,
-				Sources: append([]string{f.prior, shell.Database(cmd)}, args...),
+				Path: weightsPath, Force: f.template.Force, Ours: holdsWeights,
+				Sources: append([]string{*prior, shell.Database(cmd)}, args...),
 			}
 			if err := target.Check(); err != nil {
 				return err
@@ -60,12 +61,9 @@ The weights are rounded so that every processor finds the same ones.`,
 		if err != nil {
 			return err
 		}
-		losses, err := f.readTable(args)
+		losses, err := f.readTable(args, false)
 		if err == nil {
-			err = out.readFrom(losses, args...)
-		}
-		if err == nil {
-			f.req.Posterior.Prior, err = readPrior(cmd, f.files, f.prior, losses)
+			f.req.Posterior.Prior, err = f.distribution("prior", losses.Input())
 		}
 		if err != nil {
 			return err
@@ -74,16 +72,12 @@ The weights are rounded so that every processor finds the same ones.`,
 		if err != nil {
 			return err
 		}
-		runs := out.runsOf(coinbet.Results{r}, f.files)
-		if out.json {
-			err = out.printJSON(runs, true)
-		} else {
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n\n%s\n", coinbet.Results{r}.Text(), posteriorTable(r))
-		}
+		withWeights := func(_ int, line *record) { line.Names, line.Weights = r.Description.Names, r.Weights() }
+		err = f.reportAs(coinbet.Results{r}.Text()+"\n\n"+posteriorTable(r), withWeights, r)
 		if weightsPath != "" {
 			err = errors.Join(err, writeWeights(weightsPath, r.Request.Posterior.Weights))
 		}
-		return errors.Join(err, out.save(runs))
+		return err
 	}
 	return cmd
 }
@@ -91,21 +85,15 @@ The weights are rounded so that every processor finds the same ones.`,
 // writeWeights writes one weight to a line, at full precision, or a NumPy array if the path ends in .npy.
 func writeWeights(path string, weights []float64) error {
 	return atomicfile.Write(path, func(w io.Writer) error {
-		var data []byte
 		if strings.EqualFold(filepath.Ext(path), ".npy") {
-			if err := npy.WriteHeader(w, len(weights)); err != nil {
+			return errors.Join(npy.WriteHeader(w, len(weights)), binary.Write(w, binary.LittleEndian, weights))
+		}
+		for _, weight := range weights {
+			if _, err := fmt.Fprintln(w, weight); err != nil {
 				return err
 			}
-			for _, weight := range weights {
-				data = binary.LittleEndian.AppendUint64(data, math.Float64bits(weight))
-			}
-		} else {
-			for _, weight := range weights {
-				data = append(strconv.AppendFloat(data, weight, 'g', -1, 64), '\n')
-			}
 		}
-		_, err := w.Write(data)
-		return err
+		return nil
 	})
 }
 

@@ -1,6 +1,8 @@
 package intervals
 
 import (
+	"strconv"
+
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/pkg/coinbet"
@@ -55,14 +57,11 @@ func (f optionFlags) tuning() (t coinbet.Tuning) {
 	return t
 }
 
-// warnOfUnread names each option that was given and that none of the methods reads.
-// optionalNumber adds a flag, and returns a function that gives its value, or nil if it was left out.
-func optionalNumber(cmd *cobra.Command, name, help string) func() *float64 {
-	value := cmd.Flags().Float64(name, 0, help)
-	return func() *float64 {
-		if !cmd.Flags().Changed(name) {
-			return nil
-		}
-		return value
-	}
+// addOptionalNumber adds a flag whose value stays nil if it is left out.
+func addOptionalNumber(cmd *cobra.Command, value **float64, name, help string) {
+	cmd.Flags().Func(name, help, func(text string) error {
+		x, err := strconv.ParseFloat(text, 64)
+		*value = &x
+		return err
+	})
 }

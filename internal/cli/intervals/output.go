@@ -13,7 +13,6 @@ import (
 
 	"github.com/coinbet/coinbet/internal/cli/fileflags"
 	"github.com/coinbet/coinbet/internal/cli/shell"
-	"github.com/coinbet/coinbet/internal/format/jsonfloat"
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
@@ -22,7 +21,9 @@ import (
 // An output prints results and stores them.
 type output struct {
 	cmd          *cobra.Command
+	files        *fileflags.Flags // nil where no file is read
 	json, noSave bool
+	figure       string
 	template     store.Run // what every run shares
 	warned       []notice.Notice
 }
@@ -67,47 +68,11 @@ func checkArchive(path string) error {
 }
 
 // readFrom settles whether the archive will keep a table.
-func (o *output) readFrom(losses *coinbet.Losses, paths ...string) error {
+func (o *output) readFrom(losses *coinbet.Losses, paths []string) error {
 	if o.noSave {
 		return nil
 	}
 	return o.template.ReadFrom(o.cmd.Context(), losses.N()*losses.M(), paths...)
-}
-
-// A record is a result as --json prints it.
-type record struct {
-	Method         string             `json:"method"`
-	N              int                `json:"n"`
-	M              int                `json:"m"`
-	Delta          float64            `json:"delta"`
-	KL             jsonfloat.Float    `json:"kl"`
-	Empirical      jsonfloat.Float    `json:"empirical"`
-	Lower          float64            `json:"lower"`
-	Upper          jsonfloat.Float    `json:"upper"`
-	Side           coinbet.Side       `json:"side"`
-	Guarantee      coinbet.Guarantee  `json:"guarantee"`
-	RequestedDelta float64            `json:"requested_delta"`
-	KLAsserted     bool               `json:"kl_asserted"`
-	Running        bool               `json:"running,omitempty"`
-	Target         string             `json:"target"`
-	Kind           string             `json:"input_kind"`
-	Settings       coinbet.Facts      `json:"settings,omitempty"`
-	Params         map[string]string  `json:"params,omitempty"`
-	Metrics        map[string]float64 `json:"metrics,omitempty"`
-	ID             string             `json:"id,omitempty"`
-	Warnings       []string           `json:"warnings,omitempty"`
-	Notices        []notice.Notice    `json:"notices,omitempty"`
-	Names          []string           `json:"names,omitempty"`
-	Weights        []float64          `json:"weights,omitempty"`
-}
-
-func recordOf(r *coinbet.Result) record {
-	return record{
-		Method: r.Method, N: r.N, M: r.M, Delta: r.Delta, KL: jsonfloat.Float(r.KL), Empirical: jsonfloat.Float(r.Empirical),
-		Lower: r.Lower, Upper: jsonfloat.Float(r.Upper), Side: r.Request.Side, Guarantee: r.Guarantee, RequestedDelta: r.Request.Delta,
-		KLAsserted: r.Request.Posterior.Asserted, Running: r.Request.Running, Target: r.Description.Target.String(),
-		Kind: r.Kind, Settings: r.Settings, Warnings: shell.Worded(r.Notices), Notices: r.Notices,
-	}
 }
 
 // warn prints each notice once.
@@ -120,11 +85,10 @@ func (o *output) warn(notices []notice.Notice) {
 }
 
 // runsOf prints the results' notices. Their runs also carry the reader's, which it has printed itself.
-// The reader is nil where no file was read.
-func (o *output) runsOf(results coinbet.Results, reader *fileflags.Flags) []store.Run {
+func (o *output) runsOf(results coinbet.Results) []store.Run {
 	var read []notice.Notice
-	if reader != nil {
-		read = reader.Warnings
+	if o.files != nil {
+		read = o.files.Warnings
 	}
 	o.warned = notice.Distinct(o.warned, read)
 	o.warn(results.Notices())
@@ -136,44 +100,50 @@ func (o *output) runsOf(results coinbet.Results, reader *fileflags.Flags) []stor
 	return runs
 }
 
-// storedRecord returns a run's record, with the id that it is stored under.
-func (o *output) storedRecord(run store.Run) (line record, err error) {
-	line = recordOf(&run.Result)
-	if line.Params, line.Metrics = run.Params, run.Metrics; !o.noSave {
-		line.ID, err = run.ComputeID()
-	}
-	return line, err
+// report prints results as their table, and then stores them.
+func (o *output) report(results ...coinbet.Result) error {
+	return o.reportAs(coinbet.Results(results).Text(), nil, results...)
 }
 
-func (o *output) printJSON(runs []store.Run, withWeights bool) error {
-	encoder := json.NewEncoder(o.cmd.OutOrStdout())
+// reportAs is report with a command's own text. adjust, if not nil, completes the record of a run's i-th interval.
+func (o *output) reportAs(text string, adjust func(i int, r *record), results ...coinbet.Result) error {
+	runs := o.runsOf(results)
+	return errors.Join(o.print(runs, text, adjust), o.save(runs))
+}
+
+// print prints the text or, for --json, the runs' records with the ids that they will be stored under.
+func (o *output) print(runs []store.Run, text string, adjust func(i int, r *record)) (err error) {
+	if !o.json {
+		_, err = fmt.Fprintln(o.cmd.OutOrStdout(), text)
+		return err
+	}
 	for _, run := range runs {
-		line, err := o.storedRecord(run)
-		if withWeights {
-			line.Names, line.Weights = run.Description.Names, run.Weights()
+		if !o.noSave {
+			if run.ID, err = run.ComputeID(); err != nil {
+				return err
+			}
 		}
-		if err == nil {
-			err = encoder.Encode(line)
-		}
-		if err != nil {
-			return err
+		for i, r := range recordsOf(run) {
+			if adjust != nil {
+				adjust(i, &r)
+			}
+			if err := r.print(o.cmd.OutOrStdout()); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-// report prints the runs, and then stores them.
-func (o *output) report(runs []store.Run) (err error) {
-	if o.json {
-		err = o.printJSON(runs, false)
-	} else {
-		results := make(coinbet.Results, len(runs))
-		for i, run := range runs {
-			results[i] = run.Result
-		}
-		_, err = fmt.Fprintln(o.cmd.OutOrStdout(), results.Text())
+// printAnswer prints what is no run: its text or, for --json, its records.
+func printAnswer[Record any](cmd *cobra.Command, asJSON bool, text string, records ...Record) (err error) {
+	if !asJSON {
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), text)
 	}
-	return errors.Join(err, o.save(runs))
+	for i := 0; asJSON && i < len(records) && err == nil; i++ {
+		err = json.NewEncoder(cmd.OutOrStdout()).Encode(records[i])
+	}
+	return err
 }
 
 // save comes after printing, so that an archive's failure does not lose the figures.

@@ -1,8 +1,7 @@
 package intervals
 
 import (
-	"encoding/json"
-	"fmt"
+	"cmp"
 
 	"github.com/spf13/cobra"
 
@@ -38,74 +37,65 @@ The exit status is 3 if no n reaches the goal.`,
   coinbet plan old.csv new.csv --verdict`,
 	}
 	var goal plan.Goal
-	f, flags := addTableFlags(cmd), cmd.Flags()
+	var empirical *float64
+	f, flags := addTableFlags(&output{cmd: cmd, noSave: true}), cmd.Flags()
 	f.addPosteriorFlags()
-	figure := addFigureFlags(cmd, "the power against n", flags.Bool("force", false, "let --figure replace a file that is no figure"))
+	f.addFigureFlag("the power against n")
+	flags.BoolVar(&f.template.Force, "force", false, "let --figure replace a file that is no figure")
 	flags.StringSliceVar(&f.methods, "method", nil, "the study's one method, by `name` (default gaffke, or mixture for a posterior)")
 	flags.Uint64Var(&f.req.Seed, "seed", 0, "the `seed` of the resampling")
 	flags.Float64Var(&goal.Power, "power", 0.8, "the `probability` with which the goal is to be met")
 	flags.BoolVar(&goal.Verdict, "verdict", false, "goal: that two models be told apart")
-	upper := optionalNumber(cmd, "upper", "goal: an upper end of at most `U`")
-	lower := optionalNumber(cmd, "lower", "goal: a lower end of at least `L`")
-	width := optionalNumber(cmd, "width", "goal: an interval no wider than `W`")
-	margin := optionalNumber(cmd, "no-worse-than", "goal: that the second model pass a gate with the margin `M`")
-	empirical := optionalNumber(cmd, "empirical", "in place of a file: the pilot's empirical `loss`")
-	asJSON := flags.Bool("json", false, "print one JSON object")
+	addOptionalNumber(cmd, &goal.Upper, "upper", "goal: an upper end of at most `U`")
+	addOptionalNumber(cmd, &goal.Lower, "lower", "goal: a lower end of at least `L`")
+	addOptionalNumber(cmd, &goal.Width, "width", "goal: an interval no wider than `W`")
+	addOptionalNumber(cmd, &goal.NoWorseThan, "no-worse-than", "goal: that the second model pass a gate with the margin `M`")
+	addOptionalNumber(cmd, &empirical, "empirical", "in place of a file: the pilot's empirical `loss`")
+	flags.BoolVar(&f.json, "json", false, "print one JSON object")
 	flags.Bool("no-save", false, "a plan is never stored")
 	_ = flags.MarkHidden("no-save") // scripts may pass it to every command
 	cmd.RunE = func(cmd *cobra.Command, paths []string) (err error) {
-		goal.Upper, goal.Lower, goal.Width, goal.NoWorseThan = upper(), lower(), width(), margin()
 		if goal.Method, err = f.oneMethod(coinbet.Method{}); err != nil {
 			return err
 		}
 		if goal.Power == 0 { // which the library takes for its default
 			goal.Power = -1
 		}
-		if err := figure.check(paths...); err != nil {
+		if err := f.checkFigure(paths); err != nil {
 			return err
 		}
-		pilot, req, err := f.readPilot(paths, empirical())
+		pilot, err := f.readPilot(paths, empirical)
 		if err != nil {
 			return err
 		}
-		p, err := plan.Examples(cmd.Context(), pilot, req, goal)
+		p, err := plan.Examples(cmd.Context(), pilot, f.req, goal)
 		if err != nil {
 			return err
 		}
-		line := planRecord{&p.N, p.Goal, p.Method, p.Side, p.Delta, p.Power, p.Reason}
+		line := planRecord{nil, p.Goal, p.Method, p.Side, p.Delta, p.Power, p.Reason}
 		if p.N == 0 {
-			line.N = nil
+			return cmp.Or(printAnswer(cmd, f.json, p.String(), line), shell.ErrNotPassed)
 		}
-		if *asJSON {
-			err = json.NewEncoder(cmd.OutOrStdout()).Encode(line)
-		} else {
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), p)
-		}
-		switch {
-		case err != nil:
-			return err
-		case p.N == 0:
-			return shell.ErrNotPassed
-		}
-		return figure.draw(func() (coinbet.Curve, error) { return p.Curve(cmd.Context()) })
+		line.N = &p.N
+		return cmp.Or(printAnswer(cmd, f.json, p.String(), line),
+			f.draw(func() (coinbet.Curve, error) { return p.Curve(cmd.Context()) }))
 	}
 	return cmd
 }
 
-func (f *requestFlags) readPilot(paths []string, empirical *float64) (in coinbet.Input, req coinbet.Request, err error) {
-	if !f.cmd.Flags().Changed("side") {
+func (f *requestFlags) readPilot(paths []string, empirical *float64) (in coinbet.Input, err error) {
+	if !f.given("side") {
 		f.req.Side = ""
 	}
 	if (empirical == nil) == (len(paths) == 0) {
-		return in, req, notice.Refuse("one-pilot", "a plan needs a pilot's file, or else %s", notice.Option{Flag: "empirical"})
+		return in, notice.Refuse("one-pilot", "a plan needs a pilot's file, or else %s", notice.Option{Flag: "empirical"})
 	}
 	if empirical != nil {
 		return f.withoutFile(coinbet.Summary(*empirical, 1), notice.Option{Flag: "empirical"})
 	}
-	losses, err := f.readModels(paths, false)
+	losses, err := f.readTable(paths, false)
 	if err != nil {
-		return in, req, err
+		return in, err
 	}
-	req, err = f.request(losses)
-	return losses.Input(), req, err
+	return losses.Input(), f.readPosterior(losses.Input())
 }

@@ -18,10 +18,10 @@ import (
 // An answer is a line of --json, with what the questions add to a record.
 type answer struct {
 	record
-	Name, Group, Gate, Verdict string
-	RankBest                   int `json:"rank_best"`
-	RankWorst                  int `json:"rank_worst"`
-	Choice                     json.RawMessage
+	Name, Group string
+	RankBest    int `json:"rank_best"`
+	RankWorst   int `json:"rank_worst"`
+	Choice      json.RawMessage
 }
 
 func answers(t *testing.T, line string, wantStatus int) (all []answer) {

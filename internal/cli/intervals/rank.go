@@ -21,11 +21,11 @@ With --by, the models are ranked by their mean over the groups.`,
   coinbet rank logs/*.jsonl --loss acc --higher-is-better --group doc_id`,
 		Args: fixedModels,
 	}
-	f, out := addSampleFlags(cmd, questionMethodHelp), addOutputFlags(cmd)
+	f := addSampleFlags(cmd, questionMethodHelp)
 	settings := addOptionFlags(cmd, leaderboard.Ranks.Settings)
-	cmd.Flags().StringVar(&f.weights, "weights", "", groupWeightsHelp)
+	cmd.Flags().String("weights", "", groupWeightsHelp)
 	cmd.RunE = func(_ *cobra.Command, paths []string) error {
-		losses, err := f.readFixedModels(out, paths)
+		losses, err := f.readTable(paths, false)
 		if err != nil {
 			return err
 		}
@@ -34,7 +34,8 @@ With --by, the models are ranked by their mean over the groups.`,
 		if err != nil {
 			return err
 		}
-		return out.reportFamily(out.runsOf(coinbet.Results{r}, f.files)[0], "", func(line fields) { line["name"] = line["model"] })
+		named := func(_ int, line *record) { line.family["name"] = line.family["model"] }
+		return f.reportAs(coinbet.Results{r}.Text(), named, r)
 	}
 	return cmd
 }

@@ -25,17 +25,17 @@ Tables mark it, and runs verify lists it as not checkable. Give it the experimen
 	flags.IntVar(&record.N, "n", 0, "its `number` of examples, if stated")
 	flags.String("range", "", "the `low,high` of the losses (default 0,1)")
 	flags.Float64Var(&record.Delta, "delta", 0, "the `probability` of a miss that its source states")
-	direction := addDirectionFlags(cmd)
-	lower, upper := optionalNumber(cmd, "lower", "its lower `end`"), optionalNumber(cmd, "upper", "its upper `end`")
-	empirical, kl := optionalNumber(cmd, "empirical", "its empirical `loss`, if stated"), optionalNumber(cmd, "kl", "its KL in `nats`, if stated")
+	addDirectionFlags(cmd, &record.Description.HigherIsBetter, &record.Description.LowerIsBetter)
+	addOptionalNumber(cmd, &record.Lower, "lower", "its lower `end`")
+	addOptionalNumber(cmd, &record.Upper, "upper", "its upper `end`")
+	addOptionalNumber(cmd, &record.Empirical, "empirical", "its empirical `loss`, if stated")
+	addOptionalNumber(cmd, &record.KL, "kl", "its KL in `nats`, if stated")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
-		if record.Method == "" || record.Source == "" || lower() == nil && upper() == nil || !flags.Changed("delta") {
+		if record.Method == "" || record.Source == "" || record.Lower == nil && record.Upper == nil || !flags.Changed("delta") {
 			return notice.Refuse("record-incomplete", "a record needs %s, %s, the %s that its source states, and %s or %s",
 				notice.Option{Flag: "method"}, notice.Option{Flag: "source"}, notice.Option{Flag: "delta"},
 				notice.Option{Flag: "upper"}, notice.Option{Flag: "lower"})
 		}
-		record.Description = direction.apply(record.Description)
-		record.Lower, record.Upper, record.Empirical, record.KL = lower(), upper(), empirical(), kl()
 		if record.Description.Range, err = rangeFlag(cmd); err != nil {
 			return err
 		}
@@ -43,7 +43,7 @@ Tables mark it, and runs verify lists it as not checkable. Give it the experimen
 		if err != nil {
 			return err
 		}
-		return out.report(out.runsOf(coinbet.Results{r}, nil))
+		return out.report(r)
 	}
 	return cmd
 }

@@ -3,13 +3,16 @@ package intervals
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/coinbet/coinbet/internal/cli/fileflags"
 	"github.com/coinbet/coinbet/internal/format/grid"
 	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/methods"
 )
 
 func oneFile(cmd *cobra.Command, args []string) error {
@@ -38,42 +41,32 @@ func fixedModels(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-const uniform = "uniform"
+const (
+	uniform            = "uniform"
+	questionMethodHelp = "one `name` from coinbet methods (default gaffke)"
+	groupWeightsHelp   = "with --by: a `file` with a weight for each group, by name (default: equal weights)"
+)
 
-func addDelta(cmd *cobra.Command, delta *float64) {
-	cmd.Flags().Float64Var(delta, "delta", 0.05, "the total `probability` that the interval misses")
-}
-
-// directionFlags say which way is better.
-type directionFlags struct{ higher, lower bool }
-
-func addDirectionFlags(cmd *cobra.Command) *directionFlags {
-	f := new(directionFlags)
-	cmd.Flags().BoolVar(&f.higher, "higher-is-better", false, "the numbers are scores, such as accuracies")
-	cmd.Flags().BoolVar(&f.lower, "lower-is-better", false, "the numbers are losses, whatever their names say")
-	return f
-}
-
-func (f *directionFlags) apply(d coinbet.Description) coinbet.Description {
-	d.HigherIsBetter, d.LowerIsBetter = f.higher, f.lower
-	return d
+func addDirectionFlags(cmd *cobra.Command, higher, lower *bool) {
+	cmd.Flags().BoolVar(higher, "higher-is-better", false, "the numbers are scores, such as accuracies")
+	cmd.Flags().BoolVar(lower, "lower-is-better", false, "the numbers are losses, whatever their names say")
 }
 
 // requestFlags are what the commands that read losses share.
 type requestFlags struct {
-	cmd                  *cobra.Command
-	files                *fileflags.Flags
-	direction            *directionFlags
-	req                  coinbet.Request
-	weights, prior, grid string
-	methods              []string
-	shuffle              uint64
+	*output
+	req           coinbet.Request
+	higher, lower bool
+	methods       []string
+	shuffle       uint64
 }
 
 // addTableFlags adds the flags that every question about a table has.
-func addTableFlags(cmd *cobra.Command) *requestFlags {
-	f, flags := &requestFlags{cmd: cmd, files: fileflags.Add(cmd), direction: addDirectionFlags(cmd)}, cmd.Flags()
-	addDelta(cmd, &f.req.Delta)
+func addTableFlags(out *output) *requestFlags {
+	f, flags := &requestFlags{output: out}, out.cmd.Flags()
+	f.files = fileflags.Add(f.cmd)
+	addDirectionFlags(f.cmd, &f.higher, &f.lower)
+	flags.Float64Var(&f.req.Delta, "delta", 0.05, "the total `probability` that the interval misses")
 	flags.StringVar((*string)(&f.req.Side), "side", string(coinbet.Both), "the `ends` wanted: both, upper or lower")
 	flags.BoolVar(&f.req.KnownRange, "known-range", false, "--range was fixed in advance, although a loss lies on its end")
 	return f
@@ -81,7 +74,7 @@ func addTableFlags(cmd *cobra.Command) *requestFlags {
 
 // addSampleFlags adds those for the method and the rows' order.
 func addSampleFlags(cmd *cobra.Command, methodHelp string) *requestFlags {
-	f, flags := addTableFlags(cmd), cmd.Flags()
+	f, flags := addTableFlags(addOutputFlags(cmd)), cmd.Flags()
 	flags.StringSliceVar(&f.methods, "method", nil, methodHelp)
 	flags.Uint64Var(&f.shuffle, "shuffle", 0, "put the rows in the random order of this `seed` (default 0 where order matters)")
 	flags.BoolVar(&f.req.InOrder, "in-order", false, "take the rows in the file's order, as for a log that grows")
@@ -93,89 +86,132 @@ func addRequestFlags(cmd *cobra.Command) *requestFlags {
 	f := addSampleFlags(cmd, "`names` from coinbet methods, or all that apply (default: by the input; coinbet for a table)")
 	f.addPosteriorFlags()
 	cmd.Flags().BoolVar(&f.req.Posterior.Draws, "draws", false, "the columns are independent draws from the posterior; needs --kl")
-	cmd.Flags().StringVar(&f.grid, "grid", "", "report on the first n rows of a random order, for `sizes` such as 100,1000 or 2^1..2^15")
+	cmd.Flags().String("grid", "", "report on the first n rows of a random order, for `sizes` such as 100,1000 or 2^1..2^15")
 	return f
 }
 
 func (f *requestFlags) addPosteriorFlags() {
 	flags := f.cmd.Flags()
-	flags.StringVar(&f.weights, "weights", "", "the posterior: a `file` of m numbers, or uniform (the default with --prior)")
-	flags.StringVar(&f.prior, "prior", "", "the prior that KL is computed from: a `file`, or uniform")
+	flags.String("weights", "", "the posterior: a `file` of m numbers, or uniform (the default with --prior)")
+	flags.String("prior", "", "the prior that KL is computed from: a `file`, or uniform")
 	flags.Float64Var(&f.req.Posterior.KL, "kl", 0, "the posterior's KL from its prior, in `nats`, taken on trust")
 }
 
+func (f *requestFlags) given(flag string) bool { return f.cmd.Flags().Changed(flag) }
+
 // sizes returns nil without --grid.
 func (f *requestFlags) sizes() ([]int, error) {
-	if !f.cmd.Flags().Changed("grid") {
+	if !f.given("grid") {
 		return nil, nil
 	}
-	sizes, err := grid.Parse(f.grid)
-	if err != nil {
-		return nil, badOption("grid", err)
+	sizes, err := grid.Parse(f.cmd.Flag("grid").Value.String())
+	return sizes, badOption("grid", err)
+}
+
+// oneMethod returns the method that --method names, or else the given one.
+func (f *requestFlags) oneMethod(otherwise coinbet.Method) (coinbet.Method, error) {
+	switch {
+	case len(f.methods) == 0:
+		return otherwise, nil
+	case len(f.methods) > 1 || strings.EqualFold(f.methods[0], "all"):
+		return otherwise, notice.Refuse("one-method", "this question takes one method, chosen in advance: "+
+			"the best of several answers errs more often than δ")
 	}
-	return sizes, nil
+	return methods.Lookup(f.methods[0])
 }
 
-// readTable reads files and folders as one table.
-func (f *requestFlags) readTable(paths []string) (*coinbet.Losses, error) {
-	f.files.Joins = true
-	return f.readModels(paths, false)
+// answer asks a question of an input, by gaffke unless --method says otherwise.
+func (f *requestFlags) answer(q coinbet.Question, in coinbet.Input) (coinbet.Result, error) {
+	method, err := f.oneMethod(classic.Gaffke)
+	if err != nil {
+		return coinbet.Result{}, err
+	}
+	return method.Answering(q).BoundInput(f.cmd.Context(), in, f.req)
 }
 
-// readModels reads one file, or a file for each model. With shuffle, or --shuffle, the rows are put in a random order.
-func (f *requestFlags) readModels(paths []string, shuffle bool) (*coinbet.Losses, error) {
+// directed returns a description with the direction that the flags state.
+func (f *requestFlags) directed(d coinbet.Description) coinbet.Description {
+	d.HigherIsBetter, d.LowerIsBetter = f.higher, f.lower
+	return d
+}
+
+// readTable reads files as one table. With shuffle, or --shuffle, the rows are put in a random order.
+func (f *requestFlags) readTable(paths []string, shuffle bool) (*coinbet.Losses, error) {
 	read := f.files.Read
-	if shuffle = shuffle || f.cmd.Flags().Changed("shuffle"); shuffle {
+	if shuffle = shuffle || f.given("shuffle"); shuffle {
 		read = f.files.ReadInMemory
 	}
 	losses, err := read(f.cmd, paths...)
 	if err == nil {
-		losses, err = losses.Described(f.direction.apply(losses.Description()))
+		losses, err = losses.Described(f.directed(losses.Description()))
 	}
-	if err != nil || !shuffle {
-		return losses, err
+	if err == nil && shuffle {
+		losses, err = losses.Shuffled(f.shuffle)
 	}
-	return losses.Shuffled(f.shuffle)
-}
-
-// request reads the posterior and the prior of the given hypotheses. The library checks the rest.
-func (f *requestFlags) request(of fileflags.Hypotheses) (req coinbet.Request, err error) {
-	req, given := f.req, f.cmd.Flags().Changed
-	req.Posterior.Asserted = given("kl")
-	if given("weights") {
-		if req.Posterior.Weights, err = readDistribution(f.cmd, f.files.Posterior, f.weights, of, of.M()); err != nil {
-			return req, badOption("weights", err)
-		}
+	if err == nil {
+		losses, err = f.weighted(losses)
 	}
-	if given("prior") {
-		req.Posterior.Prior, err = readPrior(f.cmd, f.files, f.prior, of)
-	}
-	return req, err
-}
-
-// readPrior returns a distribution over all the file's columns, picked or not.
-func readPrior(cmd *cobra.Command, files *fileflags.Flags, path string, of fileflags.Hypotheses) ([]float64, error) {
-	prior, err := readDistribution(cmd, files.Prior, path, of, max(of.M(), of.Description().Pool))
 	if err != nil {
-		return nil, badOption("prior", err)
+		return nil, err
 	}
-	return prior, nil
+	return losses, f.readFrom(losses, paths)
 }
 
-type weightsReader func(cmd *cobra.Command, path string, of fileflags.Hypotheses) ([]float64, error)
+// weighted gives a table in groups the weights of --weights. Any other table is left as it is.
+func (f *requestFlags) weighted(losses *coinbet.Losses) (*coinbet.Losses, error) {
+	var names []string
+	for _, g := range losses.Description().Groups {
+		names = append(names, g.Name)
+	}
+	if names == nil || !f.given("weights") || f.cmd.Flag("weights").Value.String() == uniform {
+		return losses, nil
+	}
+	weights, err := f.distribution("weights", coinbet.Input{M: len(names), Description: coinbet.Description{Names: names}})
+	if err != nil {
+		return nil, err
+	}
+	return losses.Weighted(weights)
+}
 
-func readDistribution(cmd *cobra.Command, read weightsReader, path string, of fileflags.Hypotheses,
-	count int) ([]float64, error) {
+// readPosterior completes the request with the posterior and the prior over an input's columns. The library checks the rest.
+func (f *requestFlags) readPosterior(of coinbet.Input) (err error) {
+	p := &f.req.Posterior
+	p.Asserted = f.given("kl")
+	if f.given("weights") {
+		p.Weights, err = f.distribution("weights", of)
+	}
+	if err == nil && f.given("prior") {
+		p.Prior, err = f.distribution("prior", of)
+	}
+	return err
+}
+
+// distribution reads the value of --weights or --prior. A prior is over all the file's columns, picked or not.
+func (f *requestFlags) distribution(flag string, of coinbet.Input) ([]float64, error) {
+	path, read, count := f.cmd.Flag(flag).Value.String(), f.files.Posterior, of.M
+	if flag == "prior" {
+		read, count = f.files.Prior, max(of.M, of.Description.Pool)
+	}
 	switch path {
 	case "":
-		return nil, errors.New("give a file, or the word " + uniform)
+		return nil, badOption(flag, errors.New("give a file, or the word "+uniform))
 	case uniform:
 		return coinbet.Uniform(count), nil
 	}
-	return read(cmd, path, of)
+	weights, err := read(f.cmd, path, columns{of})
+	return weights, badOption(flag, err)
 }
+
+// columns are an input's, as what weights are matched to.
+type columns struct{ of coinbet.Input }
+
+func (c columns) M() int                           { return c.of.M }
+func (c columns) Description() coinbet.Description { return c.of.Description }
 
 // badOption names the option whose value could not be read. A refusal keeps its own code.
 func badOption(flag string, err error) error {
+	if err == nil {
+		return nil
+	}
 	return fmt.Errorf("%[2]w: %[1]w", err, notice.Refuse("bad-"+flag, "%s", notice.Option{Flag: flag}))
 }

@@ -2,7 +2,6 @@ package intervals
 
 import (
 	"bufio"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -34,34 +33,29 @@ again, give --in-order. A pipe keeps its order.`,
   python evaluate.py | coinbet sequence - --side upper`,
 		Args: oneFile,
 	}
-	f, out := addRequestFlags(cmd), addOutputFlags(cmd)
+	f := addRequestFlags(cmd)
 	every := cmd.Flags().Int("every", 1, "print after every `K` rows, and after the last")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		w := &watch{out: out, every: *every, lines: bufio.NewWriterSize(cmd.OutOrStdout(), 1<<16)}
+		w := &watch{out: f.output, every: *every, lines: bufio.NewWriterSize(cmd.OutOrStdout(), 1<<16)}
 		if w.sizes, err = f.sizes(); err != nil {
 			return err
 		}
-		if w.every < 1 || w.sizes != nil && cmd.Flags().Changed("every") {
+		if w.every < 1 || w.sizes != nil && f.given("every") {
 			return errors.New("--every must be at least 1, and cannot be combined with --grid")
 		}
-		ctx, stop := context.WithCancel(cmd.Context())
-		defer stop()
-		rows, err := f.openFeed(ctx, out, args[0])
+		rows, err := f.openFeed(args)
 		if err != nil {
 			return err
 		}
-		if err := w.start(f, rows); err != nil {
+		if err := w.start(f, rows.Input); err != nil {
 			return err
 		}
-		interrupted, release := shell.UntilSignal(cmd)
-		defer release()
-		w.endless = f.isStream(args[0])
-		results, err := w.follow(interrupted, rows)
+		results, err := w.follow(rows, f.isStream(args[0]))
 		printErr := w.lines.Flush()
 		if err != nil {
 			return err
 		}
-		return errors.Join(printErr, out.save(out.runsOf(results, f.files)))
+		return errors.Join(printErr, f.save(f.runsOf(results)))
 	}
 	return cmd
 }
@@ -72,8 +66,6 @@ type watch struct {
 	every int
 	sizes []int // replaces every
 	lines *bufio.Writer
-	// endless says that the rows may never end, so that the command stops when its reader does. A file is read to its end.
-	endless bool
 
 	sequences  []*coinbet.Sequence
 	shown      []coinbet.Result // each one's last printed line
@@ -81,25 +73,21 @@ type watch struct {
 	n, printed int
 }
 
-func (w *watch) start(f *requestFlags, rows *feed) error {
-	req, err := f.request(rows)
-	if err != nil {
+// start is given all the rows that are at hand, so that the guards see them before the first line.
+func (w *watch) start(f *requestFlags, in coinbet.Input) error {
+	if err := f.readPosterior(in); err != nil {
 		return err
 	}
-	if req.Running = true; req.Posterior.Draws {
+	if f.req.Running = true; f.req.Posterior.Draws {
 		return notice.Refuse("fixed-n", "no method for %s is uniform over n, so none holds as rows arrive: use bound",
 			notice.Option{Flag: "draws"})
 	}
-	in := coinbet.Input{Kind: coinbet.TableInput.Name, M: rows.M(), Description: rows.Description()}
-	if rows.table != nil { // so that the guards see all rows before the first line
-		in = rows.table.Input()
-	}
-	selected, err := methods.Select(f.methods, in, req)
+	selected, err := methods.Select(f.methods, in, f.req)
 	if err != nil {
 		return err
 	}
 	for _, m := range selected {
-		s, err := coinbet.NewSequence(m, rows.M(), rows.Description(), req)
+		s, err := coinbet.NewSequence(m, in.M, in.Description, f.req)
 		if err != nil {
 			return err
 		}
@@ -108,28 +96,24 @@ func (w *watch) start(f *requestFlags, rows *feed) error {
 	return nil
 }
 
-func (w *watch) follow(ctx context.Context, rows *feed) (coinbet.Results, error) {
-	for {
-		if w.endless && len(rows.rows) == 0 { // the next row may be long in coming
+// follow returns the last intervals. Rows that may be endless are left once nobody reads the lines.
+func (w *watch) follow(rows *feed, endless bool) (coinbet.Results, error) {
+	losses, err := rows.follow(w.add, func() bool {
+		if endless && len(rows.rows) == 0 { // the next row may be long in coming
 			_ = w.lines.Flush() // the writer keeps its error for the last flush
 		}
-		if w.endless && shell.ReaderGone(w.out.cmd) {
-			return w.finish(rows)
-		}
-		row, err := rows.next(ctx)
-		if err == nil && row == nil {
-			return w.finish(rows)
-		}
-		if err == nil {
-			err = w.add(row)
-		}
-		if err != nil {
-			return nil, err
-		}
+		return endless && shell.ReaderGone(w.out.cmd)
+	})
+	if err == nil && w.printed < w.n {
+		err = w.print()
 	}
+	if err != nil {
+		return nil, err
+	}
+	return w.results(losses)
 }
 
-func (w *watch) add(row []float64) error {
+func (w *watch) add(row ...float64) error {
 	w.n++
 	for _, s := range w.sequences {
 		if err := s.Add(row...); err != nil {
@@ -146,35 +130,21 @@ func (w *watch) add(row []float64) error {
 	return nil
 }
 
-func (w *watch) results() (results coinbet.Results, err error) {
+func (w *watch) results(losses *coinbet.Losses) (results coinbet.Results, err error) {
 	results = make(coinbet.Results, len(w.sequences))
 	for i, s := range w.sequences {
 		if results[i], err = s.Result(); err != nil {
 			return nil, err
 		}
-	}
-	return results, nil
-}
-
-func (w *watch) finish(rows *feed) (coinbet.Results, error) {
-	results, err := w.results()
-	if err == nil && w.printed < w.n {
-		err = w.print()
-	}
-	if err != nil {
-		return nil, err
-	}
-	losses, err := rows.taken()
-	for i := range results {
 		results[i].Losses = losses
 	}
-	return results, err
+	return results, nil
 }
 
 // print leaves a failed write to the last flush, so that the run is still stored.
 func (w *watch) print() (err error) {
 	if w.printed == 0 {
-		if w.shown, err = w.results(); err != nil {
+		if w.shown, err = w.results(nil); err != nil {
 			return err
 		}
 		w.out.warn(coinbet.Results(w.shown).Notices())

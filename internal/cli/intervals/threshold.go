@@ -3,6 +3,7 @@ package intervals
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,7 +16,6 @@ import (
 
 type thresholdFlags struct {
 	*requestFlags
-	out                *output
 	score, truth, risk string
 }
 
@@ -37,9 +37,9 @@ The exit status is 3 if no candidate can be certified.`,
   coinbet threshold losses.csv --at-most 0.1 --figure risk.svg`,
 		Args: oneFile,
 	}
-	f := &thresholdFlags{requestFlags: addTableFlags(cmd), out: addOutputFlags(cmd)}
+	f := &thresholdFlags{requestFlags: addTableFlags(addOutputFlags(cmd))}
 	settings, flags := addOptionFlags(cmd, threshold.Question.Settings), cmd.Flags()
-	figure := addFigureFlags(cmd, "the risk", &f.out.template.Force)
+	f.addFigureFlag("the risk")
 	flags.StringSliceVar(&f.methods, "method", nil, questionMethodHelp)
 	flags.StringVar(&f.score, "score", "", "the `name` of the column of scores; --range is theirs")
 	flags.StringVar(&f.truth, "truth", "", "the `name` of the column that is 1 for a positive, and 0 for a negative")
@@ -53,10 +53,10 @@ The exit status is 3 if no candidate can be certified.`,
 		if f.req.Settings = settings.given(); f.req.Settings["at_most"] == "" || f.req.Side == coinbet.Lower {
 			return notice.Refuse("bad-limit", "give the upper limit on the risk with %s", notice.Option{Flag: "at-most"})
 		}
-		if err := figure.check(args...); err != nil {
+		if err := f.checkFigure(args); err != nil {
 			return err
 		}
-		in, err := f.read(args[0])
+		in, err := f.read(args)
 		if err != nil {
 			return err
 		}
@@ -64,12 +64,12 @@ The exit status is 3 if no candidate can be certified.`,
 		if err != nil {
 			return err
 		}
-		err = f.out.reportFamily(f.out.runsOf(coinbet.Results{r}, f.files)[0], f.inWords(r), func(line fields) {
+		err = f.reportAs(strings.TrimSpace(coinbet.Results{r}.Text()+"\n"+f.inWords(r)), func(_ int, line *record) {
 			if f.score != "" {
-				line.setNumberOrText("choice", r.Conclusions["choice"])
+				line.add(coinbet.Facts{"choice": r.Conclusions["choice"]}, asNumberOrText)
 			}
-		})
-		if err = cmp.Or(err, figure.draw(func() (coinbet.Curve, error) { return threshold.Curve(r) })); err == nil && r.Members == nil {
+		}, r)
+		if err = cmp.Or(err, f.draw(func() (coinbet.Curve, error) { return threshold.Curve(r) })); err == nil && r.Members == nil {
 			return shell.ErrNotPassed
 		}
 		return err
@@ -77,12 +77,12 @@ The exit status is 3 if no candidate can be certified.`,
 	return cmd
 }
 
-func (f *thresholdFlags) read(path string) (coinbet.Input, error) {
+func (f *thresholdFlags) read(paths []string) (coinbet.Input, error) {
 	if f.score == "" {
-		losses, err := f.readFixedModels(f.out, []string{path})
+		losses, err := f.readTable(paths, false)
 		return losses.Input(), err
 	}
-	columns, err := f.files.ReadColumns(f.cmd, path, f.score, f.truth)
+	columns, err := f.files.ReadColumns(f.cmd, paths[0], f.score, f.truth)
 	if err != nil {
 		return coinbet.Input{}, err
 	}
@@ -91,12 +91,9 @@ func (f *thresholdFlags) read(path string) (coinbet.Input, error) {
 		return in, err
 	}
 	in.Description.Reading = coinbet.Facts{"score": f.score, "truth": f.truth}
-	for key, value := range columns[0].Description().Reading {
-		if key != "loss" {
-			in.Description.Reading[key] = value
-		}
-	}
-	return in, f.out.readFrom(in.Losses, path)
+	maps.Copy(in.Description.Reading, columns[0].Description().Reading)
+	delete(in.Description.Reading, "loss")
+	return in, f.readFrom(in.Losses, paths)
 }
 
 // inWords gives the choice, its guarantee and its costs.

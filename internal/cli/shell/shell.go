@@ -52,6 +52,8 @@ func Run(ctx context.Context, cmd *cobra.Command, args []string, stdin io.Reader
 		return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
 	})
 	cmd.PersistentPreRun = func(c *cobra.Command, _ []string) { warnOfRepeats(c, args) }
+	ctx, cancel := context.WithCancel(ctx) // ends whatever the command has left running
+	defer cancel()
 	ctx = host.With(ctx, host.Host{NewBar: terminalBars(stderr), Warn: func(n notice.Notice) { Warn(cmd, n) }})
 	err := cmd.ExecuteContext(ctx)
 	if err == nil {
