@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/internal/numeric/parallel"
 )
 
 // Scan hands visit all rows, in blocks of whole rows. visit must not change them.
@@ -169,12 +170,13 @@ func (l *Losses) Shuffled(seed uint64) (*Losses, error) {
 	if groups == nil {
 		groups = []Group{{N: l.n}}
 	}
-	place := make([]int, 0, l.n)
-	for _, g := range groups {
-		first := len(place)
-		for _, i := range rng.Perm(g.N) {
-			place = append(place, first+i)
-		}
+	place := make([]int, l.n)
+	for i := range place {
+		place[i] = i
+	}
+	for j, first := range groupStarts(groups)[:len(groups)] {
+		own := place[first:][:groups[j].N]
+		rng.Shuffle(len(own), func(a, b int) { own[a], own[b] = own[b], own[a] })
 	}
 	shuffled, err := l.moved(place)
 	if err != nil {
@@ -190,9 +192,13 @@ func (l *Losses) Shuffled(seed uint64) (*Losses, error) {
 func (l *Losses) moved(place []int) (*Losses, error) {
 	values, left := make([]float64, l.n*l.m), place
 	err := l.Scan(func(rows []float64) error {
-		for ; len(rows) > 0 && len(left) > 0; rows, left = rows[l.m:], left[1:] {
-			copy(values[left[0]*l.m:], rows[:l.m])
-		}
+		count, perTask := min(len(left), len(rows)/l.m), max(1, 1<<16/l.m)
+		parallel.For((count+perTask-1)/perTask, func(task int) {
+			for i := task * perTask; i < min(count, (task+1)*perTask); i++ {
+				copy(values[left[i]*l.m:], rows[i*l.m:][:l.m])
+			}
+		})
+		left = left[count:]
 		return nil
 	})
 	if err != nil {
