@@ -8,6 +8,7 @@ import (
 
 	"github.com/coinbet/coinbet/internal/dev/storetest"
 	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/store"
 )
 
@@ -116,5 +117,19 @@ func TestDeleteRemovesWhatNoOtherRunUses(t *testing.T) {
 	storetest.Do(db.Compact())
 	if got, want := must(os.Stat(db.Path())).Size(), must(os.Stat(alone.Path())).Size(); got > want {
 		t.Errorf("the file has %d bytes, want %d", got, want)
+	}
+}
+
+func TestMergeBringsRowsThatWereKeptWithoutTheirWholeTable(t *testing.T) {
+	rows := []float64{0.1, 0.5, 0.2, 0.9}
+	req := coinbet.Request{Delta: 0.05}
+	head := must(coinbet.Bound(must(must(coinbet.FromColumns(rows)).Head(3)), req))
+	alone := must(coinbet.Bound(must(coinbet.FromColumns(rows[:3])), req))
+	source, ids := storetest.New(t, store.Run{Result: head, HashOnly: true})
+	must(source.Save("", alone))
+	db, _ := storetest.New(t)
+	must(db.Merge(source.Path()))
+	if got := must(db.Get(ids[0])); got.Losses == nil || !slices.Equal(must(got.Losses.Column(0)), rows[:3]) {
+		t.Errorf("the merged run has the losses %v, want %v", got.Losses, rows[:3])
 	}
 }

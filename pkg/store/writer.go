@@ -151,7 +151,8 @@ func (w *writer) add(rec *record) {
 	stored := w.stored[rec.ID]
 	if stored == nil {
 		stored = new(*rec)
-		stored.number, stored.Metrics, w.stored[rec.ID] = w.exec(insertRun, rec.main[:atQuestion]...), nil, stored
+		stored.Metrics, stored.HashOnly = nil, rec.HashOnly || rec.source != nil // it gains metrics and losses below
+		stored.number, w.stored[rec.ID] = w.exec(insertRun, rec.main[:atQuestion]...), stored
 		w.addDetails(stored)
 	}
 	for _, tag := range rec.Tags {
