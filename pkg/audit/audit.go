@@ -119,7 +119,9 @@ func assertions(r store.Run) string {
 	if r.Request.Posterior.Asserted {
 		all = append(all, fmt.Sprintf("KL = %v", r.KL))
 	}
-	all = append(all, r.Settings.String(), r.Figures.String())
+	if r.SearchedOver() == "" { // a search's one setting only names a parameter
+		all = append(all, r.Settings.String(), r.Figures.String())
+	}
 	for _, term := range r.Terms {
 		all = append(all, assertions(store.Run{Result: term.Result}))
 	}

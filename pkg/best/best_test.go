@@ -116,3 +116,15 @@ func TestOnlyAGridOfSizesPartsASearch(t *testing.T) {
 		}
 	}
 }
+
+func TestTheParameterOfASearchIsNoAssertedFigure(t *testing.T) {
+	db := threeTries(t)
+	id := must(db.SaveRuns(must(best.Over(db, "sigma", best.Options{}))...))[0]
+	found := must(audit.Verify(db, audit.Options{Filter: store.Filter{IDs: []string{id}}})).Asserted
+	if len(found) != 1 || strings.Count(found[0].Reason, "KL = ") != 3 || strings.Contains(found[0].Reason, "sigma") {
+		t.Errorf("got %v, want the three tries' KL alone", found)
+	}
+	if shown := must(db.Get(id)).String(); strings.Contains(shown, "over=sigma") {
+		t.Errorf("the parameter is shown as a setting:\n%s", shown)
+	}
+}

@@ -57,7 +57,8 @@ func (r Run) facts() texttable.Table {
 	}
 	fact(!d.Target.IsZero(), "target", "%s", d.Target)
 	fact(r.Kind != coinbet.TableInput.Name, "input", "%s", r.Kind)
-	fact(len(r.Settings)+len(r.Figures) > 0, "asserted", "%s", joined(r.Settings, r.Figures))
+	fact(r.SearchedOver() != "", "over", "%s", r.SearchedOver())
+	fact(r.SearchedOver() == "" && len(r.Settings)+len(r.Figures) > 0, "asserted", "%s", joined(r.Settings, r.Figures))
 	fact(true, "method", "%s, version %d (%s)", r.Method, r.MethodVersion, r.Guarantee)
 	fact(r.Question != "", "question", "%s", strings.TrimSpace(r.Question+" "+req.Settings.String()))
 	fact(d.HigherIsBetter, "better", "higher")
