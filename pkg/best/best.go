@@ -6,6 +6,7 @@ package best
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -51,30 +52,27 @@ func Over(db *store.Store, parameter string, options Options) (answers []store.R
 	for _, r := range selected {
 		experiments, eligible[r.ID] = append(experiments, r.Experiment), true
 	}
-	for _, experiment := range slices.Compact(experiments) {
-		searches, err := db.Searches(experiment, parameter)
-		if err != nil {
-			return nil, err
-		}
-		for _, tries := range searches {
-			if !slices.ContainsFunc(tries, func(r store.Run) bool { return eligible[r.ID] }) {
-				continue
-			}
-			answer, err := choose(db, parameter, tries, eligible, options)
+	searches, err := db.Searches(parameter, slices.Compact(experiments)...)
+	if err != nil {
+		return nil, err
+	}
+	ctx, release := host.Attach(db.Context())
+	defer release()
+	for _, tries := range searches {
+		if slices.ContainsFunc(tries, func(r store.Run) bool { return eligible[r.ID] }) {
+			answer, err := choose(db.WithContext(ctx), parameter, tries, eligible, options)
 			if err != nil {
 				return nil, err
 			}
 			answers = append(answers, answer)
 		}
 	}
-	adviseOfUnpaid(db, parameter, selected, answers)
+	adviseOfUnpaid(ctx, parameter, selected, answers)
 	return answers, nil
 }
 
 // adviseOfUnpaid tells of the choices that are left to the user, and that no answer pays for.
-func adviseOfUnpaid(db *store.Store, over string, selected, answers []store.Run) {
-	ctx, release := host.Attach(db.Context())
-	defer release()
+func adviseOfUnpaid(ctx context.Context, over string, selected, answers []store.Run) {
 	if len(answers) > 1 {
 		host.Warn(ctx, notice.ForAuthor("several-searches", "these are %d searches, and the best of them is no bound at δ: "+
 			"to choose among them, name the parameters that differ too, as in %s", len(answers),
@@ -91,8 +89,6 @@ func adviseOfUnpaid(db *store.Store, over string, selected, answers []store.Run)
 }
 
 func choose(db *store.Store, over string, tries store.Summaries, eligible map[string]bool, o Options) (store.Run, error) {
-	ctx, release := host.Attach(db.Context())
-	defer release()
 	slices.SortFunc(tries, func(a, b store.Run) int { return cmp.Compare(a.ID, b.ID) })
 	first, req := tries[0], coinbet.Request{Delta: cmp.Or(o.Delta, tries[0].Request.Delta)}
 	terms := make([]coinbet.Term, len(tries))
@@ -118,7 +114,7 @@ func choose(db *store.Store, over string, tries store.Summaries, eligible map[st
 	in.Description.HigherIsBetter = in.Description.HigherIsBetter || o.HigherIsBetter
 	in.Description.LowerIsBetter = in.Description.LowerIsBetter || o.LowerIsBetter
 	answer := store.Run{Experiment: first.Experiment, Tags: []string{"best"}}
-	if answer.Result, err = method.Answering(coinbet.BestOf).BoundInput(ctx, in, req); err != nil {
+	if answer.Result, err = method.Answering(coinbet.BestOf).BoundInput(db.Context(), in, req); err != nil {
 		return answer, err
 	}
 	if _, answer.Params = first.Try(over); first.Scenario != nil {

@@ -60,9 +60,6 @@ func refuseOrphans(tx transaction, where string, args []any) error {
 
 // Compact shrinks the file to what it holds. It needs free disk space of twice that size.
 func (s *Store) Compact() error {
-	if err := s.writable(); err != nil {
-		return err
-	}
 	return s.patiently(func() error {
 		_, err := s.db.Exec("VACUUM")
 		return err

@@ -69,10 +69,12 @@ func (s *Store) explain(err error) error {
 		return fmt.Errorf("the disk refused to read or write %s, which keeps all that was stored before: "+
 			"check free space and quota (%w)", s, err)
 	case sqlite3.SQLITE_READONLY:
-		switch extended {
-		case sqlite3.SQLITE_READONLY_DBMOVED:
+		switch {
+		case extended == sqlite3.SQLITE_READONLY && s.readOnly: // the pragma query_only refused
+			return fmt.Errorf("%s was opened for reading only: use store.Open", s)
+		case extended == sqlite3.SQLITE_READONLY_DBMOVED:
 			return fmt.Errorf("%s was moved or deleted while it was open: open it again", s)
-		case sqlite3.SQLITE_READONLY_ROLLBACK:
+		case extended == sqlite3.SQLITE_READONLY_ROLLBACK:
 			return fmt.Errorf("%s holds an unfinished write and is read-only: copy it, with %s-journal, "+
 				"to a folder of your own", s, s.path)
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -34,8 +35,7 @@ type Filter struct {
 // A condition is one field of a filter. Its SQL takes the wanted values as one JSON list.
 type condition struct {
 	name, sql string
-	wanted    any
-	isSet     bool
+	wanted    any // a slice, which is nil if the field was left out
 }
 
 // withName adds a name, unless it is empty, to a list.
@@ -58,30 +58,24 @@ const hasParam = `run IN (SELECT run FROM (SELECT ? AS list), json_each(list) AS
 
 func (f Filter) conditions() []condition {
 	const wanted = "(SELECT value FROM json_each(?))"
-	var set []condition
-	experiments, scenarios := withName(f.Experiments, f.Experiment), withName(f.Scenarios, f.Scenario)
-	for _, c := range []condition{
-		{"experiment", "experiment IN " + wanted, experiments, experiments != nil},
-		{"scenario", "scenario IN " + wanted, scenarios, scenarios != nil},
-		{"scenario version", hasVersion, f.ScenarioVersions, f.ScenarioVersions != nil},
-		{"method", "method COLLATE NOCASE IN " + wanted, f.Methods, f.Methods != nil},
-		{"n", "n IN " + wanted, f.N, f.N != nil},
+	all := []condition{
+		{"experiment", "experiment IN " + wanted, withName(f.Experiments, f.Experiment)},
+		{"scenario", "scenario IN " + wanted, withName(f.Scenarios, f.Scenario)},
+		{"scenario version", hasVersion, f.ScenarioVersions},
+		{"method", "method COLLATE NOCASE IN " + wanted, f.Methods},
+		{"n", "n IN " + wanted, f.N},
 		// 6 × 0.05 is not quite the 0.3 that a user types.
 		{"δ", "EXISTS (SELECT 1 FROM json_each(?) WHERE min(abs(requested_delta - value), " +
-			"abs(delta - value)) <= 1e-12 * value)", f.Delta, f.Delta != nil},
-		{"tag", "run IN (SELECT run FROM tags WHERE tag IN " + wanted + ")", f.Tags, f.Tags != nil},
+			"abs(delta - value)) <= 1e-12 * value)", f.Delta},
+		{"tag", "run IN (SELECT run FROM tags WHERE tag IN " + wanted + ")", f.Tags},
 		// Ids are hexadecimal, so those that begin with a prefix lie below the prefix followed by "g".
 		{"id", "run IN (SELECT r.run FROM json_each(?) AS j CROSS JOIN runs AS r ON j.value <> '' AND r.id >= " +
-			"lower(j.value) AND r.id < lower(j.value) || 'g')", f.IDs, f.IDs != nil},
-	} {
-		if c.isSet {
-			set = append(set, c)
-		}
+			"lower(j.value) AND r.id < lower(j.value) || 'g')", f.IDs},
 	}
 	for _, key := range slices.Sorted(maps.Keys(f.Params)) {
-		set = append(set, condition{"parameter", hasParam, append([]string{key}, f.Params[key]...), true})
+		all = append(all, condition{"parameter", hasParam, append([]string{key}, f.Params[key]...)})
 	}
-	return set
+	return slices.DeleteFunc(all, func(c condition) bool { return reflect.ValueOf(c.wanted).IsNil() })
 }
 
 // IsZero reports whether the filter selects all runs.
@@ -130,15 +124,12 @@ func (f Filter) whereToChange() (string, []any, error) {
 	return f.where()
 }
 
-func selectColumn[T any](s *Store, column string, f Filter, order string) (values []T, err error) {
+func selectColumn[T any](s *Store, column string, f Filter, order string) ([]T, error) {
 	where, args, err := f.where()
 	if err != nil {
 		return nil, err
 	}
-	err = s.read(func(tx transaction) error {
-		return tx.Select(&values, "SELECT "+column+" FROM runs"+where+" ORDER BY "+order, args...)
-	})
-	return values, err
+	return selectAll[T](s, "SELECT "+column+" FROM runs"+where+" ORDER BY "+order, args...)
 }
 
 // Count returns the number of selected runs.
@@ -159,11 +150,8 @@ func (s *Store) Require(f Filter) error {
 		{"n", "n", "runs"}, {"δ", "requested_delta", "runs"}, {"tags", "tag", "tags"},
 		{"parameters", "key || '=' || value", "params"}, {"scenario versions", "scenario_version", "runs"},
 	} {
-		var values []string
-		err := s.read(func(tx transaction) error {
-			return tx.Select(&values, fmt.Sprintf("SELECT DISTINCT %s FROM %s WHERE %[1]s NOT NULL ORDER BY 1 LIMIT %[3]d",
-				kind.column, kind.table, shown+1))
-		})
+		values, err := selectAll[string](s, fmt.Sprintf("SELECT DISTINCT %s FROM %s WHERE %[1]s NOT NULL ORDER BY 1 LIMIT %[3]d",
+			kind.column, kind.table, shown+1))
 		if err != nil {
 			return err
 		}

@@ -26,12 +26,12 @@ func FuzzStoredTable(f *testing.F) {
 		zip.Reset(&data)
 		_, _ = zip.Write(file)
 		_ = zip.Close()
-		losses, err := (&inputRow{N: n, M: m, Layout: layout}).decode(&data)
+		losses, err := (&inputRow{N: n, M: m, Layout: layout}).decode(nil, &data)
 		if err != nil {
 			return
 		}
 		row, stored := encodeTable(t, losses)
-		if back, err := row.decode(stored); err != nil || back.Hash() != losses.Hash() {
+		if back, err := row.decode(nil, stored); err != nil || back.Hash() != losses.Hash() {
 			t.Fatal("the table came back changed: ", err)
 		}
 	})

@@ -45,10 +45,10 @@ const walkOrder = "table_hash, scenario, parameters, data_seed, m, n, id"
 func (s *Store) Walk(f Filter, visit func(r Run, altered error) error) error {
 	var table tableCache
 	return s.eachRecord(f, walkOrder, true, func(rec *record) error {
-		if rec.problem == nil && rec.Fingerprint != "" && !rec.HashOnly {
-			if err := table.load(s, rec); err != nil {
-				return err
-			}
+		if err := table.load(s, rec); err != nil {
+			return err
+		}
+		if rec.source != nil {
 			rec.problem = table.attach(&rec.Run)
 		}
 		return visit(rec.Run, rec.problem)
@@ -57,10 +57,6 @@ func (s *Store) Walk(f Filter, visit func(r Run, altered error) error) error {
 
 // attach gives a run its rows of the table.
 func (t *tableCache) attach(r *Run) (err error) {
-	if t.whole == nil {
-		r.HashOnly = t.problem == nil
-		return t.problem
-	}
 	if r.sampled() && t.hash == r.TableHash {
 		r.Scenario.Source = t.whole
 		return nil

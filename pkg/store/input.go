@@ -3,7 +3,6 @@ package store
 import (
 	"bytes"
 	"cmp"
-	"database/sql"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -45,14 +44,8 @@ var (
 )
 
 // sizeOf returns the number of losses that count against 2^28.
-func sizeOf(losses *coinbet.Losses) (size int) {
-	for _, column := range losses.Counts() {
-		size += len(column)
-	}
-	if size == 0 {
-		return losses.N() * losses.M()
-	}
-	return size
+func sizeOf(losses *coinbet.Losses) int {
+	return cmp.Or(len(triplesOf(losses))/3, losses.N()*losses.M())
 }
 
 // keep adds a table, unless the archive has it.
@@ -89,21 +82,24 @@ func (w *writer) keep(losses *coinbet.Losses) {
 
 // encode sets the row's layout, and then hands emit the blocks of its file.
 func (row *inputRow) encode(losses *coinbet.Losses, emit func(block []byte) error) error {
-	counts := losses.Counts()
-	if row.Layout = rowsLayout; counts == nil {
-		if losses.Floor() != nil {
-			row.Layout = flooredLayout
-		}
-		return compress(row.N, row.M, losses.Scan, emit)
+	if triples := triplesOf(losses); triples != nil {
+		row.Layout = countsLayout
+		return compress(len(triples)/3, 3, func(visit func([]float64) error) error { return visit(triples) }, emit)
 	}
-	var triples []float64
-	for j, column := range counts {
+	if row.Layout = rowsLayout; losses.Floor() != nil {
+		row.Layout = flooredLayout
+	}
+	return compress(row.N, row.M, losses.Scan, emit)
+}
+
+// triplesOf lists each (hypothesis, loss, count) of a table of counts, and is nil for any other.
+func triplesOf(losses *coinbet.Losses) (triples []float64) {
+	for j, column := range losses.Counts() {
 		for _, c := range column {
 			triples = append(triples, float64(j), c.Loss, float64(c.Count))
 		}
 	}
-	row.Layout = countsLayout
-	return compress(len(triples)/3, 3, func(visit func([]float64) error) error { return visit(triples) }, emit)
+	return triples
 }
 
 // canStandFor reports whether a shuffled table can be kept as its source and a seed, with no risk of a cycle:
@@ -184,27 +180,22 @@ var compressors = sync.Pool{New: func() any {
 	return zip
 }}
 
-// table returns a stored table, or nil if it was not kept. It follows at most that many shuffles, which only an edited
-// archive could make endless.
-func (s *Store) table(hash string, shuffles int) (losses *coinbet.Losses, err error) {
-	var row inputRow
-	err = s.read(func(tx transaction) error {
-		return tx.Get(&row, "SELECT * FROM inputs WHERE table_hash = ?", hash)
-	})
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil
-	} else if err != nil {
+// table returns a stored table, or nil if it was not kept. It takes at most that many steps from a table to its
+// source, which only an edited archive could make endless.
+func (s *Store) table(hash string, steps int) (*coinbet.Losses, error) {
+	found, err := selectAll[inputRow](s, "SELECT * FROM inputs WHERE table_hash = ?", hash)
+	if err != nil || len(found) == 0 {
 		return nil, err
 	}
-	blocks := &blockReader{store: s, hash: row.Hash, rest: row.Data}
-	if row.SourceHash != nil && shuffles > 0 {
-		if losses, err = s.table(*row.SourceHash, shuffles-1); err != nil {
+	row := found[0]
+	var source *coinbet.Losses
+	if row.SourceHash != nil && steps > 0 {
+		if source, err = s.table(*row.SourceHash, steps-1); err != nil {
 			return nil, err
 		}
-		losses, err = row.derive(losses, blocks)
-	} else {
-		losses, err = row.decode(blocks)
 	}
+	blocks := &blockReader{store: s, hash: row.Hash, rest: row.Data}
+	losses, err := row.decode(source, blocks)
 	switch {
 	case blocks.err != nil:
 		return nil, blocks.err
@@ -228,59 +219,54 @@ type blockReader struct {
 func (b *blockReader) Read(into []byte) (int, error) {
 	if len(b.rest) == 0 {
 		b.position++
-		err := b.store.read(func(tx transaction) error {
-			return tx.Get(&b.rest, "SELECT data FROM input_blocks WHERE table_hash = ? AND position = ?", b.hash, b.position)
-		})
-		if errors.Is(err, sql.ErrNoRows) {
-			return 0, io.EOF
+		found, err := selectAll[[]byte](b.store, "SELECT data FROM input_blocks WHERE table_hash = ? AND position = ?",
+			b.hash, b.position)
+		if b.err = cmp.Or(err, b.store.ctx.Err()); b.err != nil || len(found) == 0 {
+			return 0, cmp.Or(b.err, io.EOF)
 		}
-		if b.err = cmp.Or(err, b.store.ctx.Err()); b.err != nil {
-			return 0, b.err
-		}
+		b.rest = found[0]
 	}
 	count := copy(into, b.rest)
 	b.rest = b.rest[count:]
 	return count, nil
 }
 
-// derive returns a table that has its source as its floor, or is a shuffle of it.
-func (row *inputRow) derive(source *coinbet.Losses, data io.Reader) (*coinbet.Losses, error) {
-	if row.Layout == flooredLayout && row.ShuffleSeed == nil {
-		ceiling, err := (&inputRow{N: row.N, M: row.M, Layout: rowsLayout}).decode(data)
+// decode returns the row's table. The source is the one that it is a shuffle of, or its floor.
+func (row *inputRow) decode(source *coinbet.Losses, data io.Reader) (*coinbet.Losses, error) {
+	shuffled, floored := row.Layout == shuffledLayout, row.Layout == flooredLayout
+	switch {
+	case (shuffled || floored) != (row.SourceHash != nil) || shuffled != (row.ShuffleSeed != nil):
+		return nil, fmt.Errorf("their source or seed does not fit the layout %q", row.Layout)
+	case row.SourceHash != nil && source == nil:
+		return nil, errors.New("the table that they are made from is missing")
+	case row.M < 1 || row.M > limits.MaxKept:
+		return nil, fmt.Errorf("they have %d columns", row.M)
+	case shuffled:
+		seed, err := strconv.ParseUint(*row.ShuffleSeed, 10, 64)
 		if err != nil {
 			return nil, err
 		}
-		return ceiling.WithFloor(source)
-	} else if row.Layout != shuffledLayout || row.ShuffleSeed == nil {
-		return nil, errors.New("they name another table, and are no shuffle of it")
+		return source.Shuffled(seed)
+	case row.Layout == countsLayout:
+		return row.decodeCounts(data)
+	case row.Layout != rowsLayout && !floored:
+		return nil, fmt.Errorf("%q is no layout", row.Layout)
 	}
-	seed, err := strconv.ParseUint(*row.ShuffleSeed, 10, 64)
-	if err != nil || source == nil {
-		return nil, cmp.Or(err, errors.New("the table that they are a shuffle of is missing"))
+	values, err := decompress(data, row.M)
+	if err != nil {
+		return nil, err
 	}
-	return source.Shuffled(seed)
+	losses, err := coinbet.FromMatrix(row.N, row.M, values)
+	if err != nil || !floored {
+		return losses, err
+	}
+	return losses.WithFloor(source)
 }
 
-func (row *inputRow) decode(data io.Reader) (*coinbet.Losses, error) {
-	if row.SourceHash != nil || row.ShuffleSeed != nil {
-		return nil, errors.New("they name a shuffle")
-	}
-	if row.M < 1 || row.M > limits.MaxKept {
-		return nil, fmt.Errorf("they have %d columns", row.M)
-	}
-	if row.Layout == rowsLayout {
-		values, err := decompress(data, row.M)
-		if err != nil {
-			return nil, err
-		}
-		return coinbet.FromMatrix(row.N, row.M, values)
-	}
+func (row *inputRow) decodeCounts(data io.Reader) (*coinbet.Losses, error) {
 	values, err := decompress(data, 3)
-	if err != nil || row.Layout != countsLayout {
-		return nil, cmp.Or(err, fmt.Errorf("%q is no layout", row.Layout))
-	}
-	if row.M > len(values)/3 {
-		return nil, fmt.Errorf("%d counts cannot fill %d columns", len(values)/3, row.M)
+	if err != nil || row.M > len(values)/3 {
+		return nil, cmp.Or(err, fmt.Errorf("%d counts cannot fill %d columns", len(values)/3, row.M))
 	}
 	counts := make([][]coinbet.Count, row.M)
 	for triple := range slices.Chunk(values, 3) {
@@ -329,8 +315,11 @@ type tableCache struct {
 	problem     error
 }
 
-// load finds the table that a run's rows came from or, failing that, one of just its rows.
+// load gives a record the table that its rows came from or, failing that, one of just its rows.
 func (t *tableCache) load(s *Store, rec *record) error {
+	if rec.problem != nil || rec.Fingerprint == "" || rec.HashOnly {
+		return nil
+	}
 	for _, hash := range []string{rec.TableHash, rec.InputHash} {
 		if t.hash != hash {
 			*t = tableCache{hash: hash}
@@ -342,5 +331,7 @@ func (t *tableCache) load(s *Store, rec *record) error {
 			break
 		}
 	}
+	rec.rows, rec.source, rec.problem = t.whole, t.whole, t.problem
+	rec.HashOnly = t.whole == nil && t.problem == nil
 	return nil
 }

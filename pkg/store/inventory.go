@@ -16,10 +16,8 @@ type Inventory struct {
 }
 
 // Files returns the names of the files that the archive's runs were read from, without their folders.
-func (s *Store) Files() (names []string, err error) {
-	err = s.read(func(tx transaction) error {
-		return tx.Select(&names, "SELECT DISTINCT file FROM runs WHERE file NOT NULL")
-	})
+func (s *Store) Files() ([]string, error) {
+	names, err := selectAll[string](s, "SELECT DISTINCT file FROM runs WHERE file NOT NULL")
 	for _, joined := range names {
 		names = append(names, strings.Split(joined, betweenFiles)...)
 	}

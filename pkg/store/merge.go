@@ -35,9 +35,6 @@ func (m mergeCounts) String() string {
 func (s *Store) Merge(sources ...string) (mergeCounts, error) {
 	var merged mergeCounts
 	var total int
-	if err := s.writable(); err != nil {
-		return merged, err
-	}
 	for _, path := range sources {
 		err := s.reading(path, func(source *Store) error {
 			count, err := source.Count(Filter{})
@@ -86,47 +83,35 @@ func (s *Store) mergeFrom(source *Store, merged *mergeCounts, bar host.Bar) erro
 		table tableCache
 		batch []*record
 		held  int
-		kept  = map[string]bool{}
 	)
 	flush := func() error {
-		before := *merged
-		err := s.write(func(tx transaction) error {
-			*merged = before
-			return addAll(tx, batch, func(i int, isNew bool, problem error) error {
-				switch {
-				case problem != nil:
-					merged.Refused = append(merged.Refused, refusal{batch[i].ID, source.path, problem.Error()})
-				case isNew:
-					merged.Added++
-				default:
-					merged.Present++
-				}
-				return nil
-			})
+		var problems []error
+		var added int
+		err := s.write(func(tx transaction) (err error) {
+			problems, added, err = addAll(tx, batch)
+			return err
 		})
-		if bar.Add(int64(len(batch))); err != nil {
-			*merged = before
+		if err != nil {
+			return err
 		}
-		batch, held, kept = nil, 0, map[string]bool{}
-		return err
+		merged.Added, merged.Present = merged.Added+added, merged.Present+len(batch)-added
+		for i, problem := range problems {
+			if problem != nil {
+				merged.Refused = append(merged.Refused, refusal{batch[i].ID, source.path, problem.Error()})
+				merged.Present--
+			}
+		}
+		bar.Add(int64(len(batch)))
+		batch, held = nil, 0
+		return nil
 	}
 	err := source.eachRecord(Filter{}, mergeOrder, true, func(rec *record) error {
-		hasTable := rec.problem == nil && rec.Fingerprint != "" && !rec.HashOnly
-		if _, known := kept[rec.TableHash]; hasTable && !known {
-			var count int
-			if err := s.read(func(tx transaction) error { return tx.Get(&count, countTable, rec.TableHash) }); err != nil {
-				return err
-			}
-			kept[rec.TableHash] = count > 0
+		last := table.whole
+		if err := table.load(source, rec); err != nil {
+			return err
 		}
-		if last := table.hash; hasTable && !kept[rec.TableHash] {
-			if err := table.load(source, rec); err != nil {
-				return err
-			}
-			if table.whole != nil && table.hash != last {
-				held += sizeOf(table.whole)
-			}
-			rec.source, rec.rows, rec.problem = table.whole, table.whole, table.problem
+		if rec.source != nil && rec.source != last {
+			held += sizeOf(rec.source)
 		}
 		if batch, held = append(batch, rec), held+256*(rec.M+len(rec.Members)); len(batch) < pageSize && held < batchLosses {
 			return nil

@@ -38,22 +38,18 @@ func (s *Store) setMetrics(f Filter, metrics map[string]float64, force bool) (co
 	}
 	var replaced coinbet.Facts
 	err = s.write(func(tx transaction) error {
-		var numbers []int64
-		if err := tx.Select(&numbers, "SELECT run FROM runs"+where, args...); err != nil {
-			return err
-		}
 		w, held := newWriter(tx), map[string]float64{}
-		page := w.records(numbers, false)
+		runs := w.summaries(where, args...)
 		if w.err != nil {
 			return w.err
 		}
-		count, replaced = len(numbers), nil
-		for _, number := range numbers {
-			rec := page[number]
+		count, replaced = len(runs), nil
+		for _, rec := range runs {
 			if err := checkLabels(rec.Params, metrics); err != nil {
 				return fmt.Errorf("run %s: %w", rec.ID, err)
 			}
 			for _, key := range slices.Sorted(maps.Keys(metrics)) {
+				w.exec(upsertMetric, rec.number, key, metrics[key])
 				value, has := rec.Metrics[key]
 				if !has || force {
 					continue
@@ -66,7 +62,6 @@ func (s *Store) setMetrics(f Filter, metrics map[string]float64, force bool) (co
 					replaced = replaced.With(key, value)
 				}
 			}
-			w.setMetrics(rec, metrics)
 		}
 		return w.err
 	})

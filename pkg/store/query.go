@@ -2,7 +2,6 @@ package store
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/jmoiron/sqlx"
 	"modernc.org/sqlite"
@@ -19,22 +18,18 @@ type queryRows struct {
 }
 
 // Query runs SQL that only reads. Each "?" in it stands for the next argument.
-func (s *Store) Query(query string, args ...any) (queryRows, error) {
-	var rows queryRows
-	var mistake error
-	err := s.patiently(func() (err error) {
+func (s *Store) Query(query string, args ...any) (rows queryRows, err error) {
+	err = s.patiently(func() error {
 		rows, err = s.query(query, args)
 		switch code(err) {
 		case sqlite3.SQLITE_READONLY:
-			mistake = errors.New("a query may only read: change an archive with Save, Delete or Merge")
-		case sqlite3.SQLITE_ERROR:
-			mistake = fmt.Errorf("%w; SELECT sql FROM sqlite_schema shows the tables", err)
-		default:
-			return err
+			return errors.New("a query may only read: change an archive with Save, Delete or Merge")
+		case sqlite3.SQLITE_ERROR: // not wrapped, since a missing column is no sign of damage here
+			return errors.New(err.Error() + "; SELECT sql FROM sqlite_schema shows the tables")
 		}
-		return nil
+		return err
 	})
-	return rows, errors.Join(err, mistake)
+	return rows, err
 }
 
 // query has a connection of its own, which attaches no other file, and which no PRAGMA can make write to the archive.
@@ -51,28 +46,17 @@ func (s *Store) query(query string, args []any) (answer queryRows, err error) {
 		return answer, err
 	}
 	defer func() { _ = db.Close() }() // nothing was written
-	conn, err := db.Connx(ctx)
+	conn, err := db.Conn(ctx)
 	if err != nil {
 		return answer, err
 	}
 	defer func() { _ = conn.Close() }()
-	if _, err := sqlite.Limit(conn.Conn, sqlite3.SQLITE_LIMIT_ATTACHED, 0); err != nil {
+	if _, err := sqlite.Limit(conn, sqlite3.SQLITE_LIMIT_ATTACHED, 0); err != nil {
 		return answer, err
 	}
-	rows, err := conn.QueryxContext(ctx, query, args...)
-	if err != nil {
-		return answer, err
+	rows, err := conn.QueryContext(ctx, query, args...)
+	if err == nil {
+		answer.Columns, err = scan(rows, func(values row) { answer.Values = append(answer.Values, values) })
 	}
-	defer func() { _ = rows.Close() }()
-	if answer.Columns, err = rows.Columns(); err != nil {
-		return answer, err
-	}
-	for rows.Next() {
-		values, err := rows.SliceScan()
-		if err != nil {
-			return answer, err
-		}
-		answer.Values = append(answer.Values, values)
-	}
-	return answer, rows.Err()
+	return answer, err
 }

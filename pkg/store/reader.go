@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"database/sql"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -22,10 +23,14 @@ func (r *reader) each(query string, arg any, visit func(row)) {
 	if r.err != nil {
 		return
 	}
-	rows, err := r.tx.Query(query, arg)
-	if r.err = err; err != nil {
-		return
+	var rows *sql.Rows
+	if rows, r.err = r.tx.Query(query, arg); r.err == nil {
+		_, r.err = scan(rows, visit)
 	}
+}
+
+// scan hands visit each row, closes the rows, and returns the names of their columns.
+func scan(rows *sql.Rows, visit func(row)) ([]string, error) {
 	names, err := rows.Columns()
 	for places := make([]any, len(names)); err == nil && rows.Next(); {
 		values := make(row, len(names))
@@ -36,7 +41,7 @@ func (r *reader) each(query string, arg any, visit func(row)) {
 			visit(values)
 		}
 	}
-	r.err = cmp.Or(err, rows.Err(), rows.Close())
+	return names, cmp.Or(err, rows.Err(), rows.Close())
 }
 
 // ofRuns hands visit the rows of a table that belong to the listed runs, each with its run's key.
@@ -87,8 +92,9 @@ const withAnnexes = "runs LEFT JOIN annexes USING (run)"
 const lacksLosses = `iif(table_hash IS NULL, 0,
 	NOT EXISTS (SELECT 1 FROM inputs WHERE table_hash IN (runs.table_hash, input_hash)))`
 
-// records reads and checks runs, by their keys: whole but for their losses, or else as summaries.
-func (r *reader) records(runs []int64, whole bool) map[int64]*record {
+// records reads and checks runs, in the order given: whole but for their losses, or else as summaries.
+// It leaves out a run that has been deleted.
+func (r *reader) records(runs []int64, whole bool) (list []*record) {
 	page, decode := make(map[int64]*record, len(runs)), mainDecoder()
 	var found, families, proven []int64
 	r.ofRuns(runs, withAnnexes, append(slices.Clip(runColumns), lacksLosses), "", func(run int64, values row) {
@@ -133,15 +139,27 @@ func (r *reader) records(runs []int64, whole bool) map[int64]*record {
 		return slices.Clip(names)
 	})
 	classified := remembered(noticesOfWarnings)
-	for _, rec := range page {
+	for _, run := range runs {
+		rec := page[run]
+		if rec == nil {
+			continue
+		}
 		if rec.names, rec.Description.Names = text(rec.namesHash), names(rec.namesHash); whole {
 			rec.spec, rec.posterior = text(rec.specHash), posterior(rec.PosteriorHash)
 		}
 		rec.decodeDetails()
 		rec.problem = cmp.Or(rec.intact(), unreadable(rec.problem))
 		rec.takeWarnings(classified(rec.warnings))
+		list = append(list, rec)
 	}
-	return page
+	return list
+}
+
+// summaries reads the runs that meet a WHERE clause.
+func (r *reader) summaries(where string, args ...any) []*record {
+	var runs []int64
+	r.err = r.tx.Select(&runs, "SELECT run FROM runs"+where, args...)
+	return r.records(runs, false)
 }
 
 // A page is read under one lock. It has at most pageSize runs, with about pageWeight members and, in whole records,
@@ -152,6 +170,7 @@ const (
 )
 
 // eachRecord hands visit the selected runs in order, with their terms' results.
+// It reads the next page while it visits one.
 func (s *Store) eachRecord(f Filter, order string, whole bool, visit func(*record) error) error {
 	ctx, release := host.Attach(s.ctx)
 	defer release()
@@ -160,47 +179,33 @@ func (s *Store) eachRecord(f Filter, order string, whole bool, visit func(*recor
 		weight += " + m"
 	}
 	runs, err := selectColumn[struct{ Run, Weight int64 }](s, "run, "+weight+" AS weight", f, order)
-	readPage := func() (page []*record, err error) {
+	var next []*record
+	var reading sync.WaitGroup
+	defer reading.Wait()
+	for err == nil && len(next)+len(runs) > 0 {
 		var numbers []int64
 		for held := int64(0); len(runs) > 0 && held < pageWeight && len(numbers) < pageSize; runs = runs[1:] {
 			numbers, held = append(numbers, runs[0].Run), held+runs[0].Weight
 		}
-		var found map[int64]*record
-		err = cmp.Or(ctx.Err(), s.read(func(tx transaction) error {
-			r := reader{tx: tx}
-			found = r.records(numbers, whole)
-			return r.err
-		}))
-		for _, number := range numbers {
-			if rec := found[number]; rec != nil { // a run may have been deleted since
-				page = append(page, rec)
-			}
-		}
-		return page, err
-	}
-	var reading sync.WaitGroup
-	defer reading.Wait()
-	for page := []*record(nil); err == nil && len(page)+len(runs) > 0; {
-		var next []*record
-		var readErr error
-		readNext := func() { next, readErr = readPage() }
-		more, ahead := len(runs) > 0, !whole // summaries are small, so the next ones are read while these are visited
-		if more && ahead {
-			reading.Go(readNext)
+		page := next
+		if next = nil; numbers != nil {
+			reading.Go(func() {
+				err = cmp.Or(ctx.Err(), s.read(func(tx transaction) error {
+					r := reader{tx: tx}
+					next = r.records(numbers, whole)
+					return r.err
+				}))
+			})
 		}
 		for i, rec := range page {
-			if err = s.fillTerms(rec); err == nil {
-				err = visit(rec)
-			}
-			if page[i] = nil; err != nil { // visit may have given it a table
+			page[i] = nil // visit may give it a table, which the page must not keep
+			if err := s.fillTerms(rec); err != nil {
+				return err
+			} else if err := visit(rec); err != nil {
 				return err
 			}
 		}
-		if more && !ahead {
-			readNext()
-		}
 		reading.Wait()
-		page, err = next, readErr
 	}
 	return err
 }

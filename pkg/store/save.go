@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/coinbet/coinbet/internal/limits"
@@ -28,10 +30,7 @@ func (s *Store) SaveRuns(runs ...Run) ([]string, error) {
 	}
 	now := time.Now()
 	batch, ids := make([]*record, len(runs)), make([]string, len(runs))
-	failed := func(i int, _ bool, problem error) error {
-		if problem == nil {
-			return nil
-		}
+	failed := func(i int, problem error) error {
 		if code := notice.Of(problem).Code; code == "metric-differs" {
 			problem = notice.Refuse(code, "%w, or replace it with %s", problem, optionForce)
 		}
@@ -43,11 +42,18 @@ func (s *Store) SaveRuns(runs ...Run) ([]string, error) {
 			err = tooLargeToKeep(sizeOf(rec.source))
 		}
 		if err != nil {
-			return nil, failed(i, false, err)
+			return nil, failed(i, err)
 		}
 		batch[i], ids[i] = rec, rec.ID
 	}
-	if err := s.write(func(tx transaction) error { return addAll(tx, batch, failed) }); err != nil {
+	err := s.write(func(tx transaction) error {
+		problems, _, err := addAll(tx, batch)
+		if first := cmp.Or(problems...); err == nil && first != nil {
+			return failed(slices.Index(problems, first), first)
+		}
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	return ids, nil

@@ -9,12 +9,12 @@ import (
 	"github.com/coinbet/coinbet/pkg/coinbet"
 )
 
-// Searches returns all the plain runs of an experiment that have the parameter over, in sets among which a user could pick
-// by that parameter. A set shares its method, its target, its other parameters and its repetition. Sample sizes part a
+// Searches returns all the plain runs of the experiments that have the parameter over, in sets among which a user could pick
+// by that parameter. A set shares its experiment, method, target, other parameters and repetition. Sample sizes part a
 // set only if they form a grid, with every value of over at every size: a prior may well change n.
 // Over may name several parameters, with commas between them. A try then has at least one.
-func (s *Store) Searches(experiment, over string) ([]Summaries, error) {
-	all, err := s.unaltered(experiment)
+func (s *Store) Searches(over string, experiments ...string) ([]Summaries, error) {
+	all, err := s.unaltered(experiments...)
 	return searchesAmong(all, over), err
 }
 
@@ -34,12 +34,10 @@ func (r Run) Try(over string) (label string, others map[string]string) {
 	return own.String(), others
 }
 
-func (s *Store) unaltered(experiment string) (all Summaries, err error) {
-	err = s.eachRecord(Filter{Experiment: experiment}, listOrder, false, func(rec *record) error {
-		if all = append(all, rec.Run); rec.problem != nil {
-			return refused(rec.ID, rec.problem)
-		}
-		return nil
+func (s *Store) unaltered(experiments ...string) (all Summaries, err error) {
+	err = s.eachRecord(Filter{Experiments: experiments}, listOrder, false, func(rec *record) error {
+		all = append(all, rec.Run)
+		return refused(rec.ID, rec.problem)
 	})
 	return all, err
 }
@@ -49,7 +47,7 @@ func searchesAmong(all Summaries, over string) (searches []Summaries) {
 	all = slices.DeleteFunc(slices.Clone(all), func(r Run) bool { return r.Question != "" || labelOf(r) == "" })
 	for _, set := range partition(all, func(r Run) string {
 		_, others := r.Try(over)
-		key := fmt.Sprintf("%q %q %q", r.Method, r.Description.Target, others)
+		key := fmt.Sprintf("%q %q %q %q", r.Experiment, r.Method, r.Description.Target, others)
 		if r.Scenario != nil {
 			key += fmt.Sprintf("%q %d", r.Scenario.Name, r.Scenario.Repetition)
 		}
@@ -85,8 +83,8 @@ type searchCache struct {
 	searches   map[string][]Summaries // by parameter
 }
 
-// date sets Stale and Replaced, if the run's terms are the tries of a search.
-func (c *searchCache) date(s *Store, r *Run) (err error) {
+// markStale sets Stale and Replaced, if the run's terms are the tries of a search.
+func (c *searchCache) markStale(s *Store, r *Run) (err error) {
 	over := r.SearchedOver()
 	if over == "" {
 		return nil

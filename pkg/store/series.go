@@ -20,9 +20,6 @@ const anySeed = "seed=any"
 // Marked reports whether the user has marked the run as a repetition.
 func (r *Run) Marked() bool { return r.Params["seed"] != "" || r.Params["repetition"] != "" }
 
-// Repeated reports whether the run belongs to a series.
-func (r *Run) Repeated() bool { return r.Scenario != nil || r.Marked() }
-
 // Series returns what all runs of the series share of the scenario's version and parameters, and whether they share
 // their posterior. That last matters for a table's sweep in format 1, where only the posterior shows an edit.
 func (r *Run) Series() (version, parameters string, onePosterior bool) {

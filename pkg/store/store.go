@@ -61,11 +61,25 @@ func openUnshared(f file) (*Store, error) {
 	return s, err
 }
 
-func open(f file) (*Store, error) {
-	s := &Store{&f, context.Background()}
-	if err := s.connect(); err != nil {
+func open(f file) (_ *Store, err error) {
+	if err := checkPath(f.path, f.readOnly); err != nil {
 		return nil, err
 	}
+	if f.absolute, err = resolve(f.path); err != nil {
+		return nil, err
+	}
+	f.patience = 2 * time.Minute
+	// A reader asks for rw, which falls back to ro, so that SQLite may undo the unfinished write of a killed process.
+	// Without locks it cannot tell such a write from one in progress.
+	mode := "rwc"
+	if f.readOnly {
+		mode = map[bool]string{false: "rw", true: "ro"}[f.unlocked]
+	}
+	s := &Store{&f, context.Background()}
+	if s.db, err = sqlx.Open("sqlite", s.dsn(mode)); err != nil {
+		return nil, err
+	}
+	s.db.SetMaxOpenConns(1)
 	if err := s.inspect(); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -86,27 +100,6 @@ func (s *Store) Path() string { return s.path }
 
 // String names the archive.
 func (s *Store) String() string { return "the archive " + s.path }
-
-func (s *Store) connect() (err error) {
-	if err := checkPath(s.path, s.readOnly); err != nil {
-		return err
-	}
-	if s.absolute, err = resolve(s.path); err != nil {
-		return err
-	}
-	s.patience = 2 * time.Minute
-	// A reader asks for rw, which falls back to ro, so that SQLite may undo the unfinished write of a killed process.
-	// Without locks it cannot tell such a write from one in progress.
-	mode := "rwc"
-	if s.readOnly {
-		mode = map[bool]string{false: "rw", true: "ro"}[s.unlocked]
-	}
-	if s.db, err = sqlx.Open("sqlite", s.dsn(mode)); err != nil {
-		return err
-	}
-	s.db.SetMaxOpenConns(1)
-	return nil
-}
 
 // resolve returns the absolute path that the system means. filepath.Abs alone would cancel ".." against a symbolic link.
 func resolve(path string) (string, error) {

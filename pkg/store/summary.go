@@ -34,7 +34,7 @@ func (s *Store) Each(f Filter, visit func(Run) error) error {
 		if rec.problem != nil {
 			return refused(rec.ID, rec.problem)
 		}
-		if err := searches.date(s, &rec.Run); err != nil {
+		if err := searches.markStale(s, &rec.Run); err != nil {
 			return err
 		}
 		return visit(rec.Run)

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"os"
 	"time"
 
@@ -33,11 +32,14 @@ func (s *Store) read(work func(transaction) error) error {
 	})
 }
 
+// selectAll returns a query's rows, each as a value or a struct.
+func selectAll[T any](s *Store, query string, args ...any) (rows []T, err error) {
+	err = s.read(func(tx transaction) error { return tx.Select(&rows, query, args...) })
+	return rows, err
+}
+
 // write keeps all of work's changes or none, and with them the upgrade of an older file.
 func (s *Store) write(work func(transaction) error) error {
-	if err := s.writable(); err != nil {
-		return err
-	}
 	return s.patiently(func() error {
 		return transact(s.db, nil, func(tx transaction) error {
 			if err := s.upgrade(tx); err != nil {
@@ -46,13 +48,6 @@ func (s *Store) write(work func(transaction) error) error {
 			return work(tx)
 		})
 	})
-}
-
-func (s *Store) writable() error {
-	if s.readOnly {
-		return fmt.Errorf("%s was opened for reading only: use store.Open", s)
-	}
-	return nil
 }
 
 func transact(db *sqlx.DB, options *sql.TxOptions, work func(transaction) error) error {

@@ -26,8 +26,6 @@ var (
 		" ON CONFLICT (run, key) DO UPDATE SET value = excluded.value WHERE value <> excluded.value"
 )
 
-const countTable = "SELECT count(*) FROM inputs WHERE table_hash = ?"
-
 // A writer adds records within one transaction. After an error it does nothing, as its reader does.
 type writer struct {
 	reader
@@ -56,7 +54,7 @@ func (w *writer) exec(statement string, values ...any) (number int64) {
 }
 
 func (w *writer) keeps(table string) (kept bool) {
-	w.each(countTable, table, func(count row) { kept = count[0] != int64(0) })
+	w.each("SELECT 1 FROM inputs WHERE table_hash = ?", table, func(row) { kept = true })
 	return kept
 }
 
@@ -70,8 +68,8 @@ func (w *writer) first(statement, hash string) bool {
 	return true
 }
 
-// addAll adds each run that has no problem, and tells added of each one's fate. It stops at added's first error.
-func addAll(tx transaction, runs []*record, added func(i int, isNew bool, problem error) error) error {
+// addAll adds each run that has no problem. It returns each run's problem, and the number that were new.
+func addAll(tx transaction, runs []*record) (problems []error, added int, err error) {
 	w, ids := newWriter(tx), []string{}
 	for _, rec := range runs {
 		ids = append(ids, rec.ID)
@@ -79,21 +77,18 @@ func addAll(tx transaction, runs []*record, added func(i int, isNew bool, proble
 			ids = append(ids, term.ID)
 		}
 	}
-	var numbers []int64
-	w.err = tx.Select(&numbers, "SELECT run FROM runs WHERE id IN (SELECT value FROM json_each(?))", jsonOf(ids))
-	for _, rec := range w.records(numbers, false) {
+	for _, rec := range w.summaries(" WHERE id IN (SELECT value FROM json_each(?))", jsonOf(ids)) {
 		w.stored[rec.ID] = rec
 	}
-	for i, rec := range runs {
-		isNew, problem := w.stored[rec.ID] == nil, cmp.Or(rec.problem, w.checkTerms(rec.Terms), w.conflict(rec))
+	before := len(w.stored)
+	for _, rec := range runs {
+		problem := cmp.Or(rec.problem, w.checkTerms(rec.Terms), w.conflict(rec))
 		if problem == nil {
 			w.add(rec)
 		}
-		if err := cmp.Or(w.err, added(i, isNew, problem)); err != nil {
-			return err
-		}
+		problems = append(problems, problem)
 	}
-	return w.err
+	return problems, len(w.stored) - before, w.err
 }
 
 // checkTerms returns an error unless the archive holds each term's run, with the term's figures.
@@ -158,7 +153,10 @@ func (w *writer) add(rec *record) {
 	for _, tag := range rec.Tags {
 		w.exec(insertTag, stored.number, tag)
 	}
-	w.setMetrics(stored, rec.Metrics)
+	for key, value := range rec.Metrics {
+		w.exec(upsertMetric, stored.number, key, value)
+		stored.Metrics = withLabel(stored.Metrics, row{key, value})
+	}
 	switch {
 	case rec.source != nil && stored.TableHash == rec.source.Hash():
 		w.keep(rec.source)
@@ -167,13 +165,6 @@ func (w *writer) add(rec *record) {
 		if head, err := rec.rows.Head(stored.N); err == nil && head.Hash() == stored.InputHash {
 			w.keep(head)
 		}
-	}
-}
-
-func (w *writer) setMetrics(rec *record, metrics map[string]float64) {
-	for key, value := range metrics {
-		w.exec(upsertMetric, rec.number, key, value)
-		rec.Metrics = withLabel(rec.Metrics, row{key, value})
 	}
 }
 

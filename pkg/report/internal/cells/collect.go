@@ -245,7 +245,7 @@ func (c *collector) profileOf(i *Interval, tuning coinbet.Tuning) *profile {
 	}
 	own := profile{
 		caveats: i.caveats(tuning), conclusions: i.Conclusions, recorded: i.Recorded(), marked: i.Marked(),
-		swept: i.Scenario != nil, editable: i.Marked() || i.Repeated() && !i.Sweep.Regenerable,
+		swept: i.Scenario != nil, editable: i.Marked() || i.Scenario != nil && !i.Sweep.Regenerable,
 		klAsserted: i.Request.Posterior.Asserted,
 	}
 	version, parameters, onePosterior := i.Series()
