@@ -12,14 +12,12 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/mc"
 	"github.com/coinbet/coinbet/pkg/methods"
 	"github.com/coinbet/coinbet/pkg/store"
-	"github.com/coinbet/coinbet/pkg/sweep"
 )
 
 // Options says which runs to check, and supplies what the archive did not keep. The zero value checks all runs.
@@ -92,15 +90,14 @@ type auditor struct {
 	supplied *suppliedTables
 }
 
-func (a auditor) judge(ctx context.Context, j job) finding {
-	r := j.run
-	f := finding{ID: r.ID, Experiment: r.Experiment, Method: r.Method, N: r.N, Err: j.altered}
+func (a auditor) judge(ctx context.Context, r store.Run, altered error, find finder) finding {
+	f := finding{ID: r.ID, Experiment: r.Experiment, Method: r.Method, N: r.N, Err: altered}
 	if f.recorded = f.Err == nil && r.Guarantee == coinbet.Unchecked; f.recorded {
 		f.Reason = "computed elsewhere: " + r.Settings.String()
 		return f
 	}
 	if f.Err == nil {
-		f.Err = a.run(ctx, j)
+		_, f.Err = a.run(ctx, r, find)
 	}
 	if f.Err != nil {
 		f.Reason = f.Err.Error()
@@ -151,15 +148,15 @@ func (o Options) Load(db *store.Store, id string) (store.Run, error) {
 	if err != nil {
 		return r, err
 	}
-	return job{run: r, input: func() (sweep.Sample, error) { return (&suppliedTables{tables: o.Tables}).find(r) }}.loaded()
+	return withLosses(r, (&suppliedTables{tables: o.Tables}).finder(r))
 }
 
-// loaded returns the job's run with its losses, if it has any.
-func (j job) loaded() (r store.Run, err error) {
-	if r = j.run; r.Losses != nil || r.Fingerprint == "" && r.Scenario == nil {
+// withLosses returns the run with its losses, if it has any.
+func withLosses(r store.Run, find finder) (store.Run, error) {
+	if r.Losses != nil || r.Fingerprint == "" && r.Scenario == nil {
 		return r, nil
 	}
-	found, err := j.input()
+	found, err := find()
 	if err == nil && regenerable(r) {
 		err = fitsScenario(r, found)
 	} else if err == nil && sampled(r) {
@@ -171,45 +168,33 @@ func (j job) loaded() (r store.Run, err error) {
 	return r, err
 }
 
-// terms checks the runs that a run rests on, selected or not. It returns the terms with the losses that are at hand.
-func (a auditor) terms(ctx context.Context, terms []coinbet.Term) ([]coinbet.Term, error) {
-	terms = slices.Clone(terms)
-	for i, term := range terms {
-		r, err := a.db.Get(term.ID)
-		j := job{run: r, input: sync.OnceValues(func() (sweep.Sample, error) { return a.supplied.find(r) })}
+// run checks a run and those that it rests on, selected or not. It returns the run's losses, if they are at hand.
+func (a auditor) run(ctx context.Context, r store.Run, find finder) (*coinbet.Losses, error) {
+	r.Result = r.AsComputed()
+	method, err := a.method(r)
+	if err != nil {
+		return nil, err
+	}
+	r.Terms = slices.Clone(r.Terms)
+	for i, term := range r.Terms {
+		stored, err := a.db.Get(term.ID)
 		if err == nil {
-			err = a.run(ctx, j)
+			r.Terms[i].Result.Losses, err = a.run(ctx, stored, a.supplied.finder(stored))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("it rests on the run %s: %w", term.ID, err)
 		}
-		if r, err = j.loaded(); err == nil {
-			terms[i].Result.Losses = r.Losses
-		}
 	}
-	return terms, nil
-}
-
-func (a auditor) run(ctx context.Context, j job) error {
-	j.run.Result = j.run.AsComputed()
-	method, err := a.method(j.run)
-	if err == nil {
-		j.run.Terms, err = a.terms(ctx, j.run.Terms)
-	}
-	if err != nil {
-		return err
-	}
-	r, err := j.loaded()
-	if isUnchecked(err) && r.Request.Posterior.Draws && !regenerable(r) {
-		return a.onModels(ctx, method, r, err)
+	if r, err = withLosses(r, find); isUnchecked(err) && r.Request.Posterior.Draws && !regenerable(r) {
+		return nil, a.onModels(ctx, method, r, err)
 	} else if err != nil {
-		return err
+		return nil, err
 	}
 	if err = a.check(ctx, method, r); err != nil && r.MethodVersion != method.Version {
-		return unchecked{fmt.Errorf("it is from version %d of %s, and version %d does not confirm it (%w): "+
+		err = unchecked{fmt.Errorf("it is from version %d of %s, and version %d does not confirm it (%w): "+
 			"check it with coinbet %s", r.MethodVersion, method, method.Version, err, r.Program)}
 	}
-	return err
+	return r.Losses, err
 }
 
 // onModels passes a run if a model of its shape does. With no such model it returns otherwise.

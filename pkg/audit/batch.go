@@ -2,22 +2,13 @@ package audit
 
 import (
 	"cmp"
-	"sync"
 
 	"github.com/coinbet/coinbet/internal/host"
 	"github.com/coinbet/coinbet/internal/numeric/parallel"
 	"github.com/coinbet/coinbet/pkg/store"
-	"github.com/coinbet/coinbet/pkg/sweep"
 )
 
-// A job is one run to check.
-type job struct {
-	run     store.Run
-	altered error
-	input   func() (sweep.Sample, error) // shared by the runs on the same losses
-}
-
-// Jobs are checked in parallel, a batch at a time. These limits bound a batch's memory.
+// Runs are checked in parallel, a batch at a time. These limits bound a batch's memory.
 const (
 	batchRuns    = 256
 	batchLosses  = 1 << 24
@@ -37,24 +28,23 @@ func audit(db *store.Store, options Options, name string, c check) (Report, erro
 
 	a := auditor{options, c, db, &suppliedTables{tables: options.Tables}}
 	var (
+		batch   []func() finding
 		columns int
-		batch   []job
 		losses  float64
 		key     string
-		current func() (sweep.Sample, error)
+		shared  finder // of the runs on the same losses
 	)
 	flush := func() error {
 		findings := make([]finding, len(batch))
 		parallel.For(len(batch), func(i int) {
-			findings[i] = a.judge(ctx, batch[i])
+			findings[i] = batch[i]()
 			bar.Add(1)
 		})
 		if err := ctx.Err(); err != nil { // a check that was cut short did not fail
 			return err
 		}
 		report.add(findings)
-		clear(batch)
-		batch, losses, columns = batch[:0], 0, 0
+		batch, losses, columns = nil, 0, 0
 		return nil
 	}
 	err = db.Walk(options.Filter, func(r store.Run, altered error) error {
@@ -64,10 +54,12 @@ func audit(db *store.Store, options Options, name string, c check) (Report, erro
 					return err
 				}
 			}
-			key, current = next, sync.OnceValues(func() (sweep.Sample, error) { return a.supplied.find(r) })
+			key, shared = next, a.supplied.finder(r)
 			losses += held
 		}
-		batch, columns = append(batch, job{r, altered, current}), columns+r.M+len(r.Members)
+		find := shared
+		batch = append(batch, func() finding { return a.judge(ctx, r, altered, find) })
+		columns += r.M + len(r.Members)
 		if len(batch) < batchRuns && columns < batchColumns {
 			return nil
 		}

@@ -51,7 +51,13 @@ type suppliedTables struct {
 	views []*coinbet.Losses // the tables, as they are and in that view
 }
 
-// find returns the losses of a run that holds none.
+// A finder returns the losses of a run that holds none. It does the work once.
+type finder func() (sweep.Sample, error)
+
+func (s *suppliedTables) finder(r store.Run) finder {
+	return sync.OnceValues(func() (sweep.Sample, error) { return s.find(r) })
+}
+
 func (s *suppliedTables) find(r store.Run) (sweep.Sample, error) {
 	if regenerable(r) || sampled(r) && r.Scenario.Source != nil {
 		return redraw(r, r.Scenario.Source)
