@@ -48,60 +48,68 @@ func shown(value any) string {
 
 // assign sets a variable from a TOML value, as leniently as people write it. want says what the variable takes.
 func assign(variable, value any) (want string, ok bool) {
+	x, isNumber := asNumber(value)
 	switch v := variable.(type) {
 	case *string:
-		return "text in quotes", set(v, value, asWord)
+		_, isText := value.(string)
+		_, isPosition := value.(int64)
+		*v = fmt.Sprint(value)
+		return "text in quotes", isText || isPosition
 	case *bool:
-		return "true or false", set(v, value, as[bool])
+		*v, ok = value.(bool)
+		return "true or false", ok
 	case *presence:
 		*v = map[bool]presence{true: lossfile.Present, false: lossfile.Absent}[value == true]
 		return assign(new(bool), value)
 	case *float64:
-		return "a number", set(v, value, asNumber)
-	case *int:
-		return "a whole number of 1 or more", set(v, value, asCount)
-	case *uint64:
-		return "a whole number of 0 or more", set(v, value, asSeed)
+		*v = x
+		return "a number", isNumber
+	case *int: // it also takes 1e4, which TOML calls a float
+		*v = int(x)
+		return "a whole number of 1 or more", x >= 1 && x <= 1<<53 && x == math.Trunc(x)
+	case *uint64: // it also takes text, for the seeds beyond TOML's integers
+		seed, err := strconv.ParseUint(fmt.Sprint(value), 10, 64)
+		*v = seed
+		return "a whole number of 0 or more", err == nil
 	case *[]int:
-		return `whole numbers of 1 or more, as in [100, 1000] or "2^1..2^15"`, setList(v, value, asSizes) && len(*v) > 0
+		return `whole numbers of 1 or more, as in [100, 1000] or "2^1..2^15"`, assignList(v, value, grid.Parse) && len(*v) > 0
 	case *[]float64:
-		return "a number or a list of numbers, as in [0.05, 0.01]", setList(v, value, asNumbers) && len(*v) > 0
+		return "a number or a list of numbers, as in [0.05, 0.01]", assignList(v, value, nil) && len(*v) > 0
 	case *[]string:
-		return "a list of names in quotes", setList(v, value, asWords)
+		return "a list of names in quotes", assignList(v, value, splitAtCommas)
 	case *conditions:
-		return `text such as "split=test", or a list of it`, setList((*[]string)(v), value, func(item any) ([]string, bool) {
-			text, ok := item.(string)
-			return []string{text}, ok
-		})
+		return `text such as "split=test", or a list of it`, assignList((*[]string)(v), value, nil)
 	case *coinbet.Range:
 		var ends []float64
-		if ok = setList(&ends, value, asNumbers) && len(ends) == 2 && ends[0] < ends[1]; ok {
+		if ok = assignList(&ends, value, nil) && len(ends) == 2 && ends[0] < ends[1]; ok {
 			v.Low, v.High = ends[0], ends[1]
 		}
 		return "two numbers, the lower one first, as in [0, 10]", ok
 	case *map[string]string:
-		return "a table of text, numbers, or true or false", setTable(v, value, asParameter)
+		return "a table of text, numbers, or true or false", assignTable(v, value, asParameter)
 	case *map[string]float64:
-		return "a table of numbers", setTable(v, value, asNumber)
+		return "a table of numbers", assignTable(v, value, asNumber)
 	case *tomlTable:
-		return "one table", set(v, value, as[tomlTable])
+		*v, ok = value.(tomlTable)
+		return "one table", ok
 	}
 	return "", false
 }
 
-func set[T any](variable *T, value any, convert func(any) (T, bool)) (ok bool) {
-	*variable, ok = convert(value)
-	return ok
-}
-
-// setList also takes a single item in place of a list.
-func setList[T any](list *[]T, value any, convert func(any) ([]T, bool)) bool {
+// assignList also takes a single item in place of a list. If split is not nil, a text stands for the items that it returns.
+func assignList[T any](list *[]T, value any, split func(text string) ([]T, error)) bool {
 	items, isList := value.([]any)
 	if !isList {
 		items = []any{value}
 	}
 	for _, item := range items {
-		more, ok := convert(item)
+		more := make([]T, 1)
+		_, ok := assign(&more[0], item)
+		if text, isText := item.(string); isText && split != nil {
+			var err error
+			more, err = split(text)
+			ok = err == nil
+		}
 		if !ok {
 			return false
 		}
@@ -110,7 +118,14 @@ func setList[T any](list *[]T, value any, convert func(any) ([]T, bool)) bool {
 	return true
 }
 
-func setTable[T any](table *map[string]T, value any, convert func(any) (T, bool)) bool {
+func splitAtCommas(text string) (words []string, _ error) {
+	for word := range strings.SplitSeq(text, ",") {
+		words = append(words, strings.TrimSpace(word))
+	}
+	return words, nil
+}
+
+func assignTable[T any](table *map[string]T, value any, convert func(any) (T, bool)) bool {
 	items, ok := value.(tomlTable)
 	*table = map[string]T{}
 	for name, item := range items {
@@ -121,42 +136,12 @@ func setTable[T any](table *map[string]T, value any, convert func(any) (T, bool)
 	return ok
 }
 
-func as[T any](value any) (T, bool) {
-	typed, ok := value.(T)
-	return typed, ok
-}
-
 func asNumber(value any) (float64, bool) {
 	if whole, ok := value.(int64); ok {
 		return float64(whole), true
 	}
-	return as[float64](value)
-}
-
-func asNumbers(value any) ([]float64, bool) {
-	x, ok := asNumber(value)
-	return []float64{x}, ok
-}
-
-// asCount also takes 1e4, which TOML calls a float.
-func asCount(value any) (int, bool) {
-	x, ok := asNumber(value)
-	return int(x), ok && x >= 1 && x <= 1<<53 && x == math.Trunc(x)
-}
-
-func asSizes(value any) ([]int, bool) {
-	if text, ok := value.(string); ok {
-		sizes, err := grid.Parse(text)
-		return sizes, err == nil
-	}
-	n, ok := asCount(value)
-	return []int{n}, ok
-}
-
-// asSeed takes text for the seeds beyond TOML's integers.
-func asSeed(value any) (uint64, bool) {
-	seed, err := strconv.ParseUint(fmt.Sprint(value), 10, 64)
-	return seed, err == nil
+	x, ok := value.(float64)
+	return x, ok
 }
 
 // asParameter spells a value as a user would type it after --param.
@@ -168,21 +153,4 @@ func asParameter(value any) (string, bool) {
 		return fmt.Sprint(value), true
 	}
 	return "", false
-}
-
-// asWord takes a name, or a position.
-func asWord(value any) (string, bool) {
-	if position, ok := value.(int64); ok {
-		return fmt.Sprint(position), true
-	}
-	return as[string](value)
-}
-
-// asWords takes one word, or several with commas between them.
-func asWords(value any) (words []string, ok bool) {
-	text, ok := asWord(value)
-	for word := range strings.SplitSeq(text, ",") {
-		words = append(words, strings.TrimSpace(word))
-	}
-	return words, ok
 }

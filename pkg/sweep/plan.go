@@ -32,7 +32,8 @@ type plan struct {
 
 var optionDraws = notice.Option{Go: "coinbet.Draws", Flag: "draws"}
 
-func newPlan(ctx context.Context, spec Spec) (p *plan, err error) {
+// newPlan checks a spec by itself and, unless the archive is nil, against the stored runs.
+func newPlan(ctx context.Context, spec Spec, archive *store.Store) (p *plan, err error) {
 	p = &plan{Spec: spec.filled()}
 	p.labels = store.Run{Experiment: p.Experiment, Tags: p.Tags, Params: p.Params, Metrics: p.Metrics, HashOnly: p.HashOnly}
 	switch {
@@ -68,7 +69,10 @@ func newPlan(ctx context.Context, spec Spec) (p *plan, err error) {
 	}
 	p.text = p.spelled(filepath.Base) // an archive is shared, so it holds no folder's name
 	p.version = strings.Join(append([]string{fmt.Sprint("seed=", p.Seed)}, p.facts...), " ")
-	return p, nil
+	if archive == nil {
+		return p, nil
+	}
+	return p, p.readHistory(archive.WithContext(ctx))
 }
 
 func (p *plan) request(sample Sample, delta float64) coinbet.Request {

@@ -80,7 +80,7 @@ func (r *runner) settleVersion(ctx context.Context) error {
 		if err := r.recognize(ctx, r.history.witnesses[last]); !errors.Is(err, errEdited) {
 			return err
 		}
-		clear(r.progress)
+		r.places = r.placesOf(r.shard)
 	}
 	if last > 0 && r.shard.Count > 1 { // another shard may have seen no difference
 		return notice.Refuse("version-needed", "the scenario %q no longer gives the samples that are stored: "+
@@ -94,8 +94,8 @@ func (r *runner) settleVersion(ctx context.Context) error {
 // It marks the places that need no more work, so that a resumed sweep calls the generator once for each.
 func (r *runner) recognize(ctx context.Context, witnesses map[sampleKey]witness) error {
 	places := map[sampleKey]int{}
-	for i, where := range r.places {
-		places[sampleKey{int(where.repetition), r.sizes[where.size]}] = i
+	for i, at := range r.places {
+		places[at.sampleKey] = i
 	}
 	// Every size has its turn before the next repetition, so that an edit shows early.
 	keys := slices.SortedFunc(maps.Keys(witnesses), func(a, b sampleKey) int { return a.repetition - b.repetition })
@@ -118,17 +118,17 @@ func (r *runner) recognize(ctx context.Context, witnesses map[sampleKey]witness)
 
 // resume compares the sample of place i with its witness.
 func (r *runner) resume(ctx context.Context, i int, w witness) error {
-	sample, err := r.sample(ctx, i)
+	sample, err := r.sample(ctx, r.places[i])
 	if err != nil {
 		return err
 	}
 	if exact, err := r.compare(w, sample); err != nil || !exact {
 		// Another processor computed it. The sweep goes on with that sample, so that no repetition is stored twice.
-		r.progress[i].adopted = &w.id
+		r.places[i].adopted = &w.id
 		return err
 	}
-	missing, err := r.missingCells(i, r.inputs(i, sample))
-	r.progress[i].done = len(missing) == 0
+	missing, err := r.missingCells(i, sample)
+	r.places[i].done = len(missing) == 0
 	return err
 }
 

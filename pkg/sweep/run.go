@@ -39,16 +39,12 @@ func RunContext(ctx context.Context, archive *store.Store, spec Spec, shard Shar
 	}
 	ctx, release := host.Attach(ctx)
 	defer release()
-	archive = archive.WithContext(ctx)
-	p, err := newPlan(ctx, spec)
-	if err == nil {
-		err = p.readHistory(archive)
-	}
+	p, err := newPlan(ctx, spec, archive)
 	if err != nil {
 		return outcome{}, spec.worded(err)
 	}
-	r := &runner{plan: p, archive: archive, shard: shard, places: p.places(shard)}
-	r.progress, r.ids = make([]progress, len(r.places)), make([]runID, len(r.places)*p.cellsPerSample())
+	r := &runner{plan: p, archive: archive.WithContext(ctx), shard: shard, places: p.placesOf(shard)}
+	r.ids = make([]runID, len(r.places)*p.cellsPerSample())
 	if err := r.settleVersion(ctx); err != nil {
 		return outcome{}, err
 	}
@@ -57,27 +53,25 @@ func RunContext(ctx context.Context, archive *store.Store, spec Spec, shard Shar
 	return r.run(ctx)
 }
 
-// A place is a repetition, and the position of a size in the plan.
-type place struct{ repetition, size int32 }
-
-// places lists a shard's samples. Each size's repetitions are dealt out in turn, so that the shards take equally long.
-func (p *plan) places(shard Shard) (places []place) {
-	for repetition := range p.Repetitions {
-		for i := range p.sizes {
-			if (i*p.Repetitions+repetition)%shard.Count == shard.Index-1 {
-				places = append(places, place{int32(repetition), int32(i)})
-			}
-		}
-	}
-	return places
-}
-
-// progress is what settleVersion found out about a place.
-type progress struct {
+// A place is one of the sweep's samples, with what settleVersion found out about it.
+type place struct {
+	sampleKey
 	// done says that the archive holds all the place's runs.
 	done bool
 	// adopted is a stored run whose sample stands for the generator's, or nil.
 	adopted *runID
+}
+
+// placesOf lists a shard's samples. Each size's repetitions are dealt out in turn, so that the shards take equally long.
+func (p *plan) placesOf(shard Shard) (places []place) {
+	for repetition := range p.Repetitions {
+		for i, at := range p.sizes {
+			if (i*p.Repetitions+repetition)%shard.Count == shard.Index-1 {
+				places = append(places, place{sampleKey: sampleKey{repetition, at}})
+			}
+		}
+	}
+	return places
 }
 
 type runner struct {
@@ -88,9 +82,8 @@ type runner struct {
 	bar     host.Bar
 	reused  atomic.Int64
 
-	places   []place
-	progress []progress // for each place
-	ids      []runID    // for each cell, place by place
+	places []place
+	ids    []runID // for each cell, place by place
 
 	// resupplied holds the hashes of the tables that were handed to an archive which lacked them.
 	resupplied sync.Map
@@ -146,27 +139,29 @@ func (r *runner) samplerOf(seed uint64) sampler {
 	return r.latest
 }
 
-// sample draws the data of place i.
-func (r *runner) sample(ctx context.Context, i int) (Sample, error) {
-	if id := r.progress[i].adopted; id != nil {
-		return r.storedSample(*id)
+// sample draws the data of a place.
+func (r *runner) sample(ctx context.Context, at place) (Sample, error) {
+	if at.adopted != nil {
+		return r.storedSample(*at.adopted)
 	}
-	where := r.places[i]
-	return r.samplerOf(r.dataSeed(int(where.repetition)))(ctx, r.sizes[where.size])
+	return r.samplerOf(r.dataSeed(at.repetition))(ctx, at.size)
 }
 
 // runSample computes the missing cells of place i.
-func (r *runner) runSample(ctx context.Context, i int) error {
+func (r *runner) runSample(ctx context.Context, i int) (err error) {
+	at := r.places[i]
+	draw := sync.OnceValues(func() (Sample, error) { return r.sample(ctx, at) })
 	var missing []cell
-	draw := sync.OnceValues(func() (Sample, error) { return r.sample(ctx, i) })
-	if !r.progress[i].done {
-		outline, err := r.outline(i, draw)
-		if err == nil {
-			missing, err = r.missingCells(i, r.inputs(i, outline))
+	if r.model != nil && r.model.layout == (layout{}) { // a built-in table need not be drawn for its runs' ids
+		missing, err = r.missingCells(i, r.model.outline(at.size))
+	} else if !at.done {
+		var sample Sample
+		if sample, err = draw(); err == nil {
+			missing, err = r.missingCells(i, sample)
 		}
-		if err != nil {
-			return err
-		}
+	}
+	if err != nil {
+		return err
 	}
 	held := int64(r.cellsPerSample() - len(missing))
 	r.reused.Add(held)
@@ -184,23 +179,14 @@ func (r *runner) runSample(ctx context.Context, i int) error {
 	return nil
 }
 
-// outline returns as much of a sample as its runs' ids need. A built-in table need not be drawn for that.
-func (r *runner) outline(i int, draw func() (Sample, error)) (Sample, error) {
-	if r.model != nil && r.model.layout == (layout{}) {
-		return r.model.outline(r.sizes[r.places[i].size]), nil
-	}
-	return draw()
-}
-
-// inputs returns what the runs of place i have in common.
-func (r *runner) inputs(i int, sample Sample) store.Run {
-	at, repetition := r.sizes[r.places[i].size], int(r.places[i].repetition)
-	seed, run := r.dataSeed(repetition), r.labels
+// inputs returns what the runs of a place have in common.
+func (r *runner) inputs(at place, sample Sample) store.Run {
+	seed, run := r.dataSeed(at.repetition), r.labels
 	run.Input, run.Request = sample.input(), r.request(sample, 0)
 	run.Request.Seed = pinned.Derive(seed, uint64(at.n), uint64(at.draws))
 	run.Scenario = &store.Scenario{
 		Name: r.Scenario.name, Parameters: r.parameters, Version: r.version,
-		Seed: seed, Repetition: repetition, Regenerable: r.model != nil, Spec: r.text,
+		Seed: seed, Repetition: at.repetition, Regenerable: r.model != nil, Spec: r.text,
 	}
 	if sample.HasTrueMean {
 		run.Scenario.TrueMean = &sample.TrueMean
@@ -220,8 +206,8 @@ type cell struct {
 }
 
 // missingCells notes the ids of the cells of place i, and returns the cells that the archive lacks in whole or in part.
-func (r *runner) missingCells(i int, inputs store.Run) (missing []cell, err error) {
-	ids := r.ids[i*r.cellsPerSample():][:0]
+func (r *runner) missingCells(i int, sample Sample) (missing []cell, err error) {
+	inputs, ids := r.inputs(r.places[i], sample), r.ids[i*r.cellsPerSample():][:0]
 	for _, m := range r.methods {
 		for _, delta := range r.Delta {
 			run := inputs

@@ -51,10 +51,7 @@ const maxRuns = 10_000_000
 func (s Spec) Check(ctx context.Context, archive *store.Store) (runs int, notices []coinbet.Notice, err error) {
 	ctx, release := host.Attach(ctx)
 	defer release()
-	p, err := newPlan(ctx, s)
-	if err == nil && archive != nil {
-		err = p.readHistory(archive.WithContext(ctx))
-	}
+	p, err := newPlan(ctx, s, archive)
 	if err != nil {
 		return 0, nil, s.worded(err)
 	}

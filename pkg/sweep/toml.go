@@ -111,7 +111,7 @@ func (s *Spec) readTuning(table tomlTable) error {
 const underScenario = " under [scenario]"
 
 func (s *Spec) readBuiltIn(table tomlTable) error {
-	s.Scenario.name, _ = asWord(table["name"])
+	s.Scenario.name = fmt.Sprint(cmp.Or(table["name"], ""))
 	kind, known := builtIns[s.Scenario.name]
 	if !known { // a plan says what is wrong with the name
 		return nil
