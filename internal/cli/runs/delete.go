@@ -23,19 +23,13 @@ func deleteCommand() *cobra.Command {
 	flags := filterflags.Add(cmd)
 	confirmed := cmd.Flags().BoolP("yes", "y", false, "do not ask")
 	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
-		var doomed []string
-		err := withSelection(cmd, flags, ids, func(db *store.Store, filter store.Filter) (err error) {
-			if doomed, err = selectForChange(cmd, db, filter); err != nil || *confirmed {
-				return err
+		return changeSelection(cmd, flags, ids, func(db *store.Store, doomed store.Filter) error {
+			if !*confirmed {
+				if err := confirm(cmd, db, doomed.IDs); err != nil {
+					return err
+				}
 			}
-			return confirm(cmd, db, doomed)
-		})
-		if err != nil {
-			return err
-		}
-		return withArchive(cmd, store.Open, func(db *store.Store) error {
-			// By id, so that runs which were saved while the user thought it over are spared.
-			deleted, err := db.Delete(store.Filter{IDs: doomed})
+			deleted, err := db.Delete(doomed)
 			if err != nil {
 				return err
 			}
@@ -47,20 +41,6 @@ func deleteCommand() *cobra.Command {
 		})
 	}
 	return cmd
-}
-
-// selectForChange returns the ids that a filter selects, if it is not empty and each prefix names one run.
-func selectForChange(cmd *cobra.Command, db *store.Store, filter store.Filter) ([]string, error) {
-	if filter.IsZero() {
-		return nil, notice.Refuse("ids-needed", "runs %s needs ids or a filter such as %s, and never takes every run unasked",
-			cmd.Name(), notice.Option{Flag: "experiment"})
-	}
-	for _, prefix := range filter.IDs {
-		if _, err := db.Find(prefix); err != nil {
-			return nil, err
-		}
-	}
-	return db.IDs(filter)
 }
 
 func confirm(cmd *cobra.Command, db *store.Store, ids []string) error {

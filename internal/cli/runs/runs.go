@@ -63,3 +63,25 @@ func withSelection(cmd *cobra.Command, flags *filterflags.Flags, ids []string,
 		return work(db, filter)
 	})
 }
+
+// changeSelection runs change on the archive, opened for writing, if the selection is not empty and each prefix names one
+// run. It gives the runs by their ids, so that any that are saved while the user thinks it over are spared.
+func changeSelection(cmd *cobra.Command, flags *filterflags.Flags, ids []string,
+	change func(*store.Store, store.Filter) error) error {
+	return withSelection(cmd, flags, ids, func(db *store.Store, filter store.Filter) error {
+		if filter.IsZero() {
+			return notice.Refuse("ids-needed", "runs %s needs ids or a filter such as %s, and never takes every run unasked",
+				cmd.Name(), notice.Option{Flag: "experiment"})
+		}
+		for _, prefix := range filter.IDs {
+			if _, err := db.Find(prefix); err != nil {
+				return err
+			}
+		}
+		selected, err := db.IDs(filter)
+		if err != nil {
+			return err
+		}
+		return withArchive(cmd, store.Open, func(db *store.Store) error { return change(db, store.Filter{IDs: selected}) })
+	})
+}

@@ -31,19 +31,12 @@ It corrects a metric of which the runs hold one value, and prints that value. Se
 		if metrics == nil {
 			return errors.New("runs set needs --metric KEY=NUMBER")
 		}
-		err = withSelection(cmd, flags, ids, func(db *store.Store, filter store.Filter) (err error) {
-			ids, err = selectForChange(cmd, db, filter)
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		return withArchive(cmd, store.Open, func(db *store.Store) error {
+		return changeSelection(cmd, flags, ids, func(db *store.Store, selected store.Filter) error {
 			set := db.SetMetrics
 			if *force {
 				set = db.ReplaceMetrics
 			}
-			changed, err := set(store.Filter{IDs: ids}, metrics)
+			changed, err := set(selected, metrics)
 			if err == nil {
 				fmt.Fprintf(cmd.OutOrStdout(), "Set the metrics of %s in %s.\n", shell.CountRuns(changed), db.Path())
 			}
