@@ -4,91 +4,42 @@ package tally
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/hex"
+	"fmt"
 	"math"
 	"math/big"
 	"math/bits"
 )
 
-// An expansion is an exact sum, held as floats that do not overlap (Shewchuk, 1997).
-type expansion struct {
-	parts []float64
-	// rational takes the terms that floats might overflow or underflow on, and infinite those that are not finite.
-	rational *big.Rat
-	infinite float64
-}
-
-func (s *expansion) add(x float64) {
-	switch {
-	case math.IsInf(x, 0) || math.IsNaN(x):
-		s.infinite += x
-		return
-	case math.Abs(x) > 0x1p900:
-		s.addRational(new(big.Rat).SetFloat64(x))
-		return
-	}
-	kept := s.parts[:0]
-	for _, y := range s.parts {
-		if math.Abs(x) < math.Abs(y) {
-			x, y = y, x
-		}
-		sum := x + y
-		if lost := y - (sum - x); lost != 0 {
-			kept = append(kept, lost)
-		}
-		x = sum
-	}
-	s.parts = append(kept, x)
-}
-
-func (s *expansion) addRational(x *big.Rat) {
-	if s.rational == nil {
-		s.rational = new(big.Rat)
-	}
-	s.rational.Add(s.rational, x)
-}
-
-func (s *expansion) addSquare(x float64) {
-	if size := math.Abs(x); size != 0 && (size < 0x1p-400 || size > 0x1p400) && size <= math.MaxFloat64 {
-		exact := new(big.Rat).SetFloat64(x)
-		s.addRational(exact.Mul(exact, exact))
-		return
-	}
-	square := float64(x * x)
-	s.add(square)
-	s.add(math.FMA(x, x, -square))
-}
-
-func (s *expansion) exact() *big.Rat {
-	total := new(big.Rat)
-	if s.rational != nil {
-		total.Set(s.rational)
-	}
-	for _, x := range s.parts {
-		total.Add(total, new(big.Rat).SetFloat64(x))
-	}
-	return total
-}
+// exactBits is the precision that holds any sum of squares of float64s: those span 2·2098 bits, and a count adds 63.
+const exactBits = 2*2098 + 63
 
 // Moments holds the count, sum and sum of squares of some numbers.
 type Moments struct {
 	Count        int64
-	sum, squares expansion
+	sum, squares big.Float
+	// infinite sums the terms that are not finite.
+	infinite float64
 }
 
 // Add takes in x.
 func (m *Moments) Add(x float64) {
-	m.Count++
-	m.sum.add(x)
-	m.squares.addSquare(x)
+	if m.Count++; math.IsInf(x, 0) || math.IsNaN(x) {
+		m.infinite += x
+		return
+	}
+	term := big.NewFloat(x).SetPrec(exactBits) // a sum takes the precision of its terms
+	m.sum.Add(&m.sum, term)
+	m.squares.Add(&m.squares, term.Mul(term, term))
 }
 
-// Mean returns the mean of at least one number, rounded up for a direction of 1, down for −1 and to nearest for 0.
+// Mean returns the mean, rounded up for a direction of 1, down for −1 and to nearest for 0. That of no numbers is NaN.
 func (m *Moments) Mean(direction int) float64 {
-	if m.sum.infinite != 0 {
-		return m.sum.infinite
+	if m.Count == 0 {
+		return math.NaN()
+	} else if m.infinite != 0 {
+		return m.infinite
 	}
-	mean := m.sum.exact()
+	mean, _ := m.sum.Rat(nil)
 	mean.Quo(mean, big.NewRat(m.Count, 1))
 	nearest, _ := mean.Float64()
 	if direction != 0 && mean.Cmp(new(big.Rat).SetFloat64(nearest)) == direction {
@@ -99,10 +50,11 @@ func (m *Moments) Mean(direction int) float64 {
 
 // Deviation returns the standard deviation with divisor Count − 1, or NaN where there is none.
 func (m *Moments) Deviation() float64 {
-	if m.Count < 2 || m.sum.infinite != 0 {
+	if m.Count < 2 || m.infinite != 0 {
 		return math.NaN()
 	}
-	sum, variance := m.sum.exact(), m.squares.exact()
+	sum, _ := m.sum.Rat(nil)
+	variance, _ := m.squares.Rat(nil)
 	variance.Sub(variance, sum.Mul(sum, sum).Quo(sum, big.NewRat(m.Count, 1)))
 	wide := new(big.Float).SetPrec(64).SetRat(variance.Quo(variance, big.NewRat(m.Count-1, 1)))
 	deviation, _ := wide.Sqrt(wide).Float64()
@@ -121,6 +73,4 @@ func (d *Digest) Add(record []byte) {
 }
 
 // String returns 32 hexadecimal digits.
-func (d Digest) String() string {
-	return hex.EncodeToString(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, d.high), d.low))
-}
+func (d Digest) String() string { return fmt.Sprintf("%016x%016x", d.high, d.low) }
