@@ -101,53 +101,53 @@ func (runs Runs) Plot(o PlotOptions) (*Figure, error) {
 	p.measure, p.categorical = p.Measures[0], len(p.Order[p.x]) > 0 || len(present) < 2 || p.OfMembers(p.x) ||
 		slices.ContainsFunc(present, func(l cells.Level) bool { return !l.Numeric })
 	f := p.figure(columns)
-	f.Advice, f.Comments, f.archive = advice, append(p.Comments(o.Command), p.Details()...), runs.archive
+	f.Advice, f.Comments, f.archive = advice, p.Comments(o.Command), runs.archive
 	return f.drawable()
 }
 
 // plot lays the runs out. If no x was named it takes the members' keys, or else n, or a better key if n does not serve.
 func (runs Runs) plot(o PlotOptions) (p plot, err error) {
-	pooled, values := cells.ParseKeys(runs.pooled...), namesOf(append([]Value{o.Value}, o.Values...)...)
-	want := cells.Layout{Rows: cells.ParseKeys(cmp.Or(o.X, "n")), Order: o.Order, Spread: o.Spread, Figure: true}
-	want.Columns = orDefault(o.Lines, slices.Concat(pooled, want.Rows), cells.Method)
-	request := cells.Request{Values: values, Shown: slices.Concat(want.Rows, want.Columns), Pooled: pooled}
+	want := runs.request(append([]Value{o.Value}, o.Values...), o.Order, o.Spread)
+	want.RowKeys, want.Figure = []cells.Key{cells.ParseKey(cmp.Or(o.X, "n"))}, true
+	want.ColumnKeys = orDefault(o.Lines, slices.Concat(want.Pooled, want.RowKeys), cells.Method)
+	values := want.Values
 	if len(values) == 0 {
-		request.Values = namesOf(Width)
+		want.Values = []string{"width"}
 	}
-	collection, err := cells.Collect(runs.source(), request)
+	collection, err := cells.Collect(runs.source(), want)
 	if err != nil {
 		return p, err
 	}
 	members := cells.Without(collection.MemberKeys(), func(k cells.Key) bool {
-		return slices.Contains(pooled, k) || slices.Contains(want.Columns, k)
+		return slices.Contains(want.Pooled, k) || slices.Contains(want.ColumnKeys, k)
 	})
 	if o.X == "" && len(members) > 0 {
-		want.Rows = members
+		collection.RowKeys = members
 	}
 	// A member's interval has its empirical value as a marker, unless other numbers are asked for.
 	others := slices.DeleteFunc(slices.Clone(values), func(v string) bool { return v == "interval" || v == "empirical" })
-	marksEmpirical := collection.OfMembers(want.Rows[0]) && (len(values) == 0 || slices.Contains(values, "interval")) &&
+	marksEmpirical := collection.OfMembers(collection.RowKeys[0]) && (len(values) == 0 || slices.Contains(values, "interval")) &&
 		!slices.ContainsFunc(collection.Measures, func(m cells.Measure) bool { return slices.Contains(others, m.Value) && !m.Conclusion })
 	if marksEmpirical {
-		request.Values = append([]string{"interval", "empirical"}, others...)
-		if collection, err = cells.Collect(runs.source(), request); err != nil {
+		want.RowKeys, want.Values = collection.RowKeys, append([]string{"interval", "empirical"}, others...)
+		if collection, err = cells.Collect(runs.source(), want); err != nil {
 			return p, err
 		}
 	}
-	if request.Values[0] == "interval" && (marksEmpirical || len(values) == 1) {
-		want.Spread = NoSpread
+	if marksEmpirical || slices.Equal(values, []string{"interval"}) {
+		collection.Spread = NoSpread
 	}
-	g, err := collection.Grid(want)
+	g, err := collection.Grid()
 	if err == nil && o.X == "" && len(members) == 0 {
-		added := g.ColumnKeys[len(want.Columns):]
+		added := g.ColumnKeys[len(want.ColumnKeys):]
 		if params := cells.Without(added, func(k cells.Key) bool { return !k.IsParam() }); len(params) == 1 &&
 			len(g.Cells) == len(g.Columns) {
-			want.Rows = params
+			collection.RowKeys = params
 		} else if len(g.Rows) == 1 && slices.Contains(added, cells.M) {
-			want.Rows = []cells.Key{cells.M}
+			collection.RowKeys = []cells.Key{cells.M}
 		}
-		if want.Rows[0] != cells.N {
-			g, err = collection.Grid(want)
+		if collection.RowKeys[0] != cells.N {
+			g, err = collection.Grid()
 		}
 	}
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"slices"
 
@@ -163,6 +164,16 @@ func (runs Runs) eachResult(visit func(store.Run) error) (err error) {
 }
 
 func (runs Runs) source() cells.Source { return cells.Source{Each: runs.each, Truth: runs.truth} }
+
+// request holds what tables and figures have in common.
+func (runs Runs) request(values []Value, order map[string][]string, spread string) cells.Request {
+	r := cells.Request{Values: namesOf(values), Pooled: keysOf(runs.pooled), Order: cells.Ordering{}, Spread: cmp.Or(spread, "se")}
+	for _, name := range slices.Sorted(maps.Keys(order)) {
+		k := cells.ParseKey(name)
+		r.Order[k] = append(r.Order[k], order[name]...)
+	}
+	return r
+}
 
 // WriteRaw writes one row for each interval, with a column for each parameter, metric, member's key and conclusion.
 // CSV and JSON, with one object a line, are streamed at full precision; LaTeX, Markdown, HTML and text are styled as

@@ -117,7 +117,7 @@ func (o TableOptions) check() error {
 	return nil
 }
 
-func namesOf(values ...Value) (names []string) {
+func namesOf(values []Value) (names []string) {
 	for _, value := range values {
 		if value != "" {
 			names = append(names, string(value))
@@ -126,10 +126,17 @@ func namesOf(values ...Value) (names []string) {
 	return names
 }
 
+func keysOf(names []string) (keys []cells.Key) {
+	for _, name := range names {
+		keys = append(keys, cells.ParseKey(name))
+	}
+	return keys
+}
+
 // orDefault returns the keys that the user named or, for nil, the first candidate that is not taken.
 func orDefault(named []string, taken []cells.Key, candidates ...cells.Key) []cells.Key {
 	if named != nil {
-		return cells.ParseKeys(named...)
+		return keysOf(named)
 	}
 	free := cells.Without(candidates, func(k cells.Key) bool { return slices.Contains(taken, k) })
 	return free[:min(1, len(free))]
@@ -150,19 +157,16 @@ func (runs Runs) table(o TableOptions, listing bool) (*Table, error) {
 	if err := o.check(); err != nil {
 		return nil, err
 	}
-	source, pooled := runs.source(), cells.ParseKeys(runs.pooled...)
+	source, want := runs.source(), runs.request(append([]Value{o.Value}, o.Values...), o.Order, o.Spread)
 	source.Higher, source.Lower = o.HigherIsBetter, o.LowerIsBetter
-	rows := orDefault(o.Rows, slices.Concat(pooled, cells.ParseKeys(o.Columns...)), cells.N, cells.Method)
-	columns := orDefault(o.Columns, slices.Concat(pooled, rows), cells.Method, cells.N)
-	collection, err := cells.Collect(source, cells.Request{
-		Values: namesOf(append([]Value{o.Value}, o.Values...)...), Shown: slices.Concat(rows, columns), Pooled: pooled,
-		Listing: listing, Bold: o.Bold,
-	})
+	want.RowKeys = orDefault(o.Rows, slices.Concat(want.Pooled, keysOf(o.Columns)), cells.N, cells.Method)
+	want.ColumnKeys = orDefault(o.Columns, slices.Concat(want.Pooled, want.RowKeys), cells.Method, cells.N)
+	want.DefaultRows, want.Listing, want.Bold = o.Rows == nil, listing, o.Bold
+	collection, err := cells.Collect(source, want)
 	if err != nil {
 		return nil, err
 	}
-	g, err := collection.Grid(cells.Layout{Rows: rows, Columns: columns, Order: o.Order, Spread: o.Spread,
-		DefaultRows: o.Rows == nil})
+	g, err := collection.Grid()
 	if err != nil {
 		return nil, err
 	}
@@ -199,7 +203,7 @@ func (t *Table) setUnits(o TableOptions) error {
 		}
 	}
 	if o.Percent || len(o.PercentOf) > 0 {
-		if noShares := g.ChoosePercent(namesOf(o.PercentOf...)); len(noShares) > 0 {
+		if noShares := g.ChoosePercent(namesOf(o.PercentOf)); len(noShares) > 0 {
 			t.advice = append(t.advice, notice.ForAuthor("no-share", "not in percent, for reaching beyond [−1, 1]: %s (%s names "+
 				"the values to scale)", notice.Named("values", markup.Listed(noShares, "and")), optionPercentOf))
 		}

@@ -7,22 +7,21 @@ import (
 
 // arrange chooses the keys of the rows and the columns. A key that must be shown unasked joins the rows,
 // unless it belongs with the method or the rows are a figure's axis.
-func (g *Grid) arrange(want Layout) {
+func (g *Grid) arrange() {
 	if g.Listing {
 		params := Without(g.Keys(), func(k Key) bool { return !k.IsParam() || k == runKey })
 		keys := slices.Concat([]Key{runKey, Experiment}, params, []Key{Repetition, Seed, Target, Method, Side, N, M, Delta, KL})
 		g.RowKeys = Without(keys, func(k Key) bool {
 			return g.All.lacks(k) && k != Side || k == Target && g.All.Common(k).Text == ExpectedLoss
 		})
-		g.Shown = g.RowKeys
 		return
 	}
-	rows, columns := want.Rows, slices.Clone(want.Columns)
-	byLabels := slices.ContainsFunc(g.Shown, Key.IsParam) || want.Figure && !rows[0].Numeric()
+	rows, columns := g.RowKeys, slices.Clone(g.ColumnKeys)
+	byLabels := slices.ContainsFunc(g.Shown(), Key.IsParam) || g.Figure && !rows[0].Numeric()
 	var outer, inner []Key
 	for _, k := range g.unasked(byLabels) {
 		switch {
-		case want.Figure || k.OfMethod() && len(want.Columns) > 0 && !slices.Contains(rows, Method):
+		case g.Figure || k.OfMethod() && len(g.ColumnKeys) > 0 && !slices.Contains(rows, Method):
 			columns = append(columns, k)
 		case k.OfMethod() || k == N || slices.ContainsFunc(rows, Key.IsParam) && k != Experiment:
 			inner = append(inner, k)
@@ -30,11 +29,10 @@ func (g *Grid) arrange(want Layout) {
 			outer = append(outer, k)
 		}
 	}
-	if want.DefaultRows {
+	if g.DefaultRows {
 		rows = Without(rows, g.All.lacks)
 	}
 	g.RowKeys, g.ColumnKeys = slices.Concat(outer, rows, inner), columns
-	g.Shown = slices.Concat(g.RowKeys, g.ColumnKeys)
 	g.placeRecords()
 }
 
@@ -48,7 +46,7 @@ func (g *Grid) unasked(byLabels bool) (extra []Key) {
 		func(k Key, shown []Key) bool { return differ(g.Cells, k, shown) },
 	} {
 		for _, k := range g.Keys() {
-			if shown := slices.Concat(g.Shown, extra); !slices.Contains(shown, k) && needed(k, shown) {
+			if shown := slices.Concat(g.Shown(), extra); !slices.Contains(shown, k) && needed(k, shown) {
 				extra = append(extra, k)
 			}
 		}
@@ -62,10 +60,10 @@ func (g *Grid) expected(k Key, byLabels bool) bool {
 	switch {
 	case k == Guarantee:
 		return g.recordsAComputedMethod()
-	case keyTraits[k].minor:
+	case slices.Contains(minorKeys, k):
 		return false
 	case k == Parameters: // a scenario's name often settles them
-		return g.Varies(k, []Key{Scenario}) && (!byLabels || g.Varies(k, g.Shown))
+		return g.Varies(k, []Key{Scenario}) && (!byLabels || g.Varies(k, g.Shown()))
 	case k == ScenarioVersion:
 		return g.Varies(k, g.ScenarioKeys())
 	case k == Range: // a target brings its own range
@@ -73,7 +71,7 @@ func (g *Grid) expected(k Key, byLabels bool) bool {
 	case byLabels && (k.IsParam() || k == N): // a note says that they differ from cell to cell
 		return false
 	case byLabels && (k == Experiment || k == Scenario):
-		return g.Varies(k, Without(g.Shown, Key.OfMethod))
+		return g.Varies(k, Without(g.Shown(), Key.OfMethod))
 	}
 	return g.Varies(k, nil)
 }
@@ -128,8 +126,8 @@ func (g *Grid) placeRecords() {
 		if !c.Recorded {
 			continue
 		}
-		open := Without(g.Shown, func(k Key) bool { return !c.LeavesOpen(k) })
-		stated := Without(g.Shown, func(k Key) bool { return k.OfMethod() || c.LeavesOpen(k) })
+		open := Without(g.Shown(), func(k Key) bool { return !c.LeavesOpen(k) })
+		stated := Without(g.Shown(), func(k Key) bool { return k.OfMethod() || c.LeavesOpen(k) })
 		neighbours := map[string]Levels{}
 		for _, other := range g.Cells {
 			if !other.Recorded && !slices.ContainsFunc(stated, func(k Key) bool { return other.At[k] != c.At[k] }) {
@@ -145,10 +143,10 @@ func (g *Grid) placeRecords() {
 				homes[c][k] = neighbour[k]
 			}
 		}
-		claims[homes[c].Place(g.Shown)]++
+		claims[homes[c].Place(g.Shown())]++
 	}
 	for c, home := range homes {
-		if claims[home.Place(g.Shown)] == 1 {
+		if claims[home.Place(g.Shown())] == 1 {
 			if home[N] != c.At[N] {
 				c.Caveats.add(Caveat{Text: "Its n is not stated.", kind: statesNoN})
 			}

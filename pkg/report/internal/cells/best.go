@@ -40,7 +40,7 @@ func (g *Grid) MarkBest(text func(*Cell, Measure) string) (contest Contest, err 
 	}
 	m, common, ofMethods := g.Measures[first], g.RowKeys, g.All.Varied(Method) && g.Shows(Method)
 	if ofMethods {
-		common = Without(g.Shown, Key.OfMethod)
+		common = Without(g.Shown(), Key.OfMethod)
 	} else if len(g.Columns) == 1 { // then the rows compete, in their innermost parameter
 		for i, k := range g.RowKeys {
 			if k.IsParam() {
@@ -58,7 +58,7 @@ func (g *Grid) MarkBest(text func(*Cell, Measure) string) (contest Contest, err 
 	contest = Contest{Measure: m}
 	if !ofMethods {
 		// The members of a family hold together, so picking one of those costs nothing.
-		g.PickedOver = Without(g.Shown, func(k Key) bool {
+		g.PickedOver = Without(g.Shown(), func(k Key) bool {
 			return !m.Bound || !g.Varies(k, common) || g.OfMembers(k) || !k.IsParam() && !slices.Contains(pickable, k)
 		})
 	}

@@ -85,16 +85,31 @@ type Collection struct {
 	beyondShares bool
 }
 
-// A Request says what is to be read of the runs.
+// A Request says what is to be read of the runs, and how the user wants it arranged.
 type Request struct {
 	// Values is empty for the interval and all conclusions.
 	Values []string
-	// Shown and Pooled are the keys that the user has named.
-	Shown, Pooled []Key
+	// These are the keys that the user has named. A grid adds to its rows' and columns'.
+	RowKeys, ColumnKeys, Pooled []Key
+	Order                       Ordering
+	// Spread is se, sd or none.
+	Spread string
+	// DefaultRows says that the user named no rows, so they are dropped if no run states them.
+	DefaultRows bool
+	// Figure says that the rows are an axis, so that no other key may join them.
+	Figure bool
 	// Listing gives each interval a row of its own.
 	Listing bool
 	// Bold asks for the runs' direction, which MarkBest needs.
 	Bold bool
+}
+
+// Shown returns the keys of the rows, and then those of the columns.
+func (r *Request) Shown() []Key { return slices.Concat(r.RowKeys, r.ColumnKeys) }
+
+// Shows reports whether the key is among those of the rows or the columns.
+func (r *Request) Shows(k Key) bool {
+	return slices.Contains(r.RowKeys, k) || slices.Contains(r.ColumnKeys, k)
 }
 
 // A collector holds what Collect needs only while it reads.
@@ -187,12 +202,12 @@ func (c *collector) add(i *Interval) error {
 		c.direction.add(i.Description)
 	}
 	if i.number == 1 {
-		c.Truth = i.TrueMean()
-	} else if i.TrueMean() != c.Truth {
+		c.Truth = i.Truth
+	} else if i.Truth != c.Truth {
 		c.Truth = math.NaN()
 	}
 	switch {
-	case i.Sweep.TrueMean == nil && slices.Contains(c.Values, "coverage"):
+	case math.IsNaN(i.Truth) && slices.Contains(c.Values, "coverage"):
 		return notice.Refuse("no-true-mean", "coverage needs the true mean, which some of these runs lack: select the runs "+
 			"of a sweep that knows it, or give it with %s", notice.Option{Go: "Runs.WithTruth", Flag: "truth"})
 	case len(c.profiles) > 4*mostCells:
@@ -235,7 +250,7 @@ func (c *collector) settledKL(i *Interval) float64 {
 // profileOf returns the interval's profile, which it makes if the interval is its first.
 func (c *collector) profileOf(i *Interval, tuning coinbet.Tuning) *profile {
 	for _, k := range []Key{Repetition, Seed} {
-		if slices.Contains(c.Shown, k) || c.Listing && i.Params[string(k)] != "" {
+		if c.Shows(k) || c.Listing && i.Params[string(k)] != "" {
 			c.levels = append(c.levels, keyed{k, i.repetitionLevel(k)})
 		}
 	}

@@ -2,7 +2,6 @@ package cells
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -15,25 +14,10 @@ import (
 // runKey is the first column of a listing. No parameter may have this name.
 const runKey Key = "id"
 
-// A Layout is how the user wants the cells arranged.
-type Layout struct {
-	Rows, Columns []Key
-	Order         map[string][]string
-	// Spread is se, sd or none.
-	Spread string
-	// DefaultRows says that the user named no rows, so they are dropped if no run states them.
-	DefaultRows bool
-	// Figure says that the rows are an axis, so that no other key may join them.
-	Figure bool
-}
-
 // A Grid is the one model behind every table and figure of runs: cells, by row and column.
 type Grid struct {
 	Collection
-	Spread              string
-	Order               Ordering
-	RowKeys, ColumnKeys []Key
-	Rows, Columns       []Levels
+	Rows, Columns []Levels
 	// At[i][j] is nil where no run falls. Cells lists the others, row by row.
 	At    [][]*Cell
 	Cells []*Cell
@@ -51,8 +35,8 @@ type Grid struct {
 	PickedOver []Key
 	// Homeless holds the recorded cells that state too little to stand beside the computed ones.
 	Homeless []*Cell
-
-	digest tally.Digest
+	// Digest names the computations and their means, in a way that does not depend on the processor.
+	Digest tally.Digest
 }
 
 func unknown[Name ~string](what string, name Name, known []Name) error {
@@ -61,19 +45,14 @@ func unknown[Name ~string](what string, name Name, known []Name) error {
 }
 
 // Grid lays the runs out.
-func (c *Collection) Grid(want Layout) (*Grid, error) {
-	g := &Grid{Collection: *c, Spread: cmp.Or(want.Spread, "se"), Order: Ordering{}, Least: math.MaxInt}
-	g.Measures, g.Shown = slices.Clone(c.Measures), slices.Concat(want.Rows, want.Columns)
+func (c *Collection) Grid() (*Grid, error) {
+	g := &Grid{Collection: *c, Least: math.MaxInt}
 	if spreads := []string{"se", "sd", "none"}; !slices.Contains(spreads, g.Spread) {
 		return nil, unknown("spread", g.Spread, spreads)
 	}
-	for _, name := range slices.Sorted(maps.Keys(want.Order)) {
-		k := ParseKeys(name)[0]
-		g.Order[k] = append(g.Order[k], want.Order[name]...)
-	}
-	named := slices.Concat(g.Shown, g.Pooled)
+	named := slices.Concat(g.Shown(), g.Pooled)
 	for i, k := range named {
-		if i < len(g.Shown) && slices.Contains(named[i+1:], k) {
+		if i < len(g.Shown()) && slices.Contains(named[i+1:], k) {
 			return nil, notice.Refuse("named-twice", "the key %s is named twice: it can be in the rows, in the columns or pooled", k)
 		} else if !slices.Contains(g.Keys(), k) {
 			return nil, unknown("key", k, slices.Concat(BuiltInKeys, slices.Sorted(maps.Keys(g.Params))))
@@ -87,15 +66,12 @@ func (c *Collection) Grid(want Layout) (*Grid, error) {
 			return nil, err
 		}
 	}
-	g.arrange(want)
+	g.arrange()
 	return g, g.fill()
 }
 
 func (g *Grid) statOf(m *tally.Moments, q Quantity, tolerance float64) Stat {
-	s := Stat{Count: int(m.Count), Mean: math.NaN(), Spread: math.NaN(), Tolerance: tolerance}
-	if m.Count > 0 {
-		s.Mean = m.Mean(q.Outward)
-	}
+	s := Stat{Count: int(m.Count), Mean: m.Mean(q.Outward), Spread: math.NaN(), Tolerance: tolerance}
 	switch g.Spread {
 	case "se":
 		s.Spread = m.Deviation() / math.Sqrt(float64(m.Count))
@@ -105,9 +81,9 @@ func (g *Grid) statOf(m *tally.Moments, q Quantity, tolerance float64) Stat {
 	// The digest takes in five decimals of a computed number, since its last bits differ between processors.
 	switch {
 	case q.metric:
-		g.digest.Add([]byte(q.Name + markup.Full(s.Mean)))
+		g.Digest.Add([]byte(q.Name + markup.Full(s.Mean)))
 	case q.Name != "seconds":
-		g.digest.Add([]byte(q.Name + markup.Full(math.Round(s.Mean*1e5)+0)))
+		g.Digest.Add([]byte(q.Name + markup.Full(math.Round(s.Mean*1e5)+0)))
 	}
 	return s
 }
@@ -128,7 +104,8 @@ func (g *Grid) fill() error {
 		if g.Caveats.add(c.Caveats...); !c.Recorded || c.Runs > 1 {
 			g.Least, g.Most = min(g.Least, c.Runs), max(g.Most, c.Runs)
 		}
-		g.At[rowOf[c.At.Place(g.RowKeys)]][columnOf[c.At.Place(g.ColumnKeys)]] = c
+		c.Row, c.Column = rowOf[c.At.Place(g.RowKeys)], columnOf[c.At.Place(g.ColumnKeys)]
+		g.At[c.Row][c.Column] = c
 	}
 	g.Cells = slices.DeleteFunc(slices.Concat(g.At...), func(c *Cell) bool { return c == nil })
 	g.Mixed = Without(g.Keys(), func(k Key) bool {
@@ -180,9 +157,6 @@ func (g *Grid) LevelsOf(k Key) []Level {
 	return slices.SortedFunc(maps.Keys(found), k.compare)
 }
 
-// Shows reports whether the key is among those of the rows or the columns.
-func (g *Grid) Shows(k Key) bool { return slices.Contains(g.Shown, k) }
-
 // ShowsValue reports whether the value is among the measures.
 func (g *Grid) ShowsValue(value string) bool {
 	return slices.ContainsFunc(g.Measures, func(m Measure) bool { return m.Value == value })
@@ -190,15 +164,6 @@ func (g *Grid) ShowsValue(value string) bool {
 
 // HasSpread reports whether means are followed by a spread.
 func (g *Grid) HasSpread() bool { return g.Most > 1 && g.Spread != "none" }
-
-// Digest names the computations and their means, in a way that does not depend on the processor.
-func (g *Grid) Digest() string { return g.digest.String() }
-
-// Comments returns what a file records: the command, if any, and the digest.
-func (g *Grid) Comments(command string) []string {
-	lines := []string{command, fmt.Sprintf("%s, digest %s", markup.Plural(g.Count, "run"), g.digest)}
-	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
-}
 
 // ChoosePercent picks the values to show in percent: those named or, if none is, all that can be shares.
 // It returns those that it left out for reaching beyond [−1, 1].

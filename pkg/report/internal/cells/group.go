@@ -13,14 +13,16 @@ import (
 
 // A Cell summarises the intervals that agree in every key that may come to be shown.
 type Cell struct {
-	At       Levels
-	Runs     int
-	Caveats  Caveats
-	Recorded bool
-	Best     bool
+	At Levels
+	// Row and Column are its place in the grid.
+	Row, Column int
+	Runs        int
+	Caveats     Caveats
+	Recorded    bool
+	Best        bool
+	// Conclusions holds those on which all runs agree, and an empty text for the others.
+	Conclusions coinbet.Facts
 
-	// conclusions holds those on which all runs agree, and an empty text for the others.
-	conclusions coinbet.Facts
 	// stats has an entry for each quantity.
 	stats []Stat
 	// position is the mean position of the intervals in their families.
@@ -28,8 +30,8 @@ type Cell struct {
 	// pooled knows in which of the keys that are not in At the runs differ.
 	pooled  Variety
 	batches []ownedBatch
-	// uncounted holds the samples that only repeat another's computation.
-	uncounted map[*sample]bool
+	// counted leaves out the samples that only repeat another's computation.
+	counted []*sample
 }
 
 type ownedBatch struct {
@@ -57,7 +59,7 @@ func (g *Grid) shared(p *profile, l Levels, apart []Key) Levels {
 	at := maps.Clone(l)
 	for k := range l {
 		switch {
-		case g.Listing || slices.Contains(g.Shown, k) || slices.Contains(apart, k):
+		case g.Listing || g.Shows(k) || slices.Contains(apart, k):
 		case g.pools(k):
 			delete(at, k)
 		case !p.swept && !p.marked || !slices.Contains(DataKeys, k):
@@ -81,7 +83,8 @@ func (g *Grid) group() error {
 			place := at.Place(keys)
 			c := byPlace[place]
 			if c == nil {
-				c = &Cell{At: at, Recorded: true, conclusions: maps.Clone(p.conclusions), uncounted: map[*sample]bool{}}
+				c = &Cell{At: at, Recorded: true, Conclusions: coinbet.Facts{}}
+				maps.Copy(c.Conclusions, p.conclusions)
 				if byPlace[place], g.Cells = c, append(g.Cells, c); len(g.Cells) > mostCells {
 					return errTooManyCells
 				}
@@ -102,16 +105,16 @@ func (g *Grid) group() error {
 
 func (c *Cell) add(b ownedBatch) {
 	c.batches, c.Recorded = append(c.batches, b), c.Recorded && b.recorded
-	if c.Caveats.add(b.caveats...); c.conclusions == nil && len(b.conclusions) > 0 {
-		c.conclusions = coinbet.Facts{}
+	c.Caveats.add(b.caveats...)
+	for _, name := range Differing(c.Conclusions, b.conclusions) {
+		c.Conclusions[name] = ""
 	}
-	for _, conclusions := range []coinbet.Facts{b.conclusions, c.conclusions} {
-		for name := range conclusions {
-			if c.conclusions[name] != b.conclusions[name] {
-				c.conclusions[name] = ""
-			}
-		}
-	}
+}
+
+// Differing returns the names of the facts in which a and b differ. A name may come twice.
+func Differing(a, b coinbet.Facts) []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	return slices.DeleteFunc(names, func(name string) bool { return a[name] == b[name] })
 }
 
 // summarise counts each of a cell's computations once. One that is stored again adds only the metrics that it lacked.
@@ -132,11 +135,11 @@ func (g *Grid) summarise(c *Cell) error {
 			i := slices.IndexFunc(alike, func(i int) bool { return b.swept || all[i].repetition == own.repetition })
 			if i < 0 {
 				byComputation[own.computation], g.Twins = append(alike, len(all)), g.Twins+min(1, len(alike))
-				all = append(all, own)
-				g.digest.Add(append(own.computation[:], b.levels[Experiment].Text...))
+				all, c.counted = append(all, own), append(c.counted, own.sample)
+				g.Digest.Add(append(own.computation[:], b.levels[Experiment].Text...))
 				continue
 			}
-			g.Repeated, c.uncounted[own.sample] = g.Repeated+1, true
+			g.Repeated++
 			first := &all[alike[i]]
 			first.numbers = slices.Clone(first.numbers)
 			for k, q := range g.quantities {
@@ -172,11 +175,9 @@ func idText(id [16]byte) string { return hex.EncodeToString(id[:]) }
 
 // IDs returns the ids of the runs that were counted, if they are stored.
 func (c *Cell) IDs() (ids []string) {
-	for _, b := range c.batches {
-		for i, s := range b.samples {
-			if s.id != ([16]byte{}) && !c.uncounted[&b.samples[i]] {
-				ids = append(ids, idText(s.id))
-			}
+	for _, s := range c.counted {
+		if s.id != ([16]byte{}) {
+			ids = append(ids, idText(s.id))
 		}
 	}
 	slices.Sort(ids)
@@ -190,23 +191,17 @@ func (c *Cell) Stat(q Quantity) Stat { return c.stats[q.index] }
 // the limit that it certifies.
 func (c *Cell) Typed(x float64) bool {
 	for k, l := range c.At {
-		if len(c.conclusions) > 0 && k.IsParam() && l.Numeric && l.Number == x {
+		if len(c.Conclusions) > 0 && k.IsParam() && l.Numeric && l.Number == x {
 			return true
 		}
 	}
 	return c.Recorded
 }
 
-// Conclusion returns what all the runs conclude under that name. It is empty if they disagree.
-func (c *Cell) Conclusion(name string) (text string, stated bool) {
-	text, stated = c.conclusions[name]
-	return text, stated
-}
-
 // Has reports whether the cell exists, and has something to show of the measure.
 func (c *Cell) Has(m Measure) bool {
 	if c == nil || m.Conclusion {
-		return c != nil && c.conclusions[m.Quantities[0].Name] != ""
+		return c != nil && c.Conclusions[m.Quantities[0].Name] != ""
 	}
 	return c.Stat(m.Quantities[0]).Count > 0
 }

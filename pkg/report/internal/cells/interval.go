@@ -39,6 +39,8 @@ type Interval struct {
 	store.Run
 	// Sweep is the run's scenario, or the zero value.
 	Sweep store.Scenario
+	// Truth is the true mean, or NaN if that is unknown.
+	Truth float64
 	// Keys are the member's. The run's Conclusions are the member's and the family's together.
 	Keys coinbet.Facts
 	// position runs from 0 for a family's first member to 1 for its last.
@@ -49,7 +51,7 @@ type Interval struct {
 
 // Intervals visits the intervals of each run. A family without members gives one that has no numbers.
 func (source Source) Intervals(visit func(*Interval) error) error {
-	var i Interval
+	i, unstated := Interval{}, math.NaN()
 	return source.Each(func(r *store.Run) error {
 		if i = (Interval{Run: *r, number: i.number + 1}); r.Scenario != nil {
 			if source.anySeed {
@@ -57,7 +59,7 @@ func (source Source) Intervals(visit func(*Interval) error) error {
 			}
 			i.Sweep = *i.Scenario
 		}
-		i.Sweep.TrueMean = cmp.Or(source.Truth, i.Sweep.TrueMean)
+		i.Truth = *cmp.Or(source.Truth, i.Sweep.TrueMean, &unstated)
 		d := &i.Description
 		d.HigherIsBetter, d.LowerIsBetter = d.HigherIsBetter || source.Higher, d.LowerIsBetter || source.Lower
 		if d.HigherIsBetter && d.LowerIsBetter {
@@ -65,7 +67,7 @@ func (source Source) Intervals(visit func(*Interval) error) error {
 				"give at most one of %s and %s, and none against a run's own", r.ID, OptionHigher, OptionLower)
 		}
 		if r.Question != "" {
-			i.Empirical, i.Lower, i.Upper = math.NaN(), math.NaN(), math.NaN()
+			i.Empirical, i.Lower, i.Upper = unstated, unstated, unstated
 		}
 		if len(r.Members) == 0 {
 			return visit(&i)
@@ -91,14 +93,6 @@ func (source Source) Intervals(visit func(*Interval) error) error {
 
 // Recorded reports whether the figures were copied from elsewhere.
 func (i *Interval) Recorded() bool { return i.Guarantee == coinbet.Unchecked }
-
-// TrueMean returns NaN if it is unknown.
-func (i *Interval) TrueMean() float64 {
-	if i.Sweep.TrueMean == nil {
-		return math.NaN()
-	}
-	return *i.Sweep.TrueMean
-}
 
 // TargetWords names the target, with its parameters unless its own words state them.
 func (i *Interval) TargetWords() string {

@@ -11,7 +11,6 @@
 package cells
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -56,85 +55,41 @@ var (
 	BuiltInKeys = slices.Concat(StudyKeys, claimKeys)
 )
 
-// The traits of a key say how it is shown. A parameter has none.
-type traits struct {
-	heading string
-	// pattern puts a level into words that need no heading.
-	pattern string
-	// minor says that the key is shown unasked only where two runs of one cell would differ in it.
-	minor   bool
-	numeric bool
-	// ofMethod says that the key joins the method's side of a table.
-	ofMethod bool
-}
+// The traits of the built-in keys. A parameter has none.
+var (
+	// minorKeys are shown unasked only where two runs of one cell would differ in them.
+	minorKeys   = []Key{Guarantee, InputKind, Settings, M, Tuning, Version, KL, Input, Posterior, Repetition, Seed}
+	methodKeys  = []Key{Method, Guarantee, Running, InputKind, Settings, Tuning, Version}
+	numericKeys = []Key{Delta, N, M, Version, KL, Repetition}
+)
 
-var keyTraits = map[Key]traits{
-	Experiment:      {},
-	Scenario:        {},
-	Parameters:      {},
-	ScenarioVersion: {heading: "scenario version"},
-	Target:          {},
-	Range:           {pattern: "losses in %s"},
-	Delta:           {pattern: "δ = %s", heading: "δ", numeric: true},
-	Side:            {pattern: "side %s"},
-	Method:          {ofMethod: true},
-	Guarantee:       {ofMethod: true, minor: true},
-	Running:         {ofMethod: true},
-	N:               {pattern: "n = %s", numeric: true},
-	InputKind:       {pattern: "from %s", heading: "kind of input", ofMethod: true, minor: true},
-	Settings:        {ofMethod: true, minor: true},
-	M:               {pattern: "m = %s", numeric: true, minor: true},
-	Tuning:          {ofMethod: true, minor: true},
-	Version:         {pattern: "version %s", numeric: true, ofMethod: true, minor: true},
-	KL:              {pattern: "KL = %s", heading: "KL", numeric: true, minor: true},
-	Input:           {pattern: "input %s", minor: true},
-	Posterior:       {pattern: "posterior %s", minor: true},
-	Repetition:      {pattern: "repetition %s", numeric: true, minor: true},
-	Seed:            {pattern: "seed %s", minor: true},
-}
-
-// ParseKeys takes a name that is not built in for a parameter's. It keeps nil and an empty list apart.
-func ParseKeys(names ...string) []Key {
-	if names == nil {
-		return nil
+// ParseKey takes a name that is not built in for a parameter's.
+func ParseKey(name string) Key {
+	name = strings.TrimSpace(name)
+	if k := Key(strings.ToLower(name)); !k.IsParam() {
+		return k
+	} else if name == "δ" {
+		return Delta
 	}
-	keys := make([]Key, len(names))
-	for i, name := range names {
-		keys[i] = Key(strings.TrimSpace(name))
-		if k := Key(strings.ToLower(string(keys[i]))); !k.IsParam() {
-			keys[i] = k
-		} else if keys[i] == "δ" {
-			keys[i] = Delta
-		}
-	}
-	return keys
+	return Key(name)
 }
 
 // paramKey returns the key of a parameter. One whose name is built in is called param.NAME.
 func paramKey(name string) Key {
-	if k := Key(name); ParseKeys(name)[0] == k && k.IsParam() {
+	if k := Key(name); ParseKey(name) == k && k.IsParam() {
 		return k
 	}
 	return Key("param." + name)
 }
 
 // IsParam reports whether the key is not built in.
-func (k Key) IsParam() bool {
-	_, builtIn := keyTraits[k]
-	return !builtIn
-}
+func (k Key) IsParam() bool { return !slices.Contains(BuiltInKeys, k) }
 
 // OfMethod reports whether the key says how an interval was computed, and not what it is for.
-func (k Key) OfMethod() bool { return keyTraits[k].ofMethod }
+func (k Key) OfMethod() bool { return slices.Contains(methodKeys, k) }
 
 // Numeric reports whether the key is a built-in number.
-func (k Key) Numeric() bool { return keyTraits[k].numeric }
-
-// Heading returns what stands over the key's levels.
-func (k Key) Heading() string { return cmp.Or(keyTraits[k].heading, string(k)) }
-
-// Pattern returns the format that puts a level into words that need no heading.
-func (k Key) Pattern() string { return cmp.Or(keyTraits[k].pattern, "%s") }
+func (k Key) Numeric() bool { return slices.Contains(numericKeys, k) }
 
 // Without returns the keys that do not meet the condition.
 func Without(keys []Key, condition func(Key) bool) []Key {

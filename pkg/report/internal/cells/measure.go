@@ -120,10 +120,10 @@ func widthRoundedUp(i *Interval) float64 {
 }
 
 func covered(i *Interval) float64 {
-	switch mean := i.TrueMean(); {
+	switch {
 	case math.IsNaN(i.Lower):
 		return math.NaN()
-	case i.Lower <= mean && mean <= i.Upper:
+	case i.Lower <= i.Truth && i.Truth <= i.Upper:
 		return 1
 	}
 	return 0

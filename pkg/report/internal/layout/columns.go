@@ -63,7 +63,7 @@ func (t Table) ValueColumns() (columns []ValueColumn) {
 
 func (v ValueColumn) concludes(row []*cells.Cell) (stated bool) {
 	if c := row[v.From]; c != nil {
-		_, stated = c.Conclusion(v.Quantities[0].Name)
+		_, stated = c.Conclusions[v.Quantities[0].Name]
 	}
 	return stated
 }

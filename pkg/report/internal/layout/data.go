@@ -114,7 +114,7 @@ func (t Table) writeJSON(w io.Writer) error {
 		Runs    int         `json:"runs"`
 		Digest  string      `json:"digest"`
 	}{
-		Caption: t.Caption, Value: t.Measures[0].Value, Command: t.Command, Runs: t.Count, Digest: t.Digest(),
+		Caption: t.Caption, Value: t.Measures[0].Value, Command: t.Command, Runs: t.Count, Digest: t.Digest.String(),
 		Rows: append([]cells.Key{}, t.RowKeys...), Columns: append([]cells.Key{}, t.ColumnKeys...),
 		Notes: slices.Concat(t.Summary(false), t.Pooling("cell"), t.Selection(), t.Details()),
 	}
@@ -135,7 +135,7 @@ func (t Table) writeJSON(w io.Writer) error {
 }
 
 func (t Table) jsonCell(c *cells.Cell) (r record) {
-	for _, k := range t.Shown {
+	for _, k := range t.Shown() {
 		r.add(keyField(k, c.At[k]))
 	}
 	for _, m := range t.Measures {

@@ -67,7 +67,7 @@ func (t Table) step(k cells.Key, l cells.Level) string {
 // macroKey returns a cell's steps, and then the last ones, as in n=342/maurer/upper.
 func (t Table) macroKey(c *cells.Cell, last ...string) string {
 	var steps []string
-	for _, k := range t.Shown {
+	for _, k := range t.Shown() {
 		steps = append(steps, t.step(k, c.At[k]))
 	}
 	return strings.Join(append(steps, last...), "/")
@@ -97,8 +97,7 @@ func (t Table) macrosOf(c *cells.Cell) (macros []macro) {
 // macros defines \coinbet{n=342/maurer/upper} and its like.
 func (t Table) macros() (string, error) {
 	var out strings.Builder
-	out.WriteString(tex.Comment(slices.Concat(t.Comments(t.Command), t.Details(), t.Summary(true), t.Pooling("cell"),
-		t.Selection())...))
+	out.WriteString(tex.Comment(slices.Concat(t.Comments(t.Command), t.Summary(true), t.Pooling("cell"), t.Selection())...))
 	out.WriteString(strings.ReplaceAll(macroPreamble, "NAME", t.Macro))
 	defined := map[string]bool{}
 	for _, c := range t.Cells {
@@ -127,7 +126,7 @@ func (t Table) Find(name string) (*cells.Cell, error) {
 				return c, nil
 			}
 		}
-		for _, k := range t.Shown {
+		for _, k := range t.Shown() {
 			plain := t.Plain(k, c.At[k])
 			label, _ := t.Label(k, c.At[k])
 			words = append(words, t.step(k, c.At[k]), plain, string(k)+"="+plain, label)

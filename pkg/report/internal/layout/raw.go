@@ -86,7 +86,7 @@ func (raw Raw) record(i *cells.Interval) record {
 		textField(unlessParam("seed", "method_seed"), strconv.FormatUint(request.Seed, 10)),
 		textField("scenario", i.Sweep.Name), textField("parameters", i.Sweep.Parameters),
 		numberField(unlessParam("repetition", "sweep_repetition"), repetition),
-		textField("data_seed", dataSeed), numberField("true_mean", i.TrueMean()), textField("input_hash", i.InputHash),
+		textField("data_seed", dataSeed), numberField("true_mean", i.Truth), textField("input_hash", i.InputHash),
 		textField("tags", strings.Join(i.Tags, ",")), textField("warnings", strings.Join(warnings, " | ")),
 	}
 	if raw.Timed {

@@ -14,9 +14,7 @@ import (
 // sheet sets the table for readers. Split for siunitx, each number has a column of its own.
 func (t Table) sheet(format string) sheet.Sheet {
 	marks, columns, split := t.Marks(false), t.ValueColumns(), t.Siunitx && format == "latex"
-	s := sheet.Sheet{
-		Caption: t.Caption, Head: t.head(columns, split, marks), Comments: append(t.Comments(t.Command), t.Details()...),
-	}
+	s := sheet.Sheet{Caption: t.Caption, Head: t.head(columns, split, marks), Comments: t.Comments(t.Command)}
 	sentences := slices.Concat(t.Summary(true), t.Pooling("cell"), t.sharingNote(columns), t.boldNote(format, columns), t.Selection(),
 		marks.Notes)
 	if t.NoNotes {

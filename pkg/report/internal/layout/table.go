@@ -93,8 +93,7 @@ func (t Table) partText(c *cells.Cell, of part) string {
 		return ""
 	}
 	if of.measure.Conclusion {
-		text, _ := c.Conclusion(of.Name)
-		return text
+		return c.Conclusions[of.Name]
 	}
 	switch x := t.number(c, of); {
 	case math.IsNaN(x):

@@ -35,7 +35,7 @@ func (w Words) Advice() (advice []notice.Notice) {
 		advice = append(advice, EditAdvice(edit))
 	}
 	for _, c := range w.Homeless[:min(len(w.Homeless), mostExamples)] {
-		open := cells.Without(w.Shown, func(k cells.Key) bool { return !c.LeavesOpen(k) })
+		open := cells.Without(w.Shown(), func(k cells.Key) bool { return !c.LeavesOpen(k) })
 		advise("record-apart", "a recorded run of %s could stand beside several computed ones, so it stands apart: "+
 			"it does not state their %s", c.At[cells.Method].Text, notice.Named("keys", markup.Listed(open, "or")))
 	}

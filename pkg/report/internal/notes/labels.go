@@ -4,7 +4,6 @@ package notes
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -49,26 +48,17 @@ func factsOf(version cells.Level) coinbet.Facts {
 	return store.Scenario{Version: version.Text}.VersionFacts()
 }
 
-func versionFacts(g *cells.Grid) []string {
-	firsts, differing, given := map[string]coinbet.Facts{}, map[string]bool{}, g.ScenarioKeys()
+func versionFacts(g *cells.Grid) (differing []string) {
+	firsts, given := map[string]cells.Level{}, g.ScenarioKeys()
 	for _, c := range g.Cells {
-		version := c.At[cells.ScenarioVersion]
-		if version.Absent() || version.Text == cells.Unversioned {
-			continue
-		}
-		scenario, own := c.At.Place(given), factsOf(version)
-		if firsts[scenario] == nil {
-			firsts[scenario] = own
-		}
-		for _, facts := range []coinbet.Facts{own, firsts[scenario]} {
-			for name := range facts {
-				if own[name] != firsts[scenario][name] {
-					differing[name] = true
-				}
-			}
+		if version := c.At[cells.ScenarioVersion]; !version.Absent() && version.Text != cells.Unversioned {
+			scenario := c.At.Place(given)
+			firsts[scenario] = cmp.Or(firsts[scenario], version)
+			differing = append(differing, cells.Differing(factsOf(version), factsOf(firsts[scenario]))...)
 		}
 	}
-	return slices.Sorted(maps.Keys(differing))
+	slices.Sort(differing)
+	return slices.Compact(differing)
 }
 
 // Plain returns a level as it stands under its key's heading, before the user renames it.
@@ -122,8 +112,20 @@ func (w Words) Label(k cells.Key, l cells.Level) (label string, renamed bool) {
 	return w.Plain(k, l), false
 }
 
+// Some built-in keys have a heading other than their name, or a prefix with which a level needs no heading.
+var (
+	headings = map[cells.Key]string{
+		cells.ScenarioVersion: "scenario version", cells.Delta: "δ", cells.InputKind: "kind of input", cells.KL: "KL",
+	}
+	prefixes = map[cells.Key]string{
+		cells.Delta: "δ = ", cells.N: "n = ", cells.M: "m = ", cells.KL: "KL = ",
+		cells.Range: "losses in ", cells.Side: "side ", cells.InputKind: "from ", cells.Version: "version ",
+		cells.Input: "input ", cells.Posterior: "posterior ", cells.Repetition: "repetition ", cells.Seed: "seed ",
+	}
+)
+
 // Heading returns what stands over a key's levels.
-func (w Words) Heading(k cells.Key) string { return cmp.Or(w.Names[string(k)], k.Heading()) }
+func (w Words) Heading(k cells.Key) string { return cmp.Or(w.Names[string(k)], headings[k], string(k)) }
 
 // Headings lists the headings of some keys.
 func (w Words) Headings(keys []cells.Key) string {
@@ -148,7 +150,7 @@ func (w Words) Phrase(k cells.Key, l cells.Level) string {
 	case k == cells.Range && w.OtherTargets:
 		return "range " + label
 	}
-	return fmt.Sprintf(k.Pattern(), label)
+	return prefixes[k] + label
 }
 
 // Phrases returns the phrase of each level that is not absent.

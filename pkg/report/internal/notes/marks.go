@@ -11,59 +11,43 @@ import (
 // Marks holds the superscripts that refer to caveats, and the caveats as notes.
 // A mark stands on whole columns or rows if it can, or else on cells. A caveat of all cells needs none.
 type Marks struct {
-	Rows, Columns []string
+	Rows, Columns map[int]string
 	Cells         map[*cells.Cell]string
 	Notes         []string
 }
 
-// An incidence says whether some cells of a row or column have a caveat, and whether some lack it.
-type incidence struct{ have, lack bool }
-
-func (s *incidence) add(has bool) { s.have, s.lack = s.have || has, s.lack || !has }
-
-func (s incidence) partial() bool { return s.have && s.lack }
-
 // Marks places the marks. With onlyColumns, a column is marked for any of its cells.
 func (w Words) Marks(onlyColumns bool) Marks {
-	m := Marks{Rows: make([]string, len(w.Rows)), Columns: make([]string, len(w.Columns)), Cells: map[*cells.Cell]string{}}
+	m := Marks{Rows: map[int]string{}, Columns: map[int]string{}, Cells: map[*cells.Cell]string{}}
 	var marked []string
 	for _, caveat := range w.Caveats {
-		inRow, inColumn := make([]incidence, len(w.Rows)), make([]incidence, len(w.Columns))
-		var holders []*cells.Cell
-		for i, row := range w.At {
-			for j, c := range row {
-				if c != nil {
-					has := slices.Contains(c.Caveats, caveat)
-					inRow[i].add(has)
-					if inColumn[j].add(has); has {
-						holders = append(holders, c)
-					}
-				}
+		holders, rows, columns := map[*cells.Cell]bool{}, map[int]bool{}, map[int]bool{}
+		for _, c := range w.Cells {
+			if slices.Contains(c.Caveats, caveat) {
+				holders[c], rows[c.Row], columns[c.Column] = true, true, true
 			}
 		}
+		wholeRows := !slices.ContainsFunc(w.Cells, func(c *cells.Cell) bool { return rows[c.Row] && !holders[c] })
+		wholeColumns := !slices.ContainsFunc(w.Cells, func(c *cells.Cell) bool { return columns[c.Column] && !holders[c] })
 		mark, note := markup.Raise(footnote(len(marked))), caveat.Text
 		switch {
 		case len(holders) == len(w.Cells):
 			m.Notes = append(m.Notes, note)
 			continue
-		case !slices.ContainsFunc(inColumn, incidence.partial):
-			markAll(m.Columns, inColumn, mark)
+		case wholeColumns:
+			markAll(m.Columns, columns, mark)
 		case onlyColumns:
-			markAll(m.Columns, inColumn, mark)
+			markAll(m.Columns, columns, mark)
 			note = "At some points: " + note
-		case !slices.ContainsFunc(inRow, incidence.partial):
-			markAll(m.Rows, inRow, mark)
+		case wholeRows:
+			markAll(m.Rows, rows, mark)
 		default:
-			for _, c := range holders {
-				m.Cells[c] += mark
-			}
+			markAll(m.Cells, holders, mark)
 		}
 		marked = append(marked, mark+" "+note)
 	}
 	for j, marks := range m.Columns {
-		if marks != "" {
-			m.Columns[j] = " " + marks // the label before it may end in an exponent
-		}
+		m.Columns[j] = " " + marks // the label before it may end in an exponent
 	}
 	m.Notes = append(m.Notes, marked...)
 	return m
@@ -77,10 +61,8 @@ func footnote(i int) string {
 	return "p" + strconv.Itoa(i-14)
 }
 
-func markAll(marks []string, where []incidence, mark string) {
-	for i, s := range where {
-		if s.have {
-			marks[i] += mark
-		}
+func markAll[Place comparable](marks map[Place]string, places map[Place]bool, mark string) {
+	for place := range places {
+		marks[place] += mark
 	}
 }

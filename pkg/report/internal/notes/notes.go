@@ -28,6 +28,12 @@ func (w Words) Title(m cells.Measure) string {
 	return m.Title
 }
 
+// Comments returns what a file records: the command, if any, the digest and the Details.
+func (w Words) Comments(command string) []string {
+	lines := append([]string{command, markup.Plural(w.Count, "run") + ", digest " + w.Digest.String()}, w.Details()...)
+	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+}
+
 // Details returns what all runs share and a reader does not need. It goes into a file's comments.
 func (w Words) Details() []string {
 	facts := w.setting(cells.Experiment, cells.InputKind, cells.Settings, cells.M)
@@ -112,7 +118,7 @@ func (w Words) Pooling(place string) (notes []string) {
 		q := m.Quantities[0]
 		note(!m.Conclusion && some(func(c *cells.Cell) bool { return c.Has(m) && c.Stat(q).Count < c.Runs }),
 			"Some runs lack %s; its mean is of the others.", w.Title(m))
-		note(m.Conclusion && some(func(c *cells.Cell) bool { text, stated := c.Conclusion(q.Name); return stated && text == "" }),
+		note(m.Conclusion && some(func(c *cells.Cell) bool { text, stated := c.Conclusions[q.Name]; return stated && text == "" }),
 			"No %s is given where the runs disagree.", w.Title(m))
 	}
 	hidden := cells.Without(w.Keys(), func(k cells.Key) bool { return w.Listing || !w.hidden(k) })
@@ -135,7 +141,7 @@ func (w Words) hidden(k cells.Key) bool {
 		return false
 	}
 	// A reader expects much to differ between experiments, scenarios, inputs and data sets.
-	labels := cells.Without(w.Shown, func(s cells.Key) bool {
+	labels := cells.Without(w.Shown(), func(s cells.Key) bool {
 		return !w.All.Varied(s) || !s.IsParam() && s != cells.Input && s != cells.Target && !slices.Contains(cells.StudyKeys, s)
 	})
 	switch k {
