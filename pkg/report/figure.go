@@ -77,10 +77,14 @@ const (
 	Guide = "guide"
 )
 
-// chart checks the figure, and makes every choice that its formats share. The size is the default one.
-func (f *Figure) chart(width, height float64) (*chart.Chart, error) {
+// chart checks the figure, and makes every choice that its formats share. Only the default size depends on the format.
+func (f *Figure) chart(format string) (*chart.Chart, error) {
 	if f == nil {
 		return nil, notice.Refuse("no-figure", "there is no figure: see the error of the call that was to make it")
+	}
+	width, height := 16.0, 9.5
+	if format == "pgfplots" || format == "latex" {
+		width, height = 12, 7.5
 	}
 	axis := func(a Axis) chart.Axis {
 		return chart.Axis{Label: a.Label, Log: a.Log, Whole: a.Whole, Min: a.Min, Max: a.Max}
@@ -99,7 +103,7 @@ func (f *Figure) chart(width, height float64) (*chart.Chart, error) {
 
 // drawable returns the figure if it can be drawn.
 func (f *Figure) drawable() (*Figure, error) {
-	if _, err := f.chart(16, 9.5); err != nil {
+	if _, err := f.chart("svg"); err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -107,7 +111,7 @@ func (f *Figure) drawable() (*Figure, error) {
 
 // Caption returns the notes as one paragraph, for the caption that goes beside a saved figure.
 func (f *Figure) Caption() string {
-	c, err := f.chart(16, 9.5)
+	c, err := f.chart("svg")
 	if err != nil {
 		return err.Error()
 	}
@@ -116,11 +120,7 @@ func (f *Figure) Caption() string {
 
 // Write writes the figure as "svg", "pdf", "png" or "pgfplots". "latex" means "pgfplots". The notes are not drawn.
 func (f *Figure) Write(w io.Writer, format string) error {
-	width, height := 16.0, 9.5
-	if format == "pgfplots" || format == "latex" {
-		width, height = 12, 7.5
-	}
-	c, err := f.chart(width, height)
+	c, err := f.chart(format)
 	if err != nil {
 		return err
 	}
@@ -153,7 +153,7 @@ func (f *Figure) Save(path string) error {
 // SVG returns the figure for a notebook, with its caption and its advice. If it cannot be drawn, the picture says why.
 func (f *Figure) SVG() string {
 	return render(func(w io.Writer, _ string) error {
-		c, err := f.chart(16, 9.5)
+		c, err := f.chart("svg")
 		if err != nil {
 			return err
 		}

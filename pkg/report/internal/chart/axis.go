@@ -36,13 +36,13 @@ func (a Axis) along(x float64) float64 {
 	return x
 }
 
-// Fraction returns 0 at Min and 1 at Max.
-func (a Axis) Fraction(x float64) float64 {
+// fraction returns 0 at Min and 1 at Max.
+func (a Axis) fraction(x float64) float64 {
 	return (a.along(x) - a.along(a.Min)) / (a.along(a.Max) - a.along(a.Min))
 }
 
-// Shifted returns x moved by a fraction of the axis.
-func (a Axis) Shifted(x, fraction float64) float64 {
+// shifted returns x moved by a fraction of the axis.
+func (a Axis) shifted(x, fraction float64) float64 {
 	x = a.along(x) + fraction*(a.along(a.Max)-a.along(a.Min))
 	if a.Log {
 		return math.Exp2(x)
@@ -50,13 +50,9 @@ func (a Axis) Shifted(x, fraction float64) float64 {
 	return x
 }
 
-// Near returns x or, if it lies over 20 lengths off the axis, that far place: TeX overflows beyond it.
-func (a Axis) Near(x float64) float64 {
-	low, high := a.along(a.Min), a.along(a.Max)
-	if low, high = low-20*(high-low), high+20*(high-low); a.Log {
-		low, high = math.Exp2(low), math.Exp2(high)
-	}
-	return min(max(x, low), high)
+// near returns x or, if it lies over 20 lengths off the axis, that far place: TeX overflows beyond it.
+func (a Axis) near(x float64) float64 {
+	return min(max(x, a.shifted(a.Min, -20)), a.shifted(a.Max, 20))
 }
 
 // fit sets Min and Max a little outside the values, unless they are given.
@@ -82,32 +78,21 @@ func (a *Axis) fit(values []float64) error {
 	return nil
 }
 
-// PlaceTicks gives each axis ticks that suit the values to be drawn, with labels that do not touch.
-func (c *Chart) PlaceTicks(xs, ys []float64) {
-	width, height := c.FrameSize()
+// placeTicks gives each axis ticks that suit the values to be drawn, with labels that do not touch.
+func (c *Chart) placeTicks(xs, ys []float64) {
+	width, height := c.frameSize()
 	touchOnX := func(a, b Tick) bool {
 		return c.X.distance(a, b)*width < (smallType.width(a.Label)+smallType.width(b.Label)).Points()/2+4
 	}
-	for i, label := range c.X.Categories {
-		c.X.Ticks = append(c.X.Ticks, Tick{float64(i + 1), label})
-		c.upright = c.upright || i > 0 && touchOnX(c.X.Ticks[i-1], c.X.Ticks[i])
-	}
-	if len(c.X.Categories) == 0 {
-		c.X.placeTicks(xs, int((c.Width-c.labelWidth)/56)+2, touchOnX)
-	}
-	for i, label := range c.Y.Categories {
-		c.Y.Ticks = append(c.Y.Ticks, Tick{float64(i + 1), label})
-	}
-	if len(c.Y.Categories) > 0 {
-		return
-	}
+	c.X.placeTicks(xs, int((c.Width-c.labelWidth)/56)+2, touchOnX)
+	c.upright = c.X.crowded(touchOnX)
 	c.Y.placeTicks(ys, int(c.Height/45)+2, func(a, b Tick) bool {
 		return c.Y.distance(a, b)*height < float64(smallType)+1
 	})
 }
 
-// FrameSize estimates, in points, the room that the labels and the title leave between the axes.
-func (c *Chart) FrameSize() (width, height float64) {
+// frameSize estimates, in points, the room that the labels and the title leave between the axes.
+func (c *Chart) frameSize() (width, height float64) {
 	return c.Width - 75 - c.labelWidth, c.Height - 55
 }
 
@@ -131,10 +116,17 @@ func (c *Chart) turn() {
 	}
 }
 
-func (a Axis) distance(from, to Tick) float64 { return a.Fraction(to.At) - a.Fraction(from.At) }
+func (a Axis) distance(from, to Tick) float64 { return a.fraction(to.At) - a.fraction(from.At) }
 
 // placeTicks aims at about room ticks: more if fewer than three would fall on the axis, and fewer if labels touch.
+// Each category has a tick, even if they touch.
 func (a *Axis) placeTicks(values []float64, room int, touch func(a, b Tick) bool) {
+	if len(a.Categories) > 0 {
+		for i, label := range a.Categories {
+			a.Ticks = append(a.Ticks, Tick{float64(i + 1), label})
+		}
+		return
+	}
 	binary := slices.Max(values) > 1
 	for _, x := range values {
 		fraction, _ := math.Frexp(x)
@@ -143,15 +135,7 @@ func (a *Axis) placeTicks(values []float64, room int, touch func(a, b Tick) bool
 	for most := 3 * room; room < most && len(a.ticks(room, binary)) < 3; {
 		room++
 	}
-	crowded := func() bool {
-		for i := 1; i < len(a.Ticks); i++ {
-			if touch(a.Ticks[i-1], a.Ticks[i]) {
-				return true
-			}
-		}
-		return false
-	}
-	for a.Ticks = a.ticks(room, binary); crowded(); {
+	for a.Ticks = a.ticks(room, binary); a.crowded(touch); {
 		if room--; room > 0 && len(a.ticks(room, binary)) > 1 {
 			a.Ticks = a.ticks(room, binary)
 		} else if last := len(a.Ticks) - 1; last > 1 {
@@ -160,6 +144,15 @@ func (a *Axis) placeTicks(values []float64, room int, touch func(a, b Tick) bool
 			a.Ticks = a.Ticks[:1]
 		}
 	}
+}
+
+func (a Axis) crowded(touch func(a, b Tick) bool) bool {
+	for i := 1; i < len(a.Ticks); i++ {
+		if touch(a.Ticks[i-1], a.Ticks[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 func (a Axis) ticks(room int, binary bool) []Tick {

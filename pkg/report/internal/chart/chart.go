@@ -1,7 +1,12 @@
 // Package chart draws lines and areas between two axes, as SVG, PNG, PDF or pgfplots.
 package chart
 
-import "image/color"
+import (
+	"image/color"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+)
 
 // A Chart is a figure with every choice made. Its coordinates are finite, and positive on a log axis.
 type Chart struct {
@@ -31,15 +36,15 @@ type Shape struct {
 	Legend string
 	// Unjoined leaves out the line, so that only the markers are drawn.
 	Unjoined bool
-	// Depth is the number of lines that lie on top of this one along its course. Deeper lines are drawn first.
+	// Depth is the number of lines that lie on top of this one along its course.
 	Depth int
 }
 
 // A Pen says how a line looks.
 type Pen struct {
 	Color  color.NRGBA
-	Weight float64   // in points
-	Dashes []float64 // on, off, … in points
+	Weight float64     // in points
+	Dashes []vg.Length // on, off, …
 	Marker Marker
 }
 
@@ -58,7 +63,8 @@ var (
 		{0x00, 0x72, 0xb2, 0xff}, {0xd5, 0x5e, 0x00, 0xff}, {0x00, 0x9e, 0x73, 0xff}, {0x00, 0x00, 0x00, 0xff},
 		{0xe6, 0x9f, 0x00, 0xff}, {0xcc, 0x79, 0xa7, 0xff}, {0x56, 0xb4, 0xe9, 0xff},
 	}
-	dashes  = [][]float64{nil, {5, 2.5}, {1.2, 1.8}, {6, 2, 1.2, 2}, {10, 3}, {5, 1.8, 1.2, 1.8, 1.2, 1.8}}
+	grey    = color.NRGBA{0x55, 0x55, 0x55, 0xff}
+	dashes  = [][]vg.Length{nil, {5, 2.5}, {1.2, 1.8}, {6, 2, 1.2, 2}, {10, 3}, {5, 1.8, 1.2, 1.8, 1.2, 1.8}}
 	markers = []Marker{
 		{16, 0, 2.2, false, "*"}, {4, 45, 2.9, true, "square*"}, {3, 90, 3, false, "triangle*"},
 		{4, 0, 2.9, true, "diamond*"}, {4, 45, 2.7, false, "square*"}, {16, 0, 2.2, true, "*"},
@@ -69,32 +75,24 @@ var (
 // Pens is how many pens differ without their colours, by dashes and marker.
 const Pens = 48
 
-// NthPen returns the pen of series i, from 0.
-func NthPen(i int) Pen {
-	const period = 24 // of dashes and markers together; the second round shifts the markers
-	return Pen{
-		Color: colors[i%len(colors)], Weight: 1.2, Dashes: dashes[i%len(dashes)],
-		Marker: markers[(i+i/period)%len(markers)],
-	}
-}
-
 // DashPatterns is the number of different dashes.
 const DashPatterns = 6
 
-// Dashed returns the pen with the dashes of series i, from 0.
-func (p Pen) Dashed(i int) Pen {
-	p.Dashes = dashes[i%len(dashes)]
-	return p
+// nthPen returns the pen of a style and a dash, which count from 0.
+func nthPen(style, dash int) Pen {
+	const period = 24 // of dashes and markers together; the second round shifts the markers
+	return Pen{
+		Color: colors[style%len(colors)], Weight: 1.2, Dashes: dashes[dash%len(dashes)],
+		Marker: markers[(style+style/period)%len(markers)],
+	}
 }
 
-// Widened returns a pen whose line and marker show around those of depth other lines on top of it.
-func (p Pen) Widened(depth int) Pen {
-	p.Weight += 2 * float64(depth)
-	p.Marker.radius += 2 * float64(depth)
-	return p
-}
-
-// GuidePen returns the thin grey pen of reference line i, from 0.
-func GuidePen(i int) Pen {
-	return Pen{Color: color.NRGBA{0x55, 0x55, 0x55, 0xff}, Weight: 0.6, Dashes: dashes[i%len(dashes)]}
+// stacked returns the shapes with the deepest first, each so wide that it shows around those on top of it.
+func stacked(shapes []Shape) []Shape {
+	shapes = slices.SortedStableFunc(slices.Values(shapes), func(a, b Shape) int { return b.Depth - a.Depth })
+	for i, s := range shapes {
+		shapes[i].Weight += 2 * float64(s.Depth)
+		shapes[i].Marker.radius += 2 * float64(s.Depth)
+	}
+	return shapes
 }

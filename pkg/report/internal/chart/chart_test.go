@@ -22,20 +22,20 @@ func TestEveryAxisHasTicksThatCanBeRead(t *testing.T) {
 			t.Fatal(err)
 		}
 		c.Y = c.X
-		c.PlaceTicks(values, values)
+		c.placeTicks(values, values)
 		for _, a := range []Axis{c.X, c.Y} {
 			if len(a.Ticks) < 2 {
 				t.Fatalf("%.0f by %.0f points: an axis has no scale: %+v", c.Width, c.Height, a)
 			}
 			for i, tick := range a.Ticks {
-				if at := a.Fraction(tick.At); at < -1e-6 || at > 1+1e-6 || i > 0 && tick.Label == a.Ticks[i-1].Label {
+				if at := a.fraction(tick.At); at < -1e-6 || at > 1+1e-6 || i > 0 && tick.Label == a.Ticks[i-1].Label {
 					t.Fatalf("tick %d is off its axis, or repeats a label: %+v", i, a)
 				}
 			}
 		}
 		for i, tick := range c.X.Ticks[1:] {
 			before := c.X.Ticks[i]
-			if (c.X.Fraction(tick.At)-c.X.Fraction(before.At))*(c.Width-80) < (smallType.width(tick.Label)+smallType.width(before.Label)).Points()/2 {
+			if (c.X.fraction(tick.At)-c.X.fraction(before.At))*(c.Width-80) < (smallType.width(tick.Label)+smallType.width(before.Label)).Points()/2 {
 				t.Fatalf("%q touches %q at a width of %.0f", before.Label, tick.Label, c.Width)
 			}
 		}

@@ -97,11 +97,11 @@ func (p page) draw(c vg.Canvas) {
 	shapes := slices.Clone(p.Shapes)
 	slices.Reverse(shapes)
 	for _, areas := range []bool{true, false} {
-		for _, s := range deepestFirst(shapes) {
+		for _, s := range stacked(shapes) {
 			if (s.Opacity > 0) == areas {
 				points := make([]vg.Point, len(s.Points))
 				for k, at := range s.Points {
-					points[k] = vg.Point{X: frame.X(p.X.Fraction(at.X)), Y: frame.Y(p.Y.Fraction(at.Y))}
+					points[k] = vg.Point{X: frame.X(p.X.fraction(at.X)), Y: frame.Y(p.Y.fraction(at.Y))}
 				}
 				s.draw(frame, points, points)
 			}
@@ -112,10 +112,6 @@ func (p page) draw(c vg.Canvas) {
 		y := margin + vg.Length(len(p.notes)-1-i)*noteType.leading()
 		noteType.write(c, vg.Point{X: margin, Y: y}, start, line)
 	}
-}
-
-func deepestFirst(shapes []Shape) []Shape {
-	return slices.SortedStableFunc(slices.Values(shapes), func(a, b Shape) int { return b.Depth - a.Depth })
 }
 
 // writeUpright writes text that reads from bottom to top.
@@ -132,7 +128,7 @@ func (p page) drawAxes(frame draw.Canvas) {
 	black := draw.LineStyle{Color: color.Black, Width: 0.5}
 	low, high := frame.Min, frame.Max
 	for _, t := range p.X.Ticks {
-		x := frame.X(p.X.Fraction(t.At))
+		x := frame.X(p.X.fraction(t.At))
 		if len(p.X.Categories) == 0 {
 			frame.StrokeLine2(grid, x, low.Y, x, high.Y)
 		}
@@ -146,7 +142,7 @@ func (p page) drawAxes(frame draw.Canvas) {
 		}
 	}
 	for _, t := range p.Y.Ticks {
-		y := frame.Y(p.Y.Fraction(t.At))
+		y := frame.Y(p.Y.fraction(t.At))
 		frame.StrokeLine2(grid, low.X, y, high.X, y)
 		frame.StrokeLine2(black, low.X, y, low.X-tickLength, y)
 		smallType.write(frame.Canvas, vg.Point{X: low.X - 2*tickLength, Y: y - vg.Length(smallType)/3}, end, t.Label)
@@ -169,7 +165,6 @@ func (p page) drawLegend(c draw.Canvas) {
 			right := swatch[1].X
 			swatch = []vg.Point{{X: x, Y: y - 3}, {X: right, Y: y - 3}, {X: right, Y: y + 3}, {X: x, Y: y + 3}}
 		}
-		s.Pen = s.Widened(-s.Depth)
 		s.draw(c, swatch, []vg.Point{{X: x + swatchWidth/2 - 1, Y: y}})
 		for k, line := range p.entry(s) {
 			baseline := y - vg.Length(smallType)/3 - vg.Length(k)*smallType.leading()
@@ -186,18 +181,11 @@ func (s Shape) draw(c draw.Canvas, outline, marked []vg.Point) {
 		c.FillPolygon(fill, c.ClipPolygonXY(outline))
 		return
 	}
-	style := draw.LineStyle{Color: s.Color, Width: vg.Length(s.Weight)}
-	for _, dash := range s.Dashes {
-		style.Dashes = append(style.Dashes, vg.Length(dash))
-	}
 	if !s.Unjoined {
-		c.StrokeLines(style, c.ClipLinesXY(outline)...)
-	}
-	if s.Marker.corners == 0 {
-		return
+		c.StrokeLines(draw.LineStyle{Color: s.Color, Width: vg.Length(s.Weight), Dashes: s.Dashes}, c.ClipLinesXY(outline)...)
 	}
 	for _, at := range marked {
-		if c.Contains(at) {
+		if s.Marker.corners > 0 && c.Contains(at) {
 			s.Marker.draw(c, at, s.Color)
 		}
 	}

@@ -33,10 +33,9 @@ func (c *Chart) PGFPlots(math, standalone bool) string {
 	fmt.Fprintf(&out, "  legend style={at={(0.5,0)}, yshift=-%.0fpt, anchor=north, draw=none, font=\\footnotesize, "+
 		"column sep=4pt},\n]\n", 36+p.tickDepth.Points())
 	for _, s := range p.legend {
-		s.Pen = s.Widened(-s.Depth)
 		fmt.Fprintf(&out, "\\addlegendimage{%s}\n\\addlegendentry{{%s}}\n", s.pgfStyle(), escape(s.Legend))
 	}
-	for _, s := range deepestFirst(c.Shapes) {
+	for _, s := range stacked(c.Shapes) {
 		fmt.Fprintf(&out, "\\addplot[%s, forget plot] coordinates {", s.pgfStyle())
 		for i, at := range s.Points {
 			separator := " "
@@ -75,18 +74,17 @@ func (a Axis) writeOptions(out *strings.Builder, name string, escape func(string
 func (s Shape) pgfStyle() string {
 	style := []string{fmt.Sprintf("color={rgb,255:red,%d;green,%d;blue,%d}", s.Color.R, s.Color.G, s.Color.B)}
 	if s.Opacity > 0 {
-		style = append(style, fmt.Sprintf("draw=none, fill, fill opacity=%g, area legend", s.Opacity))
-	} else {
-		style = append(style, fmt.Sprintf("line width=%.2gpt", 0.75*s.Weight))
+		return fmt.Sprintf("%s, draw=none, fill, fill opacity=%g, area legend", style[0], s.Opacity)
 	}
-	if len(s.Dashes) > 0 && s.Opacity == 0 {
+	style = append(style, fmt.Sprintf("line width=%.2gpt", 0.75*s.Weight))
+	if len(s.Dashes) > 0 {
 		pattern := "dash pattern="
 		for i := 0; i < len(s.Dashes); i += 2 {
 			pattern += fmt.Sprintf(" on %gpt off %gpt", s.Dashes[i], s.Dashes[i+1])
 		}
 		style = append(style, pattern)
 	}
-	if m := s.Marker; m.corners > 0 && s.Opacity == 0 {
+	if m := s.Marker; m.corners > 0 {
 		options, size := "solid", m.radius
 		if m.hollow {
 			options += ", fill=white"

@@ -42,12 +42,8 @@ func (c *Chart) Draw(series []Series) error {
 	var xs, ys []float64
 	offScale := 0
 	for i, s := range series {
-		if err := s.check(); err != nil {
+		if err := s.check(c.X.Log); err != nil {
 			return fmt.Errorf("series %d (%q) %w", i+1, s.Name, err)
-		}
-		if s.Kind == "bars" && c.X.Log {
-			return fmt.Errorf("series %d (%q) has bars, which a log axis cannot space evenly: use steps",
-				i+1, s.Name)
 		}
 		for _, values := range [][]float64{s.Y, s.Lower, s.Upper} {
 			points, lost := c.points(s.X, values)
@@ -70,10 +66,10 @@ func (c *Chart) Draw(series []Series) error {
 		c.turn()
 		xs, ys = ys, xs
 	}
-	c.PlaceTicks(xs, ys)
+	c.placeTicks(xs, ys)
 	for _, s := range c.Shapes {
 		for i, p := range s.Points {
-			s.Points[i] = Point{X: c.X.Near(p.X), Y: c.Y.Near(p.Y)}
+			s.Points[i] = Point{X: c.X.near(p.X), Y: c.Y.near(p.Y)}
 		}
 	}
 	return nil
@@ -86,15 +82,13 @@ func (c *Chart) addShapes(series []Series) {
 	lines, guides := 0, 0
 	for _, s := range series {
 		if s.Kind == "guide" {
-			c.Shapes = append(c.Shapes, c.shapes(s, GuidePen(guides), false)...)
+			pen := Pen{Color: grey, Weight: 0.6, Dashes: dashes[guides%len(dashes)]}
+			c.Shapes = append(c.Shapes, c.shapes(s, pen, false)...)
 			guides++
 			continue
 		}
 		lines++
-		pen := NthPen(cmp.Or(s.Style, lines) - 1)
-		if s.Dash > 0 {
-			pen = pen.Dashed(s.Dash - 1)
-		}
+		pen := nthPen(cmp.Or(s.Style, lines)-1, cmp.Or(s.Dash, s.Style, lines)-1)
 		shapes, own := c.shapes(s, pen, lines == 1), c.course(s)
 		depth := own.depthBeneath(courses)
 		if depth > mostDepth {
@@ -103,7 +97,6 @@ func (c *Chart) addShapes(series []Series) {
 		for i := range shapes {
 			if shapes[i].Opacity == 0 {
 				shapes[i].Depth = min(depth, mostDepth)
-				shapes[i].Pen = shapes[i].Widened(shapes[i].Depth)
 			}
 		}
 		c.Shapes, courses = append(c.Shapes, shapes...), append(courses, own)
@@ -124,11 +117,11 @@ func (c *Chart) course(s Series) course {
 	case len(s.Y) == 0:
 		lines = [][]float64{s.Lower, s.Upper}
 	}
-	_, height := c.FrameSize()
+	_, height := c.frameSize()
 	for _, values := range lines {
 		points, _ := c.points(s.X, values)
 		for _, p := range points {
-			heights[p.X] = append(heights[p.X], height*c.Y.Fraction(p.Y))
+			heights[p.X] = append(heights[p.X], height*c.Y.fraction(p.Y))
 		}
 	}
 	return heights
@@ -151,7 +144,7 @@ func (own course) depthBeneath(others []course) (depth int) {
 	return depth
 }
 
-func (s Series) check() error {
+func (s Series) check(logX bool) error {
 	switch n := len(s.X); {
 	case !slices.Contains([]string{"", "line", "points", "steps", "bars", "guide"}, s.Kind):
 		return fmt.Errorf("has the kind %q: use line, points, steps, bars or guide", s.Kind)
@@ -161,6 +154,8 @@ func (s Series) check() error {
 		return fmt.Errorf("has %d X and %d Y: give one Y for each X", n, len(s.Y))
 	case len(s.Lower) != len(s.Upper) || len(s.Lower) != n && len(s.Lower) > 0:
 		return fmt.Errorf("has %d X, %d Lower and %d Upper: give both ends for each X", n, len(s.Lower), len(s.Upper))
+	case s.Kind == "bars" && logX:
+		return errors.New("has bars, which a log axis cannot space evenly: use steps")
 	}
 	return nil
 }
@@ -253,13 +248,13 @@ func (c *Chart) markedPoints(s Series, pen Pen) []Shape {
 
 // errorBars returns a capped line from each Lower to its Upper.
 func (c *Chart) errorBars(s Series, pen Pen) (bars []Shape) {
-	width, height := c.FrameSize()
+	width, height := c.frameSize()
 	if c.Sideways {
 		width = height
 	}
 	for i := range s.Lower {
 		x := s.X[i]
-		left, right := c.X.Shifted(x, -3.5/width), c.X.Shifted(x, 3.5/width)
+		left, right := c.X.shifted(x, -3.5/width), c.X.shifted(x, 3.5/width)
 		low, high := s.Lower[i], s.Upper[i]
 		xs := []float64{x, left, right, x, x, left, right, x}
 		if outline, _ := c.points(xs, []float64{low, low, low, low, high, high, high, high}); len(outline) == len(xs) {
@@ -303,42 +298,38 @@ func steps(points []Point) (corners []Point) {
 	return corners
 }
 
-// eachStrip visits the points of each narrow strip of the axis, with the places of the lowest and the highest.
-func eachStrip(axis Axis, points []Point, visit func(stretch []Point, low, high int)) {
-	strip := func(i int) float64 { return math.Floor(strips * axis.Fraction(points[i].X)) }
-	for len(points) > 0 {
-		low, high, end := 0, 0, 1
-		for ; end < len(points) && strip(end) == strip(0); end++ {
-			if points[end].Y < points[low].Y {
-				low = end
-			}
-			if points[end].Y > points[high].Y {
-				high = end
-			}
+// inStrips divides the points among narrow strips of the axis.
+func inStrips(axis Axis, points []Point) (stretches [][]Point) {
+	strip := func(i int) float64 { return math.Floor(strips * axis.fraction(points[i].X)) }
+	for first, next := 0, 1; next <= len(points); next++ {
+		if next == len(points) || strip(next) != strip(first) {
+			stretches, first = append(stretches, points[first:next]), next
 		}
-		visit(points[:end], low, high)
-		points = points[end:]
 	}
+	return stretches
 }
+
+func byHeight(a, b Point) int { return cmp.Compare(a.Y, b.Y) }
 
 // thin keeps the first, last, lowest and highest point of each strip, so a long line looks the same.
 func thin(axis Axis, points []Point) (kept []Point) {
 	if len(points) <= 4*strips {
 		return points
 	}
-	eachStrip(axis, points, func(stretch []Point, low, high int) {
-		for _, i := range slices.Compact([]int{0, min(low, high), max(low, high), len(stretch) - 1}) {
-			kept = append(kept, stretch[i])
+	for _, s := range inStrips(axis, points) {
+		low, high := slices.Index(s, slices.MinFunc(s, byHeight)), slices.Index(s, slices.MaxFunc(s, byHeight))
+		for _, i := range slices.Compact([]int{0, min(low, high), max(low, high), len(s) - 1}) {
+			kept = append(kept, s[i])
 		}
-	})
+	}
 	return kept
 }
 
 // skyline widens the highest bar of each strip to the whole strip, so that it stays in sight among thousands.
 func skyline(axis Axis, points []Point) (kept []Point) {
-	eachStrip(axis, points, func(stretch []Point, _, high int) {
-		top := stretch[high].Y
-		kept = append(kept, Point{X: stretch[0].X, Y: top}, Point{X: stretch[len(stretch)-1].X, Y: top})
-	})
+	for _, s := range inStrips(axis, points) {
+		top := slices.MaxFunc(s, byHeight).Y
+		kept = append(kept, Point{X: s[0].X, Y: top}, Point{X: s[len(s)-1].X, Y: top})
+	}
 	return kept
 }
