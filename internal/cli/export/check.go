@@ -6,8 +6,6 @@ import (
 
 	"github.com/coinbet/coinbet/internal/format/exported"
 	"github.com/coinbet/coinbet/internal/notice"
-	"github.com/coinbet/coinbet/pkg/report"
-	"github.com/coinbet/coinbet/pkg/store"
 )
 
 // checkFile compares a table cell by cell, and a figure by its digest.
@@ -55,17 +53,4 @@ func (j job) checkFigure(old exported.File, format string) error {
 	}
 	return notice.Refuse("file-differs", "%s was drawn from %s, but the archive gives %s: "+
 		"the runs or their numbers differ, or an earlier release made the digest", old.Path, old.Runs, figure.Comments[1])
-}
-
-// runsBehindCell returns the runs of --cell.
-func (j job) runsBehindCell() (report.Runs, error) {
-	table, err := j.layOut("text")
-	if err != nil {
-		return report.Runs{}, err
-	}
-	ids, err := table.IDs(j.cell)
-	if err != nil {
-		return report.Runs{}, err
-	}
-	return j.selected(store.Filter{IDs: ids}), nil
 }

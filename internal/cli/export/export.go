@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -57,6 +56,7 @@ Notes for the reader go into the file, and advice for you to standard error.`,
 // A job is the flags with the open archive.
 type job struct {
 	*flags
+	ctx     context.Context
 	archive *store.Store
 	filter  store.Filter
 }
@@ -66,7 +66,7 @@ func (f *flags) run() (err error) {
 	if err != nil {
 		return err
 	}
-	j := job{flags: f}
+	j := job{flags: f, ctx: f.cmd.Context()}
 	if j.filter, err = f.filter.Filter(); err != nil {
 		return err
 	}
@@ -78,11 +78,7 @@ func (f *flags) run() (err error) {
 		return j.checkFile(old, outputs[0].format)
 	}
 	for _, out := range outputs {
-		write, err := j.writer(out.format)
-		if err != nil {
-			return err
-		}
-		if err := j.deliver(out, func(w io.Writer) error { return write(w, out.format) }); err != nil {
+		if err := j.deliver(out); err != nil {
 			return err
 		}
 	}
@@ -119,12 +115,6 @@ func (f *flags) settle() (old exported.File, outputs []output, err error) {
 	if outputs, err = f.outputs(fallback); err != nil {
 		return old, nil, err
 	}
-	for i, out := range outputs {
-		// Macros and pgfplots share .tex with tables.
-		if f.from != "" && f.format == "" && f.cell == "" && filepath.Ext(out.path) == filepath.Ext(f.from) {
-			outputs[i].format = fallback
-		}
-	}
 	if err := f.refuseIdleFlags(outputs); err != nil {
 		return old, nil, err
 	}
@@ -142,7 +132,7 @@ func (f *flags) tell(show func(*cobra.Command, notice.Notice), notices ...notice
 }
 
 func (j job) selected(filter store.Filter) report.Runs {
-	runs := report.FromStore(j.archive, filter).Pooling(j.pool...).WithContext(j.cmd.Context())
+	runs := report.FromStore(j.archive, filter).Pooling(j.pool...).WithContext(j.ctx)
 	if j.given("truth") {
 		runs = runs.WithTruth(j.truth)
 	}
@@ -163,54 +153,41 @@ func (j job) layOut(format string) (*report.Table, error) {
 	return table, err
 }
 
-// writer returns the function that writes what the flags ask for.
-func (j job) writer(format string) (func(io.Writer, string) error, error) {
-	listing := func(runs report.Runs, o report.TableOptions) func(io.Writer, string) error {
-		return func(w io.Writer, format string) error { return runs.WriteRaw(w, format, o) }
-	}
-	switch {
-	case exported.IsFigure(format):
-		figure, err := j.figure(format)
-		return func(w io.Writer, format string) error {
-			err := figure.Write(w, format)
-			if caption := figure.Caption(); err == nil && caption != "" {
-				j.tell(shell.Tell, notice.ForAuthor("caption", "For the figure's caption: %s", notice.Named("caption", caption)))
-			}
-			return err
-		}, err
-	case j.raw:
-		return listing(j.selected(j.filter), j.options(format)), nil
-	case j.cell != "":
-		runs, err := j.runsBehindCell()
-		return listing(runs, report.TableOptions{}), err
+// write writes what the flags ask for.
+func (j job) write(w io.Writer, format string) error {
+	if exported.IsFigure(format) {
+		return j.writeFigure(w, format)
+	} else if j.raw {
+		return j.selected(j.filter).WriteRaw(w, format, j.options(format))
 	}
 	table, err := j.layOut(format)
-	return table.Write, err
+	if err != nil {
+		return err
+	} else if j.cell == "" {
+		return table.Write(w, format)
+	}
+	ids, err := table.IDs(j.cell)
+	if err != nil {
+		return err
+	}
+	return j.selected(store.Filter{IDs: ids}).WriteRaw(w, format, report.TableOptions{})
 }
 
-func (j job) deliver(out output, write func(io.Writer) error) error {
+func (j job) deliver(out output) error {
 	if out.path == "" {
 		stdout, binary := j.cmd.OutOrStdout(), out.format == "pdf" || out.format == "png"
 		if file, ok := stdout.(*os.File); ok && binary && term.IsTerminal(int(file.Fd())) {
 			return fmt.Errorf("a terminal cannot show %s: name a file with --out", out.format)
 		}
-		return write(stdout)
+		return j.write(stdout, out.format)
 	}
-	ctx, stop := shell.UntilSignal(j.cmd)
+	ctx, stop := shell.UntilSignal(j.cmd) // so that Ctrl-C leaves no half-written file behind
 	defer stop()
-	target := exported.Target{Path: out.path, Force: j.table.Force, Sources: j.archive.Files}
-	return target.Write(func(w io.Writer) error { return write(interruptible{ctx, w}) })
-}
-
-// An interruptible fails once its context ends, so that Ctrl-C leaves no half-written file behind.
-type interruptible struct {
-	ctx context.Context
-	w   io.Writer
-}
-
-func (i interruptible) Write(p []byte) (int, error) {
-	if i.ctx.Err() != nil {
-		return 0, errors.New("interrupted: the file is as it was")
-	}
-	return i.w.Write(p)
+	j.ctx = ctx
+	return exported.Target{Path: out.path, Force: j.table.Force, Sources: j.archive.Files}.Write(func(w io.Writer) error {
+		if err := j.write(w, out.format); ctx.Err() == nil {
+			return err
+		}
+		return errors.New("interrupted: the file is as it was")
+	})
 }

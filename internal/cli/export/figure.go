@@ -3,12 +3,23 @@ package export
 import (
 	"cmp"
 	"fmt"
+	"io"
 
 	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/report"
-	"github.com/coinbet/coinbet/pkg/store"
 )
+
+func (j job) writeFigure(w io.Writer, format string) error {
+	figure, err := j.figure(format)
+	if err == nil {
+		err = figure.Write(w, format)
+	}
+	if caption := figure.Caption(); err == nil && caption != "" {
+		j.tell(shell.Tell, notice.ForAuthor("caption", "For the figure's caption: %s", notice.Named("caption", caption)))
+	}
+	return err
+}
 
 func (j job) figure(format string) (figure *report.Figure, err error) {
 	o := j.options(format)
@@ -31,29 +42,19 @@ func (j job) figure(format string) (figure *report.Figure, err error) {
 	return figure, nil
 }
 
-func (j job) figureOfOneRun(command string) (figure *report.Figure, err error) {
-	if err := j.archive.Require(j.filter); err != nil {
-		return nil, err
+func (j job) figureOfOneRun(command string) (*report.Figure, error) {
+	ids, err := j.archive.IDs(j.filter)
+	if len(ids) != 1 {
+		return nil, cmp.Or(err, j.archive.Require(j.filter), fmt.Errorf("--plot %s draws one run, and %d are selected: "+
+			"choose one with --id, from coinbet runs list", j.plot, len(ids)))
 	}
-	count, err := j.archive.Count(j.filter)
+	run, err := j.archive.Get(ids[0])
 	if err != nil {
 		return nil, err
 	}
-	if count > 1 {
-		return nil, fmt.Errorf("--plot %s draws one run, and %d are selected: "+
-			"choose one with --id, from coinbet runs list", j.plot, count)
-	}
-	err = j.archive.Walk(j.filter, func(r store.Run, altered error) error {
-		if altered != nil {
-			return altered
-		}
-		if figure, err = plots[j.plot](r.Result); err == nil {
-			figure.Comments = []string{command, "run " + r.ID}
-		}
-		return err
-	})
-	if err == nil && figure == nil {
-		err = j.archive.Require(j.filter) // another process has deleted the run
+	figure, err := plots[j.plot](run.Result)
+	if err == nil {
+		figure.Comments = []string{command, "run " + run.ID}
 	}
 	return figure, err
 }

@@ -1,9 +1,11 @@
 package export
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -129,13 +131,13 @@ func (f *flags) outputs(fallback string) (outputs []output, err error) {
 		paths = []string{""}
 	}
 	for _, path := range paths {
-		out := output{path, format}
-		switch standard := path == "" || path == "-"; {
-		case standard && format == "":
-			out = output{"", fallback}
-		case standard:
-			out.path = ""
-		case format == "":
+		if path == "-" {
+			path = ""
+		}
+		out := output{path, cmp.Or(format, fallback)}
+		// Macros and pgfplots share .tex with tables, so a file with the extension of --from's takes its format.
+		likeFrom := f.from != "" && f.cell == "" && filepath.Ext(path) == filepath.Ext(f.from)
+		if format == "" && path != "" && !likeFrom {
 			if out.format, err = exported.FormatOf(path); err != nil {
 				return nil, fmt.Errorf("%w, or give --format", err)
 			}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/kballard/go-shellquote"
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/coinbet/coinbet/internal/format/exported"
@@ -22,7 +21,6 @@ func (f *flags) commandLine(format string) string {
 	words := []string{"coinbet", "export", "--format", format}
 	idle := f.idleFlags(format) // these serve another file of the same command
 	f.cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		items, isList := flag.Value.(pflag.SliceValue)
 		switch name, value := "--"+flag.Name, flag.Value.String(); {
 		case !flag.Changed || idle[flag.Name] != "" || flag.Name == "format" || slices.Contains(unrecorded, flag.Name):
 		case flag.NoOptDefVal != "" && value == "false":
@@ -33,11 +31,11 @@ func (f *flags) commandLine(format string) string {
 		case flag.Name == "delta": // pflag prints floats with six decimals
 			filter, _ := f.filter.Filter() // run reports the error
 			words = append(words, name, strings.ReplaceAll(strings.Trim(fmt.Sprint(filter.Delta), "[]"), " ", ","))
-		case isList && flag.Value.Type() == "stringArray":
-			for _, item := range items.GetSlice() {
+		case flag.Value.Type() == "stringArray":
+			for _, item := range flag.Value.(pflag.SliceValue).GetSlice() {
 				words = append(words, name, notice.ShellWord(item))
 			}
-		case isList && len(items.GetSlice()) == 0 && slices.Contains([]string{"rows", "columns", "lines"}, flag.Name):
+		case value == "" && slices.Contains([]string{"rows", "columns", "lines"}, flag.Name):
 			words = append(words, name, "none")
 		case flag.Value.Type() == "stringSlice":
 			words = append(words, name, notice.ShellWord(value[1:len(value)-1]))
@@ -54,9 +52,7 @@ func (f *flags) adopt(file exported.File) (format string, err error) {
 	if err == nil {
 		var own []string
 		f.cmd.Flags().Visit(func(flag *pflag.Flag) { own = append(own, flag.Name) })
-		parser := &cobra.Command{}
-		addFlags(parser)
-		err = parser.Flags().ParseAll(words, func(flag *pflag.Flag, value string) error {
+		err = f.cmd.Flags().ParseAll(words, func(flag *pflag.Flag, value string) error {
 			switch {
 			case flag.Name == "format":
 				format = value

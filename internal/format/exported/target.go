@@ -77,12 +77,7 @@ var openings = regexp.MustCompile(`\A(` + strings.Join([]string{
 
 // ours reports whether a file was exported. start is the beginning of the file that is to replace it.
 func ours(path string, start []byte) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = file.Close() }()                // it was only read
-	text, _ := io.ReadAll(io.LimitReader(file, 8<<20)) // what cannot be read does not match
+	text := overwrite.Head(path, 8<<20)
 	if bytes.HasPrefix(text, []byte("\x89PNG")) {
 		return isChart(text)
 	}

@@ -36,7 +36,7 @@ func (t Target) Check() error {
 	switch {
 	case err != nil || !info.Mode().IsRegular() || info.Size() == 0: // writing reports what is wrong with these, if anything
 		return nil
-	case isDatabase(t.Path):
+	case string(Head(t.Path, int64(len(sqliteHeader)))) == sqliteHeader:
 		return notice.Refuse("replaces-archive", "%s is a database, and is never replaced: name another file", t.Path)
 	case !t.Force && !t.Ours(t.Path):
 		return notice.Refuse("replaces-document", "%s holds something that coinbet did not write there: name another file, "+
@@ -45,13 +45,13 @@ func (t Target) Check() error {
 	return nil
 }
 
-func isDatabase(path string) bool {
+// Head returns at most so many bytes from the start of a file, and leaves out what cannot be read.
+func Head(path string, size int64) []byte {
 	file, err := os.Open(path)
 	if err != nil {
-		return false
+		return nil
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	head := make([]byte, len(sqliteHeader))
-	_, err = io.ReadFull(file, head)
-	return err == nil && string(head) == sqliteHeader
+	head, _ := io.ReadAll(io.LimitReader(file, size))
+	return head
 }
