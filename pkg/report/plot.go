@@ -126,8 +126,11 @@ func (runs Runs) plot(o PlotOptions) (p plot, err error) {
 	}
 	// A member's interval has its empirical value as a marker, unless other numbers are asked for.
 	others := slices.DeleteFunc(slices.Clone(values), func(v string) bool { return v == "interval" || v == "empirical" })
-	marksEmpirical := collection.OfMembers(collection.RowKeys[0]) && (len(values) == 0 || slices.Contains(values, "interval")) &&
-		!slices.ContainsFunc(collection.Measures, func(m cells.Measure) bool { return slices.Contains(others, m.Value) && !m.Conclusion })
+	showsOthers := slices.ContainsFunc(collection.Measures, func(m cells.Measure) bool {
+		return slices.Contains(others, m.Value) && !m.Conclusion
+	})
+	marksEmpirical := collection.OfMembers(collection.RowKeys[0]) && !showsOthers &&
+		(len(values) == 0 || slices.Contains(values, "interval"))
 	if marksEmpirical {
 		want.RowKeys, want.Values = collection.RowKeys, append([]string{"interval", "empirical"}, others...)
 		if collection, err = cells.Collect(runs.source(), want); err != nil {

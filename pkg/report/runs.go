@@ -167,7 +167,8 @@ func (runs Runs) source() cells.Source { return cells.Source{Each: runs.each, Tr
 
 // request holds what tables and figures have in common.
 func (runs Runs) request(values []Value, order map[string][]string, spread string) cells.Request {
-	r := cells.Request{Values: namesOf(values), Pooled: keysOf(runs.pooled), Order: cells.Ordering{}, Spread: cmp.Or(spread, "se")}
+	r := cells.Request{Values: namesOf(values), Pooled: keysOf(runs.pooled), Spread: cmp.Or(spread, "se")}
+	r.Order = cells.Ordering{}
 	for _, name := range slices.Sorted(maps.Keys(order)) {
 		k := cells.ParseKey(name)
 		r.Order[k] = append(r.Order[k], order[name]...)

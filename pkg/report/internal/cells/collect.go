@@ -42,6 +42,7 @@ type profile struct {
 
 // A batch is some of a profile's intervals that share their data.
 type batch struct {
+	*profile
 	data
 	samples []sample
 	// numbers holds the quantities of each sample in turn.
@@ -188,7 +189,7 @@ func (c *collector) add(i *Interval) error {
 	}
 	d := data{math.Float64bits(c.settledKL(i)), i.TableHash, i.PosteriorHash}
 	if last := len(p.batches) - 1; last < 0 || p.batches[last].data != d {
-		p.batches = append(p.batches, batch{data: d})
+		p.batches = append(p.batches, batch{profile: p, data: d})
 	}
 	b := &p.batches[len(p.batches)-1]
 	b.samples, b.positions = append(b.samples, s), b.positions+i.position

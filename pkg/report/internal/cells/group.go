@@ -29,14 +29,9 @@ type Cell struct {
 	position float64
 	// pooled knows in which of the keys that are not in At the runs differ.
 	pooled  Variety
-	batches []ownedBatch
-	// counted leaves out the samples that only repeat another's computation.
+	batches []*batch
+	// counted holds the samples, without those that only repeat another's computation.
 	counted []*sample
-}
-
-type ownedBatch struct {
-	*profile
-	*batch
 }
 
 // A Stat is the mean and spread of Count numbers. Either is NaN where it does not exist.
@@ -89,7 +84,7 @@ func (g *Grid) group() error {
 					return errTooManyCells
 				}
 			}
-			c.add(ownedBatch{p, &p.batches[i]})
+			c.add(&p.batches[i])
 			// No note need say that repetitions have other losses, or that another training is another version.
 			for _, k := range []Key{Input, ScenarioVersion, Parameters} {
 				if (p.marked && (k == Input || !g.pools(k)) || p.swept && k == Input) && !slices.Contains(g.Pooled, k) {
@@ -103,7 +98,7 @@ func (g *Grid) group() error {
 	return nil
 }
 
-func (c *Cell) add(b ownedBatch) {
+func (c *Cell) add(b *batch) {
 	c.batches, c.Recorded = append(c.batches, b), c.Recorded && b.recorded
 	c.Caveats.add(b.caveats...)
 	for _, name := range Differing(c.Conclusions, b.conclusions) {

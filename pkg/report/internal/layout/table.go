@@ -77,7 +77,7 @@ func (t Table) partName(of part) string {
 
 // number returns a part, or NaN where it does not exist.
 func (t Table) number(c *cells.Cell, of part) float64 {
-	if c == nil {
+	if c == nil || of.measure.Conclusion {
 		return math.NaN()
 	}
 	s := c.Stat(of.Quantity)
@@ -89,13 +89,9 @@ func (t Table) number(c *cells.Cell, of part) float64 {
 
 // partText returns a rounded number or a conclusion, or nothing where there is none.
 func (t Table) partText(c *cells.Cell, of part) string {
-	if !c.Has(of.measure) {
-		return ""
-	}
-	if of.measure.Conclusion {
-		return c.Conclusions[of.Name]
-	}
 	switch x := t.number(c, of); {
+	case c != nil && of.measure.Conclusion:
+		return c.Conclusions[of.Name]
 	case math.IsNaN(x):
 		return ""
 	case of.spread:

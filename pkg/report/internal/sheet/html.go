@@ -9,7 +9,7 @@ import (
 	"github.com/coinbet/coinbet/pkg/report/internal/markup"
 )
 
-var cssAlign = map[Align]string{Left: "left", Centre: "center", Right: "right", Decimal: "right"}
+var cssAlign = map[Align]string{Left: "left", Centre: "center", Right: "right"}
 
 const pageStyle = `body{font-family:sans-serif} table{border-collapse:collapse;border-block:2px solid} ` +
 	`thead{border-bottom:1px solid} th,td{padding:.25em .7em;white-space:nowrap} caption{padding:.5em}`

@@ -126,21 +126,13 @@ func (p latexParts) longtable(widestRow string) string {
 
 // estimatedWidth is in points, and generous for type of 10pt.
 func (s Sheet) estimatedWidth() (width float64) {
-	letters := make([]int, len(s.columns()))
-	for j, e := range s.longestEntries() {
-		letters[j] = e.length()
-	}
-	for _, level := range s.Head {
-		j := 0
-		for _, h := range level {
-			for range h.Span {
-				letters[j] = max(letters[j], utf8.RuneCountInString(h.Text)/h.Span+1)
-				j++
-			}
+	longest := s.longestEntries()
+	for j, stack := range s.stacks() {
+		letters := longest[j].length()
+		for _, h := range stack {
+			letters = max(letters, utf8.RuneCountInString(h.Text)/h.Span+1)
 		}
-	}
-	for _, count := range letters {
-		width += 5.6*float64(count) + 12
+		width += 5.6*float64(letters) + 12
 	}
 	return width
 }

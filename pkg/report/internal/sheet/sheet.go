@@ -1,11 +1,6 @@
 // Package sheet sets a finished table for readers: as LaTeX, HTML, Markdown or plain text.
 package sheet
 
-import (
-	"slices"
-	"strings"
-)
-
 // A Sheet is a table whose numbers are already rounded. All its strings are plain text.
 type Sheet struct {
 	Caption string
@@ -30,7 +25,7 @@ type Heading struct {
 // Align is a column's alignment, spelt as in LaTeX.
 type Align string
 
-// The alignments. A Decimal column holds one number in each entry.
+// The alignments. A Decimal column holds one number in each entry, and only LaTeX has it.
 const (
 	Left    Align = "l"
 	Centre  Align = "c"
@@ -50,21 +45,17 @@ type Entry struct {
 
 func (s Sheet) columns() []Heading { return s.Head[len(s.Head)-1] }
 
-// flatHead returns each column's headings as one text.
-func (s Sheet) flatHead() []string {
-	paths := make([][]string, len(s.columns()))
+// stacks returns the headings that stand over each column, from the top.
+func (s Sheet) stacks() [][]Heading {
+	stacks := make([][]Heading, len(s.columns()))
 	for _, level := range s.Head {
 		column := 0
 		for _, h := range level {
-			for range min(h.Span, len(paths)-column) {
-				paths[column] = append(paths[column], h.Text)
+			for range h.Span {
+				stacks[column] = append(stacks[column], h)
 				column++
 			}
 		}
 	}
-	flat := make([]string, len(paths))
-	for i, path := range paths {
-		flat[i] = strings.Join(slices.DeleteFunc(path, func(text string) bool { return text == "" }), ", ")
-	}
-	return flat
+	return stacks
 }

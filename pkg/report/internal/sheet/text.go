@@ -28,7 +28,7 @@ var markdownEscaper = strings.NewReplacer(
 	"&", "&amp;", "<", "&lt;", ">", "&gt;", "$", "&#36;")
 
 // markdownAlign holds the first and last character of the rule under a heading.
-var markdownAlign = map[Align]string{Left: ":-", Centre: "::", Right: "-:", Decimal: "-:"}
+var markdownAlign = map[Align]string{Left: ":-", Centre: "::", Right: "-:"}
 
 func escapeMarkdown(text string) string { return markdownEscaper.Replace(markup.OneLine(text)) }
 
@@ -39,9 +39,7 @@ func (s Sheet) Markdown() string {
 	if s.Caption != "" {
 		out.WriteString("\nTable: " + escapeMarkdown(s.Caption) + "\n")
 	}
-	if out.Len() > 0 {
-		out.WriteString("\n")
-	}
+	out.WriteString("\n")
 	for i, row := range s.padded(escapeMarkdown, "**", "**") {
 		out.WriteString("| " + strings.Join(row, " | ") + " |\n")
 		if i > 0 {
@@ -61,9 +59,15 @@ func (s Sheet) Markdown() string {
 
 // padded returns the headings and the body, escaped, with each column of one width.
 func (s Sheet) padded(escape func(string) string, boldOn, boldOff string) [][]string {
-	rows := [][]string{s.flatHead()}
-	for j, text := range rows[0] {
-		rows[0][j] = escape(text)
+	rows := [][]string{nil}
+	for _, stack := range s.stacks() {
+		var texts []string
+		for _, h := range stack {
+			if h.Text != "" {
+				texts = append(texts, escape(h.Text))
+			}
+		}
+		rows[0] = append(rows[0], strings.Join(texts, ", "))
 	}
 	for _, entries := range s.Body {
 		row := make([]string, len(entries))
