@@ -28,7 +28,8 @@ func main() {
 	)
 	fmt.Print("### Decisions\n\n| Question | Repetitions | δ = 0.05 | δ = 0.5 |\n|---|--:|--:|--:|\n")
 	for _, d := range coverage.Decisions() {
-		row, fault := d.Run(cmp.Or(*repetitions, d.Repetitions), *seed)
+		d.Repetitions = cmp.Or(*repetitions, d.Repetitions)
+		row, fault := d.Run(*seed)
 		faults = errors.Join(faults, fault)
 		fmt.Println(row)
 	}
@@ -39,10 +40,8 @@ func main() {
 	}
 	for i, setting := range settings {
 		start := time.Now()
-		outcome, err := setting.Run(cmp.Or(*repetitions, setting.Repetitions), *seed)
-		if err != nil {
-			log.Fatal(err)
-		}
+		setting.Repetitions = cmp.Or(*repetitions, setting.Repetitions)
+		outcome := setting.Run(*seed)
 		log.Printf("%s: %v", setting.Name, time.Since(start).Round(time.Millisecond))
 		group, faults = append(group, outcome), errors.Join(faults, outcome.Check())
 		if i+1 == len(settings) || settings[i+1].Group != setting.Group {

@@ -10,25 +10,22 @@ import (
 )
 
 // misused returns a valid method in a use that its guarantee does not cover.
-func misused(m coinbet.Method, how string, misstate func(look) look) Entrant {
+func misused(m coinbet.Method, how string, misstate func(*coinbet.Result)) Entrant {
 	m.Name = "invalid: " + m.Name + " " + how
 	return Entrant{Method: m, misstate: misstate}
 }
 
 // withoutKL pays nothing for a fitted posterior.
 func withoutKL(m coinbet.Method) Entrant {
-	return misused(m, "without KL", func(l look) look {
-		l.posterior = coinbet.Posterior{Weights: l.posterior.Weights, Asserted: true, Draws: l.posterior.Draws}
-		return l
+	return misused(m, "without KL", func(r *coinbet.Result) {
+		p := &r.Request.Posterior
+		p.Prior, p.KL, p.Asserted = nil, 0, true
 	})
 }
 
 // passedOff claims a fresh draw for each example, where one draw scored a whole pass or block.
 func passedOff(m coinbet.Method) Entrant {
-	return misused(m, "told of a draw per example", func(l look) look {
-		l.input = mc.Passes(l.input.Losses, 1)
-		return l
-	})
+	return misused(m, "told of a draw per example", func(r *coinbet.Result) { r.Input = mc.Passes(r.Losses, 1) })
 }
 
 // atEveryN looks at an interval for a fixed n again and again.

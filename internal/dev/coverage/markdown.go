@@ -15,14 +15,10 @@ func Markdown(outcomes []Outcome) string {
 	for column, o := range outcomes {
 		header, counts = header+" "+o.Name+" |", counts+fmt.Sprintf(" *%d* |", o.Repetitions)
 		for _, t := range o.Tallies {
-			name := t.Name
-			if !finiteSample(t.Method) {
-				name += " (" + string(t.Guarantee) + ")"
+			if cells[t.Name] == nil {
+				names, cells[t.Name] = append(names, t.Name), slices.Repeat([]string{"–"}, len(outcomes))
 			}
-			if cells[name] == nil {
-				names, cells[name] = append(names, name), slices.Repeat([]string{"–"}, len(outcomes))
-			}
-			cells[name][column] = t.cell()
+			cells[t.Name][column] = t.count(0) + "/" + t.count(1) + "/" + t.count(2)
 		}
 	}
 	lines := []string{header, "|---|" + strings.Repeat("--:|", len(outcomes)), counts}
@@ -32,11 +28,9 @@ func Markdown(outcomes []Outcome) string {
 	return strings.Join(lines, "\n")
 }
 
-func (t Tally) cell() string { return t.count(0) + "/" + t.count(1) + "/" + t.count(2) }
-
-func (t Tally) count(request int) string {
+func (t *Tally) count(request int) string {
 	if t.exceeds(request) {
-		return "**" + strconv.Itoa(t.Misses[request]) + "**"
+		return "**" + strconv.Itoa(t.misses[request]) + "**"
 	}
-	return strconv.Itoa(t.Misses[request])
+	return strconv.Itoa(t.misses[request])
 }

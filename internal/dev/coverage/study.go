@@ -4,13 +4,10 @@ package coverage
 import (
 	"context"
 	"errors"
-	"fmt"
-	"sync"
+	"slices"
 
 	"github.com/coinbet/coinbet/internal/notice"
-	"github.com/coinbet/coinbet/internal/numeric/parallel"
 	"github.com/coinbet/coinbet/internal/numeric/pinned"
-	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/methods"
 )
@@ -31,7 +28,7 @@ type Setting struct {
 }
 
 // A source makes one repetition. A method misses it if it misses any of its looks.
-type source func(*pinned.Stream) ([]look, error)
+type source func(*pinned.Stream) []look
 
 // A look is one occasion on which an interval is computed.
 type look struct {
@@ -45,138 +42,82 @@ type look struct {
 type Entrant struct {
 	coinbet.Method
 	// misstate, if not nil, changes what the method is told.
-	misstate func(look) look
+	misstate func(*coinbet.Result)
 }
 
 func finiteSample(m coinbet.Method) bool {
 	return m.Guarantee == coinbet.Anytime || m.Guarantee == coinbet.FixedN
 }
 
-// tallies returns an empty tally for each method of the registry that accepts a sample, and for each invalid bound.
-func (s Setting) tallies(repetitions int) (tallies []Tally, err error) {
-	looks, err := s.draw(pinned.New(0))
-	if err != nil {
-		return nil, err
-	}
-	for _, m := range methods.All() {
-		wanted := (finiteSample(m) || s.Contrast) && !m.Special && (s.only == nil || s.only(m))
-		if wanted && m.AppliesTo(looks[0].input, coinbet.Request{Delta: 0.05, Posterior: looks[0].posterior}) == nil {
-			tallies = append(tallies, Tally{Entrant: Entrant{Method: m}, Repetitions: repetitions})
-		}
-	}
-	for _, e := range s.Invalid {
-		tallies = append(tallies, Tally{Entrant: e, Invalid: true, Repetitions: repetitions})
-	}
-	return tallies, nil
-}
-
 // requests are made on each repetition. Most bounds almost never miss at 0.05, so the large δ is the sharper test.
 var requests = [...]coinbet.Request{{Delta: 0.05}, {Delta: 0.05, Side: coinbet.Upper}, {Delta: 0.5}}
-
-// A Tally counts one method's misses in one setting, for each of the requests.
-type Tally struct {
-	Entrant
-	Invalid     bool
-	Repetitions int
-	Misses      [len(requests)]int
-	// Delta is the probability that the method states.
-	Delta [len(requests)]float64
-}
-
-// significance is the level of the one-sided binomial test.
-const significance = 0.001
-
-// exceeds reports whether a request's miss rate is significantly above its δ.
-func (t Tally) exceeds(request int) bool {
-	rate, err := classic.ClopperPearson(t.Misses[request], t.Repetitions, 2*significance)
-	return err != nil || rate.Lower > t.Delta[request]
-}
 
 // An Outcome holds a setting's tallies.
 type Outcome struct {
 	Setting
-	Tallies []Tally
+	Tallies []*Tally
 }
 
-// Run repeats the setting. The outcome does not depend on the number of threads.
-func (s Setting) Run(repetitions int, seed uint64) (Outcome, error) {
-	tallies, failure := s.tallies(repetitions)
-	if failure != nil {
-		return Outcome{}, failure
-	}
-	o := Outcome{Setting: s, Tallies: tallies}
-	o.Repetitions = repetitions
-	var lock sync.Mutex
-	parallel.For(repetitions, func(repetition int) {
-		stream := pinned.New(pinned.Child(seed, uint64(repetition)))
-		looks, err := s.draw(stream)
-		for i := 0; i < len(o.Tallies) && err == nil; i++ {
-			err = o.Tallies[i].add(looks, stream.Uint64(), &lock)
+// Run repeats the setting, for each method of the registry that accepts its data and for each invalid bound.
+func (s Setting) Run(seed uint64) Outcome {
+	var valid []Entrant
+	sample := s.draw(pinned.New(0))[0]
+	for _, m := range methods.All() {
+		wanted := (finiteSample(m) || s.Contrast) && !m.Special && (s.only == nil || s.only(m))
+		if wanted && m.AppliesTo(sample.input, coinbet.Request{Delta: 0.05, Posterior: sample.posterior}) == nil {
+			valid = append(valid, Entrant{Method: m})
 		}
-		if err != nil {
-			lock.Lock()
-			defer lock.Unlock()
-			failure = fmt.Errorf("%s, repetition %d: %w", s.Name, repetition, err)
+	}
+	entrants, o := slices.Concat(valid, s.Invalid), Outcome{Setting: s}
+	for i, e := range entrants {
+		t := &Tally{Name: e.Name, Invalid: i >= len(valid), Contrast: !finiteSample(e.Method), Repetitions: s.Repetitions}
+		if o.Tallies = append(o.Tallies, t); t.Contrast {
+			t.Name += " (" + string(e.Guarantee) + ")"
+		}
+	}
+	repeat(s.Name, s.Repetitions, seed, func(seed uint64) {
+		stream := pinned.New(seed)
+		looks := s.draw(stream)
+		for i, e := range entrants {
+			methodSeed := stream.Uint64()
+			for j, req := range requests {
+				req.Seed, req.Tuning.Resamples = methodSeed, 999
+				missed, delta := e.misses(looks, req)
+				o.Tallies[i].add(j, missed, delta)
+			}
 		}
 	})
-	return o, failure
+	return o
 }
 
-func (t *Tally) add(looks []look, seed uint64, lock *sync.Mutex) error {
-	for i, req := range requests {
-		req.Seed, req.Tuning.Resamples = seed, 999
-		missed, delta, err := t.misses(looks, req)
-		if err != nil {
-			return err
-		}
-		lock.Lock()
-		if t.Delta[i] = delta; missed {
-			t.Misses[i]++
-		}
-		lock.Unlock()
-	}
-	return nil
-}
-
-func (e Entrant) misses(looks []look, req coinbet.Request) (missed bool, delta float64, err error) {
+func (e Entrant) misses(looks []look, req coinbet.Request) (missed bool, delta float64) {
 	for _, l := range looks {
 		r, err := e.bound(l, req)
 		if notice.Of(err).Code == "empty-intersection" {
-			return true, req.Delta, nil
+			return true, req.Delta
 		}
-		if delta = r.Delta; err != nil || !r.Contains(l.truth) {
-			return true, delta, err
+		if delta = must(r, err).Delta; !r.Contains(l.truth) {
+			return true, delta
 		}
 	}
-	return false, delta, nil
+	return false, delta
 }
 
 // bound goes past the guards for a misstated look, to show what they are there to prevent.
 func (e Entrant) bound(l look, req coinbet.Request) (coinbet.Result, error) {
-	if e.misstate != nil {
-		l = e.misstate(l)
-	}
 	req.Posterior, req.Running, req.InOrder = l.posterior, l.running, true
-	if e.misstate != nil {
-		return e.Replay(context.Background(), coinbet.Result{Input: l.input, Request: req})
+	if e.misstate == nil {
+		return e.BoundInput(context.Background(), l.input, req)
 	}
-	return e.BoundInput(context.Background(), l.input, req)
+	claim := coinbet.Result{Input: l.input, Request: req}
+	e.misstate(&claim)
+	return e.Replay(context.Background(), claim)
 }
 
 // Check returns an error if a valid method missed significantly too often, or an invalid one did not at δ = 0.05.
-func (o Outcome) Check() error {
-	var faults []error
+func (o Outcome) Check() (faults error) {
 	for _, t := range o.Tallies {
-		if t.Invalid && !t.exceeds(0) {
-			faults = append(faults, fmt.Errorf("%s, %s: %s went uncaught, with %d misses of %d",
-				o.Group, o.Name, t.Name, t.Misses[0], t.Repetitions))
-		}
-		for i := range requests {
-			if !t.Invalid && finiteSample(t.Method) && t.exceeds(i) {
-				faults = append(faults, fmt.Errorf("%s, %s: %s missed %d of %d times at δ = %g",
-					o.Group, o.Name, t.Name, t.Misses[i], t.Repetitions, t.Delta[i]))
-			}
-		}
+		faults = errors.Join(faults, t.check(o.Group+", "+o.Name))
 	}
-	return errors.Join(faults...)
+	return faults
 }

@@ -17,11 +17,9 @@ func TestValidMethodsCoverAndInvalidOnesAreCaught(t *testing.T) {
 	}
 	tried := map[string]bool{}
 	try := func(s Setting, repetitions int) {
-		outcome, err := s.Run(repetitions, 2)
-		if err == nil {
-			err = outcome.Check()
-		}
-		if err != nil || len(outcome.Tallies) == 0 {
+		s.Repetitions = repetitions
+		outcome := s.Run(2)
+		if err := outcome.Check(); err != nil || len(outcome.Tallies) == 0 {
 			t.Errorf("%s, with %d methods: %v", s.Name, len(outcome.Tallies), err)
 		}
 		for _, tally := range outcome.Tallies {
@@ -58,11 +56,11 @@ func TestValidMethodsCoverAndInvalidOnesAreCaught(t *testing.T) {
 
 func TestDecisionsHoldAndNaiveOnesAreCaught(t *testing.T) {
 	for _, d := range Decisions() {
-		repetitions := 40
+		d.Repetitions = 40
 		if os.Getenv("CI") != "" {
-			repetitions = 300
+			d.Repetitions = 300
 		}
-		if _, err := d.Run(repetitions, 2); err != nil {
+		if _, err := d.Run(2); err != nil {
 			t.Error(err)
 		}
 	}
@@ -71,14 +69,12 @@ func TestDecisionsHoldAndNaiveOnesAreCaught(t *testing.T) {
 func TestCheckReportsBothKindsOfFault(t *testing.T) {
 	s := fittedPosteriors()[0]
 	s.only = func(m coinbet.Method) bool { return m.Name == coinbet.CoinBetting.Name }
-	outcome, err := s.Run(50, 1)
-	if err != nil {
-		t.Fatal(err)
-	}
+	s.Repetitions = 50
+	outcome := s.Run(1)
 	for i := range outcome.Tallies {
 		outcome.Tallies[i].Invalid = !outcome.Tallies[i].Invalid
 	}
-	err = outcome.Check()
+	err := outcome.Check()
 	if err == nil || !strings.Contains(err.Error(), "without KL missed") ||
 		!strings.Contains(err.Error(), "coinbet went uncaught") {
 		t.Errorf("with the roles swapped, Check gives %v", err)

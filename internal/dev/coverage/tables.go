@@ -32,36 +32,34 @@ func power(k float64) law { return law{func(u float64) float64 { return math.Pow
 var spike = step(0.1, 1, 0.02)
 
 // table draws n rows. The columns are independent, which gives a fitted posterior the most to overfit.
-func table(stream *pinned.Stream, laws []law, n int) (*coinbet.Losses, error) {
+func table(stream *pinned.Stream, laws []law, n int) *coinbet.Losses {
 	values := make([]float64, 0, n*len(laws))
 	for range n {
 		for _, l := range laws {
 			values = append(values, l.loss(stream.Uniform()))
 		}
 	}
-	return coinbet.FromMatrix(n, len(laws), values)
+	return must(coinbet.FromMatrix(n, len(laws), values))
 }
 
 func single(l law, n int, running bool) source {
-	return func(stream *pinned.Stream) ([]look, error) {
-		losses, err := table(stream, []law{l}, n)
-		return []look{{input: losses.Input(), running: running, truth: l.mean}}, err
+	return func(stream *pinned.Stream) []look {
+		return []look{{input: table(stream, []law{l}, n).Input(), running: running, truth: l.mean}}
 	}
 }
 
 // A learner fits a posterior to the losses, under a uniform prior. It may narrow the table to the columns that it uses.
-type learner func(losses *coinbet.Losses, laws []law) (look, error)
+type learner func(losses *coinbet.Losses, laws []law) look
 
-func best(losses *coinbet.Losses, laws []law) (look, error) {
+func best(losses *coinbet.Losses, laws []law) look {
 	means := losses.Means()
 	j := slices.Index(means, slices.Min(means))
-	picked, err := losses.Select(j)
 	prior := coinbet.WithPrior(nil, coinbet.Uniform(len(laws)))
-	return look{input: picked.Input(), posterior: prior, truth: laws[j].mean}, err
+	return look{input: must(losses.Select(j)).Input(), posterior: prior, truth: laws[j].mean}
 }
 
 // gibbs weighs by exp(−2n·mean).
-func gibbs(losses *coinbet.Losses, laws []law) (look, error) {
+func gibbs(losses *coinbet.Losses, laws []law) look {
 	weights, total := losses.Means(), 0.0
 	for j, mean := range weights {
 		weights[j] = math.Exp(-2 * float64(losses.N()) * mean)
@@ -70,37 +68,38 @@ func gibbs(losses *coinbet.Losses, laws []law) (look, error) {
 	for j := range weights {
 		weights[j] /= total
 	}
-	return weighted(losses, laws, weights), nil
+	return weighted(losses, laws, weights)
 }
 
 // optimal is the posterior that gives a method its lowest upper end.
 func optimal(m coinbet.Method) learner {
-	return func(losses *coinbet.Losses, laws []law) (look, error) {
-		r, err := m.Optimize(context.Background(), losses, coinbet.Uniform(len(laws)), 0.05, coinbet.Upper)
-		return weighted(losses, laws, r.Weights()), err
+	return func(losses *coinbet.Losses, laws []law) look {
+		r := must(m.Optimize(context.Background(), losses, coinbet.Uniform(len(laws)), 0.05, coinbet.Upper))
+		return weighted(losses, laws, r.Weights())
 	}
 }
 
 // fixed ignores the losses: its prior is the posterior itself.
 func fixed(weights ...float64) learner {
-	return func(losses *coinbet.Losses, laws []law) (look, error) {
+	return func(losses *coinbet.Losses, laws []law) look {
 		l := weighted(losses, laws, weights)
 		l.posterior.Prior = weights
-		return l, nil
+		return l
 	}
 }
 
 // summarized keeps only the empirical loss, KL and n of what a learner fits.
 func summarized(learn learner) learner {
-	return func(losses *coinbet.Losses, laws []law) (look, error) {
-		l, err := learn(losses, laws)
-		if err != nil {
-			return l, err
-		}
-		r, err := coinbet.McAllester.BoundInput(context.Background(), l.input,
-			coinbet.Request{Delta: 0.05, Posterior: l.posterior})
-		return look{input: coinbet.Summary(r.Empirical, r.N), posterior: coinbet.WithKL(nil, r.KL), truth: l.truth}, err
+	return func(losses *coinbet.Losses, laws []law) look {
+		l := learn(losses, laws)
+		r := l.exact()
+		return look{input: coinbet.Summary(r.Empirical, r.N), posterior: coinbet.WithKL(nil, r.KL), truth: l.truth}
 	}
+}
+
+// exact returns a result that holds the empirical loss and the KL of a finite posterior.
+func (l look) exact() coinbet.Result {
+	return must(coinbet.Maurer.Bound(l.input.Losses, coinbet.Request{Delta: 0.05, Posterior: l.posterior}))
 }
 
 func weighted(losses *coinbet.Losses, laws []law, weights []float64) look {
@@ -112,27 +111,16 @@ func weighted(losses *coinbet.Losses, laws []law, weights []float64) look {
 }
 
 func fit(laws []law, n int, learn learner) source {
-	return func(stream *pinned.Stream) ([]look, error) {
-		losses, err := table(stream, laws, n)
-		if err != nil {
-			return nil, err
-		}
-		l, err := learn(losses, laws)
-		return []look{l}, err
-	}
+	return func(stream *pinned.Stream) []look { return []look{learn(table(stream, laws, n), laws)} }
 }
 
 // refit picks the best hypothesis anew after each of n rows.
 func refit(laws []law, n int) source {
-	return func(stream *pinned.Stream) ([]look, error) {
-		losses, err := table(stream, laws, n)
-		looks := make([]look, n)
-		for i := 0; i < n && err == nil; i++ {
-			var head *coinbet.Losses
-			if head, err = losses.Head(i + 1); err == nil {
-				looks[i], err = best(head, laws)
-			}
+	return func(stream *pinned.Stream) []look {
+		losses, looks := table(stream, laws, n), make([]look, n)
+		for i := range looks {
+			looks[i] = best(must(losses.Head(i+1)), laws)
 		}
-		return looks, err
+		return looks
 	}
 }
