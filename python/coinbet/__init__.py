@@ -38,18 +38,4 @@ __all__ = [
     "threshold",
 ]
 
-
-def _version_on_demand(name: str) -> str:
-    """Look `__version__` up only when it is asked for: importlib.metadata is slow to import."""
-    if name != "__version__":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from importlib import metadata
-
-    try:
-        return metadata.version(__name__)
-    except metadata.PackageNotFoundError:  # a checkout
-        return "0+unknown"
-
-
-__version__: str
-globals()["__getattr__"] = _version_on_demand  # under its own name, it would hide a caller's typos from type checkers
+__version__ = "0+unknown"  # internal/dev/release puts a wheel's own version here

@@ -46,6 +46,7 @@ func TestWheelCarriesAndRecordsTheProgram(t *testing.T) {
 	wheel := unzip(t, packed.content)
 	const info = "coinbet-1.2.3rc1.dist-info/"
 	expect(t, entry(t, wheel, "coinbet/torch.py"), "def gaussian_kl")
+	expect(t, entry(t, wheel, "coinbet/__init__.py"), `__version__ = "1.2.3rc1"`)
 	expect(t, entry(t, wheel, info+"METADATA"), "\nRequires-Dist: numpy")
 	expect(t, entry(t, wheel, info+"WHEEL"), "\nTag: py3-none-win_amd64\n")
 	expect(t, entry(t, wheel, info+"licenses/go/LICENSE"), "Go's")

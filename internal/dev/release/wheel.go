@@ -2,19 +2,17 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/csv"
 	"fmt"
 	"maps"
-	"os"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	gomodule "golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 )
@@ -30,46 +28,52 @@ var platformTags = map[string][]string{
 	"windows/arm64": {"win_arm64"},
 }
 
+// metadata describes the package to pip, given its version.
+const metadata = `Metadata-Version: 2.4
+Name: coinbet
+Version: %s
+Summary: Certified PAC-Bayes confidence intervals
+License-Expression: Apache-2.0
+License-File: LICENSE
+License-File: NOTICE
+Requires-Python: >=3.10
+Requires-Dist: numpy>=1.23
+Provides-Extra: pandas
+Requires-Dist: pandas; extra == "pandas"
+Provides-Extra: torch
+Requires-Dist: torch>=2; extra == "torch"
+`
+
+// unknownVersion is that of a checkout. It stands in the package's __init__.py, where a wheel puts its own.
+const unknownVersion = "0+unknown"
+
 // wheel packs the Python package, with the program inside it.
 func (b build) wheel() (file, error) {
 	tags := platformTags[b.system+"/"+b.arch]
 	if tags == nil {
 		return file{}, fmt.Errorf("wheels are built only for %s", slices.Sorted(maps.Keys(platformTags)))
 	}
-	version, err := pythonVersion(b.version)
-	if err != nil {
+	version, versionErr := pythonVersion(b.version)
+	files, filesErr := readFiles("python", "", "_coinbet_command.py", "coinbet/*.py", "coinbet/py.typed")
+	own, ownErr := readFiles(".", "licenses", "LICENSE", "NOTICE")
+	if err := cmp.Or(versionErr, filesErr, ownErr); err != nil {
 		return file{}, err
 	}
-	p, err := readProject("python/pyproject.toml")
-	if err != nil {
-		return file{}, err
-	}
-	name := p.Name + "-" + version
-	info := name + ".dist-info"
-	files, err := readFiles("python", "", "_coinbet_command.py", "coinbet/*.py", "coinbet/py.typed")
-	if err != nil {
-		return file{}, err
-	}
-	own, err := readFiles(".", "licenses", "LICENSE", "NOTICE")
-	if err != nil {
-		return file{}, err
-	}
+	top := &files[slices.IndexFunc(files, func(f file) bool { return f.name == "coinbet/__init__.py" })]
+	top.content = bytes.Replace(top.content, []byte(unknownVersion), []byte(version), 1)
+	info := "coinbet-" + version + ".dist-info/"
 	files = append(files, file{"coinbet/bin/" + b.program.name, b.program.mode, b.program.content})
 	for _, f := range slices.Concat(own, b.licences) {
-		files = append(files, file{path.Join(info, f.name), f.mode, f.content})
+		files = append(files, file{info + f.name, f.mode, f.content})
 	}
 	files = append(files,
-		file{info + "/METADATA", 0o644, p.metadata(version)},
-		file{info + "/entry_points.txt", 0o644, p.entryPoints()},
-		file{info + "/WHEEL", 0o644, wheelHeader(tags)},
+		file{info + "METADATA", 0o644, fmt.Appendf(nil, metadata, version)},
+		file{info + "entry_points.txt", 0o644, []byte("[console_scripts]\ncoinbet = _coinbet_command:main\n")},
+		file{info + "WHEEL", 0o644, wheelHeader(tags)},
 	)
-	list, err := record(info+"/RECORD", files)
-	if err != nil {
-		return file{}, err
-	}
 	var packed bytes.Buffer
-	err = packZip(&packed, "", append(files, list))
-	return file{name: name + "-py3-none-" + strings.Join(tags, ".") + ".whl", content: packed.Bytes()}, err
+	err := packZip(&packed, "", append(files, record(info+"RECORD", files)))
+	return file{name: "coinbet-" + version + "-py3-none-" + strings.Join(tags, ".") + ".whl", content: packed.Bytes()}, err
 }
 
 func wheelHeader(platforms []string) []byte {
@@ -81,7 +85,7 @@ func wheelHeader(platforms []string) []byte {
 }
 
 // record lists each file with its hash and size, and then itself.
-func record(name string, files []file) (file, error) {
+func record(name string, files []file) file {
 	var rows [][]string
 	for _, f := range files {
 		sum := sha256.Sum256(f.content)
@@ -89,8 +93,8 @@ func record(name string, files []file) (file, error) {
 		rows = append(rows, []string{f.name, hash, strconv.Itoa(len(f.content))})
 	}
 	var list bytes.Buffer
-	err := csv.NewWriter(&list).WriteAll(append(rows, []string{name, "", ""}))
-	return file{name, 0o644, list.Bytes()}, err
+	_ = csv.NewWriter(&list).WriteAll(append(rows, []string{name, "", ""})) // a buffer takes any write
+	return file{name, 0o644, list.Bytes()}
 }
 
 var prerelease = regexp.MustCompile(`^(?:-(?:(a)lpha|(b)eta|(rc))\.?(\d+))?$`)
@@ -98,7 +102,7 @@ var prerelease = regexp.MustCompile(`^(?:-(?:(a)lpha|(b)eta|(rc))\.?(\d+))?$`)
 // pythonVersion spells a version of the module as Python's packages do (PEP 440), keeping the order of versions.
 func pythonVersion(version string) (string, error) {
 	if !semver.IsValid(version) { // Go found no commit, or was told not to look
-		return "0+unknown", nil
+		return unknownVersion, nil
 	}
 	suffix := semver.Prerelease(version)
 	numbers := strings.TrimSuffix(semver.Canonical(version), suffix)[1:]
@@ -118,54 +122,4 @@ func pythonVersion(version string) (string, error) {
 		return "", fmt.Errorf("a wheel cannot have the version %s: end it as in -alpha.1, -beta.1 or -rc.1", version)
 	}
 	return numbers + strings.Join(match[1:], "") + strings.Replace(local, ".", "+", 1), nil
-}
-
-// A project is the table [project] of pyproject.toml.
-type project struct {
-	Name, Description, License string
-	Dynamic, Dependencies      []string
-	Python                     string              `toml:"requires-python"`
-	Extras                     map[string][]string `toml:"optional-dependencies"`
-	Scripts                    map[string]string
-}
-
-// readProject refuses a key that the wheel would lose.
-func readProject(path string) (project, error) {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return project{}, err
-	}
-	var document struct {
-		Project     project
-		BuildSystem map[string]any `toml:"build-system"`
-		Tool        map[string]any
-	}
-	if err := toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&document); err != nil {
-		return project{}, fmt.Errorf("%s: %w", path, err)
-	}
-	return document.Project, nil
-}
-
-func (p project) metadata(version string) []byte {
-	const header = "Metadata-Version: 2.4\nName: %s\nVersion: %s\nSummary: %s\nLicense-Expression: %s\n" +
-		"License-File: LICENSE\nLicense-File: NOTICE\nRequires-Python: %s\n"
-	text := fmt.Appendf(nil, header, p.Name, version, p.Description, p.License, p.Python)
-	for _, requirement := range p.Dependencies {
-		text = fmt.Appendf(text, "Requires-Dist: %s\n", requirement)
-	}
-	for _, extra := range slices.Sorted(maps.Keys(p.Extras)) {
-		text = fmt.Appendf(text, "Provides-Extra: %s\n", extra)
-		for _, requirement := range p.Extras[extra] {
-			text = fmt.Appendf(text, "Requires-Dist: %s; extra == %q\n", requirement, extra)
-		}
-	}
-	return text
-}
-
-func (p project) entryPoints() []byte {
-	text := []byte("[console_scripts]\n")
-	for _, name := range slices.Sorted(maps.Keys(p.Scripts)) {
-		text = fmt.Appendf(text, "%s = %s\n", name, p.Scripts[name])
-	}
-	return text
 }
