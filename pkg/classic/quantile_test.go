@@ -5,16 +5,19 @@ import (
 	"math"
 	"testing"
 
-	"github.com/coinbet/coinbet/internal/dev/testenv"
 	"github.com/coinbet/coinbet/internal/notice"
 	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/lossfile"
 	"github.com/coinbet/coinbet/pkg/methods"
 )
 
+const fashionScores = "../datasets/data/fashion_test_scores.csv"
+
 // The expected ends are from NumPy code outside this program.
 func TestAQuantileMeetsTheReference(t *testing.T) {
-	r := must(classic.Quantile(testenv.FashionColumn(t, "confidence"), 0.1, coinbet.Request{Delta: 0.05}))
+	confidence := must(lossfile.ReadWith(fashionScores, lossfile.Options{Loss: "confidence"}))
+	r := must(classic.Quantile(confidence, 0.1, coinbet.Request{Delta: 0.05}))
 	if r.Lower != 0.516901 || r.Upper != 0.532267 || r.Description.Target.String() != "0.1-quantile" {
 		t.Error(r)
 	}
@@ -49,7 +52,8 @@ func TestAQuantileNeedsNoUpperLimit(t *testing.T) {
 
 // The expected end is from NumPy code outside this program.
 func TestOneDrawMeetsTheReference(t *testing.T) {
-	wrong, req := testenv.FashionColumn(t, "wrong"), coinbet.Request{Delta: 0.05, Side: coinbet.Upper}
+	wrong := must(lossfile.ReadWith(fashionScores, lossfile.Options{Loss: "wrong"}))
+	req := coinbet.Request{Delta: 0.05, Side: coinbet.Upper}
 	r := must(coinbet.Mixture.BoundInput(t.Context(), coinbet.OneDraw(wrong, 1.5), req))
 	if err := coinbet.Verify(r); err != nil || math.Abs(r.Upper-0.175186238) > 1e-8 || r.Guarantee != coinbet.FixedN || !r.Request.Posterior.Asserted {
 		t.Error(r, err)

@@ -13,6 +13,7 @@ import (
 	"github.com/coinbet/coinbet/pkg/coinbet"
 	"github.com/coinbet/coinbet/pkg/datasets"
 	"github.com/coinbet/coinbet/pkg/leaderboard"
+	"github.com/coinbet/coinbet/pkg/lossfile"
 	"github.com/coinbet/coinbet/pkg/methods"
 )
 
@@ -46,7 +47,7 @@ func verified(t *testing.T, q coinbet.Question, r coinbet.Result) coinbet.Result
 
 // The expected ends are from NumPy code outside this program.
 func TestGroupsMeetTheReference(t *testing.T) {
-	losses := must(testenv.FashionColumn(t, "wrong").Grouped(testenv.FashionCells(t, "garment")))
+	losses := must(lossfile.ReadWith("../datasets/data/fashion_test_scores.csv", lossfile.Options{Loss: "wrong", By: "garment"}))
 	r := verified(t, leaderboard.Groups, must(leaderboard.ByGroup(losses, coinbet.Request{Delta: 0.05, InOrder: true})))
 	for group, want := range map[string][2]float64{"mean": {0.153074626, 0.169435900}, "shirt": {0.387647170, 0.483198101}} {
 		m := r.Members[slices.IndexFunc(r.Members, func(m coinbet.Member) bool { return m.Keys["group"] == group })]

@@ -11,6 +11,7 @@ import (
 	"github.com/coinbet/coinbet/internal/dev/testenv"
 	"github.com/coinbet/coinbet/pkg/classic"
 	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/lossfile"
 	"github.com/coinbet/coinbet/pkg/threshold"
 )
 
@@ -42,7 +43,10 @@ func TestThresholdsOnScoresMeetTheReference(t *testing.T) {
 		{"p_shirt", "is_shirt", threshold.FalsePositive, 0.02, math.Nextafter(0.573107, 1), 157.0 / 9000},
 		{"confidence", "right", threshold.FalseDiscovery, 0.05, 0.81, -1},
 	} {
-		r := chosen(t, must(threshold.Scores(testenv.FashionColumn(t, c.score), testenv.FashionColumn(t, c.truth), c.risk)), c.limit, nil)
+		column := func(name string) *coinbet.Losses {
+			return must(lossfile.ReadWith("../datasets/data/fashion_test_scores.csv", lossfile.Options{Loss: name}))
+		}
+		r := chosen(t, must(threshold.Scores(column(c.score), column(c.truth), c.risk)), c.limit, nil)
 		m := r.Members[0]
 		if must(r.Conclusions.Number("choice")) != c.want || m.Upper != c.limit || c.rate >= 0 && math.Abs(m.Empirical-c.rate) > 1e-12 ||
 			c.rate < 0 && m.Conclusions["flagged"] != "0.6521" {

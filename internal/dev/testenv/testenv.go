@@ -1,4 +1,4 @@
-// Package testenv holds what several packages' tests share: outside programs, data and checks.
+// Package testenv holds what several packages' tests share: outside programs and checks.
 package testenv
 
 import (
