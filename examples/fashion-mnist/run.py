@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -99,8 +100,12 @@ class Study:
         say(f"{training}, one network:\n{result}")
 
     def certify(self, posterior: Network, prior: Network, unseen: Images, training: str, name: str, loss: Loss) -> None:
-        params = {"training": training, "loss": name, "seed": self.seed}
-        metrics = {"held_out": self.held_out_loss(posterior, loss)}
+        labels: dict[str, Any] = {
+            "experiment": "table",
+            "params": {"training": training, "loss": name, "seed": self.seed},
+            "metrics": {"held_out": self.held_out_loss(posterior, loss)},
+            "db": self.db,
+        }
         joint, nested = coinbet.certify(
             lambda batch: loss(posterior.draw(batch.pixels), batch.labels),
             unseen,
@@ -110,38 +115,22 @@ class Study:
             method=["joint-mc", "nested-kl"],
             delta=DELTA,
             side="upper",
-            experiment="table",
-            params=params,
-            metrics=metrics,
-            db=self.db,
+            **labels,
         )
         say(f"{training}, {name}:\n{coinbet.Results([joint, nested])}")
 
         # What the standard recipe would give if its passes had this mean. They were not made, so it is no certificate.
+        figures: dict[str, Any] = {"empirical": joint.empirical, "n": joint.n, "kl": joint.kl, "delta": DELTA}
         standard = coinbet.bound(
-            empirical=joint.empirical,
-            n=joint.n,
-            kl=joint.kl,
             draw_count=STANDARD_PASSES,
             method="nested-kl",
-            delta=DELTA,
             mc_share=STANDARD_DRAWS_DELTA / DELTA,
             side="upper",
             no_save=True,
+            **figures,
         )
-        coinbet.record(
-            method="standard",
-            source=f"nested kl at {STANDARD_PASSES:,} passes, on the mean of the {self.settings.passes} that were made",
-            upper=standard.upper,
-            empirical=joint.empirical,
-            n=joint.n,
-            kl=joint.kl,
-            delta=DELTA,
-            experiment="table",
-            params=params,
-            metrics=metrics,
-            db=self.db,
-        )
+        source = f"nested kl at {STANDARD_PASSES:,} passes, on the mean of the {self.settings.passes} that were made"
+        coinbet.record(method="standard", source=source, upper=standard.upper, **figures, **labels)
 
     def recursion(self) -> None:
         """Recursive PAC-Bayes (Wu, Zhang, Chérief-Abdellatif and Seldin, 2024), from a prior that has seen no image.

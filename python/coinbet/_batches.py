@@ -18,19 +18,17 @@ class Batches:
     def __init__(self, data: Any, size: float | None, score: Callable[..., object], leading: int = 0) -> None:
         """`score` takes `leading` arguments before the batch."""
         torch_data = sys.modules.get("torch.utils.data")
-        self._loader = None
+        is_loader = torch_data is not None and isinstance(data, torch_data.DataLoader)
+        usual = (is_loader and data.batch_size) or _USUAL_SIZE
+        size, self._loader = count(usual if size is None else size, "the rows in a batch"), None
         if torch_data is not None and isinstance(data, torch_data.Dataset | torch_data.DataLoader):
             from ._loaders import in_fixed_order
 
-            usual = getattr(data, "batch_size", None) if isinstance(data, torch_data.DataLoader) else None
-            size = count((usual or _USUAL_SIZE) if size is None else size, "the rows in a batch")
             self._loader, self.n = in_fixed_order(data, size)
             self._spread = not _takes(score, leading + 1)
         else:
-            size = count(_USUAL_SIZE if size is None else size, "the rows in a batch")
-            data = (
-                np.arange(count(data, "the number of examples")) if isinstance(data, float | int | np.number) else data
-            )
+            if isinstance(data, float | int | np.number):
+                data = np.arange(count(data, "the number of examples"))
             self._parts = data if isinstance(data, tuple) else (data,)
             lengths = [len(column) for part in self._parts for column in _columns(part)]
             if len(set(lengths)) != 1:

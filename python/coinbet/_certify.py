@@ -66,7 +66,11 @@ def certify(  # type: ignore[misc]
         mend = "give fewer passes, or a larger draw_every" if draw_means else "give draw_means=True"
         raise ValueError(f"{passes} passes over {n} rows are too many losses to keep: {mend}")
     flags, ends = flags | {"kl": kl}, range_of(flags)
-    _try_flags(flags, n, passes, batches.size, draw_means)
+    trial_n = min(n, _TRIAL_SIZE)
+    trial_size = min(batches.size, trial_n)
+    trial = np.full((min(passes, _TRIAL_SIZE), math.ceil(trial_n / trial_size) if draw_means else trial_n), ends[0])
+    rehearse(_as_table(trial, draw_means), flags | _layout(trial_n, trial_size, draw_means))
+    flags |= _layout(n, batches.size, draw_means)
 
     losses, made = np.empty((passes, width)), 0
     try:
@@ -83,7 +87,7 @@ def certify(  # type: ignore[misc]
                 made += 1
         if not known_draws and (shown is not None or (losses == losses[0]).all()):
             check_draws(functools.partial(score, *arguments) for _, arguments in batches)
-        return as_asked(_bound(losses, flags, n, batches.size, draw_means), flags)
+        return as_asked(compute("bound", [_as_table(losses, draw_means)], flags), flags)
     except BaseException as error:
         vars(error)["losses"] = _as_table(losses[:made], draw_means)
         raise
@@ -103,16 +107,9 @@ def range_of(flags: dict[str, Value]) -> tuple[float, float]:
     return float(ends[0]), float(ends[1])
 
 
-def _try_flags(flags: dict[str, Value], n: int, passes: int, draw_every: int, draw_means: bool) -> None:
-    """Let the program judge the flags on a small table, so that a mistake costs no pass."""
-    n, passes = min(n, _TRIAL_SIZE), min(passes, _TRIAL_SIZE)
-    draw_every = min(draw_every, n)
-    losses = np.full((passes, math.ceil(n / draw_every) if draw_means else n), range_of(flags)[0])
-    _bound(losses, flags | {"no_save": True, "known_range": True}, n, draw_every, draw_means, quiet=True)
-    try_archive(flags)
-
-
-def try_archive(flags: dict[str, Value]) -> None:
+def rehearse(losses: NDArray[np.float64], flags: dict[str, Value]) -> None:
+    """Let the program judge the flags on a small table, and then the archive, so that a mistake costs no pass."""
+    compute("bound", [losses], flags | {"no_save": True, "known_range": True}, quiet=True)
     try:  # a record with no figure is refused, but only once its archive has been found usable
         run(["runs", "record"], {key: flags.get(key) for key in ("db", "save", "no_save")})
     except CoinbetError as error:
@@ -140,8 +137,5 @@ def _as_table(losses: NDArray[np.float64], draw_means: bool) -> NDArray[np.float
     return losses.ravel() if draw_means else losses.T
 
 
-def _bound(
-    losses: NDArray[np.float64], flags: dict[str, Value], n: int, draw_every: int, draw_means: bool, quiet: bool = False
-) -> Results[Result]:
-    layout: dict[str, Value] = {"draw_every": draw_every, "draw_means": draw_means, "n": n if draw_means else None}
-    return compute("bound", [_as_table(losses, draw_means)], flags | layout, quiet)
+def _layout(n: int, draw_every: int, draw_means: bool) -> dict[str, Value]:
+    return {"draw_every": draw_every, "draw_means": draw_means, "n": n if draw_means else None}

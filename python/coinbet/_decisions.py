@@ -52,5 +52,4 @@ class Plan:
 
 def plan(*pilots: Table, **flags: Value) -> Plan:
     """Forecast how many examples a goal needs: `plan(empirical=0.08, upper=0.1)`, or `plan(old, new, verdict=True)`."""
-    fields = json.loads(run(["plan", "--json"], flags, tables=pilots).stdout)
-    return Plan(**{field.name: fields[field.name] for field in dataclasses.fields(Plan) if field.name in fields})
+    return Plan(**json.loads(run(["plan", "--json"], flags, tables=pilots).stdout))

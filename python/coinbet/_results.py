@@ -122,11 +122,8 @@ def as_floats(fields: dict[str, Any], *keys: str) -> dict[str, Any]:
 
 
 def _result(fields: dict[str, Any], db: str | None, passed: bool) -> Result:
-    optional: dict[str, Any] = {"params": {}, "metrics": {}, "warnings": []}
-    optional |= dict.fromkeys(["id", "names", "weights"])
-    known: dict[str, Any] = (
-        optional | fields | {"fields": fields, "db": db if "id" in fields else None, "passed": passed}
-    )
+    known: dict[str, Any] = {"params": {}, "metrics": {}, "warnings": [], "id": None, "names": None, "weights": None}
+    known |= fields | {"fields": fields, "db": db if "id" in fields else None, "passed": passed}
     kind = Comparison if "verdict" in fields else Result
     return kind(**{field.name: known[field.name] for field in dataclasses.fields(kind)})
 

@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn import Module
 
 from ._batches import Batches
-from ._certify import checked, range_of, refuse_layout, try_archive
+from ._certify import checked, range_of, refuse_layout, rehearse
 from ._flags import Value
 from ._intervals import compute, names_several
 from ._program import CoinbetError
@@ -95,8 +95,7 @@ def certify_network(
     weights, log_ratio = gaussian_draw(net.parameters(), std, prior.parameters(), prior_std, seed)
     drawn = copy.deepcopy(net).eval()
     flags |= {"log_ratio": log_ratio, "params": {**cast(Any, flags.get("params") or {}), "draw_seed": seed}}
-    compute("bound", [np.full(2, ends[0])], flags | {"no_save": True, "known_range": True}, quiet=True)
-    try_archive(flags)
+    rehearse(np.full(2, ends[0]), flags)
     with torch.no_grad(), net.register_forward_pre_hook(_refuse_the_means):
         for parameter, weight in zip(drawn.parameters(), weights, strict=True):
             parameter.copy_(weight)
