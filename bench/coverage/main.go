@@ -22,10 +22,7 @@ func main() {
 	if *repetitions < 0 {
 		log.Fatal("-repetitions must be 0 or more")
 	}
-	var (
-		group  []coverage.Outcome
-		faults error
-	)
+	var faults error
 	fmt.Print("### Decisions\n\n| Question | Repetitions | δ = 0.05 | δ = 0.5 |\n|---|--:|--:|--:|\n")
 	for _, d := range coverage.Decisions() {
 		d.Repetitions = cmp.Or(*repetitions, d.Repetitions)
@@ -34,20 +31,20 @@ func main() {
 		fmt.Println(row)
 	}
 	fmt.Println()
-	settings := coverage.Settings()
+	groups := coverage.Groups()
 	if *onlyDecisions {
-		settings = nil
+		groups = nil
 	}
-	for i, setting := range settings {
-		start := time.Now()
-		setting.Repetitions = cmp.Or(*repetitions, setting.Repetitions)
-		outcome := setting.Run(*seed)
-		log.Printf("%s: %v", setting.Name, time.Since(start).Round(time.Millisecond))
-		group, faults = append(group, outcome), errors.Join(faults, outcome.Check())
-		if i+1 == len(settings) || settings[i+1].Group != setting.Group {
-			fmt.Printf("### %s\n\n%s\n\n", setting.Group, coverage.Markdown(group))
-			group = nil
+	for _, group := range groups {
+		var outcomes []coverage.Outcome
+		for _, setting := range group.Settings {
+			start := time.Now()
+			setting.Repetitions = cmp.Or(*repetitions, setting.Repetitions)
+			outcome := setting.Run(*seed)
+			log.Printf("%s: %v", setting.Name, time.Since(start).Round(time.Millisecond))
+			outcomes, faults = append(outcomes, outcome), errors.Join(faults, outcome.Check(group.Name))
 		}
+		fmt.Printf("### %s\n\n%s\n\n", group.Name, coverage.Markdown(outcomes))
 	}
 	if faults != nil {
 		log.Fatal(faults)

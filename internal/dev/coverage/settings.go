@@ -8,123 +8,84 @@ import (
 	"github.com/coinbet/coinbet/pkg/mc"
 )
 
-// Settings returns the study.
-func Settings() []Setting {
-	return slices.Concat(
-		group("One hypothesis", oneHypothesis()), group("Close to δ", closeToDelta()),
-		group("Fitted posteriors", fittedPosteriors()), group("Draws from a posterior", wholePasses()),
-		group("Blocks, skewed posterior", skewedBlocks()), group("Blocks, fitted posterior", fittedBlocks()),
-		group("Every n", everyN()),
-	)
+// A Group is one table of the study.
+type Group struct {
+	Name     string
+	Settings []Setting
 }
 
-func group(name string, settings []Setting) []Setting {
-	for i := range settings {
-		settings[i].Group = name
-	}
-	return settings
-}
+// Groups returns the part of the study that is about intervals for a mean.
+func Groups() []Group {
+	// Gaffke's bound spends nearly all of δ, so only many repetitions could show an excess.
+	gaffke := func(m coinbet.Method) bool { return m.Name == classic.Gaffke.Name }
+	anytime := func(m coinbet.Method) bool { return m.Guarantee == coinbet.Anytime }
 
-func oneHypothesis() []Setting {
-	const repetitions = 3000
-	return []Setting{
-		{Name: "coin", Repetitions: repetitions, Contrast: true, draw: single(coin(0.5), 100, false)},
-		{Name: "rare", Repetitions: repetitions, Contrast: true, draw: single(coin(0.01), 250, false)},
-		{Name: "skewed", Repetitions: repetitions, Contrast: true, draw: single(power(8), 30, false)},
-		{Name: "spike", Repetitions: repetitions, Contrast: true, draw: single(spike, 100, false)},
-	}
-}
-
-// closeToDelta is for the methods that spend nearly all of δ, of which only many repetitions can show an excess.
-func closeToDelta() []Setting {
-	only := func(m coinbet.Method) bool { return m.Name == classic.Gaffke.Name }
 	// No spike shows in (1 − 0.0296)¹⁰⁰ = 4.96% of the samples, and then the upper end just misses.
 	rareSpike := step(0.1, 1, 0.0296)
-	return []Setting{
-		{Name: "0 or 1", Repetitions: 100_000, only: only, draw: single(coin(0.3), 50, false)},
-		{Name: "0.2 or 1", Repetitions: 100_000, only: only, draw: single(step(0.2, 1, 0.5), 40, false)},
-		{Name: "0.05 or 0.95, large n", Repetitions: 10_000, only: only, draw: single(step(0.05, 0.95, 0.5), 2000, false)},
-		{Name: "rare spike", Repetitions: 100_000, only: only, draw: single(rareSpike, 100, false)},
-		{Name: "continuous", Repetitions: 50_000, only: only, draw: single(power(4), 50, false)},
-	}
-}
-
-func fittedPosteriors() []Setting {
-	const repetitions = 3000
+	coins := slices.Repeat([]law{coin(0.5)}, 2000)
 	var gibbsLaws, rareLaws []law
 	for j := range 30 {
 		gibbsLaws, rareLaws = append(gibbsLaws, power(4+float64(j)/15)), append(rareLaws, coin(0.02+float64(j)/1000))
 	}
-	coins := slices.Repeat([]law{coin(0.5)}, 1000)
-	return []Setting{
-		{
-			Name: "best of 1,000", Repetitions: repetitions, draw: fit(coins, 32, best),
-			Invalid: []Entrant{withoutKL(coinbet.CoinBetting), withoutKL(coinbet.Mixture)},
-		},
-		{Name: "Gibbs, skewed", Repetitions: repetitions, draw: fit(gibbsLaws, 50, gibbs)},
-		{Name: "optimal, rare", Repetitions: repetitions, draw: fit(rareLaws, 200, optimal(coinbet.CoinBetting))},
-		{Name: "optimal for mixture", Repetitions: repetitions, draw: fit(rareLaws, 200, optimal(coinbet.Mixture))},
-		{Name: "three numbers", Repetitions: repetitions, draw: fit(coins[:100], 32, summarized(gibbs))},
-	}
-}
+	// A Gibbs posterior on hypotheses that are all equally good, so that all its gain is overfitting.
+	fitted := fit(coins, 32, gibbs)
+	// A posterior that mostly gives a good hypothesis, and one time in ten a very bad one.
+	skewed := fit([]law{power(30), step(0.5, 1, 0.9)}, 250, fixed(0.9, 0.1))
 
-// fitted is a Gibbs posterior on hypotheses that are all equally good, so that all its gain is overfitting.
-func fitted() source { return fit(slices.Repeat([]law{coin(0.5)}, 2000), 32, gibbs) }
+	freeFit := []Entrant{withoutKL(coinbet.CoinBetting), withoutKL(coinbet.Mixture)}
+	freeDraws := []Entrant{withoutKL(mc.Joint)}
+	trustedDraws := []Entrant{{Method: withoutStep3}, passedOff(mc.Joint), passedOff(mc.NestedKL)}
 
-// skewed is a posterior that mostly gives a good hypothesis, and one time in ten a very bad one.
-func skewed() source { return fit([]law{power(30), step(0.5, 1, 0.9)}, 250, fixed(0.9, 0.1)) }
-
-func wholePasses() []Setting {
-	const repetitions = 1000
-	invalid := []Entrant{{Method: withoutStep3}, passedOff(mc.Joint), passedOff(mc.NestedKL)}
-	return []Setting{
-		{Name: "16 skewed draws", Repetitions: repetitions, Invalid: invalid, draw: mostlyGood(16, 0.1, 1000)},
-		{Name: "64 draws, rare bad ones", Repetitions: repetitions, Invalid: invalid, draw: mostlyGood(64, 0.02, 20000)},
-		{Name: "fitted Gaussian", Repetitions: repetitions, draw: fittedGaussian},
-		{
-			Name: "fitted Gibbs", Repetitions: repetitions, draw: drawn(fitted(), 64, 32, asTable),
-			Invalid: []Entrant{withoutKL(mc.Joint)},
-		},
-	}
-}
-
-func skewedBlocks() []Setting {
-	const repetitions = 1000
-	return []Setting{
-		{Name: "a draw per example", Repetitions: repetitions, draw: drawn(skewed(), 1, 1, asPasses)},
-		{
-			Name: "blocks", Repetitions: repetitions, draw: drawn(skewed(), 4, 100, asPasses),
-			Invalid: []Entrant{passedOff(mc.Joint)},
-		},
-		{Name: "means of blocks", Repetitions: repetitions, draw: drawn(skewed(), 4, 100, asMeans)},
-		{Name: "means of passes", Repetitions: repetitions, draw: drawn(skewed(), 32, 250, asMeans)},
-	}
-}
-
-func fittedBlocks() []Setting {
-	const repetitions = 1000
-	invalid := []Entrant{withoutKL(mc.Joint)}
-	return []Setting{
-		{Name: "a draw per example", Repetitions: repetitions, Invalid: invalid, draw: drawn(fitted(), 8, 1, asPasses)},
-		{Name: "blocks", Repetitions: repetitions, Invalid: invalid, draw: drawn(fitted(), 32, 10, asPasses)},
-		{Name: "means of blocks", Repetitions: repetitions, Invalid: invalid, draw: drawn(fitted(), 32, 10, asMeans)},
-		{Name: "means of passes", Repetitions: repetitions, Invalid: invalid, draw: drawn(fitted(), 128, 32, asMeans)},
-	}
-}
-
-func everyN() []Setting {
-	const repetitions = 2000
-	anytime := func(m coinbet.Method) bool { return m.Guarantee == coinbet.Anytime }
-	return []Setting{
-		{Name: "running coin", Repetitions: repetitions, only: anytime, draw: single(coin(0.5), 256, true)},
-		{Name: "running spike", Repetitions: repetitions, only: anytime, draw: single(spike, 256, true)},
-		{
-			Name: "stopped at the first miss", Repetitions: repetitions, only: anytime, draw: refit([]law{coin(0.3)}, 80),
-			Invalid: []Entrant{atEveryN(classic.Gaffke)},
-		},
-		{
-			Name: "refitted, skewed", Repetitions: repetitions, only: anytime, draw: refit(slices.Repeat([]law{power(2)}, 100), 40),
-			Invalid: []Entrant{withoutKL(coinbet.CoinBetting), withoutKL(coinbet.Mixture)},
-		},
+	return []Group{
+		{"One hypothesis", []Setting{
+			{Name: "coin", Repetitions: 3000, Contrast: true, draw: single(coin(0.5), 100, false)},
+			{Name: "rare", Repetitions: 3000, Contrast: true, draw: single(coin(0.01), 250, false)},
+			{Name: "skewed", Repetitions: 3000, Contrast: true, draw: single(power(8), 30, false)},
+			{Name: "spike", Repetitions: 3000, Contrast: true, draw: single(spike, 100, false)},
+		}},
+		{"Close to δ", []Setting{
+			{Name: "0 or 1", Repetitions: 100_000, only: gaffke, draw: single(coin(0.3), 50, false)},
+			{Name: "0.2 or 1", Repetitions: 100_000, only: gaffke, draw: single(step(0.2, 1, 0.5), 40, false)},
+			{Name: "0.05 or 0.95, large n", Repetitions: 10_000, only: gaffke, draw: single(step(0.05, 0.95, 0.5), 2000, false)},
+			{Name: "rare spike", Repetitions: 100_000, only: gaffke, draw: single(rareSpike, 100, false)},
+			{Name: "continuous", Repetitions: 50_000, only: gaffke, draw: single(power(4), 50, false)},
+		}},
+		{"Fitted posteriors", []Setting{
+			{Name: "best of 1,000", Repetitions: 3000, Invalid: freeFit, draw: fit(coins[:1000], 32, best)},
+			{Name: "Gibbs, skewed", Repetitions: 3000, draw: fit(gibbsLaws, 50, gibbs)},
+			{Name: "optimal, rare", Repetitions: 3000, draw: fit(rareLaws, 200, optimal(coinbet.CoinBetting))},
+			{Name: "optimal for mixture", Repetitions: 3000, draw: fit(rareLaws, 200, optimal(coinbet.Mixture))},
+			{Name: "three numbers", Repetitions: 3000, draw: fit(coins[:100], 32, summarized(gibbs))},
+		}},
+		{"Draws from a posterior", []Setting{
+			{Name: "16 skewed draws", Repetitions: 1000, Invalid: trustedDraws, draw: mostlyGood(16, 0.1, 1000)},
+			{Name: "64 draws, rare bad ones", Repetitions: 1000, Invalid: trustedDraws, draw: mostlyGood(64, 0.02, 20000)},
+			{Name: "fitted Gaussian", Repetitions: 1000, draw: fittedGaussian},
+			{Name: "fitted Gibbs", Repetitions: 1000, Invalid: freeDraws, draw: drawn(fitted, 64, 32, asTable)},
+		}},
+		{"Blocks, skewed posterior", []Setting{
+			{Name: "a draw per example", Repetitions: 1000, draw: drawn(skewed, 1, 1, asPasses)},
+			{Name: "blocks", Repetitions: 1000, Invalid: []Entrant{passedOff(mc.Joint)}, draw: drawn(skewed, 4, 100, asPasses)},
+			{Name: "means of blocks", Repetitions: 1000, draw: drawn(skewed, 4, 100, asMeans)},
+			{Name: "means of passes", Repetitions: 1000, draw: drawn(skewed, 32, 250, asMeans)},
+		}},
+		{"Blocks, fitted posterior", []Setting{
+			{Name: "a draw per example", Repetitions: 1000, Invalid: freeDraws, draw: drawn(fitted, 8, 1, asPasses)},
+			{Name: "blocks", Repetitions: 1000, Invalid: freeDraws, draw: drawn(fitted, 32, 10, asPasses)},
+			{Name: "means of blocks", Repetitions: 1000, Invalid: freeDraws, draw: drawn(fitted, 32, 10, asMeans)},
+			{Name: "means of passes", Repetitions: 1000, Invalid: freeDraws, draw: drawn(fitted, 128, 32, asMeans)},
+		}},
+		{"Every n", []Setting{
+			{Name: "running coin", Repetitions: 2000, only: anytime, draw: single(coin(0.5), 256, true)},
+			{Name: "running spike", Repetitions: 2000, only: anytime, draw: single(spike, 256, true)},
+			{
+				Name: "stopped at the first miss", Repetitions: 2000, only: anytime, draw: refit([]law{coin(0.3)}, 80),
+				Invalid: []Entrant{atEveryN(classic.Gaffke)},
+			},
+			{
+				Name: "refitted, skewed", Repetitions: 2000, only: anytime, draw: refit(slices.Repeat([]law{power(2)}, 100), 40),
+				Invalid: freeFit,
+			},
+		}},
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 // A Setting is a source of data with a known true mean. It tries every method that accepts those data.
 type Setting struct {
-	Group, Name string
+	Name string
 	// Repetitions is the number that the full study makes.
 	Repetitions int
 	// Invalid lists bounds that the setting must catch.
@@ -115,9 +115,9 @@ func (e Entrant) bound(l look, req coinbet.Request) (coinbet.Result, error) {
 }
 
 // Check returns an error if a valid method missed significantly too often, or an invalid one did not at δ = 0.05.
-func (o Outcome) Check() (faults error) {
+func (o Outcome) Check(group string) (faults error) {
 	for _, t := range o.Tallies {
-		faults = errors.Join(faults, t.check(o.Group+", "+o.Name))
+		faults = errors.Join(faults, t.check(group+", "+o.Name))
 	}
 	return faults
 }

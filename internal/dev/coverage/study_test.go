@@ -16,25 +16,27 @@ func TestValidMethodsCoverAndInvalidOnesAreCaught(t *testing.T) {
 		repetitions = 100
 	}
 	tried := map[string]bool{}
-	try := func(s Setting, repetitions int) {
+	try := func(group string, s Setting, repetitions int) {
 		s.Repetitions = repetitions
 		outcome := s.Run(2)
-		if err := outcome.Check(); err != nil || len(outcome.Tallies) == 0 {
+		if err := outcome.Check(group); err != nil || len(outcome.Tallies) == 0 {
 			t.Errorf("%s, with %d methods: %v", s.Name, len(outcome.Tallies), err)
 		}
 		for _, tally := range outcome.Tallies {
-			tried[tally.Name], tried[s.Group+": "+tally.Name] = true, true
+			tried[tally.Name], tried[group+": "+tally.Name] = true, true
 		}
 	}
-	for _, s := range Settings() {
-		valid, invalid := s, s
-		valid.Contrast, valid.Invalid, invalid.only = false, nil, func(coinbet.Method) bool { return false }
-		if try(valid, repetitions); len(s.Invalid) > 0 {
-			enoughToCatch := 30
-			if s.Group == "Every n" { // its invalid bounds miss least often
-				enoughToCatch = 100
+	for _, group := range Groups() {
+		for _, s := range group.Settings {
+			valid, invalid := s, s
+			valid.Contrast, valid.Invalid, invalid.only = false, nil, func(coinbet.Method) bool { return false }
+			if try(group.Name, valid, repetitions); len(s.Invalid) > 0 {
+				enoughToCatch := 30
+				if group.Name == "Every n" { // its invalid bounds miss least often
+					enoughToCatch = 100
+				}
+				try(group.Name, invalid, enoughToCatch)
 			}
-			try(invalid, enoughToCatch)
 		}
 	}
 	wanted := []string{
@@ -67,14 +69,15 @@ func TestDecisionsHoldAndNaiveOnesAreCaught(t *testing.T) {
 }
 
 func TestCheckReportsBothKindsOfFault(t *testing.T) {
-	s := fittedPosteriors()[0]
+	fitted := Groups()[2]
+	s := fitted.Settings[0]
 	s.only = func(m coinbet.Method) bool { return m.Name == coinbet.CoinBetting.Name }
 	s.Repetitions = 50
 	outcome := s.Run(1)
 	for i := range outcome.Tallies {
 		outcome.Tallies[i].Invalid = !outcome.Tallies[i].Invalid
 	}
-	err := outcome.Check()
+	err := outcome.Check(fitted.Name)
 	if err == nil || !strings.Contains(err.Error(), "without KL missed") ||
 		!strings.Contains(err.Error(), "coinbet went uncaught") {
 		t.Errorf("with the roles swapped, Check gives %v", err)
