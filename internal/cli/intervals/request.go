@@ -1,7 +1,6 @@
 package intervals
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -41,11 +40,7 @@ func fixedModels(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-const (
-	uniform            = "uniform"
-	questionMethodHelp = "one `name` from coinbet methods (default gaffke)"
-	groupWeightsHelp   = "with --by: a `file` with a weight for each group, by name (default: equal weights)"
-)
+const questionMethodHelp = "one `name` from coinbet methods (default gaffke)"
 
 func addDirectionFlags(cmd *cobra.Command, higher, lower *bool) {
 	cmd.Flags().BoolVar(higher, "higher-is-better", false, "the numbers are scores, such as accuracies")
@@ -156,57 +151,6 @@ func (f *requestFlags) readTable(paths []string, shuffle bool) (*coinbet.Losses,
 	}
 	return losses, f.readFrom(losses, paths)
 }
-
-// weighted gives a table in groups the weights of --weights. Any other table is left as it is.
-func (f *requestFlags) weighted(losses *coinbet.Losses) (*coinbet.Losses, error) {
-	var names []string
-	for _, g := range losses.Description().Groups {
-		names = append(names, g.Name)
-	}
-	if names == nil || !f.given("weights") || f.cmd.Flag("weights").Value.String() == uniform {
-		return losses, nil
-	}
-	weights, err := f.distribution("weights", coinbet.Input{M: len(names), Description: coinbet.Description{Names: names}})
-	if err != nil {
-		return nil, err
-	}
-	return losses.Weighted(weights)
-}
-
-// readPosterior completes the request with the posterior and the prior over an input's columns. The library checks the rest.
-func (f *requestFlags) readPosterior(of coinbet.Input) (err error) {
-	p := &f.req.Posterior
-	p.Asserted = f.given("kl")
-	if f.given("weights") {
-		p.Weights, err = f.distribution("weights", of)
-	}
-	if err == nil && f.given("prior") {
-		p.Prior, err = f.distribution("prior", of)
-	}
-	return err
-}
-
-// distribution reads the value of --weights or --prior. A prior is over all the file's columns, picked or not.
-func (f *requestFlags) distribution(flag string, of coinbet.Input) ([]float64, error) {
-	path, read, count := f.cmd.Flag(flag).Value.String(), f.files.Posterior, of.M
-	if flag == "prior" {
-		read, count = f.files.Prior, max(of.M, of.Description.Pool)
-	}
-	switch path {
-	case "":
-		return nil, badOption(flag, errors.New("give a file, or the word "+uniform))
-	case uniform:
-		return coinbet.Uniform(count), nil
-	}
-	weights, err := read(f.cmd, path, columns{of})
-	return weights, badOption(flag, err)
-}
-
-// columns are an input's, as what weights are matched to.
-type columns struct{ of coinbet.Input }
-
-func (c columns) M() int                           { return c.of.M }
-func (c columns) Description() coinbet.Description { return c.of.Description }
 
 // badOption names the option whose value could not be read. A refusal keeps its own code.
 func badOption(flag string, err error) error {
