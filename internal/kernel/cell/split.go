@@ -26,39 +26,46 @@ type parsed struct {
 	endsInSemicolon bool // which hides its value
 }
 
+// A lexeme is a token of a cell.
 type lexeme struct {
 	offset int
 	token  token.Token
 	text   string
+	depth  int // the number of brackets that are open after it
 }
 
-// scan returns the tokens of some code. It leaves errors to the parser.
-func scan(code string) (lexemes []lexeme) {
+// scan returns the tokens of some code, up to and with EOF, and the offsets of the brackets that are open at its end.
+// It leaves errors to the parser.
+func scan(code string) (lexemes []lexeme, open []int) {
 	var s scanner.Scanner
 	file := token.NewFileSet().AddFile("", -1, len(code))
 	s.Init(file, []byte(code), nil, 0)
-	for pos, tok, text := s.Scan(); tok != token.EOF; pos, tok, text = s.Scan() {
-		lexemes = append(lexemes, lexeme{file.Offset(pos), tok, text})
+	for {
+		pos, tok, text := s.Scan()
+		switch tok {
+		case token.LPAREN, token.LBRACK, token.LBRACE:
+			open = append(open, file.Offset(pos))
+		case token.RPAREN, token.RBRACK, token.RBRACE:
+			open = open[:max(0, len(open)-1)]
+		}
+		lexemes = append(lexemes, lexeme{file.Offset(pos), tok, text, len(open)})
+		if tok == token.EOF {
+			return lexemes, open
+		}
 	}
-	return lexemes
 }
 
-// nesting is +1 for an opening bracket and −1 for a closing one.
-func (l lexeme) nesting() int {
-	switch l.token {
-	case token.LPAREN, token.LBRACK, token.LBRACE:
-		return 1
-	case token.RPAREN, token.RBRACK, token.RBRACE:
-		return -1
-	}
-	return 0
+// Unclosed returns the offsets of the brackets that are open at the end of some code, outermost first.
+func Unclosed(code string) []int {
+	_, open := scan(code)
+	return open
 }
 
 // parse returns what it could read of a cell, even with an error.
 func parse(name, code string) (*parsed, error) {
 	c := &parsed{name: name, code: code, fset: token.NewFileSet(), texts: map[*token.File]string{}}
-	lexemes := scan(code)
-	for _, l := range lexemes {
+	lexemes, _ := scan(code)
+	for _, l := range lexemes[:len(lexemes)-1] {
 		if l.token == token.IDENT {
 			c.identifiers = append(c.identifiers, l.text)
 		}
@@ -74,16 +81,22 @@ func parse(name, code string) (*parsed, error) {
 		}
 		return file.Decls
 	}
+	// What cannot stand in a function's body is read apart, and blanked out of the rest.
 	body := []byte(code)
-	for _, span := range fileLevelSpans(lexemes, len(code)) {
-		for i := span.from; i < span.to; i++ {
-			if body[i] != '\n' {
-				body[i] = ' '
+	for len(lexemes) > 0 {
+		end := indexOutsideBrackets(lexemes, token.SEMICOLON)
+		keyword, from, to := lexemes[0].token, lexemes[0].offset, lexemes[end].offset
+		if keyword == token.PACKAGE || keyword == token.IMPORT || declaresFunc(lexemes[:end]) {
+			for i := from; i < to; i++ {
+				if body[i] != '\n' {
+					body[i] = ' '
+				}
+			}
+			if keyword != token.PACKAGE {
+				c.addFileLevel(read(program.LineDirective(positionIn(name, code, from)), code[from:to], "\n"))
 			}
 		}
-		if span.keyword != token.PACKAGE {
-			c.addFileLevel(read(program.LineDirective(positionIn(name, code, span.from)), code[span.from:span.to], "\n"))
-		}
+		lexemes = lexemes[end+1:]
 	}
 	decls := read("func _() {"+program.LineDirective(positionIn(name, code, 0)), string(body), "\n}")
 	if len(decls) == 0 { // the parser gave up
@@ -142,37 +155,14 @@ func declarationIn(statement ast.Stmt) *ast.GenDecl {
 	return nil
 }
 
-type span struct {
-	from, to int
-	keyword  token.Token
-}
-
-// fileLevelSpans finds what cannot stand in a function's body: a package
-// clause, imports, and declarations of functions and methods.
-func fileLevelSpans(lexemes []lexeme, end int) (spans []span) {
-	for len(lexemes) > 0 {
-		length, to := len(lexemes), end
-		if last := indexOutsideBrackets(lexemes, token.SEMICOLON); last < length {
-			length, to = last+1, lexemes[last].offset
-		}
-		first := lexemes[0]
-		if first.token == token.PACKAGE || first.token == token.IMPORT || declaresFunc(lexemes[:length]) {
-			spans = append(spans, span{first.offset, to, first.token})
-		}
-		lexemes = lexemes[length:]
-	}
-	return spans
-}
-
-// indexOutsideBrackets returns the index of the first tok outside brackets, or len(lexemes).
+// indexOutsideBrackets returns the index of the first tok outside brackets, or else that of the last lexeme.
 func indexOutsideBrackets(lexemes []lexeme, tok token.Token) int {
-	depth := 0
 	for i, l := range lexemes {
-		if depth += l.nesting(); depth <= 0 && l.token == tok {
+		if l.depth == 0 && l.token == tok {
 			return i
 		}
 	}
-	return len(lexemes)
+	return len(lexemes) - 1
 }
 
 // declaresFunc tells "func name" and "func (receiver) name(" from a function literal.

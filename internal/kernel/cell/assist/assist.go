@@ -45,7 +45,7 @@ func Complete(s *cell.Session, code string, cursor int) (start int, words []Comp
 // Inspect describes the name at the cursor, or else the function or struct whose
 // brackets the cursor is in. It returns "" if there is neither.
 func Inspect(s *cell.Session, code string, cursor int) string {
-	for _, place := range slices.Backward(append(unclosed(code[:cursor]), cursor)) {
+	for _, place := range slices.Backward(append(cell.Unclosed(code[:cursor]), cursor)) {
 		start, end := wordAt(code, place)
 		if !token.IsIdentifier(code[start:end]) {
 			continue

@@ -2,7 +2,6 @@ package assist
 
 import (
 	"go/ast"
-	"go/scanner"
 	"go/token"
 	"go/types"
 	"slices"
@@ -20,7 +19,8 @@ const cursorName = "cursor" + program.Mark
 // brackets closed, after a type check that may have found errors.
 type cursorScope struct {
 	*program.Checked
-	around []ast.Node // the nodes that hold the word, innermost first
+	word   *ast.Ident
+	parent ast.Node
 }
 
 func isWordCharacter(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
@@ -31,28 +31,12 @@ func wordAt(code string, offset int) (start, end int) {
 	return start, len(code) - len(strings.TrimLeftFunc(code[offset:], isWordCharacter))
 }
 
-// unclosed returns the offsets of the brackets that are open at the end of some code, outermost first.
-func unclosed(code string) (open []int) {
-	var s scanner.Scanner
-	file := token.NewFileSet().AddFile("", -1, len(code))
-	s.Init(file, []byte(code), nil, 0)
-	for pos, tok, _ := s.Scan(); tok != token.EOF; pos, tok, _ = s.Scan() {
-		switch tok {
-		case token.LPAREN, token.LBRACK, token.LBRACE:
-			open = append(open, file.Offset(pos))
-		case token.RPAREN, token.RBRACK, token.RBRACE:
-			open = open[:max(0, len(open)-1)]
-		}
-	}
-	return open
-}
-
 var closers = map[byte]string{'(': ")", '[': "]", '{': "}"}
 
 // scopeAfter checks the code before a word. It returns nil if the word is in a
 // comment or a string, or the code makes no sense.
 func scopeAfter(s *cell.Session, before string) *cursorScope {
-	open := unclosed(before)
+	open := cell.Unclosed(before)
 	// The word may be in the head of an if or a for, which then needs a block.
 	for blockAt := len(open) + 1; blockAt >= 0; blockAt-- {
 		code := before + cursorName
@@ -79,8 +63,7 @@ func scopeAfter(s *cell.Session, before string) *cursorScope {
 func scopeIn(checked *program.Checked) (found *cursorScope) {
 	ast.PreorderStack(checked.Syntax, nil, func(node ast.Node, stack []ast.Node) bool {
 		if word, ok := node.(*ast.Ident); ok && word.Name == cursorName {
-			found = &cursorScope{checked, append(slices.Clone(stack), word)}
-			slices.Reverse(found.around)
+			found = &cursorScope{checked, word, stack[len(stack)-1]}
 		}
 		return found == nil
 	})
@@ -95,34 +78,25 @@ type candidate struct {
 
 // candidates returns what the word could name. Of two with one name, the first hides the second.
 func (p *cursorScope) candidates() (found []candidate) {
-	word := p.around[0]
-	switch parent := p.around[1].(type) {
+	switch parent := p.parent.(type) {
 	case *ast.SelectorExpr:
-		if parent.Sel == word {
+		if parent.Sel == p.word {
 			return p.membersOf(parent.X)
 		}
 	case *ast.CompositeLit:
 		members := p.membersOfType(p.Info.TypeOf(parent))
 		found = slices.DeleteFunc(members, func(c candidate) bool { return kindOf(c) != "property" })
 	}
-	for _, node := range p.around {
-		switch f := node.(type) {
-		case *ast.FuncDecl:
-			node = f.Type
-		case *ast.FuncLit:
-			node = f.Type
-		}
-		found = append(found, inScope(p.Info.Scopes[node])...)
+	for scope := p.Pkg.Scope().Innermost(p.word.Pos()); scope != nil; scope = scope.Parent() {
+		found = append(found, inScope(scope)...)
 	}
-	return slices.Concat(found, inScope(p.Pkg.Scope()), inScope(types.Universe))
+	return found
 }
 
 func inScope(scope *types.Scope) (found []candidate) {
-	if scope != nil {
-		for _, name := range scope.Names() {
-			if !strings.Contains(name, program.Mark) {
-				found = append(found, candidate{Object: scope.Lookup(name)})
-			}
+	for _, name := range scope.Names() {
+		if !strings.Contains(name, program.Mark) {
+			found = append(found, candidate{Object: scope.Lookup(name)})
 		}
 	}
 	return found
