@@ -3,79 +3,58 @@ package cell
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/goplus/ixgo"
+
 	"github.com/coinbet/coinbet/internal/kernel/bindings"
 	"github.com/coinbet/coinbet/internal/kernel/bindings/catalog"
 	"github.com/coinbet/coinbet/internal/kernel/cell/advice"
-	"github.com/coinbet/coinbet/internal/kernel/cell/flow"
 	"github.com/coinbet/coinbet/internal/kernel/cell/program"
 )
 
 // A compilation adds one cell to a copy of the namespace.
 type compilation struct {
 	*program.Namespace
-	cell     *parsed
-	lines    []string
-	importer types.Importer
+	cell    *parsed
+	context *ixgo.Context
 
-	functions []program.ID // the cell's functions and methods
-	changed   []program.ID // the constants, types and generic functions that are declared again and keep their ids
-	steps     []step
+	functions []program.ID     // the cell's functions and methods
+	changed   []program.ID     // the constants, types and generic functions that are declared again and keep their ids
+	code      program.Source   // the statements, rewritten to use the namespace's variables
+	steps     []token.Position // where each of those starts
 	result    result
 	linked    *program.Checked
-	body      *ast.BlockStmt // of the linked function that holds the steps
-	graph     flow.Graph     // of body, once it is needed
 
 	sharedWrite token.Position // in any function that the statements can call; see package advice
-	recordCode  func()         // calls advice.Record, which must wait for the functions' bodies
 }
 
-func (c *compilation) run() error {
-	for _, stage := range []func() error{c.addImports, c.addTypesAndConstants, c.addStatements, c.addBodies} {
-		if err := stage(); err != nil {
-			return err
-		}
-	}
-	c.recordCode()
-	for _, s := range c.steps {
-		if !c.sharedWrite.IsValid() {
-			c.sharedWrite = advice.SharedWriteFrom(c.Namespace, program.Refs(s.code))
-		}
-	}
-	return nil
-}
-
-// check adds to p every declaration whose name occurs in the cell, and runs the type checker.
-func (c *compilation) check(p *program.File) (*program.Checked, error) {
+// check adds to p every declaration whose name occurs in the cell, and runs the type checker. Errors that have one of
+// the ignored codes are left to a later check.
+func (c *compilation) check(p *program.File, ignored ...int64) (*program.Checked, error) {
 	p.IncludeNamed(c.cell.identifiers)
 	checked, err := p.Parse(token.NewFileSet())
-	if err == nil {
-		checked.Check(c.importer)
+	if err != nil {
+		return nil, err
 	}
-	return checked, err
+	checked.Check(c.context.Importer)
+	return checked, checked.Err(ignored...)
 }
 
-// Check type-checks a cell beside all that the session has declared, and neither runs nor keeps it. It fails only on
-// an error of syntax.
+// Check type-checks a cell beside all that the session has declared, and neither runs nor keeps it. It returns nil
+// only for an error of syntax.
 func (s *Session) Check(code string) (*program.Checked, error) {
 	cell, err := parse("input", code)
 	if err != nil {
 		return nil, err
 	}
-	c := &compilation{Namespace: s.names.Clone(), cell: cell, importer: s.context.Importer}
+	c := &compilation{Namespace: s.names.Clone(), cell: cell, context: s.context}
 	_ = c.addImports() // the rest may not need the one that failed
 	p := program.NewFile(c.Namespace)
-	for _, group := range cell.decls {
-		for _, name := range declaredNames(group) {
-			c.Unbind(name.Name)
-		}
-		p.Writef("%s\n", cell.withPosition(group.Pos(), group.End()))
-	}
+	c.writeTypesAndConstants(p)
 	for _, f := range cell.funcs {
 		if f.Recv == nil {
 			c.Unbind(f.Name.Name)
@@ -91,7 +70,7 @@ func (s *Session) Check(code string) (*program.Checked, error) {
 func (c *compilation) newDecl(k program.Kind, name string, at token.Position, text string) *program.Decl {
 	d := &program.Decl{Kind: k, Name: name, Cell: c.cell.name, Text: text}
 	for line := at.Line - 2; line >= 0; line-- {
-		comment, isComment := strings.CutPrefix(strings.TrimSpace(c.lines[line]), "//")
+		comment, isComment := strings.CutPrefix(strings.TrimSpace(c.cell.lines[line]), "//")
 		if !isComment {
 			break
 		}
@@ -110,7 +89,7 @@ func (c *compilation) addImports() error {
 		if resolved == catalog.Display {
 			resolved = c.Display
 		}
-		pkg, err := c.importer.Import(resolved)
+		pkg, err := c.context.Importer.Import(resolved)
 		if err != nil {
 			return c.cell.errorAt(spec.Path.Pos(), "importing %s: %v", written, err)
 		}
@@ -164,17 +143,19 @@ func importsNamed(name string) string {
 	return strings.Join(found, " or ")
 }
 
-// declaredNames returns the identifiers that a declaration of types, constants or variables introduces.
-func declaredNames(decl *ast.GenDecl) (names []*ast.Ident) {
+// declaredNames returns the names that a declaration of types, constants or variables introduces.
+func declaredNames(decl *ast.GenDecl) (names []string) {
 	for _, spec := range decl.Specs {
 		switch spec := spec.(type) {
 		case *ast.TypeSpec:
-			names = append(names, spec.Name)
+			names = append(names, spec.Name.Name)
 		case *ast.ValueSpec:
-			names = append(names, spec.Names...)
+			for _, name := range spec.Names {
+				names = append(names, name.Name)
+			}
 		}
 	}
-	return slices.DeleteFunc(names, func(name *ast.Ident) bool { return name.Name == "_" })
+	return slices.DeleteFunc(names, func(name string) bool { return name == "_" })
 }
 
 // addBodies checks the bodies of the cell's functions, and replaces the names in them by ids. It comes
@@ -192,17 +173,12 @@ func (c *compilation) addBodies() error {
 	if err != nil {
 		return err
 	}
-	if err := checked.Err(); err != nil {
-		return err
-	}
 	for i := range p.Bodies {
 		from, to := checked.BodyOf(i)
 		c.Decls[i].Body = checked.Extract(from, to, false)
 		for _, written := range checked.Declarations() {
 			if written.Pos() <= from && from < written.End() {
-				if code := advice.WritesIn(checked, written); code.SharedWrite.IsValid() {
-					c.Decls[i].Code = code
-				}
+				c.Decls[i].Code = advice.WritesIn(checked, written)
 			}
 		}
 	}

@@ -169,7 +169,7 @@ func (e *execution) explain(failure error, stopped []token.Position) *Error {
 	steps := e.compiled.steps
 	inThisCell := func(at token.Position) bool { return at.Filename == e.compiled.cell.name }
 	if len(steps) > 0 && !slices.ContainsFunc(places, inThisCell) {
-		at := steps[min(int(e.reached.Load()), len(steps)-1)].at
+		at := steps[min(int(e.reached.Load()), len(steps)-1)]
 		places = append(places, token.Position{Filename: at.Filename, Line: at.Line})
 	}
 	var seen []token.Position

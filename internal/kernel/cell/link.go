@@ -24,7 +24,8 @@ const (
 	stopName = "stop" + program.Mark
 )
 
-const hooks = `
+// hooks declares them. Its first line keeps what follows from counting as lines of a cell.
+const hooks = `//line hooks:1
 var ` + stepName + ` func(int)
 var ` + showName + ` func(...interface{})
 var ` + pollName + ` func()
@@ -35,40 +36,32 @@ func ` + dropName + `(...interface{}) {}
 // linkedName matches (*xǃ3) and Tǃ3, which a linked program has for the user's x and T.
 var linkedName = regexp.MustCompile(`\(\*([\pL\pN_]+)` + program.Mark + `[0-9]+\)|` + program.Mark + `[0-9]+`)
 
-// link returns the cell's program.
-func (c *compilation) link(fset *token.FileSet) (*program.Checked, error) {
+// link writes and checks the cell's program.
+func (c *compilation) link() error {
 	broken := map[program.ID]string{}
 	for {
-		checked, err := c.write(broken).Parse(fset)
+		checked, err := c.write(broken).Parse(c.context.FileSet)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		addPolls(checked.Syntax)
-		checked.Check(c.importer)
+		checked.Check(c.context.Importer)
 		for _, rewrite := range []func(*program.Checked) bool{unchecked.Rewrite, exportMethods} {
 			if len(checked.Errors) == 0 && rewrite(checked) {
-				checked.Check(c.importer)
+				checked.Check(c.context.Importer)
 			}
 		}
 		if len(checked.Errors) == 0 {
-			c.body = runBody(checked)
-			return checked, nil
+			c.linked = checked
+			return nil
 		}
 		for i, e := range checked.Errors {
 			checked.Errors[i].Msg = linkedName.ReplaceAllString(e.Msg, "$1")
 		}
 		if !c.markBrokenBody(checked, broken) {
-			return nil, checked.Err()
+			return checked.Err()
 		}
 	}
-}
-
-func runBody(linked *program.Checked) *ast.BlockStmt {
-	declarations := linked.Declarations()
-	return declarations[slices.IndexFunc(declarations, func(d ast.Decl) bool {
-		f, ok := d.(*ast.FuncDecl)
-		return ok && f.Name.Name == program.RunName
-	})].(*ast.FuncDecl).Body
 }
 
 // markBrokenBody reports whether the first error is in a function of an earlier cell, and then has that
@@ -88,18 +81,15 @@ func (c *compilation) markBrokenBody(checked *program.Checked, broken map[progra
 func (c *compilation) write(broken map[program.ID]string) *program.File {
 	p := program.NewFile(c.Namespace)
 	p.Linked, p.Broken = true, broken
-	unchecked.Declare(p)
-	p.Writef("%sfunc %s() {\n", hooks, program.RunName)
+	p.Writef("func %s() {\n", program.RunName)
 	for _, i := range slices.Concat(c.functions, c.toRecompile()) {
 		if name := p.Identifier(i); c.Decls[i].Kind == program.Func && !p.Bodies[i] {
 			p.Bodies[i] = true
 			p.Writef("*%s = %[1]s%scode\n", name, program.Mark)
 		}
 	}
-	for i, s := range c.steps {
-		p.Writef("%s%s%s\n", program.LineDirective(s.at), stepCall(i), p.SourceText(s.code))
-	}
-	p.Writef("%s}\n", stepCall(len(c.steps)))
+	p.Writef("%s\n%s}\n%s", p.SourceText(c.code), stepCall(len(c.steps)), hooks)
+	unchecked.Declare(p)
 
 	// The interpreter compiles the methods only of types that are converted to an interface.
 	p.Writef("func types%s() []interface{} { return []interface{}{", program.Mark)
@@ -162,7 +152,8 @@ func addPolls(file *ast.File) {
 const exportedPrefix = "X" + program.Mark
 
 // exportMethods renames the cells' unexported methods, and reports whether there
-// were any. Calls between programs go by reflection, which sees only exported ones.
+// were any. Between programs the interpreter finds a method by its name alone, and might
+// take an unexported one of an embedded compiled type.
 func exportMethods(c *program.Checked) (renamed bool) {
 	for _, objects := range []map[*ast.Ident]types.Object{c.Info.Defs, c.Info.Uses} {
 		for name, object := range objects {

@@ -2,7 +2,6 @@ package cell
 
 import (
 	"fmt"
-	"go/token"
 	"go/types"
 	"slices"
 	"strconv"
@@ -13,18 +12,10 @@ import (
 // Declared returns the variables and constants that a cell declares, as far as it can be parsed.
 func Declared(code string) (names []string) {
 	c, _ := parse("input", code) // running the cell reports the error
-	for _, group := range c.decls {
-		for _, name := range declaredNames(group) {
-			if group.Tok == token.CONST {
-				names = append(names, name.Name)
-			}
-		}
-	}
+	names = c.constants()
 	for _, statement := range c.statements {
 		declared, _ := namesDeclaredBy(statement)
-		for _, name := range declared {
-			names = append(names, name.Name)
-		}
+		names = append(names, declared...)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
@@ -38,7 +29,7 @@ func (s *Session) Assignment(name, value string) (string, error) {
 		return "", fmt.Errorf("%s is not declared", name)
 	}
 	checked, err := s.Check("")
-	if err != nil {
+	if checked == nil {
 		return "", err
 	}
 	t := checked.TypeOf(d.ID)

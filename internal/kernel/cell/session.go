@@ -125,7 +125,8 @@ func (s *Session) execute(ctx context.Context, c *compilation, effects map[strin
 		restore()
 	}
 	notes := slices.Concat(slices.Sorted(maps.Values(c.linked.Broken)), advice.OutOfDate(s.names, c.Namespace))
-	if c.cell.neverCallsMain() {
+	main := c.Names["main"]
+	if slices.Contains(c.functions, main) && !slices.Contains(program.Refs(c.code), main) {
 		notes = append(notes, "a cell declares main but does not run it; add the line main() to run it")
 	}
 	for _, note := range notes {
@@ -163,12 +164,13 @@ func (s *Session) compileIn(names *program.Namespace, cell *parsed) (c *compilat
 			err = fmt.Errorf("the interpreter cannot compile this cell: %v", cause)
 		}
 	}()
-	c = &compilation{Namespace: names, cell: cell, lines: strings.Split(cell.code, "\n"), importer: s.context.Importer}
-	if err := c.run(); err != nil {
-		return nil, err
+	c = &compilation{Namespace: names, cell: cell, context: s.context}
+	for _, stage := range []func() error{c.addImports, c.addTypesAndConstants, c.addCode, c.link} {
+		if err := stage(); err != nil {
+			return nil, err
+		}
 	}
-	c.linked, err = c.link(s.context.FileSet)
-	return c, err
+	return c, nil
 }
 
 // recovering returns a function for a goroutine to run: it calls f, and hands a panic to watchGoroutines.

@@ -6,7 +6,6 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/token"
-	"slices"
 	"strings"
 
 	"github.com/coinbet/coinbet/internal/kernel/cell/program"
@@ -16,6 +15,7 @@ import (
 type parsed struct {
 	name            string // the file name in positions
 	code            string
+	lines           []string
 	fset            *token.FileSet
 	texts           map[*token.File]string
 	imports         []*ast.ImportSpec
@@ -63,7 +63,8 @@ func Unclosed(code string) []int {
 
 // parse returns what it could read of a cell, even with an error.
 func parse(name, code string) (*parsed, error) {
-	c := &parsed{name: name, code: code, fset: token.NewFileSet(), texts: map[*token.File]string{}}
+	c := &parsed{name: name, code: code, lines: strings.Split(code, "\n")}
+	c.fset, c.texts = token.NewFileSet(), map[*token.File]string{}
 	lexemes, _ := scan(code)
 	for _, l := range lexemes[:len(lexemes)-1] {
 		if l.token == token.IDENT {
@@ -136,15 +137,14 @@ func (c *parsed) addStatements(list []ast.Stmt) {
 	}
 }
 
-// neverCallsMain reports whether the cell declares func main, and its statements do not mention it.
-func (c *parsed) neverCallsMain() bool {
-	isMain := func(f *ast.FuncDecl) bool { return f.Recv == nil && f.Name.Name == "main" }
-	for node := range ast.Preorder(&ast.BlockStmt{List: c.statements}) {
-		if name, ok := node.(*ast.Ident); ok && name.Name == "main" {
-			return false
+// constants returns the names of the cell's constants.
+func (c *parsed) constants() (names []string) {
+	for _, group := range c.decls {
+		if group.Tok == token.CONST {
+			names = append(names, declaredNames(group)...)
 		}
 	}
-	return slices.ContainsFunc(c.funcs, isMain)
+	return names
 }
 
 func declarationIn(statement ast.Stmt) *ast.GenDecl {

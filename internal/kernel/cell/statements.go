@@ -14,52 +14,40 @@ import (
 	"github.com/coinbet/coinbet/internal/kernel/cell/unchecked"
 )
 
-// A step is one of a cell's statements, rewritten to use the namespace's variables.
-type step struct {
-	at   token.Position
-	code program.Source
-}
-
 // A result says what to do with the values of a cell's last expression.
 type result struct {
 	endsInError bool // the last value is a call's error, which fails the cell
 	hidden      bool
 }
 
-// addStatements checks the statements as one function's body, which finds the
-// types of the variables that they declare.
-func (c *compilation) addStatements() error {
+// addCode declares the cell's functions and variables. It checks the statements as one function's body, which finds
+// the variables' types.
+func (c *compilation) addCode() error {
 	p := program.NewFile(c.Namespace)
 	replaced, err := c.writeHeads(p)
 	if err != nil {
 		return err
 	}
 	opens := c.writeStatements(p)
-	checked, err := c.check(p)
+	checked, err := c.check(p, program.UnusedExpr) // a cell may have bare expressions; linking finds those in blocks
 	if err != nil {
 		return err
 	}
 	statements := flatten(checked.Declarations()[len(c.cell.funcs)].(*ast.FuncDecl).Body.List, opens)
-	checked.IgnoreErrors(func(e types.Error) bool {
-		return program.CodeOf(e) == program.UnusedExpr && slices.ContainsFunc(statements, func(s ast.Stmt) bool {
-			_, bare := s.(*ast.ExprStmt)
-			return bare && s.Pos() <= e.Pos && e.Pos < s.End()
-		})
-	})
-	if err := checked.Err(); err != nil {
-		return err
-	}
 	c.addFunctions(checked, replaced)
 
 	w := stepWriter{c, checked, map[program.ID]types.Type{}}
 	for i, statement := range statements {
 		w.add(statement, i == len(statements)-1)
 	}
-	c.sharedWrite = advice.WritesIn(checked, &ast.BlockStmt{List: statements}).SharedWrite
-	c.recordCode = func() {
-		for _, statement := range statements {
-			advice.Record(checked, statement, c.cell.code)
-		}
+	if err := c.addBodies(); err != nil {
+		return err
+	}
+	for _, statement := range statements {
+		advice.Record(checked, statement, c.cell.code)
+	}
+	if c.sharedWrite = advice.WritesIn(checked, &ast.BlockStmt{List: statements}).SharedWrite; !c.sharedWrite.IsValid() {
+		c.sharedWrite = advice.SharedWriteFrom(c.Namespace, program.Refs(c.code))
 	}
 	return nil
 }
@@ -73,7 +61,7 @@ func (c *compilation) writeStatements(p *program.File) (opens []bool) {
 		names, needsAllNew := namesDeclaredBy(statement)
 		taken := 0
 		for _, name := range names {
-			if declared[name.Name] {
+			if declared[name] {
 				taken++
 			}
 		}
@@ -83,7 +71,7 @@ func (c *compilation) writeStatements(p *program.File) (opens []bool) {
 			depth, declared = depth+1, map[string]bool{}
 		}
 		for _, name := range names {
-			declared[name.Name] = true
+			declared[name] = true
 		}
 		p.Writef("%s\n", c.cell.withPosition(statement.Pos(), statement.End()))
 	}
@@ -91,14 +79,14 @@ func (c *compilation) writeStatements(p *program.File) (opens []bool) {
 	return opens
 }
 
-func namesDeclaredBy(statement ast.Stmt) (names []*ast.Ident, needsAllNew bool) {
+func namesDeclaredBy(statement ast.Stmt) (names []string, needsAllNew bool) {
 	if group := declarationIn(statement); group != nil {
 		return declaredNames(group), true
 	}
 	if assign, ok := statement.(*ast.AssignStmt); ok && assign.Tok == token.DEFINE {
 		for _, left := range assign.Lhs {
 			if name, ok := left.(*ast.Ident); ok && name.Name != "_" {
-				names = append(names, name)
+				names = append(names, name.Name)
 			}
 		}
 	}
@@ -148,19 +136,19 @@ func (w stepWriter) add(statement ast.Stmt, last bool) {
 			code = slices.Concat(program.Plain(dropName+"("), code, program.Plain(")"))
 		}
 	}
-	w.c.steps = append(w.c.steps, step{at: at, code: code})
+	w.addStep(at, code)
+}
+
+func (w stepWriter) addStep(at token.Position, code program.Source) {
+	start := program.Plain("\n" + program.LineDirective(at) + stepCall(len(w.c.steps)))
+	w.c.code, w.c.steps = append(append(w.c.code, start...), code...), append(w.c.steps, at)
 }
 
 // declare turns a declaration of variables into an assignment. The values wait
 // in temporaries until the step is known not to have been interrupted.
 func (w stepWriter) declare(at token.Position, names []*ast.Ident, values []ast.Expr) {
-	var right program.Source
-	if len(values) > 0 {
-		right = w.checked.Extract(values[0].Pos(), values[len(values)-1].End(), false)
-	}
-	s := step{at: at, code: program.Plain("{")}
 	var temporaries []string
-	var stores program.Source
+	var code, stores program.Source
 	for i, name := range names {
 		object := w.checked.Info.ObjectOf(name)
 		temporaries = append(temporaries, fmt.Sprintf("t%s%d", program.Mark, i))
@@ -169,7 +157,7 @@ func (w stepWriter) declare(at token.Position, names []*ast.Ident, values []ast.
 			continue
 		}
 		typ := w.checked.TypeSource(object.Type())
-		s.code = slices.Concat(s.code, program.Plain("var "+temporaries[i]+" "), typ, program.Plain(";"))
+		code = slices.Concat(code, program.Plain("var "+temporaries[i]+" "), typ, program.Plain(";"))
 		if name.Name == "_" {
 			continue
 		}
@@ -178,11 +166,12 @@ func (w stepWriter) declare(at token.Position, names []*ast.Ident, values []ast.
 		}
 		stores = append(stores, program.Source{{Ref: w.checked.Locals[object]}, {Text: " = " + temporaries[i] + ";"}}...)
 	}
-	if right != nil {
-		s.code = slices.Concat(s.code, program.Plain(strings.Join(temporaries, ", ")+" = "), right, program.Plain(";"))
+	if len(values) > 0 {
+		right := w.checked.Extract(values[0].Pos(), values[len(values)-1].End(), false)
+		code = slices.Concat(code, program.Plain(strings.Join(temporaries, ", ")+" = "), right, program.Plain(";"))
 	}
-	s.code = slices.Concat(s.code, program.Plain(stepCall(len(w.c.steps))), stores, program.Plain("}"))
-	w.c.steps = append(w.c.steps, s)
+	poll := program.Plain(stepCall(len(w.c.steps)))
+	w.addStep(at, slices.Concat(program.Plain("{"), code, poll, stores, program.Plain("}")))
 }
 
 func stepCall(index int) string { return fmt.Sprintf("step%s(%d);", program.Mark, index) }

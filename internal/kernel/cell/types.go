@@ -6,6 +6,8 @@ import (
 	"go/types"
 	"maps"
 
+	"golang.org/x/tools/go/ast/astutil"
+
 	"github.com/coinbet/coinbet/internal/kernel/cell/program"
 )
 
@@ -15,43 +17,44 @@ func (c *compilation) addTypesAndConstants() error {
 	if len(c.cell.decls) == 0 {
 		return nil
 	}
-	earlier := map[string]*program.Decl{}
 	p := program.NewFile(c.Namespace)
-	for _, group := range c.cell.decls {
-		for _, name := range declaredNames(group) {
-			earlier[name.Name] = c.Unbind(name.Name)
-		}
-		p.Writef("%s\n", c.cell.withPosition(group.Pos(), group.End()))
-	}
-	checked, err := c.check(p)
+	earlier := c.writeTypesAndConstants(p)
+	checked, err := c.check(p, program.InvalidTypeArg) // a constraint may need the cell's methods, which come later
 	if err != nil {
-		return err
-	}
-	// The cell's methods are not declared yet. The next check has them.
-	checked.IgnoreErrors(func(e types.Error) bool { return program.CodeOf(e) == program.InvalidTypeArg })
-	if err := checked.Err(); err != nil {
 		return err
 	}
 	c.chooseIDs(checked, earlier)
 
-	for _, group := range checked.Declarations()[:len(c.cell.decls)] {
-		for _, name := range declaredNames(group.(*ast.GenDecl)) {
-			d := c.newDecl(program.Type, name.Name, checked.Fset.Position(name.Pos()), "")
-			d.ID, d.Shape = checked.IDs[name.Name], shapeOfObject(checked, checked.Info.Defs[name])
-			if object, isConst := checked.Info.Defs[name].(*types.Const); isConst {
-				describeConstant(checked, d, object)
-			} else {
-				spec := specOf(group.(*ast.GenDecl), name)
-				d.Head, d.Generic = checked.Extract(spec.Pos(), spec.End(), true), spec.TypeParams != nil
-			}
-			if old := earlier[name.Name]; old != nil && old.ID == d.ID {
-				d.Methods = c.methodsFromOtherCells(old)
-				c.changed = append(c.changed, d.ID)
-			}
-			c.Bind(d)
+	for name, old := range earlier {
+		object := checked.Pkg.Scope().Lookup(name)
+		d := c.newDecl(program.Type, name, checked.Fset.Position(object.Pos()), "")
+		d.ID, d.Shape = checked.IDs[name], shapeOfObject(checked, object)
+		if value, isConst := object.(*types.Const); isConst {
+			describeConstant(checked, d, value)
+		} else {
+			path, _ := astutil.PathEnclosingInterval(checked.Syntax, object.Pos(), object.Pos())
+			spec := path[1].(*ast.TypeSpec)
+			d.Head, d.Generic = checked.Extract(spec.Pos(), spec.End(), true), spec.TypeParams != nil
 		}
+		if old != nil && old.ID == d.ID {
+			d.Methods = c.methodsFromOtherCells(old)
+			c.changed = append(c.changed, d.ID)
+		}
+		c.Bind(d)
 	}
 	return nil
+}
+
+// writeTypesAndConstants writes them, and returns what each of their names meant before, or nil.
+func (c *compilation) writeTypesAndConstants(p *program.File) map[string]*program.Decl {
+	earlier := map[string]*program.Decl{}
+	for _, group := range c.cell.decls {
+		for _, name := range declaredNames(group) {
+			earlier[name] = c.Unbind(name)
+		}
+		p.Writef("%s\n", c.cell.withPosition(group.Pos(), group.End()))
+	}
+	return earlier
 }
 
 // chooseIDs keeps as many earlier ids as it can. Types refer to one another, so
@@ -82,15 +85,6 @@ func (c *compilation) methodsFromOtherCells(t *program.Decl) map[string]program.
 	methods := maps.Clone(t.Methods)
 	maps.DeleteFunc(methods, func(_ string, method program.ID) bool { return c.Decls[method].Cell == t.Cell })
 	return methods
-}
-
-func specOf(group *ast.GenDecl, name *ast.Ident) *ast.TypeSpec {
-	for _, spec := range group.Specs {
-		if spec.Pos() == name.Pos() {
-			return spec.(*ast.TypeSpec)
-		}
-	}
-	return nil
 }
 
 // shapeOfObject returns a text that is equal for two types, or two constants, if one can stand for the other.

@@ -95,24 +95,15 @@ func (c *compilation) fateOf(name string) flow.Fate {
 	if d := c.Named(name); d != nil && d.Kind == program.Var {
 		v.Object = linked.Pkg.Scope().Lookup(d.Name + program.Mark + strconv.Itoa(int(d.ID)))
 	}
-	if c.graph == nil {
-		c.graph = flow.New(linked, c.body)
-	}
-	return v.After(c.graph, c.body)
+	return v.In(linked.Declarations()[0].(*ast.FuncDecl).Body)
 }
 
 // variablesSet returns the effects of the cell's statements, and of the functions that they can call.
 func (c *compilation) variablesSet() map[string]effect {
-	var roots []program.ID
-	for _, s := range c.steps {
-		roots = append(roots, program.Refs(s.code)...)
-	}
 	written := c.cell.variablesSet()
 	names := slices.Collect(maps.Keys(written))
-	for i := range c.Reachable(roots, (*program.Decl).Follows) {
-		if code := c.Decls[i].Code; code != nil {
-			names = append(names, code.Assigns...)
-		}
+	for i := range c.Reachable(program.Refs(c.code), (*program.Decl).Follows) {
+		names = append(names, c.Decls[i].Code.Assigns...)
 	}
 	effects := map[string]effect{}
 	for _, name := range names {
@@ -151,8 +142,8 @@ func (c *parsed) variablesSet() map[string]effect {
 			}
 		}
 		for _, name := range declared {
-			if effects[name.Name] = max(effects[name.Name], updates); !mentioned[name.Name] {
-				effects[name.Name] = replaces
+			if effects[name] = max(effects[name], updates); !mentioned[name] {
+				effects[name] = replaces
 			}
 		}
 	}
@@ -176,12 +167,8 @@ func isDeclaredBy(name *ast.Ident, parent ast.Node) bool {
 // declarations returns the effects of a cell's functions and constants. They hold once the cell compiles.
 func (c *parsed) declarations() map[string]effect {
 	effects := map[string]effect{}
-	for _, group := range c.decls {
-		for _, name := range declaredNames(group) {
-			if group.Tok == token.CONST {
-				effects[name.Name] = replaces
-			}
-		}
+	for _, name := range c.constants() {
+		effects[name] = replaces
 	}
 	for _, f := range c.funcs {
 		if f.Recv == nil {

@@ -34,11 +34,8 @@ func version(n *program.Namespace, u program.Use) string {
 	return "=" + d.Text
 }
 
-// merge adds other, which may be nil, to h. Where one has a copy and the other a reference, the copy counts.
-func merge(h, other *program.Code) {
-	if other == nil {
-		return
-	}
+// merge adds other to h. Where one has a copy and the other a reference, the copy counts.
+func merge(h *program.Code, other program.Code) {
 	for u, version := range other.Uses {
 		if version != byReference || h.Uses[u] == byReference {
 			h.Uses[u] = version
@@ -53,13 +50,14 @@ func merge(h, other *program.Code) {
 // A codeFinder collects the function values that one statement makes or copies.
 type codeFinder struct {
 	*program.Checked
-	code  *program.Code
+	code  program.Code
 	found bool
 }
 
-// codeIn returns the function values that a statement makes or copies, or nil if there are none.
-func codeIn(c *program.Checked, statement ast.Stmt) *program.Code {
+// codeIn returns the function values that a statement makes or copies, and whether there are any.
+func codeIn(c *program.Checked, statement ast.Stmt) (code program.Code, found bool) {
 	f := &codeFinder{Checked: c, code: WritesIn(c, statement)}
+	f.code.Uses = map[program.Use]string{}
 	ast.PreorderStack(statement, nil, func(node ast.Node, stack []ast.Node) bool {
 		inClosure := program.InnermostFunction(stack) != nil
 		switch node := node.(type) {
@@ -76,10 +74,7 @@ func codeIn(c *program.Checked, statement ast.Stmt) *program.Code {
 		}
 		return true
 	})
-	if !f.found {
-		return nil
-	}
-	return f.code
+	return f.code, f.found
 }
 
 // addCopy adds a declaration whose later edits will not reach the code.
@@ -134,9 +129,9 @@ func (f *codeFinder) addMethod(selector *ast.SelectorExpr, kept bool) {
 func (f *codeFinder) addValue(d *program.Decl, name *ast.Ident, called bool) {
 	switch {
 	case d.Kind == program.Var:
-		if _, isFunc := f.Info.TypeOf(name).Underlying().(*types.Signature); isFunc || d.Code != nil {
+		if _, isFunc := f.Info.TypeOf(name).Underlying().(*types.Signature); isFunc || d.Code.Uses != nil {
 			f.found = true
-			merge(f.code, d.Code)
+			merge(&f.code, d.Code)
 			f.addCopy(program.Use{ID: d.ID})
 		}
 	case d.Kind == program.Func && !called:
@@ -144,7 +139,7 @@ func (f *codeFinder) addValue(d *program.Decl, name *ast.Ident, called bool) {
 		f.addCompiledIn(d.ID)
 	case d.Kind == program.Generic && !called, d.HasClosure:
 		f.addBody(program.Use{ID: d.ID}, d)
-	case d.Kind == program.Func && len(program.Refs(d.Body)) > 0: // it may return what other functions make
+	case d.Kind == program.Func: // it may return what other functions make
 		for i := range f.Reachable(program.Refs(d.Body), (*program.Decl).Needs) {
 			if inner := f.Decls[i]; inner.HasClosure && inner.Kind != program.Method {
 				f.addBody(program.Use{ID: i}, inner)
@@ -164,21 +159,21 @@ func isAssigned(name *ast.Ident, stack []ast.Node) bool {
 // Record notes the function values of a statement in the variables that it may put them in.
 // cell is the text of the statement's cell.
 func Record(c *program.Checked, statement ast.Stmt, cell string) {
-	findCode := sync.OnceValue(func() *program.Code { return codeIn(c, statement) })
+	findCode := sync.OnceValues(func() (program.Code, bool) { return codeIn(c, statement) })
 	store := func(target ast.Expr, replaces bool) {
 		root := program.RootOf(target)
 		old := c.Decls[c.IDOf(root)]
 		if old == nil || old.Kind != program.Var || !canHoldCode(c.Info.TypeOf(target), map[types.Type]bool{}) {
 			return
 		}
-		changed, code := *old, findCode()
+		changed := *old
 		if replaces && root == target {
-			changed.Code, changed.Text = nil, versionOf(c, statement, cell)
+			changed.Code, changed.Text = program.Code{}, versionOf(c, statement, cell)
 		}
-		if code != nil {
-			merged := &program.Code{Uses: map[program.Use]string{}}
-			merge(merged, changed.Code)
-			merge(merged, code)
+		if code, found := findCode(); found {
+			merged := program.Code{Uses: map[program.Use]string{}}
+			merge(&merged, changed.Code)
+			merge(&merged, code)
 			maps.DeleteFunc(merged.Uses, func(u program.Use, _ string) bool { return u.ID == old.ID })
 			changed.Code = merged
 		}

@@ -12,8 +12,7 @@ import (
 
 // WritesIn describes what the functions under root write to. A write is shared if it goes to a variable from outside
 // its function, or to a map that the function did not make.
-func WritesIn(c *program.Checked, root ast.Node) *program.Code {
-	code := &program.Code{Uses: map[program.Use]string{}}
+func WritesIn(c *program.Checked, root ast.Node) (code program.Code) {
 	madeHere := map[types.Object]bool{}
 	ast.PreorderStack(root, nil, func(node ast.Node, stack []ast.Node) bool {
 		function := program.InnermostFunction(stack)
@@ -63,8 +62,8 @@ func isMapElement(c *program.Checked, target ast.Expr) (isElement bool) {
 // SharedWriteFrom returns a shared write in the functions that the roots lead to, if there is one.
 func SharedWriteFrom(n *program.Namespace, roots []program.ID) token.Position {
 	for _, i := range slices.Sorted(maps.Keys(n.Reachable(roots, (*program.Decl).KeepsAlive))) {
-		if code := n.Decls[i].Code; code != nil && code.SharedWrite.IsValid() {
-			return code.SharedWrite
+		if at := n.Decls[i].Code.SharedWrite; at.IsValid() {
+			return at
 		}
 	}
 	return token.Position{}

@@ -17,7 +17,7 @@ func OutOfDate(before, after *program.Namespace) (notes []string) {
 	}
 	users := map[string][]string{} // by the name that was declared again
 	for user, i := range after.Names {
-		if !replaced && after.Decls[i].Code == nil {
+		if !replaced && after.Decls[i].Code.Uses == nil {
 			continue
 		}
 		for _, name := range staleUses(before, after, after.Decls[i]) {
@@ -48,9 +48,6 @@ func staleUses(before, after *program.Namespace, d *program.Decl) (names []strin
 				names = append(names, name)
 			}
 		}
-	}
-	if d.Code == nil {
-		return names
 	}
 	for u, held := range d.Code.Uses {
 		switch name, kept := stillNamed(u.ID); {

@@ -106,8 +106,8 @@ func (p *cursorScope) declOf(c candidate) *program.Decl {
 // Readiness tells a console whether to run some code or read another line: it
 // is "complete", "incomplete" or "invalid".
 func Readiness(s *cell.Session, code string) string {
-	_, err := s.Check(code)
-	if err == nil {
+	checked, err := s.Check(code)
+	if checked != nil {
 		return "complete"
 	}
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {

@@ -48,7 +48,7 @@ func scopeAfter(s *cell.Session, before string) *cursorScope {
 				code += closers[before[open[depth-1]]]
 			}
 		}
-		if checked, err := s.Check(code); err == nil {
+		if checked, _ := s.Check(code); checked != nil {
 			return scopeIn(checked)
 		}
 	}

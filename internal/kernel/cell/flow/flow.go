@@ -70,9 +70,9 @@ type Fate struct {
 	Outlives bool       // the function returns with it unread
 }
 
-// After returns the fate of the value that v has after a step.
-func (v Variable) After(g Graph, step ast.Node) (fate Fate) {
-	g.Walk(step, func(next ast.Node) bool {
+// In returns the fate of the value that v has when a function is called.
+func (v Variable) In(body *ast.BlockStmt) (fate Fate) {
+	New(v.Checked, body).Walk(body, func(next ast.Node) bool {
 		here := v.At(next)
 		fate = Fate{cmp.Or(fate.Read, here.Read), fate.Replaced || here.Replaced, fate.Outlives || here.Outlives}
 		return here == Fate{}
@@ -82,14 +82,14 @@ func (v Variable) After(g Graph, step ast.Node) (fate Fate) {
 
 // At returns what one step does with v's value. To make a closure that reads the value is to read it.
 func (v Variable) At(step ast.Node) (fate Fate) {
-	ast.PreorderStack(step, nil, func(node ast.Node, stack []ast.Node) bool {
+	ast.Inspect(step, func(node ast.Node) bool {
 		switch node := node.(type) {
 		case *ast.FuncLit:
-			fate.Read = cmp.Or(fate.Read, v.ReadBy(node.Body))
+			fate.Read = cmp.Or(fate.Read, v.In(node.Body).Read)
 			return false
 		case *ast.Ident:
 			switch named := v.Object != nil && v.Info.ObjectOf(node) == v.Object; {
-			case IsReplaced(v.Checked, node, stack):
+			case v.replaces(step, node):
 				fate.Replaced = fate.Replaced || named
 			case named || v.ReadThrough != nil && v.ReadThrough(node):
 				fate.Read = cmp.Or(fate.Read, node)
@@ -104,11 +104,6 @@ func (v Variable) At(step ast.Node) (fate Fate) {
 	return fate
 }
 
-// ReadBy returns where a function may read the value that v has when it is called, or nil.
-func (v Variable) ReadBy(body *ast.BlockStmt) *ast.Ident {
-	return v.After(New(v.Checked, body), body).Read
-}
-
 // NameOf returns the name in an expression that is a whole variable, or nil. The cells' variables are written (*x).
 func NameOf(c *program.Checked, expr ast.Expr) *ast.Ident {
 	star, isStar := ast.Unparen(expr).(*ast.StarExpr)
@@ -121,11 +116,9 @@ func NameOf(c *program.Checked, expr ast.Expr) *ast.Ident {
 	return nil
 }
 
-// IsReplaced reports whether a name, under the nodes of stack, is being declared or given a whole new value.
-func IsReplaced(c *program.Checked, name *ast.Ident, stack []ast.Node) bool {
-	return c.Info.Defs[name] != nil || slices.ContainsFunc(stack, func(node ast.Node) bool {
-		assign, ok := node.(*ast.AssignStmt)
-		return ok && (assign.Tok == token.ASSIGN || assign.Tok == token.DEFINE) &&
-			slices.ContainsFunc(assign.Lhs, func(target ast.Expr) bool { return NameOf(c, target) == name })
-	})
+// replaces reports whether a step declares a name, or gives it a whole new value.
+func (v Variable) replaces(step ast.Node, name *ast.Ident) bool {
+	assign, ok := step.(*ast.AssignStmt)
+	return v.Info.Defs[name] != nil || ok && (assign.Tok == token.ASSIGN || assign.Tok == token.DEFINE) &&
+		slices.ContainsFunc(assign.Lhs, func(target ast.Expr) bool { return NameOf(v.Checked, target) == name })
 }

@@ -1,8 +1,8 @@
 package program
 
 import (
+	"cmp"
 	"go/ast"
-	"go/constant"
 	"go/token"
 	"go/types"
 	"regexp"
@@ -14,10 +14,7 @@ import (
 
 // IDOf returns the declaration that an identifier means, or 0 for a local or builtin one.
 func (c *Checked) IDOf(ident *ast.Ident) ID {
-	object := c.Info.Uses[ident]
-	if object == nil {
-		object = c.Info.Defs[ident]
-	}
+	object := cmp.Or(c.Info.Uses[ident], c.Info.Defs[ident])
 	if _, imported := object.(*types.PkgName); imported || object != nil && object.Parent() == c.Pkg.Scope() {
 		return c.IDs[object.Name()]
 	}
@@ -34,13 +31,15 @@ func (c *Checked) Extract(from, to token.Pos, fixLengths bool) (s Source) {
 		copyUpTo(node.Pos())
 		s, from = append(s, with), node.End()
 	}
-	ast.PreorderStack(c.Syntax, nil, func(node ast.Node, stack []ast.Node) bool {
+	ast.PreorderStack(c.Syntax, []ast.Node{nil}, func(node ast.Node, stack []ast.Node) bool {
 		if node.End() <= from || node.Pos() >= to {
 			return false
 		}
-		if length := c.arrayLength(node, stack); fixLengths && length != nil {
-			replace(node, Piece{Text: length.ExactString()})
-			return false
+		if array, ok := stack[len(stack)-1].(*ast.ArrayType); ok && fixLengths && array.Len == node {
+			if length := c.Info.Types[array.Len].Value; length != nil {
+				replace(node, Piece{Text: length.ExactString()})
+				return false
+			}
 		}
 		if name, ok := node.(*ast.Ident); ok && c.IDOf(name) != 0 {
 			d := c.Decls[c.IDOf(name)]
@@ -51,16 +50,6 @@ func (c *Checked) Extract(from, to token.Pos, fixLengths bool) (s Source) {
 	})
 	copyUpTo(to)
 	return s
-}
-
-// arrayLength returns the value of a node that is the length of an array type, or nil.
-func (c *Checked) arrayLength(node ast.Node, stack []ast.Node) constant.Value {
-	if len(stack) > 0 {
-		if array, ok := stack[len(stack)-1].(*ast.ArrayType); ok && array.Len == node {
-			return c.Info.Types[array.Len].Value
-		}
-	}
-	return nil
 }
 
 // TextBetween returns part of the file's text.

@@ -39,10 +39,10 @@ func LineDirective(at token.Position) string {
 // A File is a Go file being written: part of a cell, then every declaration that it reaches.
 type File struct {
 	*Namespace
-	Linked      bool                                // it will run: variables are pointers, and bodies are written
-	Bodies      map[ID]bool                         // the functions whose bodies are written
-	Broken      map[ID]string                       // the bodies that no longer compile, and why
-	predeclared []func(*types.Package) types.Object // constants' values and compiled types, made without source
+	Linked      bool           // it will run: variables are pointers, and bodies are written
+	Bodies      map[ID]bool    // the functions whose bodies are written
+	Broken      map[ID]string  // the bodies that no longer compile, and why
+	predeclared []types.Object // constants' values and compiled types, made without source
 	imports     strings.Builder
 	text        strings.Builder
 	Included    []ID
@@ -113,9 +113,8 @@ func (p *File) SourceText(s Source) string {
 
 // PredeclareBuiltin gives a builtin type an alias that nothing can hide, such as errorǃ.
 func (p *File) PredeclareBuiltin(name string) {
-	p.predeclared = append(p.predeclared, func(pkg *types.Package) types.Object {
-		return types.NewTypeName(token.NoPos, pkg, name+Mark, types.Universe.Lookup(name).Type())
-	})
+	builtin := types.Universe.Lookup(name).Type()
+	p.predeclared = append(p.predeclared, types.NewTypeName(token.NoPos, nil, name+Mark, builtin))
 }
 
 // Writef appends text.
@@ -127,14 +126,10 @@ func (p *File) declare(d *Decl) {
 	case Import:
 		fmt.Fprintf(&p.imports, "import %s %q\n", name, d.Path)
 	case Const:
-		p.predeclared = append(p.predeclared, func(pkg *types.Package) types.Object {
-			return types.NewConst(token.NoPos, pkg, name+Mark+"value", d.Untyped, d.Value)
-		})
+		p.predeclared = append(p.predeclared, types.NewConst(token.NoPos, nil, name+Mark+"value", d.Untyped, d.Value))
 		p.Writef("const %s %s = %[1]s%[3]svalue\n", name, p.SourceText(d.Type), Mark)
 	case compiledKind:
-		p.predeclared = append(p.predeclared, func(pkg *types.Package) types.Object {
-			return types.NewTypeName(token.NoPos, pkg, name, d.compiled)
-		})
+		p.predeclared = append(p.predeclared, types.NewTypeName(token.NoPos, nil, name, d.compiled))
 	case Type:
 		p.Writef("type %s\n", p.SourceText(d.Head))
 		for _, method := range slices.Sorted(maps.Values(d.Methods)) {
@@ -224,7 +219,7 @@ func (c *Checked) Check(importer types.Importer) {
 func (c *Checked) hidesBuiltinType(name *ast.Ident) bool {
 	_, builtin := types.Universe.Lookup(name.Name).(*types.TypeName)
 	return builtin && slices.ContainsFunc(c.Errors, func(e types.Error) bool {
-		return e.Pos == name.Pos() && CodeOf(e) == notAType
+		return e.Pos == name.Pos() && codeOf(e) == notAType
 	})
 }
 
@@ -232,7 +227,7 @@ func (c *Checked) hidesBuiltinType(name *ast.Ident) bool {
 func (c *Checked) checkOnce(importer types.Importer) {
 	c.Errors, c.Pkg = nil, types.NewPackage("main", "notebook")
 	for _, object := range c.predeclared {
-		c.Pkg.Scope().Insert(object(c.Pkg))
+		c.Pkg.Scope().Insert(object)
 	}
 	c.Info = &types.Info{
 		Types:        map[ast.Expr]types.TypeAndValue{},
@@ -246,7 +241,7 @@ func (c *Checked) checkOnce(importer types.Importer) {
 	}
 	config := types.Config{Importer: importer, DisableUnusedImportCheck: true, Error: func(err error) {
 		e := err.(types.Error) //nolint:errorlint // documented to be a types.Error
-		if CodeOf(e) != unusedVar && CodeOf(e) != unusedLabel {
+		if codeOf(e) != unusedVar && codeOf(e) != unusedLabel {
 			c.Errors = append(c.Errors, e)
 		}
 	}}
@@ -262,19 +257,16 @@ const (
 	InvalidTypeArg = 139
 )
 
-// CodeOf returns the code of an error, which go/types does not export.
-func CodeOf(e types.Error) int64 { return reflect.ValueOf(e).FieldByName("go116code").Int() }
+// codeOf returns the code of an error, which go/types does not export.
+func codeOf(e types.Error) int64 { return reflect.ValueOf(e).FieldByName("go116code").Int() }
 
-// IgnoreErrors drops the errors that match.
-func (c *Checked) IgnoreErrors(match func(types.Error) bool) {
-	c.Errors = slices.DeleteFunc(c.Errors, match)
-}
-
-// Err returns the errors that are left, as a scanner.ErrorList.
-func (c *Checked) Err() error {
+// Err returns the errors whose codes are not ignored, as a scanner.ErrorList.
+func (c *Checked) Err(ignored ...int64) error {
 	var list scanner.ErrorList
 	for _, e := range c.Errors {
-		list.Add(c.Fset.Position(e.Pos), e.Msg)
+		if !slices.Contains(ignored, codeOf(e)) {
+			list.Add(c.Fset.Position(e.Pos), e.Msg)
+		}
 	}
 	return list.Err()
 }

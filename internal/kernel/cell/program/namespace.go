@@ -80,7 +80,7 @@ type Decl struct {
 	Generic  bool           // type
 	Shape    string         // type or constant: equal for two of which one can stand for the other
 	Memory   *reflect.Value // variable or function: allocated when first linked
-	Code     *Code          // variable, function or method: the function values in it, or nil
+	Code     Code           // variable, function or method: the function values in it
 
 	HasClosure bool     // function or method: its body has a function literal
 	Selects    []string // function or method: the fields and methods that its body names
@@ -89,7 +89,7 @@ type Decl struct {
 // Code describes the closures and other function values inside a declaration, such as the Loss of a model.
 type Code struct {
 	// Uses gives the version of each declaration that was compiled into them. It is empty for one whose later edits
-	// they follow, such as a variable that they name.
+	// they follow, such as a variable that they name. The map is nil if there are none.
 	Uses map[Use]string
 	// SharedWrite is a line that is unsafe to run from several goroutines, if there is one.
 	SharedWrite token.Position
@@ -115,10 +115,8 @@ func (d *Decl) Needs() []ID {
 // KeepsAlive returns what d needs, and what the code in its value was built from.
 func (d *Decl) KeepsAlive() []ID {
 	ids := d.Needs()
-	if d.Code != nil {
-		for u := range d.Code.Uses {
-			ids = append(ids, u.ID)
-		}
+	for u := range d.Code.Uses {
+		ids = append(ids, u.ID)
 	}
 	return ids
 }
@@ -126,11 +124,9 @@ func (d *Decl) KeepsAlive() []ID {
 // Follows returns the declarations whose present values count when d is used.
 func (d *Decl) Follows() []ID {
 	ids := d.Needs()
-	if d.Code != nil {
-		for u, version := range d.Code.Uses {
-			if version == "" {
-				ids = append(ids, u.ID)
-			}
+	for u, version := range d.Code.Uses {
+		if version == "" {
+			ids = append(ids, u.ID)
 		}
 	}
 	return ids

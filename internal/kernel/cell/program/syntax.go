@@ -97,9 +97,6 @@ func InnermostFunction(stack []ast.Node) ast.Node {
 
 // IsCalled reports whether an expression, under the nodes of stack, is the function of a call.
 func IsCalled(expr ast.Expr, stack []ast.Node) bool {
-	if len(stack) == 0 {
-		return false
-	}
 	call, ok := stack[len(stack)-1].(*ast.CallExpr)
 	return ok && call.Fun == expr
 }

@@ -174,7 +174,7 @@ func (r *rewriter) isReadAround(variable types.Object, a assignment, node ast.No
 
 func (r *rewriter) isReadByEarlierClosure(v errorVariable, a assignment) bool {
 	for node := range ast.Preorder(r.top) {
-		if closure, ok := node.(*ast.FuncLit); ok && closure.End() <= a.step.Pos() && v.ReadBy(closure.Body) != nil {
+		if closure, ok := node.(*ast.FuncLit); ok && closure.End() <= a.step.Pos() && v.In(closure.Body).Read != nil {
 			return true
 		}
 	}
