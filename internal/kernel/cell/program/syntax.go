@@ -47,15 +47,19 @@ func IsTarget(expr ast.Expr, parent ast.Node) bool {
 	return false
 }
 
+// IsAddress reports whether a node is &x.
+func IsAddress(node ast.Node) bool {
+	operation, ok := node.(*ast.UnaryExpr)
+	return ok && operation.Op == token.AND
+}
+
 // isValue reports whether an expression, under the nodes of stack, is read: not assigned to, and not under &.
 func isValue(expr ast.Expr, stack []ast.Node) bool {
-	switch parent := stack[len(stack)-1].(type) {
-	case *ast.ParenExpr:
-		return isValue(parent, stack[:len(stack)-1])
-	case *ast.UnaryExpr:
-		return parent.Op != token.AND
+	parent := stack[len(stack)-1]
+	if brackets, ok := parent.(*ast.ParenExpr); ok {
+		return isValue(brackets, stack[:len(stack)-1])
 	}
-	return !IsTarget(expr, stack[len(stack)-1])
+	return !IsAddress(parent) && !IsTarget(expr, parent)
 }
 
 // WrittenBy returns the places that a node writes to. For delete(m, k) that is an element of m.

@@ -17,7 +17,7 @@ func (r *rewriter) graph(function ast.Node) flow.Graph {
 	if r.graphs[function] != nil {
 		return r.graphs[function]
 	}
-	_, body := partsOf(function)
+	body := bodyOf(function)
 	var lists []*[]ast.Stmt
 	ast.PreorderStack(body, []ast.Node{function}, func(node ast.Node, stack []ast.Node) bool {
 		switch node := node.(type) {
@@ -143,12 +143,12 @@ func (r *rewriter) slotFor(variable types.Object, owner ast.Node) string {
 	}
 	slot := "slot" + program.Mark + strconv.Itoa(len(r.slots))
 	r.slots[variable] = slot
-	_, body := partsOf(owner)
+	body := bodyOf(owner)
 	r.edits = append(r.edits, func() { body.List = append(declareSlot(slot, closeName, body), body.List...) })
-	r.readsOf(variable, func(read ast.Expr, parent ast.Node) {
-		if !isAddress(parent) {
-			r.replacements[read] = func() ast.Node { return call(readName, read, addressOf(slot, read), read) }
+	for _, read := range r.usesOf(variable) {
+		if !read.isAddressed {
+			r.replacements[read.Expr] = func() ast.Node { return call(readName, read, addressOf(slot, read), read.Expr) }
 		}
-	})
+	}
 	return slot
 }

@@ -51,11 +51,11 @@ func (r *rewriter) follow(a assignment) {
 		return
 	}
 	v.Variable = flow.Variable{Checked: r.Checked, Object: r.Info.ObjectOf(v.name)}
-	if r.isPointedTo(v.Object, a.step) {
-		return
+	if slices.ContainsFunc(r.usesOf(v.Object), func(u use) bool { return u.isAddressed && u.Pos() < a.step.Pos() }) {
+		return // anything may read it through the pointer
 	}
 	owner := r.ownerOf(v.Object, a.stack)
-	v.isOwn, v.isResult = function == owner, r.isResult(v.Object, owner)
+	v.isOwn, v.isResult = function == owner, v.Object.(*types.Var).Kind() == types.ResultVar
 	v.readOutside, v.readAnywhere = !v.isOwn && r.isReadAround(v.Object, a, function), r.isReadByEarlierClosure(v, a)
 
 	start := a.step
@@ -119,46 +119,34 @@ func (r *rewriter) ownerOf(variable types.Object, stack []ast.Node) ast.Node {
 
 func contains(node ast.Node, at token.Pos) bool { return node.Pos() <= at && at < node.End() }
 
-func partsOf(function ast.Node) (*ast.FuncType, *ast.BlockStmt) {
+func bodyOf(function ast.Node) *ast.BlockStmt {
 	if literal, ok := function.(*ast.FuncLit); ok {
-		return literal.Type, literal.Body
+		return literal.Body
 	}
-	return function.(*ast.FuncDecl).Type, function.(*ast.FuncDecl).Body
+	return function.(*ast.FuncDecl).Body
 }
 
-func (r *rewriter) isResult(variable types.Object, function ast.Node) bool {
-	head, _ := partsOf(function)
-	return head.Results != nil && contains(head.Results, variable.Pos())
+// A use is an expression that is a variable, and is not there to be assigned to.
+type use struct {
+	ast.Expr
+	isAddressed bool
 }
 
-// readsOf calls visit for each expression that is a variable, and is not there to be assigned to.
-func (r *rewriter) readsOf(variable types.Object, visit func(read ast.Expr, parent ast.Node)) {
+func (r *rewriter) usesOf(variable types.Object) (uses []use) {
 	ast.PreorderStack(r.top, nil, func(node ast.Node, stack []ast.Node) bool {
 		expr, _ := node.(ast.Expr)
 		name := flow.NameOf(r.Checked, expr)
 		if name != nil && r.Info.Uses[name] == variable && !program.IsTarget(expr, stack[len(stack)-1]) {
-			visit(expr, stack[len(stack)-1])
+			uses = append(uses, use{expr, program.IsAddress(stack[len(stack)-1])})
 		}
 		return name == nil
 	})
-}
-
-// isPointedTo reports whether a variable's address is taken before a step. Anything may then read it.
-func (r *rewriter) isPointedTo(variable types.Object, step ast.Node) (found bool) {
-	r.readsOf(variable, func(read ast.Expr, parent ast.Node) {
-		found = found || isAddress(parent) && read.Pos() < step.Pos()
-	})
-	return found
-}
-
-func isAddress(node ast.Node) bool {
-	operation, ok := node.(*ast.UnaryExpr)
-	return ok && operation.Op == token.AND
+	return uses
 }
 
 // isReadAround reports whether code outside a node reads a variable, and can run after an assignment in that node:
 // it stands further down, or in the same loop.
-func (r *rewriter) isReadAround(variable types.Object, a assignment, node ast.Node) (found bool) {
+func (r *rewriter) isReadAround(variable types.Object, a assignment, node ast.Node) bool {
 	from := node.Pos()
 	for _, around := range a.stack {
 		switch around.(type) {
@@ -166,10 +154,7 @@ func (r *rewriter) isReadAround(variable types.Object, a assignment, node ast.No
 			from = min(from, around.Pos())
 		}
 	}
-	r.readsOf(variable, func(read ast.Expr, _ ast.Node) {
-		found = found || read.Pos() >= from && !contains(node, read.Pos())
-	})
-	return found
+	return slices.ContainsFunc(r.usesOf(variable), func(u use) bool { return u.Pos() >= from && !contains(node, u.Pos()) })
 }
 
 func (r *rewriter) isReadByEarlierClosure(v errorVariable, a assignment) bool {
