@@ -25,9 +25,9 @@ func (c callback) returned() bool { return calleeOf(c.base) == nil }
 
 // enter is told of every call of an interpreted function.
 func (l *callbackLog) enter(frame *ixgo.Frame) {
-	base := callerOf(frame)
-	if !isBase(base) {
-		return
+	base := *callerOf(frame)
+	if base == nil || *callerOf(base) != nil {
+		return // the stack is not new
 	}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()

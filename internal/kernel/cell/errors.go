@@ -148,9 +148,6 @@ func positionsOf(frames []runtime.Frame) (places []token.Position) {
 
 // explain turns the failure of a running cell into an *Error. stopped is where its stacks were, innermost first.
 func (e *execution) explain(failure error, stopped []token.Position) *Error {
-	if failure == nil {
-		return nil
-	}
 	cause := causeOf(failure)
 	report := &Error{Kind: Panic, Message: fmt.Sprint(cause)}
 	var places []token.Position

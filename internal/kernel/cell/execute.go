@@ -2,6 +2,8 @@ package cell
 
 import (
 	"context"
+	"errors"
+	"reflect"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -27,9 +29,9 @@ const (
 type execution struct {
 	session  *Session
 	compiled *compilation
-	reached  atomic.Int64 // the number of steps finished
-	parallel atomic.Bool  // the current step has run a parallel loop over a user's function
-	failed   chan error   // the first panic of another goroutine
+	reached  atomic.Int64            // the number of steps finished
+	parallel atomic.Bool             // the current step has run a parallel loop over a user's function
+	fail     context.CancelCauseFunc // stops the cell for the panic of another goroutine
 
 	// The goroutine that runs the program owns these until it ends.
 	value mime.Bundle
@@ -38,21 +40,23 @@ type execution struct {
 
 func (e *execution) run(ctx context.Context, interp *ixgo.Interp) (mime.Bundle, *Error) {
 	s, interrupter := e.session, e.session.interrupter
-	setHook(interp, pollName, interrupter.poll)
-	setHook(interp, showName, e.show)
-	setHook(interp, stepName, func(step int) {
+	hooks := unchecked.Hooks(s.recovering)
+	hooks[pollName], hooks[showName] = interrupter.poll, e.show
+	hooks[stepName] = func(step int) {
 		interrupter.poll()
 		e.reached.Store(int64(step))
 		e.parallel.Store(false)
 		s.callbacks.keepOldest(1) // the cell's own
-	})
-	for name, hook := range unchecked.Hooks(s.recovering) {
-		setHook(interp, name, hook)
+	}
+	for name, hook := range hooks {
+		global(interp, name).Set(reflect.ValueOf(hook))
 	}
 	defer parallel.SetOneAtATime(e.oneAtATime())()
-	reportGoroutines(interp, s.goroutineFailures)
+	*goroutineFailuresOf(interp) = s.goroutineFailures
 	interrupter.reset()
 	s.callbacks.keepOldest(0)
+	ctx, e.fail = context.WithCancelCause(ctx)
+	defer e.fail(nil)
 	s.running.Store(e)
 	defer s.running.Store(nil)
 
@@ -70,21 +74,19 @@ func (e *execution) run(ctx context.Context, interp *ixgo.Interp) (mime.Bundle, 
 		}
 	}()
 
-	var cause error
 	select {
 	case <-ended:
-		if ctx.Err() == nil {
-			if failure := e.explainEnd(interp, <-started); failure != nil {
-				return nil, failure
-			}
-			return e.value, nil
-		}
-		cause = errInterrupted // a library saw it first, and returned an error
+		e.awaitGoroutines(interp)
 	case <-ctx.Done():
-		cause = errInterrupted
-	case cause = <-e.failed:
 	}
-	interrupter.interrupt()
+	if ctx.Err() == nil {
+		if e.err != nil {
+			return nil, e.explain(e.err, s.callbacks.places(<-started, e.parallel.Load()))
+		}
+		return e.value, nil
+	}
+	// The cell may have ended all the same, if a library saw the interrupt first and returned an error.
+	interrupter.update(interrupter.interrupt)
 	time.Sleep(goroutineTimeout)
 	select {
 	case <-ended:
@@ -97,7 +99,10 @@ func (e *execution) run(ctx context.Context, interp *ixgo.Interp) (mime.Bundle, 
 			interrupter.abandoned[<-started] = true
 		}
 	})
-	return nil, e.explain(cause, nil)
+	if failure, panicked := errors.AsType[ixgo.PanicError](context.Cause(ctx)); panicked {
+		return nil, e.explain(failure, nil)
+	}
+	return nil, e.explain(errInterrupted, nil)
 }
 
 // oneAtATime returns the function that parallel.ForUserCode asks whether to call the cell's code from one thread
@@ -118,35 +123,14 @@ func (e *execution) oneAtATime() func() bool {
 	}
 }
 
-// explainEnd returns the failure, if any, of a program whose goroutine has ended by itself.
-func (e *execution) explainEnd(interp *ixgo.Interp, goroutine uint64) *Error {
-	if failure := e.goroutineFailure(interp); failure != nil || e.err == nil {
-		return e.explain(failure, nil)
-	}
-	return e.explain(e.err, e.session.callbacks.places(goroutine, e.parallel.Load()))
-}
-
-func (e *execution) fail(err error) {
-	select {
-	case e.failed <- err:
-	default:
-	}
-}
-
-// goroutineFailure returns the panic of a goroutine that the cell waited for. With defer group.Done(),
-// the cell ends a moment before that panic is reported.
-func (e *execution) goroutineFailure(interp *ixgo.Interp) error {
+// awaitGoroutines lets a goroutine that the cell waited for report its panic. With defer group.Done(),
+// the cell ends a moment before that.
+func (e *execution) awaitGoroutines(interp *ixgo.Interp) {
 	for deadline := time.Now().Add(goroutineTimeout); hasGoroutines(interp) && time.Now().Before(deadline); {
 		time.Sleep(time.Millisecond)
 	}
 	// watchGoroutines ignores this value, but can receive it only after passing on any earlier failure.
 	e.session.goroutineFailures <- ixgo.PanicError{Value: errInterrupted}
-	select {
-	case err := <-e.failed:
-		return err
-	default:
-		return nil
-	}
 }
 
 // A returnedError is the error of the call that ends a cell.

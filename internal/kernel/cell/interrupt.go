@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log"
@@ -32,7 +33,8 @@ type interrupter struct {
 	calls atomic.Uint32
 
 	mutex       sync.Mutex
-	interrupted chan struct{}   // closed from an interrupt until the next cell
+	interrupted context.Context // done from an interrupt until the next cell
+	interrupt   context.CancelFunc
 	abandoned   map[uint64]bool // goroutines that were blocked when interrupted
 }
 
@@ -42,30 +44,19 @@ func (in *interrupter) update(change func()) {
 	defer in.mutex.Unlock()
 	change()
 	var stop uint32
-	if in.isInterrupted() || len(in.abandoned) > 0 {
+	if in.interrupted.Err() != nil || len(in.abandoned) > 0 {
 		stop = 1
 	}
 	atomic.StoreUint32(&in.stop, stop)
 }
 
-func (in *interrupter) isInterrupted() bool {
-	select {
-	case <-in.interrupted:
-		return true
-	default:
-		return false
-	}
-}
-
 func (in *interrupter) reset() {
 	in.update(func() {
-		if in.interrupted == nil || in.isInterrupted() {
-			in.interrupted = make(chan struct{})
+		if in.interrupted == nil || in.interrupted.Err() != nil {
+			in.interrupted, in.interrupt = context.WithCancel(context.Background())
 		}
 	})
 }
-
-func (in *interrupter) interrupt() { in.update(func() { close(in.interrupted) }) }
 
 func (in *interrupter) poll() {
 	if atomic.LoadUint32(&in.stop) == 0 {
@@ -73,7 +64,7 @@ func (in *interrupter) poll() {
 	}
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
-	if in.isInterrupted() || in.abandoned[ixgo.GoroutineID()] {
+	if in.interrupted.Err() != nil || in.abandoned[ixgo.GoroutineID()] {
 		in.calls.Store(0)
 		panic(errInterrupted)
 	}
@@ -92,7 +83,7 @@ func (in *interrupter) enterFunction() {
 
 func (in *interrupter) sleep(duration time.Duration) {
 	in.mutex.Lock()
-	interrupted := in.interrupted
+	interrupted := in.interrupted.Done()
 	in.mutex.Unlock()
 	select {
 	case <-time.After(duration):
@@ -102,7 +93,7 @@ func (in *interrupter) sleep(duration time.Duration) {
 }
 
 // install replaces the library calls that would block an interrupt or end the process.
-func (in *interrupter) install(context *ixgo.Context, recovering func(func()) func()) {
+func (in *interrupter) install(interpreter *ixgo.Context, recovering func(func()) func()) {
 	fatal := func(message string) { panic(fmt.Errorf("log.Fatal: %s", message)) }
 	for name, replacement := range map[string]any{
 		"main." + stopName:      &in.stop,
@@ -118,6 +109,6 @@ func (in *interrupter) install(context *ixgo.Context, recovering func(func()) fu
 		"(*log.Logger).Fatalln": func(_ *log.Logger, values ...any) { fatal(fmt.Sprintln(values...)) },
 		"(*log.Logger).Fatalf":  func(_ *log.Logger, f string, values ...any) { fatal(fmt.Sprintf(f, values...)) },
 	} {
-		context.RegisterExternal(name, replacement)
+		interpreter.RegisterExternal(name, replacement)
 	}
 }

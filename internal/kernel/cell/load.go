@@ -40,19 +40,17 @@ func (s *Session) load(checked *program.Checked) (interp *ixgo.Interp, err error
 	s.typeRegistry.add(interp)
 	for name, i := range checked.IDs {
 		if d := checked.Decls[i]; d.InMemory() {
-			address, _ := interp.GetVarAddr(name)
-			pointer := reflect.ValueOf(address)
-			t := pointer.Type().Elem().Elem()
+			pointer := global(interp, name)
+			t := pointer.Type().Elem()
 			if !d.Memory.IsValid() {
 				*d.Memory = reflect.New(t).Elem()
 			}
 			// Programs may have different reflect types for one id, but the layout in memory is the same.
 			memory := reinterpret(*d.Memory, t)
-			pointer.Elem().Set(memory.Addr())
+			pointer.Set(memory.Addr())
 			if checked.AsValues[i] {
-				address, _ := interp.GetVarAddr(name + program.LatestSuffix)
 				callLatest := func(arguments []reflect.Value) []reflect.Value { return program.Call(memory, arguments) }
-				reflect.ValueOf(address).Elem().Set(reflect.MakeFunc(t, callLatest))
+				global(interp, name+program.LatestSuffix).Set(reflect.MakeFunc(t, callLatest))
 			}
 		}
 	}
@@ -67,9 +65,10 @@ func (s *Session) load(checked *program.Checked) (interp *ixgo.Interp, err error
 	return interp, nil
 }
 
-func setHook(interp *ixgo.Interp, name string, hook any) {
+// global returns a variable of a program.
+func global(interp *ixgo.Interp, name string) reflect.Value {
 	address, _ := interp.GetVarAddr(name)
-	reflect.ValueOf(address).Elem().Set(reflect.ValueOf(hook))
+	return reflect.ValueOf(address).Elem()
 }
 
 // importUsedPackages adds the packages whose methods the program may call without

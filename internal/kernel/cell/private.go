@@ -16,46 +16,32 @@ import (
 // The interpreter expects to run one program. This file reaches the private fields
 // that let several share values and stacks. The tests fail if one changes.
 
-func field[T any](interp *ixgo.Interp, name string) *T {
-	f := reflect.ValueOf(interp).Elem().FieldByName(name)
-	if f.Type() != reflect.TypeFor[T]() {
-		panic("ixgo.Interp." + name + " has changed its type")
+// privateField returns a function that points to one field of a struct.
+func privateField[Struct, Field any](name string) func(*Struct) *Field {
+	f, _ := reflect.TypeFor[Struct]().FieldByName(name)
+	if f.Type != reflect.TypeFor[Field]() {
+		panic("the interpreter's field " + name + " has changed")
 	}
-	return (*T)(f.Addr().UnsafePointer())
+	return func(s *Struct) *Field { return (*Field)(unsafe.Add(unsafe.Pointer(s), f.Offset)) }
 }
 
-// reportGoroutines sends the panics of a program's goroutines to failures. The
-// interpreter's public way to get them would also disable the closures of the program that failed.
-func reportGoroutines(interp *ixgo.Interp, failures chan ixgo.PanicError) {
-	*field[chan ixgo.PanicError](interp, "cherror") = failures
-}
+var (
+	// This channel gets the panics of a program's goroutines. The interpreter's public way to get them would also
+	// disable the closures of the program that failed.
+	goroutineFailuresOf = privateField[ixgo.Interp, chan ixgo.PanicError]("cherror")
+	goroutinesOf        = privateField[ixgo.Interp, int32]("goroutines")
+	methodSetsOf        = privateField[ixgo.Interp, methodSets]("msets")
+	callerOf            = privateField[ixgo.Frame, *ixgo.Frame]("caller")
+	calleeFieldOf       = privateField[ixgo.Frame, *ixgo.Frame]("callee")
+)
 
 // hasGoroutines reports whether goroutines that a program started are still running.
-func hasGoroutines(interp *ixgo.Interp) bool {
-	return atomic.LoadInt32(field[int32](interp, "goroutines")) > 1
-}
-
-var callerOffset, calleeOffset, functionOffset = frameOffset("caller"), frameOffset("callee"), frameOffset("pfn")
-
-func frameOffset(name string) uintptr {
-	f, found := reflect.TypeFor[ixgo.Frame]().FieldByName(name)
-	if !found || f.Type.Kind() != reflect.Pointer {
-		panic("ixgo.Frame." + name + " has changed")
-	}
-	return f.Offset
-}
-
-func pointerAt(frame *ixgo.Frame, offset uintptr) unsafe.Pointer {
-	return atomic.LoadPointer((*unsafe.Pointer)(unsafe.Add(unsafe.Pointer(frame), offset)))
-}
-
-func callerOf(frame *ixgo.Frame) *ixgo.Frame { return (*ixgo.Frame)(pointerAt(frame, callerOffset)) }
+func hasGoroutines(interp *ixgo.Interp) bool { return atomic.LoadInt32(goroutinesOf(interp)) > 1 }
 
 // calleeOf returns the frame of the call that a frame has made, until that call returns.
-func calleeOf(frame *ixgo.Frame) *ixgo.Frame { return (*ixgo.Frame)(pointerAt(frame, calleeOffset)) }
-
-// isBase reports whether a frame is the empty one with which a stack starts.
-func isBase(frame *ixgo.Frame) bool { return frame != nil && pointerAt(frame, functionOffset) == nil }
+func calleeOf(frame *ixgo.Frame) *ixgo.Frame {
+	return (*ixgo.Frame)(atomic.LoadPointer((*unsafe.Pointer)(unsafe.Pointer(calleeFieldOf(frame)))))
+}
 
 type methodSets = map[reflect.Type]map[string]*ssa.Function
 
@@ -70,7 +56,7 @@ type typeRegistry struct {
 
 func (d *typeRegistry) add(interp *ixgo.Interp) {
 	added := methodSets{}
-	for rtype := range *field[methodSets](interp, "msets") {
+	for rtype := range *methodSetsOf(interp) {
 		if _, listed := d.interpreted[rtype]; !listed && reflectx.NumMethodX(rtype) > 0 {
 			added[rtype] = nil
 		}
@@ -87,7 +73,7 @@ func (d *typeRegistry) add(interp *ixgo.Interp) {
 // share gives a program the list of interpreted types. It returns false for one that was garbage collected.
 func (d *typeRegistry) share(interp *ixgo.Interp) bool {
 	if interp != nil {
-		address := (*unsafe.Pointer)(unsafe.Pointer(field[methodSets](interp, "msets")))
+		address := (*unsafe.Pointer)(unsafe.Pointer(methodSetsOf(interp)))
 		atomic.StorePointer(address, reflect.ValueOf(d.interpreted).UnsafePointer())
 	}
 	return interp != nil

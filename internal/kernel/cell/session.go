@@ -119,7 +119,7 @@ func (s *Session) execute(ctx context.Context, c *compilation, effects map[strin
 		return nil, s.compileError(err)
 	}
 	restore := s.snapshot(c, effects)
-	e := &execution{session: s, compiled: c, failed: make(chan error, 1)}
+	e := &execution{session: s, compiled: c}
 	value, failure := e.run(ctx, interp)
 	if failure != nil {
 		restore()
