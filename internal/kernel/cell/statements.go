@@ -166,7 +166,7 @@ func (w stepWriter) declare(at token.Position, names []*ast.Ident, values []ast.
 		}
 		stores = append(stores, program.Source{{Ref: w.checked.Locals[object]}, {Text: " = " + temporaries[i] + ";"}}...)
 	}
-	if len(values) > 0 {
+	if len(values) > 0 { // after the names are bound: in f := wrap(f), wrap must get a copy of f, not its latest body
 		right := w.checked.Extract(values[0].Pos(), values[len(values)-1].End(), false)
 		code = slices.Concat(code, program.Plain(strings.Join(temporaries, ", ")+" = "), right, program.Plain(";"))
 	}
