@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"log"
 	"os"
+	"sync"
 	"time"
 	"unicode/utf8"
 )
@@ -15,7 +16,10 @@ import (
 const pace = 20 * time.Millisecond
 
 // A Capture passes on what is written to os.Stdout and os.Stderr.
-type Capture struct{ streams []*stream }
+type Capture struct {
+	streams  []*stream
+	flushing sync.Mutex
+}
 
 type stream struct {
 	name     string
@@ -46,9 +50,10 @@ func Start(deliver func(stream, text string)) (*Capture, error) {
 	return c, nil
 }
 
-// Flush returns once all that was written so far has been delivered. Only one
-// goroutine may call it at a time.
+// Flush returns once all that was written so far has been delivered.
 func (c *Capture) Flush() {
+	c.flushing.Lock()
+	defer c.flushing.Unlock()
 	for _, s := range c.streams {
 		if _, err := s.writer.Write(s.marker); err == nil {
 			s.hurry <- struct{}{}

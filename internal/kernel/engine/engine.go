@@ -6,7 +6,6 @@ import (
 	"context"
 	"runtime"
 	"strings"
-	"sync"
 
 	"github.com/coinbet/coinbet/internal/host"
 	"github.com/coinbet/coinbet/internal/kernel/capture"
@@ -40,9 +39,7 @@ type Front interface {
 // An Engine owns the process's standard output and error until it is closed.
 type Engine struct {
 	*cell.Session
-	front   Front
 	newBar  func(string, int64) host.Bar
-	mutex   sync.Mutex
 	output  *capture.Capture
 	restore func()
 }
@@ -53,37 +50,28 @@ func Start(front Front, newBar func(label string, total int64) host.Bar) (*Engin
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{front: front, newBar: newBar, output: output, restore: host.Set(host.Host{})}
+	e := &Engine{newBar: newBar, output: output, restore: host.Set(host.Host{})}
 	e.Session = cell.NewSession(func(message string) {
-		e.Flush()
+		output.Flush()
 		front.Warn(message)
 	})
 	mime.SetPublisher(func(bundle mime.Bundle) {
-		e.Flush()
+		output.Flush()
 		front.Display(bundle)
 	})
 	return e, nil
-}
-
-// Flush passes on all that cells have printed so far.
-func (e *Engine) Flush() {
-	e.mutex.Lock()
-	defer e.mutex.Unlock()
-	e.output.Flush()
 }
 
 // Execute runs a cell until it ends or ctx does, and returns its value, if it has one.
 func (e *Engine) Execute(ctx context.Context, label, code string) (mime.Bundle, *cell.Error) {
 	// The host outlasts the cell, so that work left behind by an interrupt still sees it.
 	host.Set(host.Host{Interrupt: ctx, NewBar: e.newBar})
-	defer e.Flush()
+	defer e.output.Flush()
 	return e.Run(ctx, label, code)
 }
 
 // Close gives back what Start took.
 func (e *Engine) Close() {
-	e.mutex.Lock()
-	defer e.mutex.Unlock()
 	e.output.Stop()
 	e.restore()
 }

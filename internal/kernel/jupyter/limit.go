@@ -23,17 +23,11 @@ type limiter struct {
 	stream func(name, text string)
 
 	mutex     sync.Mutex
-	spent     int // of the allowance
-	lineSoFar int // the bytes since the last line ended
-	held      []heldOutput
+	spent     int      // of the allowance
+	lineSoFar int      // the bytes since the last line ended
+	held      []func() // each shows a line or a display, at the end of the period
 	leftOut   int
 	explained bool
-}
-
-// A heldOutput waits for the end of its period. It is a line of a stream, or else show shows it.
-type heldOutput struct {
-	name, text string
-	show       func()
 }
 
 func (l *limiter) print(name, text string) {
@@ -44,7 +38,7 @@ func (l *limiter) print(name, text string) {
 		line, ends := l.nextLine(text)
 		text = text[len(line):]
 		if l.spent >= allowance {
-			l.hold(heldOutput{name: name, text: line})
+			l.hold(func() { l.stream(name, line) })
 			continue
 		}
 		allowed.WriteString(line)
@@ -76,18 +70,18 @@ func (l *limiter) display(show func()) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	if l.spent >= allowance {
-		l.hold(heldOutput{show: show})
+		l.hold(show)
 		return
 	}
 	l.spent += displayCost
 	show()
 }
 
-func (l *limiter) hold(output heldOutput) {
+func (l *limiter) hold(show func()) {
 	if l.held == nil {
 		time.AfterFunc(period, l.release)
 	}
-	if l.held = append(l.held, output); len(l.held) > linesPerPeriod {
+	if l.held = append(l.held, show); len(l.held) > linesPerPeriod {
 		l.held = l.held[1:]
 		l.leftOut++
 	}
@@ -105,12 +99,8 @@ func (l *limiter) release() {
 	if l.leftOut > 0 {
 		l.stream("stderr", fmt.Sprintf("[%d left out]\n", l.leftOut))
 	}
-	for _, output := range l.held {
-		if output.show != nil {
-			output.show()
-		} else {
-			l.stream(output.name, output.text)
-		}
+	for _, show := range l.held {
+		show()
 	}
 	l.held, l.leftOut = nil, 0
 }
