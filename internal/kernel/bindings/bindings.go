@@ -11,7 +11,8 @@ package bindings
 
 import (
 	"go/constant"
-	"math/big"
+	"go/token"
+	"go/types"
 	"path"
 	"slices"
 	"strings"
@@ -49,13 +50,8 @@ func Resolve(path string) (string, bool) {
 // Name returns the name of the package that has an import path.
 func Name(importPath string) string { return path.Base(strings.TrimSuffix(importPath, "/v2")) }
 
-// integer and float read a constant's ExactString.
-func integer(exact string) constant.Value {
-	value, _ := new(big.Int).SetString(exact, 10)
-	return constant.Make(value)
-}
-
-func float(exact string) constant.Value {
-	value, _ := new(big.Rat).SetString(exact)
-	return constant.Make(value)
+// valueOf returns the value of a constant expression.
+func valueOf(expression string) constant.Value {
+	result, _ := types.Eval(token.NewFileSet(), nil, token.NoPos, expression) // the generator wrote it
+	return result.Value
 }

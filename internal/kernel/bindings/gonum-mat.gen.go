@@ -3,7 +3,6 @@
 package bindings
 
 import (
-	"go/constant"
 	"reflect"
 
 	"github.com/goplus/ixgo"
@@ -149,29 +148,29 @@ func init() {
 				"VecDense":         reflect.TypeFor[q.VecDense](),
 			},
 			TypedConsts: map[string]ixgo.TypedConst{
-				"CondNorm":      {Typ: reflect.TypeOf(q.CondNorm), Value: integer("73")},
-				"CondNormTrans": {Typ: reflect.TypeOf(q.CondNormTrans), Value: integer("79")},
-				"EigenBoth":     {Typ: reflect.TypeOf(q.EigenBoth), Value: integer("6")},
-				"EigenLeft":     {Typ: reflect.TypeOf(q.EigenLeft), Value: integer("2")},
-				"EigenNone":     {Typ: reflect.TypeOf(q.EigenNone), Value: integer("0")},
-				"EigenRight":    {Typ: reflect.TypeOf(q.EigenRight), Value: integer("4")},
-				"GSVDAll":       {Typ: reflect.TypeOf(q.GSVDAll), Value: integer("14")},
-				"GSVDNone":      {Typ: reflect.TypeOf(q.GSVDNone), Value: integer("0")},
-				"GSVDQ":         {Typ: reflect.TypeOf(q.GSVDQ), Value: integer("8")},
-				"GSVDU":         {Typ: reflect.TypeOf(q.GSVDU), Value: integer("2")},
-				"GSVDV":         {Typ: reflect.TypeOf(q.GSVDV), Value: integer("4")},
-				"Lower":         {Typ: reflect.TypeOf(q.Lower), Value: constant.MakeBool(false)},
-				"SVDFull":       {Typ: reflect.TypeOf(q.SVDFull), Value: integer("10")},
-				"SVDFullU":      {Typ: reflect.TypeOf(q.SVDFullU), Value: integer("2")},
-				"SVDFullV":      {Typ: reflect.TypeOf(q.SVDFullV), Value: integer("8")},
-				"SVDNone":       {Typ: reflect.TypeOf(q.SVDNone), Value: integer("0")},
-				"SVDThin":       {Typ: reflect.TypeOf(q.SVDThin), Value: integer("5")},
-				"SVDThinU":      {Typ: reflect.TypeOf(q.SVDThinU), Value: integer("1")},
-				"SVDThinV":      {Typ: reflect.TypeOf(q.SVDThinV), Value: integer("4")},
-				"Upper":         {Typ: reflect.TypeOf(q.Upper), Value: constant.MakeBool(true)},
+				"CondNorm":      {Typ: reflect.TypeOf(q.CondNorm), Value: valueOf("73")},
+				"CondNormTrans": {Typ: reflect.TypeOf(q.CondNormTrans), Value: valueOf("79")},
+				"EigenBoth":     {Typ: reflect.TypeOf(q.EigenBoth), Value: valueOf("6")},
+				"EigenLeft":     {Typ: reflect.TypeOf(q.EigenLeft), Value: valueOf("2")},
+				"EigenNone":     {Typ: reflect.TypeOf(q.EigenNone), Value: valueOf("0")},
+				"EigenRight":    {Typ: reflect.TypeOf(q.EigenRight), Value: valueOf("4")},
+				"GSVDAll":       {Typ: reflect.TypeOf(q.GSVDAll), Value: valueOf("14")},
+				"GSVDNone":      {Typ: reflect.TypeOf(q.GSVDNone), Value: valueOf("0")},
+				"GSVDQ":         {Typ: reflect.TypeOf(q.GSVDQ), Value: valueOf("8")},
+				"GSVDU":         {Typ: reflect.TypeOf(q.GSVDU), Value: valueOf("2")},
+				"GSVDV":         {Typ: reflect.TypeOf(q.GSVDV), Value: valueOf("4")},
+				"Lower":         {Typ: reflect.TypeOf(q.Lower), Value: valueOf("false")},
+				"SVDFull":       {Typ: reflect.TypeOf(q.SVDFull), Value: valueOf("10")},
+				"SVDFullU":      {Typ: reflect.TypeOf(q.SVDFullU), Value: valueOf("2")},
+				"SVDFullV":      {Typ: reflect.TypeOf(q.SVDFullV), Value: valueOf("8")},
+				"SVDNone":       {Typ: reflect.TypeOf(q.SVDNone), Value: valueOf("0")},
+				"SVDThin":       {Typ: reflect.TypeOf(q.SVDThin), Value: valueOf("5")},
+				"SVDThinU":      {Typ: reflect.TypeOf(q.SVDThinU), Value: valueOf("1")},
+				"SVDThinV":      {Typ: reflect.TypeOf(q.SVDThinV), Value: valueOf("4")},
+				"Upper":         {Typ: reflect.TypeOf(q.Upper), Value: valueOf("true")},
 			},
 			UntypedConsts: map[string]ixgo.UntypedConst{
-				"ConditionTolerance": {Typ: "untyped float", Value: float("10000000000000000")},
+				"ConditionTolerance": {Typ: "untyped float", Value: valueOf("1.0 * 10000000000000000")},
 			},
 			Vars: map[string]reflect.Value{
 				"ErrBandSet":             reflect.ValueOf(&q.ErrBandSet),

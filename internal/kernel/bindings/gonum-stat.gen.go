@@ -73,8 +73,8 @@ func init() {
 				"PC":           reflect.TypeFor[q.PC](),
 			},
 			TypedConsts: map[string]ixgo.TypedConst{
-				"Empirical": {Typ: reflect.TypeOf(q.Empirical), Value: integer("1")},
-				"LinInterp": {Typ: reflect.TypeOf(q.LinInterp), Value: integer("4")},
+				"Empirical": {Typ: reflect.TypeOf(q.Empirical), Value: valueOf("1")},
+				"LinInterp": {Typ: reflect.TypeOf(q.LinInterp), Value: valueOf("4")},
 			},
 		}
 	})

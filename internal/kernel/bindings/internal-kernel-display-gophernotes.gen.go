@@ -3,7 +3,6 @@
 package bindings
 
 import (
-	"go/constant"
 	"reflect"
 
 	"github.com/goplus/ixgo"
@@ -42,16 +41,16 @@ func init() {
 				"Show":       reflect.ValueOf(q.Show),
 			},
 			UntypedConsts: map[string]ixgo.UntypedConst{
-				"MIMETypeHTML":       {Typ: "untyped string", Value: constant.MakeString("text/html")},
-				"MIMETypeJPEG":       {Typ: "untyped string", Value: constant.MakeString("image/jpeg")},
-				"MIMETypeJSON":       {Typ: "untyped string", Value: constant.MakeString("application/json")},
-				"MIMETypeJavaScript": {Typ: "untyped string", Value: constant.MakeString("application/javascript")},
-				"MIMETypeLatex":      {Typ: "untyped string", Value: constant.MakeString("text/latex")},
-				"MIMETypeMarkdown":   {Typ: "untyped string", Value: constant.MakeString("text/markdown")},
-				"MIMETypePDF":        {Typ: "untyped string", Value: constant.MakeString("application/pdf")},
-				"MIMETypePNG":        {Typ: "untyped string", Value: constant.MakeString("image/png")},
-				"MIMETypeSVG":        {Typ: "untyped string", Value: constant.MakeString("image/svg+xml")},
-				"MIMETypeText":       {Typ: "untyped string", Value: constant.MakeString("text/plain")},
+				"MIMETypeHTML":       {Typ: "untyped string", Value: valueOf("\"text/html\"")},
+				"MIMETypeJPEG":       {Typ: "untyped string", Value: valueOf("\"image/jpeg\"")},
+				"MIMETypeJSON":       {Typ: "untyped string", Value: valueOf("\"application/json\"")},
+				"MIMETypeJavaScript": {Typ: "untyped string", Value: valueOf("\"application/javascript\"")},
+				"MIMETypeLatex":      {Typ: "untyped string", Value: valueOf("\"text/latex\"")},
+				"MIMETypeMarkdown":   {Typ: "untyped string", Value: valueOf("\"text/markdown\"")},
+				"MIMETypePDF":        {Typ: "untyped string", Value: valueOf("\"application/pdf\"")},
+				"MIMETypePNG":        {Typ: "untyped string", Value: valueOf("\"image/png\"")},
+				"MIMETypeSVG":        {Typ: "untyped string", Value: valueOf("\"image/svg+xml\"")},
+				"MIMETypeText":       {Typ: "untyped string", Value: valueOf("\"text/plain\"")},
 			},
 		}
 	})

@@ -44,14 +44,14 @@ func init() {
 				"Logger": reflect.TypeFor[q.Logger](),
 			},
 			UntypedConsts: map[string]ixgo.UntypedConst{
-				"LUTC":          {Typ: "untyped int", Value: integer("32")},
-				"Ldate":         {Typ: "untyped int", Value: integer("1")},
-				"Llongfile":     {Typ: "untyped int", Value: integer("8")},
-				"Lmicroseconds": {Typ: "untyped int", Value: integer("4")},
-				"Lmsgprefix":    {Typ: "untyped int", Value: integer("64")},
-				"Lshortfile":    {Typ: "untyped int", Value: integer("16")},
-				"LstdFlags":     {Typ: "untyped int", Value: integer("3")},
-				"Ltime":         {Typ: "untyped int", Value: integer("2")},
+				"LUTC":          {Typ: "untyped int", Value: valueOf("32")},
+				"Ldate":         {Typ: "untyped int", Value: valueOf("1")},
+				"Llongfile":     {Typ: "untyped int", Value: valueOf("8")},
+				"Lmicroseconds": {Typ: "untyped int", Value: valueOf("4")},
+				"Lmsgprefix":    {Typ: "untyped int", Value: valueOf("64")},
+				"Lshortfile":    {Typ: "untyped int", Value: valueOf("16")},
+				"LstdFlags":     {Typ: "untyped int", Value: valueOf("3")},
+				"Ltime":         {Typ: "untyped int", Value: valueOf("2")},
 			},
 		}
 	})

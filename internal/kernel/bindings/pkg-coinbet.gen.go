@@ -3,7 +3,6 @@
 package bindings
 
 import (
-	"go/constant"
 	"reflect"
 
 	"github.com/goplus/ixgo"
@@ -95,19 +94,19 @@ func init() {
 				"Tuning":             reflect.TypeFor[q.Tuning](),
 			},
 			TypedConsts: map[string]ixgo.TypedConst{
-				"Anytime":    {Typ: reflect.TypeOf(q.Anytime), Value: constant.MakeString("uniform over n")},
-				"Asymptotic": {Typ: reflect.TypeOf(q.Asymptotic), Value: constant.MakeString("asymptotic")},
-				"Bayesian":   {Typ: reflect.TypeOf(q.Bayesian), Value: constant.MakeString("Bayesian")},
-				"Both":       {Typ: reflect.TypeOf(q.Both), Value: constant.MakeString("both")},
-				"FixedN":     {Typ: reflect.TypeOf(q.FixedN), Value: constant.MakeString("fixed n")},
-				"Lower":      {Typ: reflect.TypeOf(q.Lower), Value: constant.MakeString("lower")},
-				"Unchecked":  {Typ: reflect.TypeOf(q.Unchecked), Value: constant.MakeString("unchecked")},
-				"Upper":      {Typ: reflect.TypeOf(q.Upper), Value: constant.MakeString("upper")},
+				"Anytime":    {Typ: reflect.TypeOf(q.Anytime), Value: valueOf("\"uniform over n\"")},
+				"Asymptotic": {Typ: reflect.TypeOf(q.Asymptotic), Value: valueOf("\"asymptotic\"")},
+				"Bayesian":   {Typ: reflect.TypeOf(q.Bayesian), Value: valueOf("\"Bayesian\"")},
+				"Both":       {Typ: reflect.TypeOf(q.Both), Value: valueOf("\"both\"")},
+				"FixedN":     {Typ: reflect.TypeOf(q.FixedN), Value: valueOf("\"fixed n\"")},
+				"Lower":      {Typ: reflect.TypeOf(q.Lower), Value: valueOf("\"lower\"")},
+				"Unchecked":  {Typ: reflect.TypeOf(q.Unchecked), Value: valueOf("\"unchecked\"")},
+				"Upper":      {Typ: reflect.TypeOf(q.Upper), Value: valueOf("\"upper\"")},
 			},
 			UntypedConsts: map[string]ixgo.UntypedConst{
-				"Better":    {Typ: "untyped string", Value: constant.MakeString("better")},
-				"Undecided": {Typ: "untyped string", Value: constant.MakeString("undecided")},
-				"Worse":     {Typ: "untyped string", Value: constant.MakeString("worse")},
+				"Better":    {Typ: "untyped string", Value: valueOf("\"better\"")},
+				"Undecided": {Typ: "untyped string", Value: valueOf("\"undecided\"")},
+				"Worse":     {Typ: "untyped string", Value: valueOf("\"worse\"")},
 			},
 			Vars: map[string]reflect.Value{
 				"BestOf":            reflect.ValueOf(&q.BestOf),

@@ -3,7 +3,6 @@
 package bindings
 
 import (
-	"go/constant"
 	"reflect"
 
 	"github.com/goplus/ixgo"
@@ -41,10 +40,10 @@ func init() {
 				"WeightOptions": reflect.TypeFor[q.WeightOptions](),
 			},
 			UntypedConsts: map[string]ixgo.UntypedConst{
-				"Absent":    {Typ: "untyped string", Value: constant.MakeString("absent")},
-				"Posterior": {Typ: "untyped string", Value: constant.MakeString("posterior")},
-				"Present":   {Typ: "untyped string", Value: constant.MakeString("present")},
-				"Prior":     {Typ: "untyped string", Value: constant.MakeString("prior")},
+				"Absent":    {Typ: "untyped string", Value: valueOf("\"absent\"")},
+				"Posterior": {Typ: "untyped string", Value: valueOf("\"posterior\"")},
+				"Present":   {Typ: "untyped string", Value: valueOf("\"present\"")},
+				"Prior":     {Typ: "untyped string", Value: valueOf("\"prior\"")},
 			},
 		}
 	})

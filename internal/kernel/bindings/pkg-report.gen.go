@@ -3,7 +3,6 @@
 package bindings
 
 import (
-	"go/constant"
 	"reflect"
 
 	"github.com/goplus/ixgo"
@@ -52,15 +51,15 @@ func init() {
 				"Value":        reflect.TypeFor[q.Value](),
 			},
 			TypedConsts: map[string]ixgo.TypedConst{
-				"KL":       {Typ: reflect.TypeOf(q.KL), Value: constant.MakeString("kl")},
-				"UpperEnd": {Typ: reflect.TypeOf(q.UpperEnd), Value: constant.MakeString("upper")},
-				"Width":    {Typ: reflect.TypeOf(q.Width), Value: constant.MakeString("width")},
+				"KL":       {Typ: reflect.TypeOf(q.KL), Value: valueOf("\"kl\"")},
+				"UpperEnd": {Typ: reflect.TypeOf(q.UpperEnd), Value: valueOf("\"upper\"")},
+				"Width":    {Typ: reflect.TypeOf(q.Width), Value: valueOf("\"width\"")},
 			},
 			UntypedConsts: map[string]ixgo.UntypedConst{
-				"Guide":    {Typ: "untyped string", Value: constant.MakeString("guide")},
-				"NoSpread": {Typ: "untyped string", Value: constant.MakeString("none")},
-				"Points":   {Typ: "untyped string", Value: constant.MakeString("points")},
-				"Steps":    {Typ: "untyped string", Value: constant.MakeString("steps")},
+				"Guide":    {Typ: "untyped string", Value: valueOf("\"guide\"")},
+				"NoSpread": {Typ: "untyped string", Value: valueOf("\"none\"")},
+				"Points":   {Typ: "untyped string", Value: valueOf("\"points\"")},
+				"Steps":    {Typ: "untyped string", Value: valueOf("\"steps\"")},
 			},
 		}
 	})

@@ -3,7 +3,6 @@
 package bindings
 
 import (
-	"go/constant"
 	"reflect"
 
 	"github.com/goplus/ixgo"
@@ -26,9 +25,9 @@ func init() {
 				"Scores": reflect.ValueOf(q.Scores),
 			},
 			UntypedConsts: map[string]ixgo.UntypedConst{
-				"FalseDiscovery": {Typ: "untyped string", Value: constant.MakeString("false-discovery")},
-				"FalseNegative":  {Typ: "untyped string", Value: constant.MakeString("false-negative")},
-				"FalsePositive":  {Typ: "untyped string", Value: constant.MakeString("false-positive")},
+				"FalseDiscovery": {Typ: "untyped string", Value: valueOf("\"false-discovery\"")},
+				"FalseNegative":  {Typ: "untyped string", Value: valueOf("\"false-negative\"")},
+				"FalsePositive":  {Typ: "untyped string", Value: valueOf("\"false-positive\"")},
 			},
 			Vars: map[string]reflect.Value{
 				"Question": reflect.ValueOf(&q.Question),

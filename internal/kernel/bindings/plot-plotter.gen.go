@@ -103,10 +103,10 @@ func init() {
 				"YValues":      reflect.TypeFor[q.YValues](),
 			},
 			TypedConsts: map[string]ixgo.TypedConst{
-				"MidStep":  {Typ: reflect.TypeOf(q.MidStep), Value: integer("2")},
-				"NoStep":   {Typ: reflect.TypeOf(q.NoStep), Value: integer("0")},
-				"PostStep": {Typ: reflect.TypeOf(q.PostStep), Value: integer("3")},
-				"PreStep":  {Typ: reflect.TypeOf(q.PreStep), Value: integer("1")},
+				"MidStep":  {Typ: reflect.TypeOf(q.MidStep), Value: valueOf("2")},
+				"NoStep":   {Typ: reflect.TypeOf(q.NoStep), Value: valueOf("0")},
+				"PostStep": {Typ: reflect.TypeOf(q.PostStep), Value: valueOf("3")},
+				"PreStep":  {Typ: reflect.TypeOf(q.PreStep), Value: valueOf("1")},
 			},
 			Vars: map[string]reflect.Value{
 				"DefaultCapWidth":          reflect.ValueOf(&q.DefaultCapWidth),

@@ -42,16 +42,16 @@ func init() {
 				"Rectangle": reflect.TypeFor[q.Rectangle](),
 			},
 			TypedConsts: map[string]ixgo.TypedConst{
-				"Centimeter": {Typ: reflect.TypeOf(q.Centimeter), Value: float("3989409118733707/140737488355328")},
-				"Inch":       {Typ: reflect.TypeOf(q.Inch), Value: float("72")},
-				"Millimeter": {Typ: reflect.TypeOf(q.Millimeter), Value: float("6383054589973931/2251799813685248")},
+				"Centimeter": {Typ: reflect.TypeOf(q.Centimeter), Value: valueOf("1.0 * 3989409118733707/140737488355328")},
+				"Inch":       {Typ: reflect.TypeOf(q.Inch), Value: valueOf("1.0 * 72")},
+				"Millimeter": {Typ: reflect.TypeOf(q.Millimeter), Value: valueOf("1.0 * 6383054589973931/2251799813685248")},
 			},
 			UntypedConsts: map[string]ixgo.UntypedConst{
-				"ArcComp":   {Typ: "untyped int", Value: integer("2")},
-				"CloseComp": {Typ: "untyped int", Value: integer("4")},
-				"CurveComp": {Typ: "untyped int", Value: integer("3")},
-				"LineComp":  {Typ: "untyped int", Value: integer("1")},
-				"MoveComp":  {Typ: "untyped int", Value: integer("0")},
+				"ArcComp":   {Typ: "untyped int", Value: valueOf("2")},
+				"CloseComp": {Typ: "untyped int", Value: valueOf("4")},
+				"CurveComp": {Typ: "untyped int", Value: valueOf("3")},
+				"LineComp":  {Typ: "untyped int", Value: valueOf("1")},
+				"MoveComp":  {Typ: "untyped int", Value: valueOf("0")},
 			},
 		}
 	})

@@ -45,27 +45,22 @@ func binding(pkg *types.Package) ([]byte, error) {
 	for _, field := range slices.Sorted(maps.Keys(fields)) {
 		fmt.Fprintf(&body, "%s: map[string]%s{\n%s},\n", field, fieldTypes[field], fields[field])
 	}
-	imports := ""
-	if strings.Contains(body.String(), "constant.Make") {
-		imports = `"go/constant"`
-	}
 	return format.Source(fmt.Appendf([]byte(header), `import (
-		%s
 		"reflect"
 
 		"github.com/goplus/ixgo"
 
-		q %[2]q
+		q %[1]q
 	)
 
 	func init() {
-		register(%[2]q, func() *ixgo.Package {
+		register(%[1]q, func() *ixgo.Package {
 			return &ixgo.Package{
 				Name: %q,
-				Path: %[2]q,
-				%[4]s}
+				Path: %[1]q,
+				%[3]s}
 		})
-	}`, imports, pkg.Path(), pkg.Name(), body.String()))
+	}`, pkg.Path(), pkg.Name(), body.String()))
 }
 
 // dependencies lists the bound packages whose types pkg mentions, itself or through packages that are not bound.
@@ -112,10 +107,14 @@ func entry(object types.Object) (field, value string) {
 	case *types.Var:
 		return "Vars", "reflect.ValueOf(&" + name + ")"
 	case *types.Const:
-		if basic, ok := object.Type().(*types.Basic); ok && basic.Info()&types.IsUntyped != 0 {
-			return "UntypedConsts", fmt.Sprintf("{Typ: %q, Value: %s}", basic, literal(object.Val()))
+		exact := object.Val().ExactString()
+		if object.Val().Kind() == constant.Float {
+			exact = "1.0 * " + exact // 1/3 would be a division of integers
 		}
-		return "TypedConsts", fmt.Sprintf("{Typ: reflect.TypeOf(%s), Value: %s}", name, literal(object.Val()))
+		if basic, ok := object.Type().(*types.Basic); ok && basic.Info()&types.IsUntyped != 0 {
+			return "UntypedConsts", fmt.Sprintf("{Typ: %q, Value: valueOf(%q)}", basic, exact)
+		}
+		return "TypedConsts", fmt.Sprintf("{Typ: reflect.TypeOf(%s), Value: valueOf(%q)}", name, exact)
 	}
 	field = "NamedTypes"
 	if object.(*types.TypeName).IsAlias() {
@@ -124,16 +123,4 @@ func entry(object types.Object) (field, value string) {
 		field = "Interfaces"
 	}
 	return field, "reflect.TypeFor[" + name + "]()"
-}
-
-func literal(value constant.Value) string {
-	switch value.Kind() {
-	case constant.Bool:
-		return "constant.MakeBool(" + value.ExactString() + ")"
-	case constant.String:
-		return "constant.MakeString(" + value.ExactString() + ")"
-	case constant.Int:
-		return fmt.Sprintf("integer(%q)", value.ExactString())
-	}
-	return fmt.Sprintf("float(%q)", value.ExactString())
 }

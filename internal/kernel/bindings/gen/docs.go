@@ -4,8 +4,6 @@ import (
 	"go/ast"
 	"go/doc"
 	"go/format"
-	"go/parser"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -18,16 +16,7 @@ import (
 type index map[string]string
 
 func (all index) add(pkg *packages.Package) error {
-	fset := token.NewFileSet()
-	var files []*ast.File
-	for _, name := range pkg.GoFiles {
-		file, err := parser.ParseFile(fset, name, nil, parser.ParseComments)
-		if err != nil {
-			return err
-		}
-		files = append(files, file)
-	}
-	docs, err := doc.NewFromFiles(fset, files, pkg.PkgPath)
+	docs, err := doc.NewFromFiles(pkg.Fset, pkg.Syntax, pkg.PkgPath)
 	if err != nil {
 		return err
 	}
@@ -36,7 +25,7 @@ func (all index) add(pkg *packages.Package) error {
 	}
 	source := func(node ast.Node) string {
 		var text strings.Builder
-		_ = format.Node(&text, fset, node) // it fails only on a writer's error
+		_ = format.Node(&text, pkg.Fset, node) // it fails only on a writer's error
 		return text.String()
 	}
 	put("", "package "+pkg.Name, docs.Doc)

@@ -46,8 +46,8 @@ func write() error {
 
 // generate returns, by name, the files that depend only on this module and its requirements.
 func generate() (map[string][]byte, error) {
-	patterns := []string{catalog.Module + "/pkg/...", catalog.Display, catalog.Gophernotes}
-	bound, err := load(packages.NeedTypes, append(patterns, catalog.Libraries...))
+	ours := []string{catalog.Module + "/pkg/...", catalog.Display, catalog.Gophernotes}
+	bound, err := load(packages.NeedTypes, slices.Concat(ours, catalog.Libraries))
 	if err != nil {
 		return nil, err
 	}
@@ -57,19 +57,12 @@ func generate() (map[string][]byte, error) {
 			return nil, err
 		}
 	}
-	ours := slices.DeleteFunc(bound, func(pkg *packages.Package) bool {
-		return !strings.HasPrefix(pkg.PkgPath, catalog.Module)
-	})
 	files["docs/project.json"], err = docsJSON(ours)
 	return files, err
 }
 
 func libraryDocs() ([]byte, error) {
-	libraries, err := load(0, slices.Concat(catalog.Standard, catalog.Libraries))
-	if err != nil {
-		return nil, err
-	}
-	text, err := docsJSON(libraries)
+	text, err := docsJSON(slices.Concat(catalog.Standard, catalog.Libraries))
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +73,11 @@ func libraryDocs() ([]byte, error) {
 	return packed.Bytes(), err
 }
 
-func docsJSON(pkgs []*packages.Package) ([]byte, error) {
+func docsJSON(patterns []string) ([]byte, error) {
+	pkgs, err := load(packages.NeedSyntax, patterns)
+	if err != nil {
+		return nil, err
+	}
 	all := index{}
 	for _, pkg := range pkgs {
 		if err := all.add(pkg); err != nil {
