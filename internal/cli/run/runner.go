@@ -52,15 +52,12 @@ func (r *runner) run(ctx context.Context, book *notebook.Notebook) error {
 		r.record(func() { r.current = c })
 		value, failure := e.Execute(ctx, fmt.Sprintf("In [%d]", count+1), string(c.Source))
 		if value != nil {
-			r.record(func() {
-				c.AddResult(value.Split())
-				r.print(value)
-			})
+			r.show("execute_result", value)
 		}
 		if failure == nil {
 			continue
 		}
-		r.record(func() { c.AddError(string(failure.Kind), failure.Message, failure.Lines()) })
+		r.record(func() { c.Add("error", failure.Content()) })
 		// No cell may run with a parameter that was not set.
 		mayFail := (r.allowErrors || c.HasTag("raises-exception")) && c != r.injection.cell
 		if failure.Kind == cell.Interrupted || !mayFail {
@@ -77,8 +74,11 @@ func (r *runner) record(change func()) {
 	change()
 }
 
-func (r *runner) print(bundle mime.Bundle) {
-	fmt.Fprintln(r.stdout, strings.TrimSuffix(bundle.Text(), "\n"))
+func (r *runner) show(kind string, bundle mime.Bundle) {
+	r.record(func() {
+		r.current.Add(kind, bundle.Content())
+		fmt.Fprintln(r.stdout, strings.TrimSuffix(bundle.Text(), "\n"))
+	})
 }
 
 func (r *runner) Stream(name, text string) {
@@ -94,9 +94,4 @@ func (r *runner) Stream(name, text string) {
 
 func (r *runner) Warn(message string) { r.Stream("stderr", message+"\n") }
 
-func (r *runner) Display(bundle mime.Bundle) {
-	r.record(func() {
-		r.current.AddDisplay(bundle.Split())
-		r.print(bundle)
-	})
-}
+func (r *runner) Display(bundle mime.Bundle) { r.show("display_data", bundle) }

@@ -41,6 +41,11 @@ func (e *Error) Lines() []string {
 	return append(strings.Split(string(e.Kind)+": "+e.Message, "\n"), e.Trace...)
 }
 
+// Content returns the failure as Jupyter's messages and files hold it.
+func (e *Error) Content() map[string]any {
+	return map[string]any{"ename": e.Kind, "evalue": e.Message, "traceback": e.Lines()}
+}
+
 func (e *Error) Error() string { return strings.Join(e.Lines(), "\n") }
 
 const mostPlaces = 5

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"time"
 
-	"github.com/coinbet/coinbet/internal/kernel/cell"
 	"github.com/coinbet/coinbet/internal/kernel/mime"
 )
 
@@ -46,7 +45,7 @@ func (k *kernel) execute(ctx context.Context, r *request) object {
 		k.history = append(k.history, historyEntry{k.count, r.content.Code, value.Text()})
 	}
 	if failure != nil {
-		reply := describe(failure)
+		reply := failure.Content()
 		k.output(r, "error", reply)
 		if r.content.StopOnError && !r.content.Silent {
 			k.collectBacklog()
@@ -55,8 +54,9 @@ func (k *kernel) execute(ctx context.Context, r *request) object {
 		return reply
 	}
 	if value != nil {
-		data, metadata := value.Split()
-		k.output(r, "execute_result", object{"execution_count": k.count, "data": data, "metadata": metadata})
+		result := value.Content()
+		result["execution_count"] = k.count
+		k.output(r, "execute_result", result)
 	}
 	expressions := k.evaluate(ctx, r.content.UserExpressions)
 	return object{"execution_count": k.count, "payload": []object{}, "user_expressions": expressions}
@@ -66,20 +66,13 @@ func (k *kernel) evaluate(ctx context.Context, expressions map[string]string) ob
 	results := object{}
 	for name, code := range expressions {
 		value, failure := k.engine.Execute(ctx, name, code)
-		result := object{"status": "ok", "data": mime.Bundle{}, "metadata": object{}}
+		result, status := value.Content(), "ok"
 		if failure != nil {
-			result = describe(failure)
-			result["status"] = "error"
-		} else if value != nil {
-			result["data"], result["metadata"] = value.Split()
+			result, status = failure.Content(), "error"
 		}
-		results[name] = result
+		result["status"], results[name] = status, result
 	}
 	return results
-}
-
-func describe(failure *cell.Error) object {
-	return object{"ename": failure.Kind, "evalue": failure.Message, "traceback": failure.Lines()}
 }
 
 // collectBacklog takes the requests that were sent before a failure could be
@@ -107,11 +100,9 @@ func (k *kernel) Stream(name, text string) { k.running.Load().limiter.print(name
 
 // Display shows a bundle.
 func (k *kernel) Display(bundle mime.Bundle) {
-	current := k.running.Load()
-	data, metadata := bundle.Split()
-	current.limiter.display(func() {
-		k.output(current.request, "display_data", object{"data": data, "metadata": metadata, "transient": object{}})
-	})
+	current, content := k.running.Load(), bundle.Content()
+	content["transient"] = object{}
+	current.limiter.display(func() { k.output(current.request, "display_data", content) })
 }
 
 // Warn shows a message, however much the cell has printed.

@@ -35,15 +35,15 @@ func (b Bundle) Text() string {
 // metadataKey is no MIME type. A bundle keeps its metadata under it, such as the width of an image.
 const metadataKey = "metadata"
 
-// Split returns the bundle's content and its metadata, which Jupyter keeps apart.
-func (b Bundle) Split() (data Bundle, metadata map[string]any) {
-	data, metadata = Bundle{}, map[string]any{}
+// Content returns the bundle as Jupyter's messages and files hold it, with its data and its metadata apart.
+func (b Bundle) Content() map[string]any {
+	data, metadata := map[string]any{}, map[string]any{}
 	maps.Copy(data, b)
 	if given, ok := b[metadataKey].(map[string]any); ok {
 		delete(data, metadataKey)
 		maps.Copy(metadata, given)
 	}
-	return data, metadata
+	return map[string]any{"data": data, "metadata": metadata}
 }
 
 // A Message is what gophernotes shows. It is a struct without a name, so that any package can return one.

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -148,27 +147,16 @@ type stream struct{ strings.Builder }
 
 func (s *stream) MarshalJSON() ([]byte, error) { return Text(s.String()).MarshalJSON() }
 
-// AddDisplay appends something shown while the cell ran.
-func (c *Cell) AddDisplay(data, metadata map[string]any) { c.addData("display_data", data, metadata) }
-
-// AddResult appends the cell's value.
-func (c *Cell) AddResult(data, metadata map[string]any) {
-	c.addData("execute_result", data, metadata)["execution_count"] = c.Count
-}
-
-func (c *Cell) addData(outputType string, data, metadata map[string]any) Output {
-	data = maps.Clone(data)
-	for mimeType, content := range data {
-		if text, ok := content.(string); ok && !strings.HasSuffix(mimeType, "json") {
+// Add appends any other output. It takes the kind and the content of the message that a kernel sends for it.
+func (c *Cell) Add(kind string, content Output) {
+	data, _ := content["data"].(map[string]any)
+	for mimeType, value := range data {
+		if text, ok := value.(string); ok && !strings.HasSuffix(mimeType, "json") {
 			data[mimeType] = Text(text)
 		}
 	}
-	output := Output{"output_type": outputType, "data": data, "metadata": metadata}
-	c.Outputs = append(c.Outputs, output)
-	return output
-}
-
-// AddError appends the cell's failure.
-func (c *Cell) AddError(name, value string, traceback []string) {
-	c.Outputs = append(c.Outputs, Output{"output_type": "error", "ename": name, "evalue": value, "traceback": traceback})
+	if content["output_type"] = kind; kind == "execute_result" {
+		content["execution_count"] = c.Count
+	}
+	c.Outputs = append(c.Outputs, content)
 }
