@@ -174,13 +174,8 @@ func (c *compilation) addBodies() error {
 		return err
 	}
 	for i := range p.Bodies {
-		from, to := checked.BodyOf(i)
-		c.Decls[i].Body = checked.Extract(from, to, false)
-		for _, written := range checked.Declarations() {
-			if written.Pos() <= from && from < written.End() {
-				c.Decls[i].Code = advice.WritesIn(checked, written)
-			}
-		}
+		f := checked.Funcs[i]
+		c.Decls[i].Body, c.Decls[i].Code = checked.Extract(f.Body.Pos(), f.Body.End(), false), advice.WritesIn(checked, f)
 	}
 	return nil
 }

@@ -68,8 +68,8 @@ func (c *compilation) link() error {
 // function's body replaced by a panic. Failing the cell instead could leave no order in which to mend two cells.
 func (c *compilation) markBrokenBody(checked *program.Checked, broken map[program.ID]string) bool {
 	first := checked.Errors[0]
-	for i := range checked.Spans {
-		from, to := checked.BodyOf(i)
+	for i, f := range checked.Funcs {
+		from, to := f.Body.Pos(), f.Body.End()
 		if d := c.Decls[i]; from <= first.Pos && first.Pos < to && d.Cell != c.cell.name && broken[i] == "" {
 			broken[i] = fmt.Sprintf("%s no longer compiles: %s", d.Name, hideInternalNames(first.Msg))
 			return true

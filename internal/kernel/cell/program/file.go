@@ -47,14 +47,14 @@ type File struct {
 	text        strings.Builder
 	Included    []ID
 	IDs         map[string]ID // by identifier
-	Spans       map[ID][2]int // where each body starts and ends in text
+	funcEnds    map[int]ID    // the functions, by where each ends in text
 	AsValues    map[ID]bool   // the functions that are used as values
 }
 
 // NewFile returns an empty file.
 func NewFile(n *Namespace) *File {
 	return &File{
-		Namespace: n, Bodies: map[ID]bool{}, IDs: map[string]ID{}, Spans: map[ID][2]int{}, AsValues: map[ID]bool{},
+		Namespace: n, Bodies: map[ID]bool{}, IDs: map[string]ID{}, funcEnds: map[int]ID{}, AsValues: map[ID]bool{},
 	}
 }
 
@@ -152,7 +152,6 @@ func (p *File) declare(d *Decl) {
 
 func (p *File) writeFunc(d *Decl, withBody bool) {
 	p.text.WriteString(p.SourceText(d.Head))
-	from := p.text.Len()
 	if reason, broken := p.Broken[d.ID]; broken {
 		p.Writef("{ panic(%q) }", reason)
 	} else if withBody {
@@ -160,7 +159,7 @@ func (p *File) writeFunc(d *Decl, withBody bool) {
 	} else {
 		p.text.WriteString("{ for {} }")
 	}
-	p.Spans[d.ID] = [2]int{from, p.text.Len()}
+	p.funcEnds[p.text.Len()] = d.ID
 	p.text.WriteString("\n")
 }
 
@@ -169,17 +168,17 @@ type Checked struct {
 	*File
 	Fset   *token.FileSet
 	source string
-	start  token.Pos // of File.text
 	Syntax *ast.File
 	Pkg    *types.Package
 	Info   *types.Info
 	Errors []types.Error
-	Locals map[types.Object]ID // the cell's variables: in this check they are a function's locals
+	Funcs  map[ID]*ast.FuncDecl // the included functions that are written with a body
+	Locals map[types.Object]ID  // the cell's variables: in this check they are a function's locals
 }
 
 // Parse appends the included declarations, and those that they include in turn, and parses the file.
 func (p *File) Parse(fset *token.FileSet) (*Checked, error) {
-	c := &Checked{File: p, Fset: fset, Locals: map[types.Object]ID{}}
+	c := &Checked{File: p, Fset: fset, Funcs: map[ID]*ast.FuncDecl{}, Locals: map[types.Object]ID{}}
 	for i := 0; i < len(p.Included); i++ {
 		p.declare(p.Decls[p.Included[i]])
 	}
@@ -193,7 +192,11 @@ func (p *File) Parse(fset *token.FileSet) (*Checked, error) {
 	c.source = header + p.text.String()
 	var err error
 	c.Syntax, err = parser.ParseFile(fset, "", c.source, parser.SkipObjectResolution)
-	c.start = c.Syntax.FileStart + token.Pos(len(header))
+	for _, decl := range c.Syntax.Decls {
+		if i := p.funcEnds[int(decl.End()-c.Syntax.FileStart)-len(header)]; i != 0 {
+			c.Funcs[i], _ = decl.(*ast.FuncDecl)
+		}
+	}
 	return c, err
 }
 
@@ -273,11 +276,6 @@ func (c *Checked) Err(ignored ...int64) error {
 
 // Declarations returns the declarations after the imports, in the order of writing.
 func (c *Checked) Declarations() []ast.Decl { return c.Syntax.Decls[len(c.Syntax.Imports):] }
-
-// BodyOf returns where a function's body starts and ends.
-func (c *Checked) BodyOf(i ID) (from, to token.Pos) {
-	return c.start + token.Pos(c.Spans[i][0]), c.start + token.Pos(c.Spans[i][1])
-}
 
 // Qualifier names packages in types as a cell does.
 func (c *Checked) Qualifier(pkg *types.Package) string {
