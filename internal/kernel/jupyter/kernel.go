@@ -69,9 +69,9 @@ func Serve(ctx context.Context, connectionFile string, logs io.Writer) error {
 	}
 	defer k.close()
 
-	go k.echoHeartbeats()
-	go k.receive(k.control, func(r *request) { k.handle(k.control, r, k.answerControl) })
-	go k.receive(k.shell, func(r *request) { k.queue <- r })
+	go receive(k.heartbeat, func(ping zmq4.Msg) { _ = k.heartbeat.SendMulti(ping) }) // the client may have gone
+	go k.receiveRequests(k.control, func(r *request) { k.handle(k.control, r, k.answerControl) })
+	go k.receiveRequests(k.shell, func(r *request) { k.queue <- r })
 	go k.serveShell(ctx)
 	k.watch(ctx)
 	time.Sleep(50 * time.Millisecond) // lets the last messages leave
@@ -95,28 +95,21 @@ func (k *kernel) watch(ctx context.Context) {
 	}
 }
 
-func (k *kernel) echoHeartbeats() {
-	for {
-		ping, err := k.heartbeat.Recv()
-		if err != nil {
-			return
-		}
-		_ = k.heartbeat.SendMulti(ping) // the client may have gone
+// receive passes on a socket's messages until it closes.
+func receive(socket zmq4.Socket, accept func(zmq4.Msg)) {
+	for message, err := socket.Recv(); err == nil; message, err = socket.Recv() {
+		accept(message)
 	}
 }
 
-func (k *kernel) receive(socket zmq4.Socket, accept func(*request)) {
-	for {
-		message, err := socket.Recv()
-		if err != nil {
-			return
-		}
+func (k *kernel) receiveRequests(socket zmq4.Socket, accept func(*request)) {
+	receive(socket, func(message zmq4.Msg) {
 		if r, err := k.codec.decode(message.Frames); err != nil {
 			k.log.Printf("dropped a message: %v", err)
 		} else {
 			accept(r)
 		}
-	}
+	})
 }
 
 // handle replies to a request between a busy and an idle status. An answer of nil sends no reply.
