@@ -22,21 +22,12 @@ import (
 	"github.com/coinbet/coinbet/internal/kernel/bindings/catalog"
 )
 
-var generated []string
-
-// register adds a generated binding. load runs when a cell first needs the package.
-func register(path string, load func() *ixgo.Package) {
-	generated = append(generated, path)
-	ixgo.RegisterPackageLazy(path, load)
-}
-
 // Paths lists the import paths that cells can write, in order.
 func Paths() []string {
-	paths := slices.Concat(catalog.Standard, generated)
-	paths[slices.Index(paths, catalog.Display)] = "display"
-	paths = slices.DeleteFunc(paths, func(path string) bool { return path == catalog.Gophernotes })
-	slices.Sort(paths)
-	return paths
+	paths := slices.DeleteFunc(ixgo.PackageList(), func(path string) bool {
+		return !catalog.Has(path) || path == catalog.Display || path == catalog.Gophernotes
+	})
+	return slices.Sorted(slices.Values(append(paths, "display")))
 }
 
 // Resolve returns the package that an import path means, if cells can import it.
@@ -44,7 +35,7 @@ func Resolve(path string) (string, bool) {
 	if path == "display" {
 		return catalog.Display, true
 	}
-	return path, slices.Contains(catalog.Standard, path) || slices.Contains(generated, path)
+	return path, catalog.Has(path) && slices.Contains(ixgo.PackageList(), path)
 }
 
 // Name returns the name of the package that has an import path.

@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("gonum.org/v1/gonum/mat", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("gonum.org/v1/gonum/mat", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "mat",
 			Path: "gonum.org/v1/gonum/mat",

@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("gonum.org/v1/gonum/stat/distuv", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("gonum.org/v1/gonum/stat/distuv", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "distuv",
 			Path: "gonum.org/v1/gonum/stat/distuv",

@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("gonum.org/v1/gonum/stat", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("gonum.org/v1/gonum/stat", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "stat",
 			Path: "gonum.org/v1/gonum/stat",

@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("github.com/coinbet/coinbet/internal/kernel/display/gophernotes", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("github.com/coinbet/coinbet/internal/kernel/display/gophernotes", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "gophernotes",
 			Path: "github.com/coinbet/coinbet/internal/kernel/display/gophernotes",

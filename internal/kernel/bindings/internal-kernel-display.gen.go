@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("github.com/coinbet/coinbet/internal/kernel/display", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("github.com/coinbet/coinbet/internal/kernel/display", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "display",
 			Path: "github.com/coinbet/coinbet/internal/kernel/display",

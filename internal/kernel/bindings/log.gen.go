@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("log", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("log", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "log",
 			Path: "log",

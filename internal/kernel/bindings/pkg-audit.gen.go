@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("github.com/coinbet/coinbet/pkg/audit", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("github.com/coinbet/coinbet/pkg/audit", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "audit",
 			Path: "github.com/coinbet/coinbet/pkg/audit",

@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("github.com/coinbet/coinbet/pkg/best", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("github.com/coinbet/coinbet/pkg/best", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "best",
 			Path: "github.com/coinbet/coinbet/pkg/best",

@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("github.com/coinbet/coinbet/pkg/classic", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("github.com/coinbet/coinbet/pkg/classic", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "classic",
 			Path: "github.com/coinbet/coinbet/pkg/classic",

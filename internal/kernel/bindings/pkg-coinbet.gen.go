@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("github.com/coinbet/coinbet/pkg/coinbet", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("github.com/coinbet/coinbet/pkg/coinbet", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "coinbet",
 			Path: "github.com/coinbet/coinbet/pkg/coinbet",

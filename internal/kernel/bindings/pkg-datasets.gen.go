@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("github.com/coinbet/coinbet/pkg/datasets", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("github.com/coinbet/coinbet/pkg/datasets", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "datasets",
 			Path: "github.com/coinbet/coinbet/pkg/datasets",

@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("github.com/coinbet/coinbet/pkg/leaderboard", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("github.com/coinbet/coinbet/pkg/leaderboard", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "leaderboard",
 			Path: "github.com/coinbet/coinbet/pkg/leaderboard",

@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("github.com/coinbet/coinbet/pkg/lossfile", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("github.com/coinbet/coinbet/pkg/lossfile", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "lossfile",
 			Path: "github.com/coinbet/coinbet/pkg/lossfile",

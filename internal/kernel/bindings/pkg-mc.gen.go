@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("github.com/coinbet/coinbet/pkg/mc", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("github.com/coinbet/coinbet/pkg/mc", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "mc",
 			Path: "github.com/coinbet/coinbet/pkg/mc",

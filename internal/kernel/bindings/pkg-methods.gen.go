@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("github.com/coinbet/coinbet/pkg/methods", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("github.com/coinbet/coinbet/pkg/methods", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "methods",
 			Path: "github.com/coinbet/coinbet/pkg/methods",

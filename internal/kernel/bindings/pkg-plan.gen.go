@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("github.com/coinbet/coinbet/pkg/plan", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("github.com/coinbet/coinbet/pkg/plan", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "plan",
 			Path: "github.com/coinbet/coinbet/pkg/plan",

@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("github.com/coinbet/coinbet/pkg/report", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("github.com/coinbet/coinbet/pkg/report", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "report",
 			Path: "github.com/coinbet/coinbet/pkg/report",

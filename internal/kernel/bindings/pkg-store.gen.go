@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("github.com/coinbet/coinbet/pkg/store", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("github.com/coinbet/coinbet/pkg/store", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "store",
 			Path: "github.com/coinbet/coinbet/pkg/store",

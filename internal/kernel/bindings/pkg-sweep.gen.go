@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("github.com/coinbet/coinbet/pkg/sweep", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("github.com/coinbet/coinbet/pkg/sweep", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "sweep",
 			Path: "github.com/coinbet/coinbet/pkg/sweep",

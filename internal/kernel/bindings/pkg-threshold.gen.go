@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("github.com/coinbet/coinbet/pkg/threshold", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("github.com/coinbet/coinbet/pkg/threshold", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "threshold",
 			Path: "github.com/coinbet/coinbet/pkg/threshold",

@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("gonum.org/v1/plot/font", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("gonum.org/v1/plot/font", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "font",
 			Path: "gonum.org/v1/plot/font",

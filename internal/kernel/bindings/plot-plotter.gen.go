@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("gonum.org/v1/plot/plotter", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("gonum.org/v1/plot/plotter", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "plotter",
 			Path: "gonum.org/v1/plot/plotter",

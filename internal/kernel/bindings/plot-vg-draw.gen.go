@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("gonum.org/v1/plot/vg/draw", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("gonum.org/v1/plot/vg/draw", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "draw",
 			Path: "gonum.org/v1/plot/vg/draw",

@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	register("gonum.org/v1/plot", func() *ixgo.Package {
+	ixgo.RegisterPackageLazy("gonum.org/v1/plot", func() *ixgo.Package {
 		return &ixgo.Package{
 			Name: "plot",
 			Path: "gonum.org/v1/plot",

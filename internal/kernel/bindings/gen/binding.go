@@ -54,7 +54,7 @@ func binding(pkg *types.Package) ([]byte, error) {
 	)
 
 	func init() {
-		register(%[1]q, func() *ixgo.Package {
+		ixgo.RegisterPackageLazy(%[1]q, func() *ixgo.Package {
 			return &ixgo.Package{
 				Name: %q,
 				Path: %[1]q,
