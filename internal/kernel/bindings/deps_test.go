@@ -1,6 +1,7 @@
 package bindings_test
 
 import (
+	"go/constant"
 	"go/types"
 	"testing"
 
@@ -23,5 +24,22 @@ func TestTypesHaveOneIdentity(t *testing.T) {
 				t.Errorf("importing %s declares %s twice", written, named)
 			}
 		})
+	}
+}
+
+// A centimetre is 72/2.54 points.
+func TestConstantsAreExact(t *testing.T) {
+	for _, written := range bindings.Paths() {
+		path, _ := bindings.Resolve(written)
+		pkg, _ := ixgo.LookupPackage(path)
+		for name, c := range pkg.UntypedConsts {
+			if c.Value == nil || c.Value.Kind() == constant.Unknown {
+				t.Errorf("%s.%s has no value", written, name)
+			}
+		}
+	}
+	vg, _ := ixgo.LookupPackage("gonum.org/v1/plot/vg")
+	if got, _ := constant.Float64Val(vg.TypedConsts["Centimeter"].Value); got != 72/2.54 {
+		t.Errorf("got %v points", got)
 	}
 }

@@ -170,7 +170,7 @@ func init() {
 				"Upper":         {Typ: reflect.TypeOf(q.Upper), Value: valueOf("true")},
 			},
 			UntypedConsts: map[string]ixgo.UntypedConst{
-				"ConditionTolerance": {Typ: "untyped float", Value: valueOf("1.0 * 10000000000000000")},
+				"ConditionTolerance": {Typ: "untyped float", Value: valueOf("10000000000000000.0")},
 			},
 			Vars: map[string]reflect.Value{
 				"ErrBandSet":             reflect.ValueOf(&q.ErrBandSet),

@@ -38,9 +38,9 @@ func init() {
 				"Variant":    reflect.TypeFor[q.Variant](),
 			},
 			TypedConsts: map[string]ixgo.TypedConst{
-				"Centimeter": {Typ: reflect.TypeOf(q.Centimeter), Value: valueOf("1.0 * 3989409118733707/140737488355328")},
-				"Inch":       {Typ: reflect.TypeOf(q.Inch), Value: valueOf("1.0 * 72")},
-				"Millimeter": {Typ: reflect.TypeOf(q.Millimeter), Value: valueOf("1.0 * 6383054589973931/2251799813685248")},
+				"Centimeter": {Typ: reflect.TypeOf(q.Centimeter), Value: valueOf("3989409118733707.0/140737488355328.0")},
+				"Inch":       {Typ: reflect.TypeOf(q.Inch), Value: valueOf("72.0")},
+				"Millimeter": {Typ: reflect.TypeOf(q.Millimeter), Value: valueOf("6383054589973931.0/2251799813685248.0")},
 			},
 			Vars: map[string]reflect.Value{
 				"DefaultCache": reflect.ValueOf(&q.DefaultCache),

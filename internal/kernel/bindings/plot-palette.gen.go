@@ -35,12 +35,12 @@ func init() {
 				"Hue":  reflect.TypeFor[q.Hue](),
 			},
 			TypedConsts: map[string]ixgo.TypedConst{
-				"Blue":    {Typ: reflect.TypeOf(q.Blue), Value: valueOf("1.0 * 6004799503160661/9007199254740992")},
-				"Cyan":    {Typ: reflect.TypeOf(q.Cyan), Value: valueOf("1.0 * 1/2")},
-				"Green":   {Typ: reflect.TypeOf(q.Green), Value: valueOf("1.0 * 6004799503160661/18014398509481984")},
-				"Magenta": {Typ: reflect.TypeOf(q.Magenta), Value: valueOf("1.0 * 7505999378950827/9007199254740992")},
-				"Red":     {Typ: reflect.TypeOf(q.Red), Value: valueOf("1.0 * 0")},
-				"Yellow":  {Typ: reflect.TypeOf(q.Yellow), Value: valueOf("1.0 * 6004799503160661/36028797018963968")},
+				"Blue":    {Typ: reflect.TypeOf(q.Blue), Value: valueOf("6004799503160661.0/9007199254740992.0")},
+				"Cyan":    {Typ: reflect.TypeOf(q.Cyan), Value: valueOf("1.0/2.0")},
+				"Green":   {Typ: reflect.TypeOf(q.Green), Value: valueOf("6004799503160661.0/18014398509481984.0")},
+				"Magenta": {Typ: reflect.TypeOf(q.Magenta), Value: valueOf("7505999378950827.0/9007199254740992.0")},
+				"Red":     {Typ: reflect.TypeOf(q.Red), Value: valueOf("0.0")},
+				"Yellow":  {Typ: reflect.TypeOf(q.Yellow), Value: valueOf("6004799503160661.0/36028797018963968.0")},
 			},
 			Vars: map[string]reflect.Value{
 				"ErrNaN":       reflect.ValueOf(&q.ErrNaN),

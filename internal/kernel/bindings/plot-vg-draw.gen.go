@@ -54,12 +54,12 @@ func init() {
 				"TriangleGlyph": reflect.TypeFor[q.TriangleGlyph](),
 			},
 			TypedConsts: map[string]ixgo.TypedConst{
-				"XCenter": {Typ: reflect.TypeOf(q.XCenter), Value: valueOf("1.0 * -1/2")},
-				"XLeft":   {Typ: reflect.TypeOf(q.XLeft), Value: valueOf("1.0 * 0")},
-				"XRight":  {Typ: reflect.TypeOf(q.XRight), Value: valueOf("1.0 * -1")},
-				"YBottom": {Typ: reflect.TypeOf(q.YBottom), Value: valueOf("1.0 * 0")},
-				"YCenter": {Typ: reflect.TypeOf(q.YCenter), Value: valueOf("1.0 * -1/2")},
-				"YTop":    {Typ: reflect.TypeOf(q.YTop), Value: valueOf("1.0 * -1")},
+				"XCenter": {Typ: reflect.TypeOf(q.XCenter), Value: valueOf("-1.0/2.0")},
+				"XLeft":   {Typ: reflect.TypeOf(q.XLeft), Value: valueOf("0.0")},
+				"XRight":  {Typ: reflect.TypeOf(q.XRight), Value: valueOf("-1.0")},
+				"YBottom": {Typ: reflect.TypeOf(q.YBottom), Value: valueOf("0.0")},
+				"YCenter": {Typ: reflect.TypeOf(q.YCenter), Value: valueOf("-1.0/2.0")},
+				"YTop":    {Typ: reflect.TypeOf(q.YTop), Value: valueOf("-1.0")},
 			},
 			UntypedConsts: map[string]ixgo.UntypedConst{
 				"PosBottom": {Typ: "untyped int", Value: valueOf("-1")},

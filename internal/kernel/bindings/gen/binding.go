@@ -109,7 +109,7 @@ func entry(object types.Object) (field, value string) {
 	case *types.Const:
 		exact := object.Val().ExactString()
 		if object.Val().Kind() == constant.Float {
-			exact = "1.0 * " + exact // 1/3 would be a division of integers
+			exact = strings.Replace(exact, "/", ".0/", 1) + ".0" // 1/3 would be a division of integers
 		}
 		if basic, ok := object.Type().(*types.Basic); ok && basic.Info()&types.IsUntyped != 0 {
 			return "UntypedConsts", fmt.Sprintf("{Typ: %q, Value: valueOf(%q)}", basic, exact)
