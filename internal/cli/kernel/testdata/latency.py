@@ -25,7 +25,7 @@ def cell(i):
     return f"""type T{i} struct{{ X float64 }}
 func (t T{i}) Twice() float64 {{ return 2 * t.X }}
 func f{i}(x float64) float64 {{ return f{i - 1}(x) + T{i}{{x}}.Twice() }}
-x{i} := x{i - 1} + coinbet.BernoulliKL(0.1, 0.2) + f{i}(1)
+x{i} := x{i - 1} + float64(len(coinbet.PowersOfTwo(1, 2))) + f{i}(1)
 x{i}"""
 
 
