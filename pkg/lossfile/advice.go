@@ -2,6 +2,7 @@ package lossfile
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -80,16 +81,23 @@ func innerRecords(names []string, wanted string) (path, field string) {
 	return path, field
 }
 
+// describeFault returns a function that words the fault of a record's k-th loss, once those like it have been counted.
+func (s *selection) describeFault(r *record.Record, k int) func() error {
+	place, flaw, row := r.Place(), r.Flaw, s.kept
+	if flaw != nil {
+		return func() error { return fmt.Errorf("%s: %w", place, flaw) }
+	}
+	field, x, word := s.losses[k], r.Numbers[k], r.Words[k]
+	return func() error { return fmt.Errorf("%s, %s: %w", place, s.Place(field), s.badCell(row, field, x, word)) }
+}
+
 // badCell says why a cell is no loss, how many are like it, and which options would help.
-func (s *selection) badCell(f fault) error {
-	m, code := s.scale.fault(f.value, f.word)
-	m.format = "%s, %s: " + m.format
-	m.args = append([]any{f.place, s.Place(f.field)}, m.args...)
+func (s *selection) badCell(row, field int, x float64, word string) error {
+	m, code := s.scale.fault(x, word)
 	m.add(" (%d such value(s) in %d rows)", notice.Named("count", s.faults[code]), s.kept)
-	codes := s.codes(f.field)
 	switch code {
 	case "missing-loss":
-		if where := s.scoredKind(f.field); where != "" {
+		if where := s.scoredKind(field); where != "" {
 			m.add("; if only some records are examples, keep them with %s", optionWhere.Is(where))
 		}
 		m.add("; if examples were not scored, %s allows any loss for them, or give it the number that they count as",
@@ -100,17 +108,18 @@ func (s *selection) badCell(f fault) error {
 		return m.refusal(code)
 	}
 	if names := s.candidates(s.reading); s.Loss == "" && s.Columns == nil && names != nil && len(s.losses) > 1 &&
-		!slices.Contains(names[:1], s.Fields[f.field].Name) {
+		names[0] != s.Fields[field].Name {
 		m.add("; if only one column holds losses, name it, as in %s", optionLoss.Is(names[0]))
 	}
-	if s.Guessed && f.row == 1 && !isFraction(f.value) {
+	if s.Guessed && row == 1 && !isFraction(x) {
 		m.add("; if this line is a header, give %s, and if a title, start it with #", optionHeader)
 	}
-	if f.field == 0 && len(s.Fields) > 1 && s.Index+s.Loss == "" && !s.Keyed && !s.Transpose && !isFraction(f.value) {
+	if field == 0 && len(s.Fields) > 1 && s.Index+s.Loss == "" && !s.Keyed && !s.Transpose && !isFraction(x) {
 		m.add("; if this column labels the rows, give %s", optionIndex)
 	}
+	codes := s.codes(field)
 	if code == "not-a-number" {
-		codes = slices.DeleteFunc(append(codes, f.word), func(c string) bool { return record.KindOf(c) == record.Number })
+		codes = slices.DeleteFunc(append(codes, word), func(c string) bool { return record.KindOf(c) == record.Number })
 	}
 	m.add("; if the values are grades or codes, say what each means with %s", s.mapFor(codes))
 	if code == "out-of-range" {

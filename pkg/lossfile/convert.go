@@ -1,7 +1,6 @@
 package lossfile
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -80,60 +79,31 @@ func (r *reading) warnClipped(count int) {
 	}
 }
 
-// A converter counts the cells that hold no proper losses.
-type converter struct {
-	first             fault
-	faults            map[string]int // by code
-	clipped, unscored int
-}
-
-// A fault is a cell that is no loss, or else an error of its row.
-type fault struct {
-	place, word string
-	row, field  int
-	value       float64
-	err         error
-}
-
-func (s *selection) firstFault() error {
-	switch f := s.first; {
-	case f.err != nil:
-		return fmt.Errorf("%s: %w", f.place, f.err)
-	case f.place != "":
-		return s.badCell(f)
+// convert puts a row's losses on the scale [0, 1]. Otherwise it counts their faults, and notes the first.
+func (s *selection) convert(r *record.Record) bool {
+	s.unscored += s.recoding.apply(r.Numbers, r.Words)
+	clipped, bad := s.scale.toUnit(r.Numbers)
+	for _, at := range s.checked {
+		if _, isNumber := record.Parse(s.text(r, at)); isNumber && r.Flaw == nil && bad < 0 {
+			r.Flaw = notice.Refuse("stray-number", "a number stands in %s, which has none in earlier lines; "+
+				"fill the column, or name the losses with %s", s.Place(at), optionLoss)
+		}
 	}
-	return nil
-}
-
-// convert puts a row's losses on the scale [0, 1], or notes its faults.
-func (s *selection) convert(r *row) bool {
-	s.unscored += s.recoding.apply(r.losses, r.Words)
-	clipped, bad := s.scale.toUnit(r.losses)
-	stray := slices.IndexFunc(s.checked, func(at int) bool { _, isNumber := record.Parse(r.text(at)); return isNumber })
-	if r.Flaw == nil && bad < 0 && stray < 0 {
+	if r.Flaw == nil && bad < 0 {
 		if s.live && clipped > 0 && s.clipped == 0 {
 			s.warn(notice.ForReader("clipped", "some losses lay just outside the range, and were moved onto its ends"))
 		}
 		s.clipped += clipped
 		return true
 	}
-	f := fault{row: s.kept, err: r.Flaw}
-	if f.err == nil && bad < 0 {
-		f.err = notice.Refuse("stray-number", "a number stands in %s, which has none in earlier lines; "+
-			"fill the column, or name the losses with %s", s.Place(s.checked[stray]), optionLoss)
-	}
-	for k := len(r.losses) - 1; k >= bad && f.err == nil; k-- {
-		if x := r.losses[k]; k == bad || !s.scale.holds(x) {
-			if f.field, f.value, f.word = s.losses[k], x, ""; r.Words != nil {
-				f.word = r.Words[k]
-			}
-			_, code := s.scale.fault(x, f.word)
+	for k := bad; r.Flaw == nil && k < len(r.Numbers); k++ {
+		if !s.scale.holds(r.Numbers[k]) {
+			_, code := s.scale.fault(r.Numbers[k], r.Words[k])
 			s.faults[code]++
 		}
 	}
-	if s.first.place == "" {
-		f.place = r.place()
-		s.first = f
+	if s.fault == nil {
+		s.fault = s.describeFault(r, bad)
 	}
 	return false
 }

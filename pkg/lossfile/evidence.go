@@ -59,7 +59,7 @@ func newEvidence(p *plan) *evidence {
 	return e
 }
 
-func (e *evidence) add(r *row, label, group string, example int) {
+func (e *evidence) add(s *selection, r *record.Record, label, group string, example int) {
 	if len(e.losses) == maxEvidence {
 		return
 	}
@@ -67,13 +67,13 @@ func (e *evidence) add(r *row, label, group string, example int) {
 		e.groups = append(e.groups, markOf(group))
 	}
 	sum := 0.0
-	for _, x := range r.losses {
+	for _, x := range r.Numbers {
 		sum += x
 	}
 	e.labels, e.examples = append(e.labels, markOf(label)), append(e.examples, int32(example))
-	e.losses = append(e.losses, float32(sum/float64(len(r.losses))))
+	e.losses = append(e.losses, float32(sum/float64(len(r.Numbers))))
 	for _, w := range e.fields {
-		cell := r.text(w.at)
+		cell := s.text(r, w.at)
 		if w.marks = append(w.marks, markOf(cell)); w.first == "" && cell != "" {
 			w.first, w.times = strings.Clone(cell), looksLikeTime.MatchString(cell)
 			w.words = record.KindOf(cell) != record.Number

@@ -40,10 +40,10 @@ func newPart(s *selection, model string) *part {
 
 var labelSeed = maphash.MakeSeed()
 
-func (p *part) add(r *row) error {
+func (p *part) add(r *record.Record) error {
 	s, label, group, number := p.s, "", "", p.rows
 	if s.by >= 0 {
-		group = unique.Make(r.text(s.by)).Value()
+		group = unique.Make(s.text(r, s.by)).Value()
 	}
 	for k, at := range p.key.fields {
 		if k > 0 {
@@ -51,7 +51,7 @@ func (p *part) add(r *row) error {
 		} else if group != "" { // labels may start anew in each group
 			label = group + "/"
 		}
-		label += r.text(at)
+		label += s.text(r, at)
 	}
 	known := false
 	if s.Group != "" {
@@ -68,7 +68,7 @@ func (p *part) add(r *row) error {
 			p.seen[hash] = struct{}{}
 		}
 	}
-	p.evidence.add(r, label, group, number)
+	p.evidence.add(s, r, label, group, number)
 	if p.rows++; p.emit != nil && (p.rows >= p.nextCheck && p.rows <= maxEvidence || p.repeated != "" && p.refusesRepeat()) {
 		p.nextCheck = p.rows + p.rows/4
 		if err := p.judge(); err != nil {
@@ -78,25 +78,27 @@ func (p *part) add(r *row) error {
 	switch {
 	case known && p.emit != nil && number < len(p.sizes)-1:
 		return notice.Refuse("group-returns", "%s belongs to %q, which was complete; on a pipe a group's rows must follow "+
-			"one another, so sort them or name a file", r.place(), record.Excerpt(label))
+			"one another, so sort them or name a file", r.Place(), record.Excerpt(label))
 	case known:
 		sums := p.values[len(p.values)-(len(p.sizes)-number)*p.m:]
-		for k, x := range r.losses {
+		for k, x := range r.Numbers {
 			sums[k] += x
 		}
 		return nil
 	case p.emit != nil && s.Group == "":
-		return p.emit(example{label, r.losses})
+		return p.emit(example{label, r.Numbers})
 	case p.emit != nil && number > 0:
 		if err := p.emitGroup(number - 1); err != nil {
 			return err
 		}
 	case len(p.values)+p.m > record.MaxCells:
 		return record.ErrTooLarge
+	case p.values == nil && s.Whole && s.model < 0: // rows only move towards the start
+		p.values = r.Numbers[:0]
 	case p.values == nil && s.Group+s.Model == "" && len(s.where) == 0:
-		p.values = make([]float64, 0, min(s.Schema.Records, record.MaxCells/p.m)*p.m)
+		p.values = make([]float64, 0, min(s.Source.Records, record.MaxCells/p.m)*p.m)
 	}
-	if p.values = append(p.values, r.losses...); s.labelled && p.key.fields != nil {
+	if p.values = append(p.values, r.Numbers...); s.labelled && p.key.fields != nil {
 		p.labels = append(p.labels, strings.Clone(label))
 	}
 	if group != "" {

@@ -3,7 +3,6 @@ package lossfile
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"path"
 	"slices"
 	"strings"
@@ -15,18 +14,18 @@ import (
 // A joined source has the records of several files, one after another. Their fields meet by name.
 // Each record also gets the fields file and folder, and one for each folder that is named like task=algebra.
 type joined struct {
+	record.Source
 	r       *reading
 	members []member
-	added   []map[string]string // for each member
-	schema  record.Schema
 	own     int // the fields before this one are the files' own
 	samples [][]string
+	sampled []member // of each record in the samples
 }
 
 // joinedSample is the number of records after which no further file is sampled.
 const joinedSample = 200
 
-func (r reading) join(members []member) (record.Source, error) {
+func (r reading) join(members []member) (*record.Source, error) {
 	j := &joined{r: &r, members: members}
 	r.live = false
 	var folders, addedNames []string
@@ -35,88 +34,87 @@ func (r reading) join(members []member) (record.Source, error) {
 	}
 	for i, folder := range shortNames(folders) {
 		name := stem(members[i].path)
-		added := map[string]string{"file": cmp.Or(timeInName.ReplaceAllString(name, ""), name), "folder": folder}
+		members[i].added = map[string]string{"file": cmp.Or(timeInName.ReplaceAllString(name, ""), name), "folder": folder}
 		for part := range strings.SplitSeq(folders[i], "/") {
 			if key, value, found := strings.Cut(part, "="); found && key != "" {
-				if added[key] = value; !slices.Contains(addedNames, key) {
+				if members[i].added[key] = value; !slices.Contains(addedNames, key) {
 					addedNames = append(addedNames, key)
 				}
 			}
 		}
-		j.added = append(j.added, added)
 	}
-	sampled, err := j.sample()
-	if err != nil {
-		return nil, err
+	// The fields are those of the first files that have the losses, or if none has, of any.
+	err := j.sample(j.hasLoss)
+	if j.sampled == nil {
+		err = j.sample(func(*record.Source) bool { return true })
 	}
-	j.own = len(j.schema.Fields)
+	if j.sampled == nil {
+		return nil, cmp.Or(err, record.ErrEmpty)
+	}
+	j.own = len(j.Fields)
 	for _, name := range append(addedNames, "file", "folder") {
 		var cells []string
-		for _, i := range sampled {
-			cells = append(cells, j.added[i][name])
+		for _, m := range j.sampled {
+			cells = append(cells, m.added[name])
 		}
 		field := record.Field{Name: name, Type: record.Text, Added: true, Place: "the " + name + "'s name"}
-		if slices.Contains(j.schema.Names(), name) {
+		if slices.Contains(j.Names(), name) {
 			field.Name = "_" + name
 		}
-		j.schema.Fields, j.samples = append(j.schema.Fields, field), append(j.samples, cells)
+		j.Fields, j.samples = append(j.Fields, field), append(j.samples, cells)
 	}
-	return j, nil
+	j.Sample, j.Read = func(field int) []string { return j.samples[field] }, j.read
+	return &j.Source, nil
 }
 
-// sample takes the fields from the first files that have the losses. It returns the member of each sampled record.
-func (j *joined) sample() (sampled []int, err error) {
-	var failure error
-	for _, strict := range []bool{true, false} {
-		for i := 0; i < len(j.members) && len(sampled) < joinedSample; i++ {
-			err := j.with(i, func(source record.Source) error {
-				s := source.Schema()
-				if strict && !j.hasLoss(s) {
-					return nil
-				}
-				if sampled == nil {
-					j.schema = s
-					j.schema.Fields, j.schema.Records = nil, 0
-				}
-				for at, f := range s.Fields {
-					if own := slices.IndexFunc(j.schema.Fields, func(g record.Field) bool { return g.Name == f.Name }); f.Added {
-						continue
-					} else if sampled == nil || own < 0 && s.Keyed && j.schema.Keyed {
-						j.schema.Fields = append(j.schema.Fields, f)
-						j.samples = append(j.samples, append(make([]string, len(sampled)), source.Sample(at)...))
-					} else if own >= 0 && f.Name != "" {
-						j.samples[own] = append(j.samples[own], source.Sample(at)...)
-					}
-				}
-				for range source.Sample(0) {
-					sampled = append(sampled, i)
-				}
-				for at, cells := range j.samples {
-					j.samples[at] = append(cells, make([]string, max(0, len(sampled)-len(cells)))...)
-				}
-				return nil
-			})
-			if failure = cmp.Or(failure, err); !j.schema.Keyed && sampled != nil { // one table shows all the columns
-				break
-			}
+// sample takes the fields and the first records of the members that fit. One table shows all the columns.
+func (j *joined) sample(fits func(*record.Source) bool) (failure error) {
+	for _, m := range j.members {
+		if j.sampled != nil && !j.Keyed || len(j.sampled) >= joinedSample {
+			break
 		}
-		if sampled != nil {
-			return sampled, nil
+		failure = cmp.Or(failure, j.with(m, func(s *record.Source) error {
+			if fits(s) {
+				j.learn(m, s)
+			}
+			return nil
+		}))
+	}
+	return failure
+}
+
+func (j *joined) learn(m member, s *record.Source) {
+	if j.sampled == nil {
+		j.Source, j.samples = record.Source{Named: s.Named, Keyed: s.Keyed, Guessed: s.Guessed}, nil
+	}
+	for at, f := range s.Fields {
+		if own := slices.IndexFunc(j.Fields, func(g record.Field) bool { return g.Name == f.Name }); f.Added {
+			continue
+		} else if j.sampled == nil || own < 0 && s.Keyed {
+			j.Fields = append(j.Fields, f)
+			j.samples = append(j.samples, append(make([]string, len(j.sampled)), s.Sample(at)...))
+		} else if own >= 0 && f.Name != "" {
+			j.samples[own] = append(j.samples[own], s.Sample(at)...)
 		}
 	}
-	return nil, cmp.Or(failure, record.ErrEmpty)
+	for range s.Sample(0) {
+		j.sampled = append(j.sampled, m)
+	}
+	for at, cells := range j.samples {
+		j.samples[at] = append(cells, make([]string, max(0, len(j.sampled)-len(cells)))...)
+	}
 }
 
 // hasLoss holds of any table, where no loss is named.
-func (j *joined) hasLoss(s record.Schema) bool {
+func (j *joined) hasLoss(s *record.Source) bool {
 	_, err := find(optionLoss, j.r.Loss, s.Names(), 0)
 	return err == nil || j.r.Loss == "" && !s.Keyed
 }
 
 // with opens a member.
-func (j *joined) with(i int, use func(record.Source) error) error {
+func (j *joined) with(m member, use func(*record.Source) error) error {
 	own := *j.r
-	in, err := j.members[i].open()
+	in, err := m.open()
 	if err != nil {
 		return err
 	}
@@ -126,29 +124,32 @@ func (j *joined) with(i int, use func(record.Source) error) error {
 		err = notice.Refuse("not-joined", "an array has no fields to be joined by; join arrays with numpy.concatenate")
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", j.members[i].path, err)
+		return fmt.Errorf("%s: %w", m.path, err)
 	}
 	return use(source)
 }
 
-func (j *joined) Schema() record.Schema     { return j.schema }
-func (j *joined) Sample(field int) []string { return j.samples[field] }
-
-func (j *joined) Read(numbers, texts []int, visit func(record.Batch) error) error {
+func (j *joined) read(numbers, texts []int, visit func(*record.Record) error) error {
 	var others []string
-	for i, m := range j.members {
-		err := j.with(i, func(source record.Source) error {
-			at, shared := j.match(source.Schema())
-			lacks := slices.ContainsFunc(numbers, func(field int) bool { return at[field] < 0 })
-			switch s := source.Schema(); {
+	for _, m := range j.members {
+		err := j.with(m, func(s *record.Source) error {
+			own, shared := j.match(s, slices.Concat(numbers, texts))
+			switch lacks := slices.Contains(own[:len(numbers)], -1); {
 			case lacks && m.found && 2*shared < len(s.Fields): // such as the run's settings, and no unscored record
-				others = append(others, m.path)
-				return nil
+				return record.ErrEmpty
 			case j.r.Loss == "" && !s.Keyed && (lacks || shared < len(s.Fields)):
 				return notice.Refuse("other-columns", "%s has other columns than the files before it; name the losses with %s",
 					m.path, optionLoss)
 			}
-			return j.readMember(i, source, at, numbers, texts, visit)
+			var failure error
+			err := s.Read(own[:len(numbers)], own[len(numbers):], func(r *record.Record) error {
+				failure = visit(j.extended(*r, m, texts))
+				return failure
+			})
+			if err != nil && failure == nil {
+				return fmt.Errorf("%s: %w", m.path, err)
+			}
+			return err
 		})
 		if code := notice.Of(err).Code; m.found && (code == "no-such-path" || code == "empty") {
 			others = append(others, m.path)
@@ -162,8 +163,8 @@ func (j *joined) Read(numbers, texts []int, visit func(record.Batch) error) erro
 	return nil
 }
 
-// match returns where a member has each field, or −1, and how many of its fields are known.
-func (j *joined) match(s record.Schema) (at []int, shared int) {
+// match returns where a member has each of the wanted fields, or −1, and how many of its fields are known.
+func (j *joined) match(s *record.Source, wanted []int) (own []int, shared int) {
 	places := map[string][]int{}
 	for k, f := range s.Fields {
 		if f.Added {
@@ -172,52 +173,26 @@ func (j *joined) match(s record.Schema) (at []int, shared int) {
 			places[f.Name] = append(places[f.Name], k)
 		}
 	}
-	for field, f := range j.schema.Fields {
-		if at = append(at, -1); field < j.own && len(places[f.Name]) > 0 {
-			at[field], places[f.Name] = places[f.Name][0], places[f.Name][1:]
-			shared++
+	at := map[int]int{} // counted from 1
+	for field, f := range j.Fields[:j.own] {
+		if len(places[f.Name]) > 0 {
+			at[field], places[f.Name] = places[f.Name][0]+1, places[f.Name][1:]
 		}
 	}
-	return at, shared
+	for _, field := range wanted {
+		own = append(own, at[field]-1)
+	}
+	return own, shared + len(at)
 }
 
-func (j *joined) readMember(i int, source record.Source, at, numbers, texts []int, visit func(record.Batch) error) error {
-	present := func(fields []int) (own []int) {
-		for _, field := range fields {
-			if at[field] >= 0 {
-				own = append(own, at[field])
-			}
+// extended returns a member's record with the added fields, and with the member in its place.
+func (j *joined) extended(r record.Record, m member, texts []int) *record.Record {
+	for k, field := range texts {
+		if field >= j.own {
+			r.Texts[k] = m.added[strings.TrimPrefix(j.Fields[field].Name, "_")]
 		}
-		return own
 	}
-	var all record.Batch
-	var failure error
-	err := source.Read(present(numbers), present(texts), func(b record.Batch) error {
-		all = record.Batch{Len: b.Len, Numbers: all.Numbers[:0], Texts: all.Texts[:0], Notes: b.Notes,
-			Place: func(row int) string { return j.members[i].path + ", " + b.Place(row) }}
-		for row := range b.Len {
-			for k, field := range numbers {
-				if all.Numbers = append(all.Numbers, math.NaN()); at[field] >= 0 {
-					all.Numbers[len(all.Numbers)-1], b.Numbers = b.Numbers[0], b.Numbers[1:]
-				} else if b.Notes != nil && b.Notes[row].Words != nil {
-					b.Notes[row].Words = slices.Insert(b.Notes[row].Words, k, "")
-				}
-			}
-			for _, field := range texts {
-				cell := ""
-				if at[field] >= 0 {
-					cell, b.Texts = b.Texts[0], b.Texts[1:]
-				} else if field >= j.own {
-					cell = j.added[i][strings.TrimPrefix(j.schema.Fields[field].Name, "_")]
-				}
-				all.Texts = append(all.Texts, cell)
-			}
-		}
-		failure = visit(all)
-		return failure
-	})
-	if err != nil && failure == nil {
-		return fmt.Errorf("%s: %w", j.members[i].path, err)
-	}
-	return err
+	place := r.Place
+	r.Place = func() string { return m.path + ", " + place() }
+	return &r
 }

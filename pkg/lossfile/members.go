@@ -20,6 +20,7 @@ type member struct {
 	path  string // with slashes
 	open  func() (input, error)
 	found bool // it lies in a folder or an archive, and nobody named it
+	added map[string]string
 }
 
 var (
@@ -34,7 +35,8 @@ var (
 // members returns the files that paths name, and those in the folders among them.
 func (r *reading) members(paths []string) (members []member, err error) {
 	add := func(name string, found bool) {
-		members = append(members, member{filepath.ToSlash(name), func() (input, error) { return r.openInput(name) }, found})
+		members = append(members, member{path: filepath.ToSlash(name), found: found,
+			open: func() (input, error) { return r.openInput(name) }})
 	}
 	if r.piped == nil { // a member is opened twice
 		r.piped = map[string][]byte{}
@@ -68,10 +70,10 @@ func isFolder(name string) bool {
 func (r *reading) zipMembers(archive *zip.Reader) (members []member) {
 	for _, file := range archive.File {
 		if jsonName.MatchString(file.Name) && !hiddenName.MatchString(file.Name) {
-			members = append(members, member{file.Name, func() (input, error) {
+			members = append(members, member{path: file.Name, found: true, open: func() (input, error) {
 				content, err := file.Open()
 				return input{stream: &unpacked{content, record.MaxUnpacked}}, err
-			}, true})
+			}})
 		}
 	}
 	slices.SortStableFunc(members, func(a, b member) int { return strings.Compare(a.path, b.path) })

@@ -42,7 +42,7 @@ type input struct {
 }
 
 // openAll opens one file, or joins several. It also gives the reading its name.
-func (r *reading) openAll(paths []string) (source record.Source, array *numpy.Array, in input, err error) {
+func (r *reading) openAll(paths []string) (source *record.Source, array *numpy.Array, in input, err error) {
 	r.name = cmp.Or(r.name, shownName(paths[0]))
 	if len(paths) > 1 {
 		r.name = fmt.Sprintf("%s and %d more", r.name, len(paths)-1)
@@ -146,7 +146,7 @@ func startsWith(r *bufio.Reader, magic string) bool {
 }
 
 // open tells the format from the first bytes. A file holds either records or an array.
-func (r *reading) open(in input) (source record.Source, array *numpy.Array, err error) {
+func (r *reading) open(in input) (source *record.Source, array *numpy.Array, err error) {
 	stream := bufio.NewReaderSize(in.stream, bufferBytes)
 	if startsWith(stream, "\x1f\x8b") {
 		plain, err := gzip.NewReader(stream)
@@ -185,7 +185,7 @@ func (r *reading) open(in input) (source record.Source, array *numpy.Array, err 
 	return source, array, err
 }
 
-func (r *reading) openZip(data *io.SectionReader, path string) (source record.Source, array *numpy.Array, err error) {
+func (r *reading) openZip(data *io.SectionReader, path string) (source *record.Source, array *numpy.Array, err error) {
 	archive, err := zip.NewReader(data, data.Size())
 	switch {
 	case err != nil:
@@ -207,7 +207,7 @@ func isArray(member *zip.File) bool { return strings.HasSuffix(member.Name, ".np
 
 var errNoDocument = notice.Refuse("no-such-path", "%s is for JSON, and this file does not start with { or [", optionRecords)
 
-func (r *reading) openText(stream *bufio.Reader, size int64) (record.Source, error) {
+func (r *reading) openText(stream *bufio.Reader, size int64) (*record.Source, error) {
 	// BOMOverride waits for three bytes, which would hold back a pipe's first line of "1".
 	if first, _ := stream.Peek(1); len(first) > 0 && first[0] >= utf8.RuneSelf {
 		stream = bufio.NewReaderSize(transform.NewReader(stream, unicode.BOMOverride(transform.Nop)), bufferBytes)
@@ -231,7 +231,6 @@ func (r *reading) openText(stream *bufio.Reader, size int64) (record.Source, err
 		return nil, misuse("JSON has no header or first column; name the field of the losses with %s, "+
 			"and that of the labels with %s", optionLoss, optionLabel)
 	}
-	return jsonfile.Open(stream, jsonfile.Hints{Path: r.Records, Names: r.namedFields(), AllFields: r.Columns != nil &&
-		r.Loss == "",
-		Live: r.live})
+	return jsonfile.Open(stream, jsonfile.Hints{Path: r.Records, Wanted: r.namedFields(), Live: r.live,
+		AllFields: r.Columns != nil && r.Loss == ""})
 }

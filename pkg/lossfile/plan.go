@@ -14,8 +14,7 @@ import (
 
 // A plan says what each of a file's fields is read for.
 type plan struct {
-	record.Schema
-	source    record.Source
+	*record.Source
 	roles     []role
 	firstFree int              // the first field that no option has given a role
 	samples   map[int][]string // without the records of leftOut
@@ -60,8 +59,8 @@ func (o Options) namedFields() []string {
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" || name == "file" || name == "folder" })
 }
 
-func (r *reading) makePlan(source record.Source) (*plan, error) {
-	p := &plan{Schema: source.Schema(), source: source, loss: -1, model: -1, by: -1, where: map[int][]string{}}
+func (r *reading) makePlan(source *record.Source) (*plan, error) {
+	p := &plan{Source: source, loss: -1, model: -1, by: -1, where: map[int][]string{}}
 	p.roles, p.samples = make([]role, len(p.Fields)), map[int][]string{}
 	for at, f := range p.Fields {
 		if f.Added {
@@ -146,14 +145,14 @@ func (p *plan) findNamed(r *reading) (err error) {
 
 // narrowSample leaves out the records that will not be kept, and summaries: they would make a column look damaged.
 func (p *plan) narrowSample(r *reading) {
-	first := p.source.Sample(0)
+	first := p.Sample(0)
 	p.leftOut = make([]bool, len(first))
 	for i, cell := range first {
 		p.leftOut[i] = record.KindOf(first[0]) == record.Number && record.KindOf(cell) != record.Number &&
 			(isSummary(cell) || slices.Contains(r.SkipRows, cell) || i > 0 && isSummary(first[i-1]))
 	}
 	for at, values := range p.where {
-		for i, cell := range p.source.Sample(at) {
+		for i, cell := range p.Sample(at) {
 			if i < len(first) && !isAmong(cell, values) {
 				p.leftOut[i] = true
 			}
@@ -169,7 +168,7 @@ func (p *plan) sample(at int) []string {
 		return cells
 	}
 	var cells []string
-	for i, cell := range p.source.Sample(at) {
+	for i, cell := range p.Sample(at) {
 		if i >= len(p.leftOut) || !p.leftOut[i] {
 			cells = append(cells, cell)
 		}

@@ -48,26 +48,21 @@ func newRecoding(o Options, s scale) (*recoding, error) {
 
 func (c *recoding) isIdle() bool { return len(c.words)+len(c.numbers) == 0 && math.IsNaN(c.fill) }
 
-// apply changes losses in place. Words, if not nil, holds the text of each that is no number.
-func (c *recoding) apply(losses []float64, words []string) (unscored int) {
+// apply changes losses in place. Words holds the text of each that is no number.
+func (c *recoding) apply(losses []float64, words map[int]string) (unscored int) {
 	if c.isIdle() {
 		return 0
 	}
 	for k, x := range losses {
-		word := ""
-		if words != nil {
-			word = words[k]
-		}
 		loss, mapped := c.numbers[x]
 		if math.IsNaN(x) {
-			loss, mapped = c.words[word]
+			loss, mapped = c.words[words[k]]
 		}
 		if mapped {
-			if losses[k], word = loss, ""; words != nil {
-				words[k] = ""
-			}
+			losses[k] = loss
+			delete(words, k)
 		}
-		if math.IsNaN(losses[k]) && !math.IsNaN(c.fill) && record.IsMissing(word) {
+		if math.IsNaN(losses[k]) && !math.IsNaN(c.fill) && record.IsMissing(words[k]) {
 			losses[k], unscored = c.fill, unscored+1
 		}
 	}

@@ -6,14 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/coinbet/coinbet/pkg/lossfile/internal/numpy"
-
 	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/pkg/lossfile/internal/numpy"
 	"github.com/coinbet/coinbet/pkg/lossfile/internal/record"
 )
 
 // tables takes an open file through the stages. It returns a table for each model in it.
-func (r *reading) tables(source record.Source, array *numpy.Array) (_ []*table, err error) {
+func (r *reading) tables(source *record.Source, array *numpy.Array) (_ []*table, err error) {
 	switch {
 	case array != nil:
 		t, err := r.arrayTable(array)
@@ -53,7 +52,6 @@ func (r *reading) tables(source record.Source, array *numpy.Array) (_ []*table, 
 type selection struct {
 	*reading
 	*plan
-	converter
 	texts     []int // the fields that are read as texts
 	slot      []int // for each of those, where it is among them
 	checked   []int // the remarks, which must hold no number
@@ -63,11 +61,14 @@ type selection struct {
 	parts   []*part
 	byModel map[string]*part
 
-	kept, unmatched int
-	seen            map[int][]string // some values of each field of Where
-	skipped         map[string]int
-	lost            map[string]string // for each group of By: kept, or a condition of Where that would keep a row of it
-	blanks          []string          // the places of the latest blank rows, which count only if a row follows
+	kept, unmatched, clipped, unscored int
+
+	fault   func() error     // words the first one, or is nil
+	faults  map[string]int   // the cells that hold no loss, by the code of their fault
+	seen    map[int][]string // some values of each field of Where
+	skipped map[string]int
+	lost    map[string]string // for each group of By: kept, or a condition of Where that would keep a row of it
+	blanks  []string          // the places of the latest blank rows, which count only if a row follows
 }
 
 func newSelection(r *reading, p *plan) *selection {
@@ -103,25 +104,15 @@ func (s *selection) part(model string) *part {
 }
 
 func (s *selection) run() error {
-	m, width := len(s.losses), len(s.texts)
-	err := s.source.Read(s.losses, s.texts, func(b record.Batch) (err error) {
-		if b.Whole && s.model < 0 { // rows only move towards the start
-			s.part("").values = b.Numbers[:0]
-		}
-		for i := 0; i < b.Len && err == nil; i++ {
-			row := row{batch: &b, index: i, losses: b.Numbers[i*m:][:m], texts: b.Texts[i*width:][:width], slot: s.slot}
-			if b.Notes != nil {
-				row.Note = b.Notes[i]
-			}
-			err = s.take(&row)
-		}
-		return cmp.Or(err, s.ctx.Err())
-	})
+	err := s.Source.Read(s.losses, s.texts, func(r *record.Record) error { return cmp.Or(s.take(r), s.ctx.Err()) })
 	if err == nil && !s.Independent {
 		err = s.refuseSummaries()
 	}
-	if err = cmp.Or(err, s.firstFault()); err != nil {
+	if err != nil {
 		return err
+	}
+	if s.fault != nil {
+		return s.fault()
 	}
 	if s.kept == 0 {
 		return s.noneKept()
@@ -146,26 +137,15 @@ func (s *selection) run() error {
 	return nil
 }
 
-// A row is one record on its way through the stages.
-type row struct {
-	record.Note
-	batch  *record.Batch
-	index  int
-	losses []float64
-	texts  []string
-	slot   []int
-}
-
-func (r *row) text(field int) string { return r.texts[r.slot[field]] }
-
-func (r *row) place() string { return r.batch.Place(r.index) }
+// text returns a record's cell in one of the fields that are read as texts.
+func (s *selection) text(r *record.Record, field int) string { return r.Texts[s.slot[field]] }
 
 var noValues = []string{"", "NA", "<NA>", "NaN", "nan", "None", "null"}
 
-func (s *selection) take(r *row) error {
+func (s *selection) take(r *record.Record) error {
 	if r.Blank && (s.Missing == "" || s.SkipBlank || len(s.Fields) > 1) {
 		if !s.SkipBlank {
-			s.blanks = append(s.blanks, r.place())
+			s.blanks = append(s.blanks, r.Place())
 		}
 		return nil
 	}
@@ -177,24 +157,24 @@ func (s *selection) take(r *row) error {
 			"fair sample. Count such losses with %s; or if blank rows mean nothing, give %s",
 			s.blanks[0], optionMissing, optionSkipBlank)
 	}
-	if s.kept++; s.by >= 0 && s.where != nil && s.lost[r.text(s.by)] != kept {
-		s.lost[strings.Clone(r.text(s.by))] = kept
+	if s.kept++; s.by >= 0 && s.where != nil && s.lost[s.text(r, s.by)] != kept {
+		s.lost[strings.Clone(s.text(r, s.by))] = kept
 	}
 	for k, at := range s.captions {
-		s.summaries[k].add(r.text(at), r.losses[0])
+		s.summaries[k].add(s.text(r, at), r.Numbers[0])
 	}
 	for _, at := range s.required {
-		if slices.Contains(noValues, r.text(at)) && (r.text(at) == "" || at != s.model) && r.Flaw == nil {
+		if slices.Contains(noValues, s.text(r, at)) && (s.text(r, at) == "" || at != s.model) && r.Flaw == nil {
 			r.Flaw = notice.Refuse("no-value", "it has no value in %s, which says where a row belongs", s.Place(at))
 		}
 	}
 	model := ""
 	if s.model >= 0 {
-		model = r.text(s.model)
+		model = s.text(r, s.model)
 	}
 	if !s.convert(r) {
 		if s.live {
-			return cmp.Or(s.refuseSummaries(), s.firstFault())
+			return cmp.Or(s.refuseSummaries(), s.fault())
 		}
 		return nil // the file is read to its end, to count the faults
 	}
@@ -202,21 +182,21 @@ func (s *selection) take(r *row) error {
 }
 
 // keeps applies Where and SkipRows.
-func (s *selection) keeps(r *row) bool {
+func (s *selection) keeps(r *record.Record) bool {
 	for at, values := range s.where {
 		// A ragged row's cells are out of place, so it is kept to be refused.
-		if cell := r.text(at); !isAmong(cell, values) && (r.Flaw == nil || s.Keyed) {
+		if cell := s.text(r, at); !isAmong(cell, values) && (r.Flaw == nil || s.Keyed) {
 			if s.unmatched++; len(s.seen[at]) < 8 && !slices.Contains(s.seen[at], cell) {
 				s.seen[at] = append(s.seen[at], strings.Clone(cell))
 			}
 			if s.by >= 0 && s.where[s.by] == nil {
-				s.loseGroup(r.text(s.by), s.spelling(at)+"="+cell)
+				s.loseGroup(s.text(r, s.by), s.spelling(at)+"="+cell)
 			}
 			return false
 		}
 	}
 	for _, label := range s.SkipRows {
-		if slices.ContainsFunc(s.captions, func(at int) bool { return cmp.Or(r.text(at), noLabel) == record.Clean(label) }) {
+		if slices.ContainsFunc(s.captions, func(at int) bool { return cmp.Or(s.text(r, at), noLabel) == record.Clean(label) }) {
 			s.skipped[label]++
 			return false
 		}

@@ -2,7 +2,6 @@ package lossfile
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -103,7 +102,7 @@ type vector struct {
 
 // A grid is all the cells of a small file, one column after another.
 type grid struct {
-	record.Schema
+	*record.Source
 	columns [][]string
 }
 
@@ -117,7 +116,7 @@ func (r *reading) grid(data []byte) (g grid, err error) {
 	}
 	if array != nil {
 		array.Rows, array.Columns = array.Rows*array.Columns, 1
-		g.Fields, g.columns = make([]record.Field, 1), make([][]string, 1)
+		g.Source, g.columns = &record.Source{Fields: make([]record.Field, 1)}, make([][]string, 1)
 		return g, array.Scanner([]int{0}).Scan(func(rows []float64) error {
 			for _, x := range rows {
 				g.columns[0] = append(g.columns[0], fmt.Sprint(x))
@@ -125,7 +124,7 @@ func (r *reading) grid(data []byte) (g grid, err error) {
 			return nil
 		})
 	}
-	g.Schema = source.Schema()
+	g.Source = source
 	var fields, numbers []int
 	for at, f := range g.Fields {
 		if f.Type == record.Unreadable {
@@ -136,25 +135,18 @@ func (r *reading) grid(data []byte) (g grid, err error) {
 		}
 	}
 	g.columns = make([][]string, len(fields))
-	return g, source.Read(numbers, fields, func(b record.Batch) error {
-		for i := range b.Len {
-			if b.Notes != nil && b.Notes[i].Flaw != nil {
-				return fmt.Errorf("%s: %w", b.Place(i), b.Notes[i].Flaw)
-			} else if b.Notes != nil && b.Notes[i].Blank {
-				continue
-			}
-			cells := b.Texts[i*len(fields):][:len(fields)]
-			for k, at := range numbers {
-				if x := b.Numbers[i*len(numbers)+k]; isFraction(x) { // a float32's text has lost digits
-					cells[at] = fmt.Sprint(x)
-				}
-			}
-			for at, cell := range cells {
-				g.columns[at] = append(g.columns[at], cell)
+	records, err := source.All(numbers, fields)
+	for _, row := range records {
+		for k, at := range numbers {
+			if isFraction(row.Numbers[k]) { // a float32's text has lost digits
+				row.Texts[at] = fmt.Sprint(row.Numbers[k])
 			}
 		}
-		return nil
-	})
+		for at, cell := range row.Texts {
+			g.columns[at] = append(g.columns[at], cell)
+		}
+	}
+	return g, err
 }
 
 func notWeights(rows, columns int) error {
@@ -164,8 +156,8 @@ func notWeights(rows, columns int) error {
 // vector finds the one row or the one column of weights, and the labels around it.
 func (r *reading) vector(data []byte, t matcher) (v vector, err error) {
 	g, err := r.grid(data)
-	if err != nil || len(g.columns[0]) == 0 {
-		return v, cmp.Or(err, record.ErrEmpty)
+	if err != nil {
+		return v, err
 	}
 	rows := len(g.columns[0])
 	var cells, names []string

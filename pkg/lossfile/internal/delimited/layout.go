@@ -108,10 +108,10 @@ func (t *table) findLayout() error {
 			return misfit(header, data[0])
 		}
 	}
-	t.data, t.schema = data, record.Schema{Fields: make([]record.Field, t.width), Named: names != nil,
+	t.data, t.Source = data, record.Source{Fields: make([]record.Field, t.width), Named: names != nil,
 		Guessed: header.cells == nil && !t.NoHeader}
 	for at, name := range names {
-		t.schema.Fields[at].Name = record.CleanName(name)
+		t.Fields[at].Name = record.CleanName(name)
 	}
 	for _, l := range sample {
 		isRow := header.cells == nil && l.isComment() && !strings.HasPrefix(l.text, "# ") && t.fitsAsRow(t.split(nil, l.text))
@@ -122,7 +122,7 @@ func (t *table) findLayout() error {
 			return notice.Refuse("comment-or-row", "line %d could be a comment or a row; put a space after the # of a comment, "+
 				"or read it as a row with %s", l.number, optionNoHeader)
 		case l.number != header.number:
-			t.schema.Titles = append(t.schema.Titles, l.text)
+			t.Titles = append(t.Titles, l.text)
 		}
 	}
 	return nil

@@ -42,7 +42,7 @@ func (h *Hints) expects(x float64) bool { return x >= h.Low && x <= h.High }
 type table struct {
 	Hints
 	dialect
-	schema  record.Schema
+	record.Source
 	lines   *lineReader
 	data    []row  // the sample's rows
 	queue   []line // read, but not yet parsed
@@ -56,7 +56,7 @@ type table struct {
 }
 
 // Open reads a table's first lines.
-func Open(r *bufio.Reader, hints Hints) (record.Source, error) {
+func Open(r *bufio.Reader, hints Hints) (*record.Source, error) {
 	t := &table{Hints: hints, lines: newLineReader(r)}
 	if err := t.findLayout(); err != nil {
 		return nil, err
@@ -65,21 +65,20 @@ func Open(r *bufio.Reader, hints Hints) (record.Source, error) {
 	for _, l := range t.queue {
 		sampled += len(l.text) + 1
 	}
-	t.schema.Records = int(1.03 * float64(t.Size) * float64(len(t.queue)) / float64(sampled))
-	t.schema.Records = min(t.schema.Records, int(t.Size)/t.width)
-	t.filled = len(trimEmpty(t.schema.Names()))
+	t.Records = int(1.03 * float64(t.Size) * float64(len(t.queue)) / float64(sampled))
+	t.Records = min(t.Records, int(t.Size)/t.width)
+	t.filled = len(trimEmpty(t.Names()))
 	for _, r := range t.data {
 		t.filled = max(t.filled, min(t.width, len(trimEmpty(r.cells))))
 	}
 	if len(t.data) > 2 {
 		t.spacing = slices.MinFunc(t.data[1:], func(a, b row) int { return a.gap - b.gap }).gap
 	}
-	return t, nil
+	t.Sample, t.Read = t.sampleOf, t.readRows
+	return &t.Source, nil
 }
 
-func (t *table) Schema() record.Schema { return t.schema }
-
-func (t *table) Sample(field int) (cells []string) {
+func (t *table) sampleOf(field int) (cells []string) {
 	for _, r := range t.data {
 		if r.counts[record.Empty] < len(r.cells) {
 			cells = append(cells, record.Clean(cellAt(r.cells, field)))
@@ -89,7 +88,7 @@ func (t *table) Sample(field int) (cells []string) {
 }
 
 func cellAt(cells []string, at int) string {
-	if at < len(cells) {
+	if at >= 0 && at < len(cells) {
 		return cells[at]
 	}
 	return ""
@@ -98,34 +97,33 @@ func cellAt(cells []string, at int) string {
 // A batch of lines ends at one of these sizes, and is shared out among the cores in parts of about partBytes.
 const batchBytes, batchLines, partBytes = 1 << 21, 1 << 14, 1 << 16
 
-func (t *table) Read(numbers, texts []int, visit func(record.Batch) error) (err error) {
+func (t *table) readRows(numbers, texts []int, visit func(*record.Record) error) (err error) {
 	t.withCommas = slices.ContainsFunc(numbers, func(field int) bool {
 		return t.expectsThousands() && strings.Contains(strings.Join(t.Sample(field), ""), ",")
 	})
 	var lines, next []line
-	b := record.Batch{Place: func(i int) string { return fmt.Sprint("line ", lines[i].number) }}
-	var size int
+	var records []record.Record
+	var number, size int
+	place := func() string { return fmt.Sprint("line ", number) }
 	readNext := func() { next, size, err = t.readLines(next[:0]) }
 	for readNext(); len(next) > 0; {
-		lines, next = next, lines[:0]
-		b.Len, b.Notes = len(lines), record.Resize(b.Notes, len(lines))
-		b.Numbers, b.Texts = record.Resize(b.Numbers, b.Len*len(numbers)), record.Resize(b.Texts, b.Len*len(texts))
+		lines, next, records = next, lines[:0], record.Resize(records, len(next))
 		parts, more := size/partBytes+1, err == nil
 		parallel.For(parts, func(part int) {
 			if part == 0 && more && !t.Live { // a file's next lines are found while these are parsed
 				readNext()
 			}
 			var cells []string
-			for i := part * b.Len / parts; i < (part+1)*b.Len/parts; i++ {
+			for i := part * len(lines) / parts; i < (part+1)*len(lines)/parts; i++ {
 				cells = t.split(cells[:0], lines[i].text)
-				for k, field := range texts {
-					b.Texts[i*len(texts)+k] = record.Clean(cellAt(cells, field))
-				}
-				b.Notes[i] = t.parse(lines[i], cells, numbers, b.Numbers[i*len(numbers):])
+				t.parse(&records[i], lines[i], cells, numbers, texts)
 			}
 		})
-		if err := visit(b); err != nil {
-			return err
+		for i := range records {
+			number, records[i].Place = lines[i].number, place
+			if err := visit(&records[i]); err != nil {
+				return err
+			}
 		}
 		if more && t.Live {
 			readNext()
@@ -169,27 +167,27 @@ func (t *table) fitsAsRow(cells []string) bool {
 	first := t.data[0].cells[0]
 	_, numbered := bareInteger(first)
 	return len(cells) == t.width && record.Count(cells[1:])[record.Number] > 0 &&
-		(t.namedAt > 0 || record.KindOf(first) != record.Number || numbered && t.schema.Named)
+		(t.namedAt > 0 || record.KindOf(first) != record.Number || numbered && t.Named)
 }
 
-// parse fills out with a line's numbers. It changes nothing in t.
-func (t *table) parse(l line, cells []string, numbers []int, out []float64) (note record.Note) {
+// parse fills a record with a line's cells. It changes nothing in t.
+func (t *table) parse(r *record.Record, l line, cells []string, numbers, texts []int) {
+	r.Reset(numbers, texts)
 	used := len(trimEmpty(cells))
 	if used > t.width || len(cells) < t.filled && used > 0 {
-		note.Flaw = notice.Refuse("ragged", "it has %d cell(s) where the table has %d; every row needs the same cells",
+		r.Flaw = notice.Refuse("ragged", "it has %d cell(s) where the table has %d; every row needs the same cells",
 			len(cells), t.width)
 	}
-	note.Blank = used == 0 && l.text != `""`
+	r.Blank = used == 0 && l.text != `""`
+	for k, field := range texts {
+		r.Texts[k] = record.Clean(cellAt(cells, field))
+	}
 	doubtful := t.DecimalComma || t.expectsThousands()
 	for k, field := range numbers {
-		cell, ok := cellAt(cells, field), false
-		if out[k], ok = record.Parse(cell); !ok {
-			note.Spell(k, len(numbers), record.Clean(cell))
-		} else if doubtful && note.Flaw == nil {
-			note.Flaw = t.checkMark(cell)
+		if cell := cellAt(cells, field); r.Parse(k, cell) && doubtful && r.Flaw == nil {
+			r.Flaw = t.checkMark(cell)
 		}
 	}
-	return note
 }
 
 // thousands matches what could be 1.234 as well as 1234.

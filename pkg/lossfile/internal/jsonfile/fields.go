@@ -31,10 +31,10 @@ const maxDepth, maxEntries, maxFields = 32, 64, 1 << 12
 func (f *file) learn(n *node, field record.Field, value gjson.Result, depth int) {
 	if isNew := n.children == nil && !n.isField; isNew && (value.Type != gjson.JSON || depth == maxDepth) {
 		f.missing = slices.DeleteFunc(f.missing, func(name string) bool { return strings.EqualFold(name, n.path) })
-		if field.Nested = depth > 1; f.schema.Keyed {
+		if field.Nested = depth > 1; f.Keyed {
 			field.Name, field.Index = n.path, n.path == keyField && f.Path != ""
 		}
-		n.isField, f.leaves, f.schema.Fields = true, append(f.leaves, n), append(f.schema.Fields, field)
+		n.isField, f.leaves, f.Fields = true, append(f.leaves, n), append(f.Fields, field)
 		return
 	} else if isNew {
 		n.children = map[string]*node{}
@@ -51,7 +51,7 @@ func (f *file) learn(n *node, field record.Field, value gjson.Result, depth int)
 				path = n.path + "." + path
 			}
 			listed := always && (f.AllFields || len(f.leaves) < maxFields) || f.leadsToName(path)
-			if !listed || member.Type == gjson.Null && f.schema.Keyed && !f.isNamed(path) { // a null hides what it stands for
+			if !listed || member.Type == gjson.Null && f.Keyed && !f.isNamed(path) { // a null hides what it stands for
 				return nil
 			}
 			child = &node{parent: n, path: path}
@@ -79,11 +79,11 @@ func (f *file) learn(n *node, field record.Field, value gjson.Result, depth int)
 }
 
 func (f *file) isNamed(path string) bool {
-	return slices.ContainsFunc(f.Names, func(name string) bool { return strings.EqualFold(name, path) })
+	return slices.ContainsFunc(f.Wanted, func(name string) bool { return strings.EqualFold(name, path) })
 }
 
 func (f *file) leadsToName(path string) bool {
-	return slices.ContainsFunc(f.Names, func(name string) bool { return startsWith(name+".", path+".") })
+	return slices.ContainsFunc(f.Wanted, func(name string) bool { return startsWith(name+".", path+".") })
 }
 
 func startsWith(text, start string) bool {

@@ -9,7 +9,6 @@ import (
 	"bufio"
 	"errors"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
@@ -23,9 +22,9 @@ import (
 type Hints struct {
 	// Path leads to the list or the object that holds the records of a document. "." is the document itself.
 	Path string
-	// Names are fields that will be asked for. They are looked for beyond the first records.
-	Names []string
-	// AllFields lists every entry of long lists. Otherwise they cost no memory, and only Names reach far into them.
+	// Wanted names the fields that will be asked for. They are looked for beyond the first records.
+	Wanted []string
+	// AllFields lists every entry of long lists. Otherwise they cost no memory, and only Wanted reaches far into them.
 	AllFields bool
 	// Live says that records are wanted as they arrive, so as few as possible are read ahead.
 	Live bool
@@ -33,12 +32,12 @@ type Hints struct {
 
 type file struct {
 	Hints
-	schema    record.Schema
+	record.Source
 	next      func() (entry, error)
 	root      node
 	leaves    []*node // one for each field
 	nameBytes int
-	missing   []string // the Names that no record has shown yet
+	missing   []string // those of Wanted that no record has shown yet
 	length    int      // of the first record, if it is a list
 
 	sample []entry
@@ -50,14 +49,14 @@ type file struct {
 const searchBytes = 1 << 25
 
 // Open reads the first records, whose fields are the file's.
-func Open(r *bufio.Reader, hints Hints) (record.Source, error) {
-	f := &file{Hints: hints, missing: slices.Clone(hints.Names)}
+func Open(r *bufio.Reader, hints Hints) (*record.Source, error) {
+	f := &file{Hints: hints, missing: slices.Clone(hints.Wanted)}
 	if hints.Path == "" {
 		f.next = records(r)
 	} else {
 		f.next = newStream(r).recordsAt(hints.Path)
 	}
-	for size := 0; len(f.sample) == 0 || len(f.missing) > 0 && size < searchBytes && f.schema.Keyed ||
+	for size := 0; len(f.sample) == 0 || len(f.missing) > 0 && size < searchBytes && f.Keyed ||
 		!f.Live && size < record.SampleBytes && len(f.sample) < record.SampleSize; {
 		var e entry
 		if e, f.err = f.next(); f.err != nil {
@@ -65,9 +64,9 @@ func Open(r *bufio.Reader, hints Hints) (record.Source, error) {
 		}
 		value := gjson.Parse(e.text)
 		if f.sample, size = append(f.sample, e), size+len(e.text); len(f.sample) == 1 {
-			f.schema.Keyed, f.schema.Named, f.length = value.IsObject(), value.IsObject(), length(value)
+			f.Keyed, f.Named, f.length = value.IsObject(), value.IsObject(), length(value)
 			f.AllFields = f.AllFields || !value.IsObject()
-		} else if !f.schema.Keyed || !value.IsObject() {
+		} else if !f.Keyed || !value.IsObject() {
 			continue
 		}
 		if f.learn(&f.root, record.Field{}, value, 0); len(f.leaves) > record.MaxFields || f.nameBytes > record.MaxBytes {
@@ -80,7 +79,8 @@ func Open(r *bufio.Reader, hints Hints) (record.Source, error) {
 	case len(f.leaves) == 0:
 		return nil, record.ErrEmpty
 	}
-	return f, nil
+	f.Sample, f.Read = f.sampleOf, f.read
+	return &f.Source, nil
 }
 
 // length returns the number of a list's entries, and −1 for any other value.
@@ -91,78 +91,81 @@ func length(value gjson.Result) int {
 	return int(value.Get("#").Int())
 }
 
-func (f *file) Schema() record.Schema { return f.schema }
-
-func (f *file) Sample(field int) []string {
+func (f *file) sampleOf(field int) []string {
 	if f.cells == nil {
 		f.cells = make([][]string, len(f.leaves))
 		for _, e := range f.sample[:min(len(f.sample), record.SampleSize)] {
 			_ = f.root.fill(gjson.Parse(e.text), true) // Read reports a flaw
 			for at, leaf := range f.leaves {
-				f.cells[at], leaf.value = append(f.cells[at], record.Clean(text(leaf.value))), gjson.Result{}
+				f.cells[at], leaf.value = append(f.cells[at], record.Clean(f.cell(at))), gjson.Result{}
 			}
 		}
 	}
 	return f.cells[field]
 }
 
-// text returns a string's content, nothing for null, and any other value as it is written.
-func text(value gjson.Result) string {
+// cell returns a field of the present record: a string's content, nothing for null, and any other value as it is written.
+func (f *file) cell(field int) string {
+	if field < 0 {
+		return ""
+	}
+	value := f.leaves[field].value
 	if value.Type == gjson.String || value.Type == gjson.Null {
 		return value.Str
 	}
 	return value.Raw
 }
 
-func (f *file) Read(numbers, texts []int, visit func(record.Batch) error) error {
-	wanted := slices.Concat(numbers, texts)
+func (f *file) read(numbers, texts []int, visit func(*record.Record) error) error {
+	wanted := slices.DeleteFunc(slices.Concat(numbers, texts), func(field int) bool { return field < 0 })
 	for _, field := range wanted {
 		for n := f.leaves[field]; n != nil; n = n.parent {
 			n.wanted = true
 		}
 	}
-	var e entry
-	b := record.Batch{Len: 1, Numbers: make([]float64, len(numbers)), Texts: make([]string, len(texts)),
-		Notes: make([]record.Note, 1), Place: func(int) string { return e.place() }}
+	r := new(record.Record)
 	for {
-		if len(f.sample) > 0 {
-			e, f.sample[0], f.sample = f.sample[0], entry{}, f.sample[1:]
-		} else {
-			if f.err == nil {
-				e, f.err = f.next()
-			}
-			if errors.Is(f.err, io.EOF) {
-				return nil
-			} else if f.err != nil {
-				return f.err
-			}
+		e, err := f.pop()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
 		}
 		for _, field := range wanted {
 			f.leaves[field].value = gjson.Result{}
 		}
-		f.parse(gjson.Parse(e.text), numbers, texts, b)
-		if err := visit(b); err != nil {
+		r.Place = e.place
+		f.parse(r, gjson.Parse(e.text), numbers, texts)
+		if err := visit(r); err != nil {
 			return err
 		}
 	}
 }
 
-// parse fills a batch of one record.
-func (f *file) parse(value gjson.Result, numbers, texts []int, b record.Batch) {
-	note := record.Note{Flaw: f.root.fill(value, false)}
-	if !f.schema.Keyed && length(value) != f.length {
-		note.Flaw = notice.Refuse("ragged", "it has %d value(s) where the first has %d; every row needs the same cells",
+// pop returns the sample's records, and then the later ones.
+func (f *file) pop() (e entry, err error) {
+	if len(f.sample) > 0 {
+		e, f.sample[0], f.sample = f.sample[0], entry{}, f.sample[1:]
+		return e, nil
+	} else if f.err != nil {
+		return e, f.err
+	}
+	return f.next()
+}
+
+func (f *file) parse(r *record.Record, value gjson.Result, numbers, texts []int) {
+	r.Reset(numbers, texts)
+	r.Flaw = f.root.fill(value, false)
+	if !f.Keyed && length(value) != f.length {
+		r.Flaw = notice.Refuse("ragged", "it has %d value(s) where the first has %d; every row needs the same cells",
 			max(1, length(value)), max(1, f.length))
 	}
 	for k, field := range texts {
-		b.Texts[k] = record.Clean(text(f.leaves[field].value))
+		r.Texts[k] = record.Clean(f.cell(field))
 	}
 	for k, field := range numbers {
-		cell, ok := strings.TrimSpace(text(f.leaves[field].value)), false
-		if b.Numbers[k], ok = record.Parse(cell); !ok || strings.Contains(cell, ",") {
-			b.Numbers[k] = math.NaN()
-			note.Spell(k, len(numbers), record.Clean(cell))
+		if cell := strings.TrimSpace(f.cell(field)); r.Parse(k, cell) && strings.Contains(cell, ",") {
+			r.Spell(k, cell) // JSON has no decimal commas
 		}
 	}
-	b.Notes[0] = note
 }

@@ -28,7 +28,7 @@ type file struct {
 	data    *io.SectionReader
 	footer  footer
 	library *parquet.File
-	fields  []record.Field
+	record.Columns
 	columns []column // one for each field
 }
 
@@ -54,7 +54,7 @@ func explain(err *error) {
 }
 
 // Open reads a file's footer.
-func Open(data *io.SectionReader) (_ record.Source, err error) {
+func Open(data *io.SectionReader) (_ *record.Source, err error) {
 	defer explain(&err)
 	f := &file{data: data}
 	if err := f.readFooter(); err != nil {
@@ -69,7 +69,7 @@ func Open(data *io.SectionReader) (_ record.Source, err error) {
 	for _, c := range f.library.Root().Columns() {
 		f.addFields(c, "")
 	}
-	if f.footer.Rows == 0 || len(f.fields) == 0 {
+	if f.footer.Rows == 0 || len(f.Fields) == 0 {
 		return nil, record.ErrEmpty
 	}
 	for _, pair := range f.footer.Metadata {
@@ -77,7 +77,11 @@ func Open(data *io.SectionReader) (_ record.Source, err error) {
 			f.markIndex(pair.Value)
 		}
 	}
-	return f, nil
+	for _, group := range f.footer.RowGroups {
+		f.Groups = append(f.Groups, int(group.NumRows))
+	}
+	f.Numbers, f.Texts = f.numbers, f.texts
+	return f.Source(), nil
 }
 
 func (f *file) readFooter() error {
@@ -140,7 +144,7 @@ func (f *file) addFields(c *parquet.Column, prefix string) {
 		}
 		return
 	}
-	f.fields, f.columns = append(f.fields, field), append(f.columns, own)
+	f.Fields, f.columns = append(f.Fields, field), append(f.columns, own)
 }
 
 // A rangeIndex is an index of evenly spaced numbers, which pandas notes in place of storing it.
@@ -159,71 +163,39 @@ func (f *file) markIndex(text string) {
 		var name string
 		var r rangeIndex
 		if json.Unmarshal(level, &name) == nil {
-			if at := slices.IndexFunc(f.fields, func(c record.Field) bool { return c.Name == record.CleanName(name) }); at >= 0 {
-				f.fields[at].Index = f.fields[at].Type != record.Unreadable
+			if at := slices.IndexFunc(f.Fields, func(c record.Field) bool { return c.Name == record.CleanName(name) }); at >= 0 {
+				f.Fields[at].Index = f.Fields[at].Type != record.Unreadable
 			}
 		} else if json.Unmarshal(level, &r) == nil && (r.Start != 0 || r.Step != 1 || r.Name != "") &&
 			math.Ceil(float64(r.Stop-r.Start)/float64(r.Step)) == float64(f.footer.Rows) {
-			f.fields = append(f.fields, record.Field{Name: record.CleanName(r.Name), Index: true, Type: record.Other})
+			f.Fields = append(f.Fields, record.Field{Name: record.CleanName(r.Name), Index: true, Type: record.Other})
 			f.columns = append(f.columns, column{counter: &r})
 		}
 	}
 }
 
-func (f *file) Schema() record.Schema {
-	return record.Schema{Fields: f.fields, Named: true, Records: int(f.footer.Rows)}
+func (f *file) numbers(group, field int, out []float64) error {
+	c := &f.columns[field]
+	return f.eachValue(group, c.leaf, len(out), func(first int, values []parquet.Value) { c.numbers(out[first:], values) })
 }
 
-func (f *file) Sample(field int) (cells []string) {
-	for g, group := range f.footer.RowGroups {
-		more := make([]string, min(int(group.NumRows), record.SampleSize-len(cells)))
-		if len(more) > 0 && f.group(g, len(cells)).Texts(field, more) != nil { // Read reports it
-			break
+func (f *file) texts(group, field int, out []string) error {
+	c := &f.columns[field]
+	if c.counter != nil {
+		first := 0
+		for _, size := range f.Groups[:group] {
+			first += size
 		}
-		cells = append(cells, more...)
+		for i := range out {
+			out[i] = strconv.FormatInt(c.counter.Start+int64(first+i)*c.counter.Step, 10)
+		}
+		return nil
 	}
-	return cells
-}
-
-func (f *file) Read(numbers, texts []int, visit func(record.Batch) error) error {
-	first := 0
-	for g, group := range f.footer.RowGroups {
-		if group.NumRows == 0 {
-			continue
+	return f.eachValue(group, c.leaf, len(out), func(first int, values []parquet.Value) {
+		for i, v := range values {
+			out[first+i] = c.text(v)
 		}
-		b, err := f.group(g, first).Batch(numbers, texts)
-		if b.Whole = group.NumRows == f.footer.Rows; err == nil {
-			err = visit(b)
-		}
-		if first += b.Len; err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// group returns a row group, which starts at the given row.
-func (f *file) group(g, first int) record.Columns {
-	return record.Columns{Fields: f.fields, First: first, Len: int(f.footer.RowGroups[g].NumRows),
-		Numbers: func(field int, out []float64) error {
-			c := &f.columns[field]
-			return f.eachValue(g, c.leaf, len(out), func(first int, values []parquet.Value) { c.numbers(out[first:], values) })
-		},
-		Texts: func(field int, out []string) error {
-			c := &f.columns[field]
-			if c.counter != nil {
-				for i := range out {
-					out[i] = strconv.FormatInt(c.counter.Start+int64(first+i)*c.counter.Step, 10)
-				}
-				return nil
-			}
-			return f.eachValue(g, c.leaf, len(out), func(first int, values []parquet.Value) {
-				for i, v := range values {
-					out[first+i] = c.text(v)
-				}
-			})
-		},
-	}
+	})
 }
 
 // eachValue visits the first count values of a column's chunk, some at a time.

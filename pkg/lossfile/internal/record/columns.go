@@ -3,73 +3,106 @@ package record
 import (
 	"cmp"
 	"fmt"
-	"math"
+	"slices"
 	"sync"
 
 	"github.com/coinbet/coinbet/internal/numeric/parallel"
 )
 
-// Columns are records that are stored one field after another.
+// Columns are records that are stored in groups, and within a group one field after another.
 type Columns struct {
-	Fields     []Field
-	First, Len int
-	// Numbers and Texts fill out with a field's first cells. They are called from several goroutines.
-	Numbers func(field int, out []float64) error
-	Texts   func(field int, out []string) error
+	Fields []Field
+	Groups []int // the number of records in each
+	// Numbers and Texts fill out with a field's first cells in a group. They are called from several goroutines.
+	Numbers func(group, field int, out []float64) error
+	Texts   func(group, field int, out []string) error
 }
 
-// tileColumns are read together, so that they fill whole cache lines of the batch.
+// Source turns the columns into records.
+func (c *Columns) Source() *Source {
+	s := &Source{Fields: c.Fields, Named: true, Whole: len(c.Groups) == 1, Sample: c.sample, Read: c.read}
+	for _, size := range c.Groups {
+		s.Records += size
+	}
+	return s
+}
+
+func (c *Columns) sample(field int) (cells []string) {
+	for group, size := range c.Groups {
+		more := make([]string, min(size, SampleSize-len(cells)))
+		if len(more) > 0 && c.Texts(group, field, more) != nil { // read reports it
+			break
+		}
+		cells = append(cells, more...)
+	}
+	return cells
+}
+
+func (c *Columns) holdsNumbers(field int) bool { return field >= 0 && c.Fields[field].Type == Numbers }
+
+func (c *Columns) read(numbers, texts []int, visit func(*Record) error) error {
+	m, row, asTexts := len(numbers), 0, slices.Clone(texts)
+	var spelled []int // the positions of the numbers that are stored as text
+	for k, field := range numbers {
+		if !c.holdsNumbers(field) {
+			spelled, asTexts = append(spelled, k), append(asTexts, field)
+		}
+	}
+	r := &Record{Texts: make([]string, len(texts)), Place: func() string { return fmt.Sprint("row ", row) }}
+	for group, size := range c.Groups {
+		values, cells, err := c.load(group, numbers, asTexts)
+		for i := 0; i < size && err == nil; i++ {
+			row++
+			r.Numbers, r.Words, r.Flaw = values[i*m:][:m], nil, nil
+			for k := range texts {
+				r.Texts[k] = cells[k][i]
+			}
+			for j, k := range spelled {
+				r.Parse(k, cells[len(texts)+j][i])
+			}
+			err = visit(r)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// tileColumns are read together, so that they fill whole cache lines of the rows.
 const tileColumns = 8
 
-// Batch reads the given fields on all cores.
-func (c Columns) Batch(numbers, texts []int) (Batch, error) {
-	m := len(numbers)
-	if c.Len > MaxCells/max(1, m+len(texts)) {
-		return Batch{}, ErrTooLarge
+// load reads a group on all cores. It returns the numbers by rows, and the texts by columns.
+func (c *Columns) load(group int, numbers, texts []int) (values []float64, cells [][]string, err error) {
+	m, size := len(numbers), c.Groups[group]
+	if size == 0 {
+		return nil, nil, nil
+	} else if size > MaxCells/max(1, m+len(texts)) {
+		return nil, nil, ErrTooLarge
 	}
-	b := Batch{Len: c.Len, Numbers: make([]float64, c.Len*m), Texts: make([]string, c.Len*len(texts)),
-		Place: func(i int) string { return fmt.Sprint("row ", c.First+i+1) }}
+	values, cells = make([]float64, size*m), make([][]string, len(texts))
 	tiles := (m + tileColumns - 1) / tileColumns
 	errs := make([]error, tiles+len(texts))
 	scratch := sync.Pool{New: func() any { return new([]float64) }}
 	parallel.For(len(errs), func(task int) {
 		if k := task - tiles; k >= 0 {
-			errs[task] = c.eachText(texts[k], func(i int, cell string) { b.Texts[i*len(texts)+k] = cell })
+			if cells[k] = make([]string, size); texts[k] >= 0 {
+				errs[task] = c.Texts(group, texts[k], cells[k])
+			}
 			return
 		}
 		left, tile := task*tileColumns, scratch.Get().(*[]float64)
 		defer scratch.Put(tile)
 		width := min(tileColumns, m-left)
-		*tile = Resize(*tile, width*c.Len)
+		*tile = Resize(*tile, width*size)
 		for k, field := range numbers[left:][:width] {
-			if c.Fields[field].Type == Numbers {
-				errs[task] = cmp.Or(errs[task], c.Numbers(field, (*tile)[k*c.Len:][:c.Len]))
+			if c.holdsNumbers(field) {
+				errs[task] = cmp.Or(errs[task], c.Numbers(group, field, (*tile)[k*size:][:size]))
 			}
 		}
-		Transpose(b.Numbers[left:], m, *tile, c.Len)
+		Transpose(values[left:], m, *tile, size)
 	})
-	for k, field := range numbers {
-		if c.Fields[field].Type != Numbers {
-			errs = append(errs, c.eachText(field, func(i int, cell string) { b.parse(i, k, m, cell) }))
-		}
-	}
-	return b, cmp.Or(errs...)
-}
-
-func (c Columns) eachText(field int, visit func(i int, cell string)) error {
-	cells := make([]string, c.Len)
-	err := c.Texts(field, cells)
-	for i, cell := range cells {
-		visit(i, cell)
-	}
-	return err
-}
-
-func (b *Batch) parse(i, k, m int, cell string) {
-	if b.Numbers[i*m+k], _ = Parse(cell); math.IsNaN(b.Numbers[i*m+k]) {
-		b.Notes = Resize(b.Notes, b.Len)
-		b.Notes[i].Spell(k, m, cell)
-	}
+	return values, cells, cmp.Or(errs...)
 }
 
 // Transpose copies columns of the given length into the first cells of rows of m.

@@ -1,31 +1,31 @@
-// Package record is what every file format yields: a list of fields, and then records in batches.
+// Package record is what every file format yields: a list of fields, and then records.
 // A format finds cells. It does not know what they are for.
 package record
 
 import (
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/coinbet/coinbet/internal/notice"
 )
 
 // A Source is an open file whose fields are known.
-type Source interface {
-	Schema() Schema
-	// Sample returns a field's cells in the first records, at most SampleSize of them.
-	Sample(field int) []string
-	// Read visits all records, once. It reads only the given fields: some as numbers and some as texts.
-	Read(numbers, texts []int, visit func(Batch) error) error
-}
-
-// A Schema describes a file's fields.
-type Schema struct {
+type Source struct {
 	Fields []Field
 	Named  bool // the file names its fields
 	Keyed  bool // each record names its own, so their positions mean nothing
 	// Guessed says that the first record was taken for one, and not for a header, by its looks alone.
 	Guessed bool
+	Whole   bool     // the numbers of all records lie one after another, in memory that may be kept
 	Records int      // an estimate, or 0
 	Titles  []string // the lines above a table of text
+
+	// Sample returns a field's cells in the first records, at most SampleSize of them.
+	Sample func(field int) []string
+	// Read visits all records, once. It reads only the given fields: some as numbers and some as texts.
+	// The field −1 is empty in every record.
+	Read func(numbers, texts []int, visit func(*Record) error) error
 }
 
 // A Field is a column, or a place in a nested record.
@@ -52,29 +52,56 @@ const (
 	Unreadable             // such as lists
 )
 
-// A Batch is some records, one after another. The source may overwrite it once it has been visited.
-type Batch struct {
-	Len     int
-	Numbers []float64 // NaN where a cell holds no number
-	Texts   []string  // as Clean returns them, and empty where a cell is
-	Notes   []Note    // one for each record, or nil
-	Place   func(record int) string
-	Whole   bool // it is the only batch, so it may be kept
+// A Record holds the fields that were asked for. The source may overwrite it once it has been visited.
+type Record struct {
+	Numbers []float64      // NaN where a cell holds no number
+	Words   map[int]string // the text of those cells, by their position in Numbers
+	Texts   []string       // as Clean returns them, and empty where a cell is
+	Flaw    error          // its numbers cannot be trusted, as when it has too few cells
+	Blank   bool           // it has no content at all
+	Place   func() string
 }
 
-// A Note says what is unusual about a record.
-type Note struct {
-	Flaw  error    // its numbers cannot be trusted, as when it has too few cells
-	Blank bool     // it has no content at all
-	Words []string // for each of its numbers, the cell's text if that is no number; or nil
+// Reset makes room for another record.
+func (r *Record) Reset(numbers, texts []int) {
+	*r = Record{Numbers: Resize(r.Numbers, len(numbers)), Texts: Resize(r.Texts, len(texts)), Place: r.Place}
 }
 
-// Spell notes that the k-th of a record's count numbers is a word.
-func (n *Note) Spell(k, count int, word string) {
-	if n.Words == nil {
-		n.Words = make([]string, count)
+// Parse sets the k-th number from a cell, and reports whether that holds one.
+func (r *Record) Parse(k int, cell string) (ok bool) {
+	if r.Numbers[k], ok = Parse(cell); !ok {
+		r.Spell(k, cell)
 	}
-	n.Words[k] = word
+	return ok
+}
+
+// Spell notes that the k-th number is a word.
+func (r *Record) Spell(k int, word string) {
+	if r.Words == nil {
+		r.Words = map[int]string{}
+	}
+	r.Numbers[k], r.Words[k] = math.NaN(), Clean(word)
+}
+
+// All returns the records that are not blank. It refuses one that has a flaw.
+func (s *Source) All(numbers, texts []int) (all []Record, err error) {
+	err = s.Read(numbers, texts, func(r *Record) error {
+		place := r.Place()
+		switch {
+		case r.Flaw != nil:
+			return fmt.Errorf("%s: %w", place, r.Flaw)
+		case (len(all)+1)*len(numbers) > MaxCells:
+			return ErrTooLarge
+		case !r.Blank:
+			all = append(all, Record{Numbers: slices.Clone(r.Numbers), Words: r.Words, Texts: slices.Clone(r.Texts),
+				Place: func() string { return place }})
+		}
+		return nil
+	})
+	if err == nil && all == nil {
+		return nil, ErrEmpty
+	}
+	return all, err
 }
 
 // A file's layout is told from its first records, within these bounds.
@@ -104,7 +131,7 @@ var (
 )
 
 // Names returns the fields' names, or nil if they have none.
-func (s Schema) Names() (names []string) {
+func (s *Source) Names() (names []string) {
 	for _, f := range s.Fields {
 		if s.Named || s.Fields[len(s.Fields)-1].Added {
 			names = append(names, f.Name)
@@ -114,7 +141,7 @@ func (s Schema) Names() (names []string) {
 }
 
 // Place says where a field is, as in "column 1 (id)".
-func (s Schema) Place(field int) string {
+func (s *Source) Place(field int) string {
 	switch f := s.Fields[field]; {
 	case f.Place != "":
 		return f.Place
