@@ -7,7 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,48 +20,37 @@ import (
 
 const space = " \t\r\n"
 
+var newline = []byte("\n")
+
+// peek returns the start of a stream, without leading space. It waits for more bytes only until there are enough.
+func peek(r *bufio.Reader, enough func(start string) bool) string {
+	for n := 1; ; n = r.Buffered() + 1 {
+		_, err := r.Peek(n) // a read error comes again later
+		buffered, _ := r.Peek(r.Buffered())
+		if start := strings.TrimLeft(string(buffered), space); err != nil || enough(start) {
+			return start
+		}
+	}
+}
+
+// opening matches the start of an object, or a list's first line up to any object in it.
+var opening = regexp.MustCompile(`^(\{\s*(["}]|$)|\[[^{\n]*\{?)`)
+
 // Detect tells JSON from a table whose first line starts with a bracket, or is a title in JSON.
 // On a live stream it waits for no more than the first record.
 func Detect(r *bufio.Reader, live bool) bool {
-	if !startsAsJSON(r) {
+	start := peek(r, func(start string) bool { return live && strings.ContainsAny(start, "}\r\n") })
+	if err := check(opening.FindString(start)); err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
 		return false
 	}
-	size := r.Size()
-	if live {
-		size = r.Buffered()
-	}
-	start, _ := r.Peek(size) // a read error comes again later
-	title, rest, _ := bytes.Cut(bytes.TrimLeft(start, space), []byte{'\n'})
-	rest = bytes.TrimLeft(rest, space)
-	return len(rest) == 0 || rest[0] == '{' || rest[0] == '[' || bytes.Contains(rest, []byte("\n{")) || check(title) != nil
+	title, rest, _ := strings.Cut(start, "\n")
+	rest = strings.TrimLeft(rest, space)
+	return rest == "" || rest[0] == '{' || rest[0] == '[' || strings.Contains(rest, "\n{") || check(title) != nil
 }
-
-func startsAsJSON(r *bufio.Reader) bool {
-	for blanks, n := 0, 1; ; n++ {
-		peeked, err := r.Peek(n)
-		start := peeked[blanks:]
-		if len(start) == 0 {
-			return false
-		}
-		switch first, last := start[0], start[len(start)-1]; {
-		case len(start) == 1 && isSpace(first) && err == nil:
-			blanks++
-		case first != '{' && first != '[':
-			return false
-		case first == '{' && (err != nil || len(start) > 1 && !isSpace(last)):
-			return err != nil || last == '"' || last == '}'
-		case first == '[' && (last == '{' || last == '\n' || err != nil):
-			err := check(start)
-			return err == nil || errors.Is(err, io.ErrUnexpectedEOF)
-		}
-	}
-}
-
-func isSpace(c byte) bool { return strings.IndexByte(space, c) >= 0 }
 
 // check returns an error unless a text is one JSON value.
-func check(text []byte) error {
-	s := newStream(bytes.NewReader(text))
+func check(text string) error {
+	s := newStream(strings.NewReader(text))
 	if err := s.SkipValue(); err != nil {
 		return err
 	}
@@ -73,11 +63,8 @@ func check(text []byte) error {
 // A stream checks the syntax of JSON, and finds where its values end.
 type stream struct {
 	*jsontext.Decoder
-	text     io.Reader
-	offset   int64   // bytes that the decoder has read
-	accepted int64   // those up to the end of the latest record
-	breaks   []int64 // the offsets of the line breaks after that record's start
-	passed   int     // line breaks before it
+	text   io.Reader
+	breaks int // the line breaks that the decoder has read
 }
 
 func newStream(r io.Reader) *stream {
@@ -90,24 +77,19 @@ var errTooLong = notice.Refuse("too-long", "a record is never closed, or is long
 
 // Read feeds the decoder, which neither counts lines nor limits a value's size.
 func (s *stream) Read(p []byte) (int, error) {
-	if s.offset-s.accepted > record.MaxBytes {
+	if len(s.UnreadBuffer()) > record.MaxBytes {
 		return 0, errTooLong
 	}
 	n, err := s.text.Read(p)
-	for line := range bytes.Lines(p[:n]) {
-		if s.offset += int64(len(line)); line[len(line)-1] == '\n' {
-			s.breaks = append(s.breaks, s.offset)
-		}
-	}
+	s.breaks += bytes.Count(p[:n], newline)
 	return n, err
 }
 
-// lineAt returns the line of an offset. Offsets must not decrease.
+// lineAt returns the line of an offset that the decoder has read, but not passed.
 func (s *stream) lineAt(offset int64) int {
-	for len(s.breaks) > 0 && s.breaks[0] <= offset {
-		s.breaks, s.passed = s.breaks[1:], s.passed+1
-	}
-	return s.passed + 1
+	unread := s.UnreadBuffer()
+	passed := min(max(0, int(offset-s.InputOffset())), len(unread))
+	return 1 + s.breaks - bytes.Count(unread[passed:], newline)
 }
 
 // An entry is the text of one record, with its place.
@@ -129,8 +111,7 @@ func (s *stream) value() (entry, error) {
 	if err != nil {
 		return entry{}, s.explain(err)
 	}
-	s.accepted = s.InputOffset()
-	return entry{text: string(text), line: s.lineAt(s.accepted - int64(len(text)))}, nil
+	return entry{text: string(text), line: s.lineAt(s.InputOffset()) - bytes.Count(text, newline)}, nil
 }
 
 func (s *stream) explain(err error) error {
@@ -140,19 +121,22 @@ func (s *stream) explain(err error) error {
 		return err
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return notice.Refuse("truncated", "it is cut short in line %d: a quotation or a bracket is never closed",
-			s.lineAt(s.offset-1))
+			s.lineAt(s.InputOffset()+int64(len(s.UnreadBuffer()))-1))
 	}
 	return notice.Refuse("invalid-json", "line %d is not valid JSON: %v", s.lineAt(syntax.ByteOffset), syntax.Err)
 }
 
 // records returns a function that gives each value of JSON Lines, or each element of one list, and then io.EOF.
 func records(r *bufio.Reader) func() (entry, error) {
-	lists := startsListsByLine(r)
-	s := newStream(r)
-	if lists || s.PeekKind() != '[' {
-		return s.value
+	start := peek(r, func(start string) bool {
+		return strings.Contains(start, "{") || strings.Contains(strings.TrimSpace(start), "\n")
+	})
+	first, rest, _ := strings.Cut(start, "\n")
+	listsByLine := !strings.Contains(first, "{") && strings.HasPrefix(strings.TrimSpace(rest), "[") && check(first) == nil
+	if listsByLine || !strings.HasPrefix(first, "[") {
+		return newStream(r).value
 	}
-	return s.recordsAt(".")
+	return newStream(r).recordsAt(".")
 }
 
 // keyField holds the key under which an object keeps a record. A record that is no object becomes the field value.
@@ -190,29 +174,15 @@ func (s *stream) recordsAt(path string) func() (entry, error) {
 
 // enter moves into the list or the object at a path, and returns its kind.
 func (s *stream) enter(path string) (jsontext.Kind, error) {
-	absent := notice.Refuse("no-such-path", "it has no list or object at %s",
-		notice.Option{Go: "Options.Records", Flag: "records"}.Is(path))
-	for rest := strings.TrimPrefix(path+".", ".."); ; {
+	for {
 		token, err := s.ReadToken()
-		kind := token.Kind()
-		if err != nil || kind != '[' && kind != '{' {
-			return kind, cmp.Or(s.explain(err), absent)
-		} else if rest == "" {
-			return kind, nil
+		if err != nil || s.StackDepth() == 0 {
+			return 0, cmp.Or(s.explain(err), notice.Refuse("no-such-path", "it has no list or object at %s",
+				notice.Option{Go: "Options.Records", Flag: "records"}.Is(path)))
 		}
-		for position, found := 0, false; !found; position++ {
-			key := strconv.Itoa(position)
-			if next := s.PeekKind(); next == ']' || next == '}' {
-				return kind, absent
-			} else if kind == '{' {
-				token, err = s.ReadToken()
-				key = token.String()
-			}
-			if rest, found = strings.CutPrefix(rest, key+"."); !found && err == nil {
-				err, s.accepted = s.SkipValue(), s.InputOffset()
-			}
-			if err != nil {
-				return kind, s.explain(err)
+		if kind := token.Kind(); kind == '[' || kind == '{' {
+			if path == "." || path == strings.Join(slices.Collect(s.StackPointer().Tokens()), ".") {
+				return kind, nil
 			}
 		}
 	}
@@ -224,7 +194,6 @@ func (s *stream) finish() error {
 		if _, err := s.ReadToken(); err != nil {
 			return s.explain(err)
 		}
-		s.accepted = s.InputOffset()
 	}
 	e, err := s.value()
 	if err == nil {
@@ -232,20 +201,6 @@ func (s *stream) finish() error {
 			"write one document, or one record to a line", e.line)
 	}
 	return err
-}
-
-// startsListsByLine reports whether the first line is a whole list, and the next starts another.
-func startsListsByLine(r *bufio.Reader) bool {
-	for n := 1; ; n++ {
-		peeked, err := r.Peek(n)
-		start := bytes.TrimLeft(peeked, space)
-		switch {
-		case err != nil, len(start) > 0 && (start[0] != '[' || start[len(start)-1] == '{'):
-			return false
-		case len(start) > 1 && !isSpace(start[len(start)-1]) && bytes.IndexByte(start, '\n') >= 0:
-			return start[len(start)-1] == '[' && check(start[:len(start)-1]) == nil
-		}
-	}
 }
 
 // pythonNumbers puts quotes around NaN and Infinity, which Python's json module writes and no library here accepts.
