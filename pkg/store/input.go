@@ -285,7 +285,7 @@ func decompress(data io.Reader, columns int) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	header, err := npy.ReadStreamHeader(file)
+	header, err := npy.ReadHeader(file)
 	if err != nil {
 		return nil, err
 	}

@@ -35,17 +35,8 @@ var (
 	errHeader = notice.Refuse("damaged", "the .npy header is cut short or damaged; save the array again")
 )
 
-// ReadHeader reads the header of a file of the given size, and checks that the file holds exactly that array.
-func ReadHeader(r io.Reader, size int64) (Header, error) {
-	h, err := ReadStreamHeader(r)
-	if err != nil {
-		return Header{}, err
-	}
-	return h, h.CheckSize(size - h.Offset)
-}
-
-// ReadStreamHeader reads the header of a stream whose size is not yet known, and nothing beyond it.
-func ReadStreamHeader(r io.Reader) (Header, error) {
+// ReadHeader reads a file's header, and nothing beyond it.
+func ReadHeader(r io.Reader) (Header, error) {
 	text, offset, err := readDictionary(r)
 	if err != nil {
 		return Header{}, err
@@ -64,10 +55,11 @@ func ReadStreamHeader(r io.Reader) (Header, error) {
 		return Header{}, notice.Refuse("shape", "the array has shape (%s); it needs one or two dimensions, "+
 			"examples × hypotheses", shape[1])
 	}
-	for i, length := range lengths {
-		if *[]*int{&h.Rows, &h.Columns}[i], err = strconv.Atoi(length); err != nil {
-			return Header{}, errHeader
-		}
+	if h.Rows, err = strconv.Atoi(lengths[0]); err == nil && len(lengths) == 2 {
+		h.Columns, err = strconv.Atoi(lengths[1])
+	}
+	if err != nil {
+		return Header{}, errHeader
 	}
 	if h.Rows == 0 || h.Columns == 0 {
 		return Header{}, notice.Refuse("empty", "the array is empty: its shape is (%s)", shape[1])
@@ -80,16 +72,13 @@ func (h Header) Within(size int64) bool {
 	return int64(h.Rows) <= size/int64(h.Type.Size)/int64(h.Columns)
 }
 
-// Bytes returns the size of the array's numbers. It overflows unless Within holds for some size.
-func (h Header) Bytes() int64 { return int64(h.Rows) * int64(h.Columns) * int64(h.Type.Size) }
-
 // CheckSize returns an error unless the array's numbers take exactly the bytes that are held after the header.
 func (h Header) CheckSize(held int64) error {
 	if !h.Within(held) {
 		return notice.Refuse("truncated", "the file is truncated: its header claims %d × %d numbers, "+
 			"but it holds %d; copy or save it again", h.Rows, h.Columns, held/int64(h.Type.Size))
 	}
-	if extra := held - h.Bytes(); extra > 0 {
+	if extra := held - int64(h.Rows)*int64(h.Columns)*int64(h.Type.Size); extra > 0 {
 		return notice.Refuse("trailing-bytes", "%d bytes follow the array of %d × %d numbers; if batches were saved "+
 			"one after another, join them with numpy.concatenate and save once", extra, h.Rows, h.Columns)
 	}

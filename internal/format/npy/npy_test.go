@@ -41,8 +41,8 @@ func TestAWrittenHeaderIsAlignedAndReadBack(t *testing.T) {
 	if err := WriteHeader(&file, 5, 3); err != nil {
 		t.Fatal(err)
 	}
-	h, err := ReadHeader(&file, 128+5*3*8)
-	if err != nil || h.Rows != 5 || h.Columns != 3 || h.Offset != 128 || h.Fortran || h.Type.Size != 8 {
+	h, err := ReadHeader(&file)
+	if err != nil || h.CheckSize(5*3*8) != nil || h.Rows != 5 || h.Columns != 3 || h.Offset != 128 || h.Fortran || h.Type.Size != 8 {
 		t.Errorf("got %+v, %v", h, err)
 	}
 }

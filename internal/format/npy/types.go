@@ -18,9 +18,6 @@ type Type struct {
 	convert   func(to []float64, from []byte) // from is little-endian
 }
 
-// Float64 is the little-endian float64.
-var Float64 = types["f8"]
-
 var little = binary.LittleEndian
 
 var types = map[string]Type{

@@ -3,6 +3,7 @@ package numpy
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -25,14 +26,17 @@ type Array struct {
 
 // Open reads the header of an array that lies in a section of a file, or of memory if the path is empty.
 func Open(data *io.SectionReader, path string) (*Array, error) {
-	h, err := npy.ReadHeader(data, data.Size())
+	h, err := npy.ReadHeader(data)
+	if err != nil {
+		return nil, err
+	}
 	outer, start, size := data.Outer()
-	return &Array{h, path, io.NewSectionReader(outer, start+h.Offset, size-h.Offset)}, err
+	return &Array{h, path, io.NewSectionReader(outer, start+h.Offset, size-h.Offset)}, h.CheckSize(size - h.Offset)
 }
 
 // Hold reads an array from a stream into memory, unless its header shows it to be too large.
 func Hold(r io.Reader) (*Array, error) {
-	h, err := npy.ReadStreamHeader(r)
+	h, err := npy.ReadHeader(r)
 	switch {
 	case err != nil:
 		return nil, err
@@ -41,16 +45,9 @@ func Hold(r io.Reader) (*Array, error) {
 	case h.Rows*h.Columns > record.MaxCells:
 		return nil, record.ErrTooLarge
 	}
-	data, err := io.ReadAll(io.LimitReader(r, h.Bytes()))
-	if err != nil {
-		return nil, err
-	}
-	extra, err := io.Copy(io.Discard, io.LimitReader(r, record.MaxUnpacked)) // a checksum comes at the end
-	if err != nil {
-		return nil, err
-	}
-	a := &Array{Header: h, data: io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))}
-	return a, h.CheckSize(int64(len(data)) + extra)
+	data, err := io.ReadAll(io.LimitReader(r, record.MaxUnpacked+1))
+	size := int64(len(data))
+	return &Array{Header: h, data: io.NewSectionReader(bytes.NewReader(data), 0, size)}, cmp.Or(err, h.CheckSize(size))
 }
 
 // Transpose swaps rows and columns. No number moves.

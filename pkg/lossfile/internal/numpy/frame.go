@@ -67,7 +67,7 @@ func (f *frame) array(field, count int) (t npy.Type, raw []byte, err error) {
 		return t, nil, err
 	}
 	defer func() { _ = content.Close() }() // it was only read
-	h, err := npy.ReadStreamHeader(content)
+	h, err := npy.ReadHeader(content)
 	if err != nil || h.Rows != f.Rows || h.Columns != 1 {
 		return t, nil, cmp.Or(err, errFrame)
 	}

@@ -2,6 +2,7 @@ package numpy
 
 import (
 	"archive/zip"
+	"cmp"
 	"io"
 	"slices"
 	"strings"
@@ -28,26 +29,22 @@ func OpenArchive(archive *zip.Reader, data io.ReaderAt, path, name string) (*Arr
 	if member.Method != zip.Store {
 		return Hold(content)
 	}
-	size, err := io.Copy(io.Discard, content)
-	if err != nil {
-		return nil, err
-	}
+	size, checksumErr := io.Copy(io.Discard, content)
 	offset, err := member.DataOffset()
-	if err != nil {
+	if err = cmp.Or(checksumErr, err); err != nil {
 		return nil, err
 	}
 	return Open(io.NewSectionReader(data, offset, size), path)
 }
 
-func choose(members []*zip.File, wanted string) (*zip.File, error) {
+func choose(files []*zip.File, wanted string) (*zip.File, error) {
+	var members []*zip.File
 	var names []string
-	members = slices.DeleteFunc(slices.Clone(members), func(member *zip.File) bool {
-		name, isArray := strings.CutSuffix(member.Name, ".npy")
-		if isArray {
-			names = append(names, name)
+	for _, file := range files {
+		if name, isArray := strings.CutSuffix(file.Name, ".npy"); isArray {
+			members, names = append(members, file), append(names, name)
 		}
-		return !isArray
-	})
+	}
 	switch at := slices.Index(names, wanted); {
 	case at >= 0:
 		return members[at], nil
