@@ -11,49 +11,37 @@ package datasets
 
 import (
 	"bytes"
-
-	"github.com/coinbet/coinbet/pkg/lossfile"
-
 	"embed"
 	"io/fs"
-	"sync"
 
 	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/lossfile"
 )
 
 //go:embed data
 var files embed.FS
 
-var (
-	breastCancerBrier  = embedded("breast_cancer_brier.csv")
-	breastCancerErrors = embedded("breast_cancer_errors.csv")
-	digitsBrier        = embedded("digits_brier.npy")
-	fashionTestErrors  = embedded("fashion_test_errors.csv")
-)
-
 // BreastCancerBrier returns the Brier losses of 20 classifiers on 342 tumours.
-func BreastCancerBrier() *coinbet.Losses { return breastCancerBrier() }
+func BreastCancerBrier() *coinbet.Losses { return read("breast_cancer_brier.csv") }
 
 // BreastCancerErrors returns the 0/1 errors of the same classifiers on the same tumours.
-func BreastCancerErrors() *coinbet.Losses { return breastCancerErrors() }
+func BreastCancerErrors() *coinbet.Losses { return read("breast_cancer_errors.csv") }
 
 // DigitsBrier returns the Brier losses of 50 classifiers on 1079 handwritten digits.
-func DigitsBrier() *coinbet.Losses { return digitsBrier() }
+func DigitsBrier() *coinbet.Losses { return read("digits_brier.npy") }
 
 // FashionTestErrors returns the 0/1 errors of three fixed models, named logistic, network and tuned,
 // on the 10,000 test images of Fashion-MNIST (Xiao, Rasul and Vollgraf, Zalando Research; MIT licence).
-func FashionTestErrors() *coinbet.Losses { return fashionTestErrors() }
+func FashionTestErrors() *coinbet.Losses { return read("fashion_test_errors.csv") }
 
 // Files returns the tables as CSV and .npy files, with their credits, in a folder named data.
 func Files() fs.FS { return files }
 
-func embedded(name string) func() *coinbet.Losses {
-	return sync.OnceValue(func() *coinbet.Losses {
-		data, _ := files.ReadFile("data/" + name)
-		losses, _, err := lossfile.DecodeLabelled(bytes.NewReader(data), name, lossfile.Options{})
-		if err != nil {
-			panic(err) // the embedded files are fixed and tested
-		}
-		return losses
-	})
+func read(name string) *coinbet.Losses {
+	data, _ := files.ReadFile("data/" + name)
+	losses, err := lossfile.Options{Input: bytes.NewReader(data)}.Read("-")
+	if err != nil {
+		panic(err) // the embedded files are fixed and tested
+	}
+	return losses
 }
