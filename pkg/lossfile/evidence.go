@@ -114,9 +114,9 @@ func (e *evidence) ofExamples(w *witness) (marks []mark, firstRows []int) {
 }
 
 // centred returns the losses less the mean of their group, so that an easy task makes no rows alike.
-func (e *evidence) centred() []float32 {
+func (e *evidence) centred(groups []mark) []float32 {
 	losses := slices.Clone(e.losses)
-	for _, rows := range runs(e.groups) {
+	for _, rows := range runs(groups) {
 		sum := 0.0
 		for _, row := range rows {
 			sum += float64(losses[row])
@@ -128,12 +128,12 @@ func (e *evidence) centred() []float32 {
 	return losses
 }
 
-// withinGroups returns marks that differ from group to group.
-func (e *evidence) withinGroups(marks []mark) []mark {
+// within returns marks that differ from group to group.
+func within(groups, marks []mark) []mark {
 	marks = slices.Clone(marks)
-	for row := range min(len(marks), len(e.groups)) {
+	for row := range min(len(marks), len(groups)) {
 		if marks[row] != 0 {
-			marks[row] = (marks[row] + e.groups[row]*0x9e3779b1) | hashed
+			marks[row] = (marks[row] + groups[row]*0x9e3779b1) | hashed
 		}
 	}
 	return marks

@@ -23,7 +23,6 @@ type part struct {
 	sizes  []int
 
 	seen      map[uint64]struct{} // the hashes of the first labels
-	repeated  string              // the first label that came twice
 	rows      int
 	nextCheck int
 }
@@ -69,7 +68,7 @@ func (p *part) add(r *record.Record) error {
 		}
 	}
 	p.evidence.add(s, r, label, group, number)
-	if p.rows++; p.emit != nil && (p.rows >= p.nextCheck && p.rows <= maxEvidence || p.repeated != "" && p.refusesRepeat()) {
+	if p.rows++; p.emit != nil && (p.rows >= p.nextCheck && p.rows <= maxEvidence || p.repeated != "" && p.key.sure) {
 		p.nextCheck = p.rows + p.rows/4
 		if err := p.judge(); err != nil {
 			return err
@@ -88,7 +87,7 @@ func (p *part) add(r *record.Record) error {
 	case p.emit != nil && s.Group == "":
 		return p.emit(example{label, r.Numbers})
 	case p.emit != nil && number > 0:
-		if err := p.emitGroup(number - 1); err != nil {
+		if err := p.complete(number - 1); err != nil {
 			return err
 		}
 	case len(p.values)+p.m > record.MaxCells:
@@ -107,33 +106,26 @@ func (p *part) add(r *record.Record) error {
 	return nil
 }
 
-// average divides the sums of the groups from the first on. A rounded sum of k losses is at most k, so each stays
-// in [0, 1].
-func (p *part) average(first int) {
+// complete turns the sums at hand, which are those of the groups from the first on, into means, and emits that of a pipe.
+// A rounded sum of k losses is at most k, so each stays in [0, 1].
+func (p *part) complete(first int) (err error) {
 	for i := range p.values {
 		p.values[i] /= float64(p.sizes[first+i/p.m])
 	}
-}
-
-func (p *part) emitGroup(number int) error {
-	p.average(number)
-	err := p.emit(example{p.labels[0], p.values})
-	p.values, p.labels = p.values[:0], p.labels[:0]
+	if p.emit != nil {
+		err = p.emit(example{p.labels[0], p.values})
+		p.values, p.labels = p.values[:0], p.labels[:0]
+	}
 	return err
 }
 
 func (p *part) finish() error {
 	if err := p.judge(); err != nil || p.sizes == nil {
-		p.key.repeats = p.repeated != ""
 		return err
 	}
 	if least, most := slices.Min(p.sizes), slices.Max(p.sizes); least < most {
 		p.s.warn(notice.ForReader("uneven-groups", "the groups have from %d to %d rows and each counts once, so the interval "+
 			"is for the mean loss of a group, not of a row", notice.Named("least", least), notice.Named("most", most)))
 	}
-	if p.emit != nil {
-		return p.emitGroup(len(p.sizes) - 1)
-	}
-	p.average(0)
-	return nil
+	return p.complete(len(p.sizes) - len(p.values)/p.m)
 }

@@ -3,6 +3,7 @@ package lossfile
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -137,19 +138,15 @@ func spelled(spell func(string) string) func([]string) []string {
 
 // withoutAffixes drops the words with which all names start or end, so that loss_vit meets vit.
 func withoutAffixes(names []string) []string {
-	words := make([][]string, len(names))
-	for i, name := range names {
-		words[i] = nameParts.FindAllString(strings.ToLower(name), -1)
-	}
-	bare := make([]string, len(names))
-	for i, w := range withoutCommonEnds(words) {
-		bare[i] = strings.Join(w, " ")
-	}
-	return bare
+	return withoutCommonEnds(names, func(name string) []string { return nameParts.FindAllString(strings.ToLower(name), -1) })
 }
 
-// withoutCommonEnds drops the words with which all lists start or end. Each keeps one.
-func withoutCommonEnds(words [][]string) [][]string {
+// withoutCommonEnds drops the words with which all names start or end, and joins the rest with slashes. Each keeps one.
+func withoutCommonEnds(names []string, split func(name string) []string) (bare []string) {
+	var words [][]string
+	for _, name := range names {
+		words = append(words, split(name))
+	}
 	for range 2 {
 		for !slices.ContainsFunc(words, func(w []string) bool { return len(w) < 2 || w[0] != firstOf(words[0]) }) {
 			for i := range words {
@@ -160,7 +157,10 @@ func withoutCommonEnds(words [][]string) [][]string {
 			slices.Reverse(w)
 		}
 	}
-	return words
+	for _, w := range words {
+		bare = append(bare, strings.Join(w, "/"))
+	}
+	return bare
 }
 
 var nameParts = regexp.MustCompile(`\pL+|\d+(\.\d+)?`)
@@ -190,8 +190,14 @@ func (t matcher) byName(l labelling, weights []float64) ([]way, error) {
 		return nil, nil
 	}
 	words := "the names in " + l.place
-	if o := t.inPlace(l.labels); o != nil {
-		return []way{{words, o}}, nil
+	var inPlace order
+	for k, name := range t.Names {
+		if l.labels[t.place(k)] == name {
+			inPlace = append(inPlace, t.place(k))
+		}
+	}
+	if len(inPlace) == t.m { // then names may repeat
+		return []way{{words, inPlace}}, nil
 	}
 	var failure error
 	for _, spell := range spellings {
@@ -203,38 +209,25 @@ func (t matcher) byName(l labelling, weights []float64) ([]way, error) {
 		var missing []string
 		for k, spelling := range spell(t.Names) {
 			name, fitting := t.Names[k], places[spelling]
-			if len(fitting) == 0 {
+			switch {
+			case len(fitting) == 0:
 				missing = append(missing, name)
-				continue
-			}
-			if slices.ContainsFunc(fitting, func(at int) bool { return weights[at] != weights[fitting[0]] }) {
+			case slices.ContainsFunc(fitting, func(at int) bool { return weights[at] != weights[fitting[0]] }):
 				return nil, notice.Refuse("two-readings", "several of its weights could be that of %q; "+
-					"give each hypothesis a name of its own",
-					record.Excerpt(name))
+					"give each hypothesis a name of its own", record.Excerpt(name))
+			default:
+				o, places[spelling] = append(o, fitting[0]), fitting[1:]
 			}
-			o, places[spelling] = append(o, fitting[0]), fitting[1:]
 		}
 		if missing == nil {
 			return []way{{words, o}}, nil
 		}
 		if o != nil {
 			failure = notice.Refuse("unmatched-weights", "its weights are named, but none is named %q; "+
-				"name each after its column, or none",
-				record.Excerpt(missing[0]))
+				"name each after its column, or none", record.Excerpt(missing[0]))
 		}
 	}
 	return nil, failure
-}
-
-// inPlace returns an order if each name already stands in its place, which holds for names that repeat too.
-func (t matcher) inPlace(labels []string) (o order) {
-	for k, name := range t.Names {
-		if labels[t.place(k)] != name {
-			return nil
-		}
-		o = append(o, t.place(k))
-	}
-	return o
 }
 
 // numberedName matches the names that R and people give to positions.
@@ -259,18 +252,14 @@ func (t matcher) byPosition(l labelling) (ways []way) {
 		}
 		ways = append(ways, way{fmt.Sprintf("%s, counted from %d, in %s", words, first, l.place), o})
 	}
+	positions := slices.Sorted(maps.Keys(places))
 	for first := range 2 {
-		counts := true
-		for at := range l.labels {
-			_, found := places[first+at]
-			counts = counts && found
-		}
 		words := "positions"
 		if t.Picked != nil && !t.pooled {
 			words = "positions among the picked columns"
 			try("positions in the file of losses", first, func(k int) int { return t.Picked[k] })
 		}
-		if counts {
+		if positions[0] == first && positions[len(positions)-1] == first+len(positions)-1 {
 			try(words, first, t.place)
 		}
 	}

@@ -20,7 +20,8 @@ type member struct {
 	path  string // with slashes
 	open  func() (input, error)
 	found bool // it lies in a folder or an archive, and nobody named it
-	added map[string]string
+
+	added map[string]string // the fields that its path gives its records
 }
 
 var (
@@ -97,48 +98,33 @@ func stem(name string) string {
 	return strings.TrimSuffix(name, path.Ext(name))
 }
 
-// shortNames drops the folders with which all paths start, and the parts with which all end. Each keeps one part.
+// shortNames drops the folders with which all paths start, and the parts with which all end.
 func shortNames(paths []string) []string {
-	parts := make([][]string, len(paths))
-	for i, name := range paths {
-		parts[i] = strings.Split(name, "/")
-	}
-	names := make([]string, len(paths))
-	for i, own := range withoutCommonEnds(parts) {
-		names[i] = strings.Join(own, "/")
-	}
-	return names
+	return withoutCommonEnds(paths, func(name string) []string { return strings.Split(name, "/") })
 }
 
 // modelNames calls each model by its file or folder, with as much of the path as sets it apart.
 func modelNames(paths []string) []string {
-	stems, whole := make([]string, len(paths)), make([]string, len(paths))
-	for i, name := range paths {
+	var stems, folders, both, whole []string
+	for _, name := range paths {
 		absolute, _ := filepath.Abs(name) // without it, the name is only longer
-		whole[i] = filepath.ToSlash(cmp.Or(absolute, name))
-		if stems[i] = stem(whole[i]); isFolder(name) {
-			stems[i] = path.Base(whole[i])
+		full := filepath.ToSlash(cmp.Or(absolute, name))
+		own := stem(full)
+		if isFolder(name) {
+			own = path.Base(full)
 		} else if name == "-" {
-			stems[i] = standardInput
+			own = standardInput
 		}
-	}
-	folders := make([]string, len(paths))
-	for i := range paths {
-		folders[i] = path.Dir(whole[i])
+		stems, folders = append(stems, own), append(folders, path.Dir(full))
+		both, whole = append(both, path.Dir(full)+"/"+own), append(whole, full)
 	}
 	switch {
-	case record.Distinct(stems) && !slices.ContainsFunc(stems, timeInName.MatchString):
+	case record.Distinct(stems) && (!slices.ContainsFunc(stems, timeInName.MatchString) || !record.Distinct(folders)):
 		return stems
 	case record.Distinct(folders):
 		return shortNames(folders)
-	case record.Distinct(stems):
-		return stems
-	}
-	for i := range folders {
-		folders[i] += "/" + stems[i]
-	}
-	if record.Distinct(folders) {
-		return shortNames(folders)
+	case record.Distinct(both):
+		return shortNames(both)
 	}
 	return shortNames(whole)
 }

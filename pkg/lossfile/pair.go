@@ -58,6 +58,9 @@ func (r reading) pair(models []*table) (*table, error) {
 	}
 	t.groups = models[0].groups
 	p := &pairing{Options: r.Options, byLabel: labelled > 0 && !r.ByPosition}
+	if p.byLabel {
+		t.labels = models[0].labels
+	}
 	t.m, t.each = len(models), func(visit func(example) error) error { return p.scan(models, visit) }
 	if slices.ContainsFunc(models, func(t *table) bool { return t.losses == nil }) {
 		p.live = true
@@ -65,9 +68,7 @@ func (r reading) pair(models []*table) (*table, error) {
 	}
 	var values []float64
 	err := t.each(func(e example) error {
-		if values = append(values, e.losses...); p.byLabel {
-			t.labels = append(t.labels, e.label)
-		}
+		values = append(values, e.losses...)
 		return nil
 	})
 	if err != nil {
@@ -76,7 +77,7 @@ func (r reading) pair(models []*table) (*table, error) {
 	return t, t.holdValues(values)
 }
 
-func (t *table) isLabelled() bool { return t.key.fields != nil && (t.key.sure || !t.key.repeats) }
+func (t *table) isLabelled() bool { return t.key.fields != nil && (t.key.sure || t.repeated == "") }
 
 type pairing struct {
 	Options
@@ -186,7 +187,5 @@ func (p *pairing) unpaired(has, lacks *cursor, label string) error {
 	}
 	return notice.Refuse("unpaired", "the rows do not pair: %s has a row labelled %q, but %s has none; %s (if "+
 		"these labels are not the examples', name those with %s, or pair the rows with %s)",
-		has.source, record.Excerpt(label), lacks.source,
-		why,
-		optionLabel.Is(commonKey(has, lacks)), optionByPosition)
+		has.source, record.Excerpt(label), lacks.source, why, optionLabel.Is(commonKey(has, lacks)), optionByPosition)
 }

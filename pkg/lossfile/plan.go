@@ -37,7 +37,6 @@ type key struct {
 	place, spelling string // for messages, and for an option
 	// given says that an option names it. Otherwise, one that is not sure may be a class or a topic, and repeat.
 	given, sure bool
-	repeats     bool // a label comes twice
 }
 
 // namedFields returns the names of fields that the options may refer to.

@@ -75,6 +75,7 @@ type table struct {
 	m            int
 	description  coinbet.Description
 	key          key
+	repeated     string // the first label that came twice
 	evidence     *evidence
 
 	// each visits the examples, once.

@@ -41,8 +41,6 @@ func (w *witness) namesExamples(s structure) bool {
 	return alike && (small || s.likeness >= 0.3)
 }
 
-func (p *part) refusesRepeat() bool { return p.key.sure && !p.s.Independent }
-
 // judge refuses rows that are not separate examples, and groups that blend different things.
 func (p *part) judge() error {
 	e, s := p.evidence, p.s
@@ -62,14 +60,17 @@ func (p *part) judge() error {
 			return m.refusal("groups-blend")
 		}
 	}
-	if p.repeated != "" && p.refusesRepeat() {
+	if s.Independent {
+		return nil
+	}
+	if p.repeated != "" && p.key.sure {
 		return p.refuseRepeats(p.key.place, p.key.spelling, e.labels)
 	}
 	var suspect *witness
-	likeness, losses := 0.0, e.centred()
+	likeness, losses := 0.0, e.centred(e.groups)
 	for _, w := range e.fields {
 		named := slices.Contains(s.named, w.at)
-		if s.Independent || named && e.groups == nil || s.where[w.at] != nil {
+		if named && e.groups == nil || s.where[w.at] != nil {
 			continue
 		}
 		marks, _ := e.ofExamples(w)
@@ -77,7 +78,7 @@ func (p *part) judge() error {
 		if !w.namesExamples(own) {
 			continue
 		}
-		if e.groups != nil && (named || !w.namesExamples(structureOf(e.withinGroups(marks), losses))) {
+		if e.groups != nil && (named || !w.namesExamples(structureOf(within(e.groups, marks), losses))) {
 			// Ids may start anew in each group, but then their losses have nothing in common.
 			if own.surprise > 3 || exampleName.MatchString(w.Name) && w.words && own.even {
 				return notice.Refuse("groups-share-examples", "by %s, the groups of %s hold the same examples, so they are no "+
@@ -91,7 +92,7 @@ func (p *part) judge() error {
 	if suspect == nil {
 		return cmp.Or(p.judgeKey(), p.judgeFiles())
 	}
-	return p.refuseRepeats(suspect.place, suspect.spelling, e.withinGroups(suspect.marks))
+	return p.refuseRepeats(suspect.place, suspect.spelling, within(e.groups, suspect.marks))
 }
 
 // judgeKey refuses a key of several fields, if the rows that differ in just one of them have alike losses. That field then
@@ -103,24 +104,24 @@ func (p *part) judgeKey() error {
 			fields = append(fields, w)
 		}
 	}
-	if len(fields) < 2 || p.s.Independent {
+	if len(fields) < 2 {
 		return nil
 	}
 	slices.SortStableFunc(fields, func(a, b *witness) int { return len(runs(b.marks)) - len(runs(a.marks)) })
-	cells := *p.evidence // grouped by all the other fields
+	cells := p.evidence.groups // and all the other fields
 	for _, w := range fields[1:] {
-		cells.groups = cells.withinGroups(w.marks)
+		cells = within(cells, w.marks)
 	}
-	losses := cells.centred()
+	losses := p.evidence.centred(cells)
 	for _, w := range fields[1:] {
 		rest, _ := p.evidence.ofExamples(fields[0])
 		names := []string{fields[0].spelling}
 		for _, other := range fields[1:] {
 			if other != w {
-				rest, names = (&evidence{groups: other.marks}).withinGroups(rest), append(names, other.spelling)
+				rest, names = within(other.marks, rest), append(names, other.spelling)
 			}
 		}
-		if structureOf(p.evidence.withinGroups(rest), losses).surprise > 4 {
+		if structureOf(within(p.evidence.groups, rest), losses).surprise > 4 {
 			return notice.Refuse("repeated-rows", "rows that differ only in %s have alike losses, so they are one example: "+
 				"average them with %s %s, or keep one with %s. If every row is a separate example, say so with %s",
 				notice.Named("field", w.place), optionGroup.Is(strings.Join(names, ",")), optionAcross.Is(w.spelling),
@@ -132,24 +133,23 @@ func (p *part) judgeKey() error {
 
 // judgeFiles refuses joined files without labels whose losses agree row by row, as two models' do on one test set.
 func (p *part) judgeFiles() error {
-	e := *p.evidence
-	at := slices.IndexFunc(e.fields, func(w *witness) bool { return w.Added && strings.HasSuffix(w.Name, "file") })
-	if at >= 0 {
-		e.groups = e.fields[at].marks
+	e, files := p.evidence, p.evidence.groups
+	if at := slices.IndexFunc(e.fields, func(w *witness) bool { return w.Added && strings.HasSuffix(w.Name, "file") }); at >= 0 {
+		files = e.fields[at].marks
 	}
-	if e.groups == nil || p.key.sure || p.s.Independent {
+	if files == nil || p.key.sure {
 		return nil
 	}
-	positions := make([]mark, len(e.groups))
-	for _, rows := range runs(e.groups) {
+	positions := make([]mark, len(files))
+	for _, rows := range runs(files) {
 		for position, row := range rows {
 			positions[row] = mark(position + 1)
 		}
 	}
-	if structureOf(positions, e.centred()).surprise > 4 {
+	if structureOf(positions, e.centred(files)).surprise > 4 {
 		return notice.Refuse("repeated-rows", "the losses of its files or groups agree row by row, so they are the "+
-			"same examples again: give each row an id, or compare them as models. If every row is a separate example, say so with %s",
-			optionIndependent)
+			"same examples again: give each row an id, or compare them as models. If every row is a separate example, "+
+			"say so with %s", optionIndependent)
 	}
 	return nil
 }
@@ -209,10 +209,10 @@ func (p *part) startsAnew(marks []mark) bool {
 // adviseSplit names the three ways to deal with a field that splits the groups. Group is to be named too, unless
 // it is empty.
 func (p *part) adviseSplit(m *message, splitters []*witness, marks []mark, group string) {
-	w, within := splitters[0], slices.Clone(marks)
-	for row := range within {
+	w, kept := splitters[0], slices.Clone(marks)
+	for row := range kept {
 		if w.marks[row] != markOf(w.first) {
-			within[row] = 0
+			kept[row] = 0
 		}
 	}
 	alsoGroup := func(needed bool) {
@@ -220,7 +220,7 @@ func (p *part) adviseSplit(m *message, splitters []*witness, marks []mark, group
 			m.add(" %s", optionGroup.Is(group))
 		}
 	}
-	stillRepeats := structureOf(within, p.evidence.losses).size > 1
+	stillRepeats := structureOf(kept, p.evidence.losses).size > 1
 	m.add("keep one with %s", optionWhere.Is(w.spelling+"="+w.first))
 	if alsoGroup(stillRepeats); p.s.Model == "" {
 		m.add(", make each a model with %s", optionModel.Is(w.spelling))
