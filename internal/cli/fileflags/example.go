@@ -29,7 +29,7 @@ func (f *Flags) withExample(cmd *cobra.Command, paths []string, refusal error) e
 		}
 		size += info.Size()
 	}
-	var given [][2]string
+	var given []notice.Option
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		values := []string{flag.Value.String()}
 		if list, isList := flag.Value.(pflag.SliceValue); isList {
@@ -38,7 +38,7 @@ func (f *Flags) withExample(cmd *cobra.Command, paths []string, refusal error) e
 			values[0] = strings.Trim(values[0], "[]")
 		}
 		for _, value := range values {
-			given = append(given, [2]string{flag.Name, value})
+			given = append(given, notice.Option{Flag: flag.Name, Value: value})
 		}
 	})
 	for try, err := 0, refusal; try < maxTries && size <= maxTriedBytes; try++ {
@@ -52,8 +52,8 @@ func (f *Flags) withExample(cmd *cobra.Command, paths []string, refusal error) e
 			at = model
 		}
 		advice := options[at]
-		given = slices.DeleteFunc(given, func(flag [2]string) bool { return flag[0] == advice.Flag && advice.Flag != "where" })
-		given = append(given, [2]string{advice.Flag, advice.Value})
+		given = slices.DeleteFunc(given, func(o notice.Option) bool { return o.Flag == advice.Flag && o.Flag != "where" })
+		given = append(given, advice)
 		if err = f.try(cmd, paths, given); err == nil {
 			return fmt.Errorf("%w\nFor example, this reads it: %s", refusal, commandLine(cmd, given))
 		}
@@ -62,11 +62,11 @@ func (f *Flags) withExample(cmd *cobra.Command, paths []string, refusal error) e
 }
 
 // try reads files with other flags, in silence.
-func (f *Flags) try(cmd *cobra.Command, paths []string, given [][2]string) error {
+func (f *Flags) try(cmd *cobra.Command, paths []string, given []notice.Option) error {
 	trial := new(cobra.Command)
 	own := Add(trial)
 	for _, flag := range given {
-		_ = trial.Flags().Set(flag[0], flag[1]) // the command's other flags are unknown here
+		_ = trial.Flags().Set(flag.Flag, flag.Value) // the command's other flags are unknown here
 	}
 	o, err := own.prepare(trial, paths)
 	if o.Context, o.Warn = cmd.Context(), func(notice.Notice) {}; err == nil {
@@ -75,19 +75,19 @@ func (f *Flags) try(cmd *cobra.Command, paths []string, given [][2]string) error
 	return err
 }
 
-func commandLine(cmd *cobra.Command, given [][2]string) string {
+func commandLine(cmd *cobra.Command, given []notice.Option) string {
 	line := cmd.CommandPath()
 	for _, path := range cmd.Flags().Args() {
 		line += " " + notice.ShellWord(path)
 	}
 	for _, flag := range given {
-		switch implied := cmd.Flags().Lookup(flag[0]).NoOptDefVal; implied {
+		switch implied := cmd.Flags().Lookup(flag.Flag).NoOptDefVal; implied {
 		case "":
-			line += " " + notice.CommandLine(notice.Option{Flag: flag[0], Value: flag[1]})
-		case flag[1]:
-			line += " --" + flag[0]
+			line += " " + notice.CommandLine(flag)
+		case flag.Value:
+			line += " --" + flag.Flag
 		default:
-			line += " --" + flag[0] + "=" + notice.ShellWord(flag[1])
+			line += " --" + flag.Flag + "=" + notice.ShellWord(flag.Value)
 		}
 	}
 	return line

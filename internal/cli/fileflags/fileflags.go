@@ -22,12 +22,13 @@ import (
 
 // Flags reads files as a command's flags say. For each method, the path "-" is the command's standard input.
 type Flags struct {
+	// Options are what the flags set.
+	Options lossfile.Options
 	// Warnings holds the notices of reading so far. They have been printed.
 	Warnings []notice.Notice
 	// Joins says that several files are one model's, and not a model each.
 	Joins bool
 
-	options                          lossfile.Options
 	scale                            string
 	header, noHeader, index, noIndex bool
 	inputTaken                       bool
@@ -37,37 +38,38 @@ type Flags struct {
 // Add gives cmd the flags.
 func Add(cmd *cobra.Command) *Flags {
 	f, flags := new(Flags), cmd.Flags()
-	flags.StringVar(&f.options.Loss, "loss", "",
+	o := &f.Options
+	flags.StringVar(&o.Loss, "loss", "",
 		"the `name` of the one column or JSON field that holds losses; dots reach inside")
-	flags.StringVar(&f.options.Records, "records", "", "the `path` of the examples inside a JSON document (. for itself) or a zip")
-	flags.StringToStringVar(&f.options.Map, "map", nil, "turn grades and codes into numbers, by `pairs` such as C=1,I=0,-1=missing")
-	flags.StringVar(&f.options.Missing, "missing", "", "what an unscored example counts as: a `number`, or worst for any loss")
-	flags.StringVar(&f.options.By, "by", "", "the `field` that divides the examples into groups, such as task, file or folder")
-	flags.StringArrayVar(&f.options.Where, "where", nil, "keep the records with this `field=value`; may be repeated")
-	flags.StringVar(&f.options.Model, "model", "", "the `field` that names each record's model; each model becomes a column")
-	flags.StringSliceVar(&f.options.Across, "across", nil, "confirm that --group is to average over the values of these `fields`")
-	flags.StringVar(&f.options.Group, "group", "",
+	flags.StringVar(&o.Records, "records", "", "the `path` of the examples inside a JSON document (. for itself) or a zip")
+	flags.StringToStringVar(&o.Map, "map", nil, "turn grades and codes into numbers, by `pairs` such as C=1,I=0,-1=missing")
+	flags.StringVar(&o.Missing, "missing", "", "what an unscored example counts as: a `number`, or worst for any loss")
+	flags.StringVar(&o.By, "by", "", "the `field` that divides the examples into groups, such as task, file or folder")
+	flags.StringArrayVar(&o.Where, "where", nil, "keep the records with this `field=value`; may be repeated")
+	flags.StringVar(&o.Model, "model", "", "the `field` that names each record's model; each model becomes a column")
+	flags.StringSliceVar(&o.Across, "across", nil, "confirm that --group is to average over the values of these `fields`")
+	flags.StringVar(&o.Group, "group", "",
 		"average the rows that share a value in the column of this `name`: they are one example")
-	flags.StringVar(&f.options.Label, "label", "",
+	flags.StringVar(&o.Label, "label", "",
 		"the `name` of the column that tells the examples apart (default: an id, or the first)")
-	flags.BoolVar(&f.options.Independent, "independent", false, "every row is a separate example, whatever repeats in it")
-	flags.BoolVar(&f.options.ByPosition, "by-position", false,
+	flags.BoolVar(&o.Independent, "independent", false, "every row is a separate example, whatever repeats in it")
+	flags.BoolVar(&o.ByPosition, "by-position", false,
 		"pair rows, or weights, by position, whatever their labels are")
-	flags.BoolVar(&f.options.SameExamples, "same-examples", false,
+	flags.BoolVar(&o.SameExamples, "same-examples", false,
 		"rows with one label are one example, although the files describe it differently")
-	flags.BoolVar(&f.options.SkipBlank, "skip-blank", false, "blank rows between others are no missing losses")
-	flags.StringSliceVar(&f.options.SkipRows, "skip-rows", nil, "leave out the rows with these `labels`, such as mean,std")
-	flags.StringSliceVar(&f.options.Columns, "columns", nil,
+	flags.BoolVar(&o.SkipBlank, "skip-blank", false, "blank rows between others are no missing losses")
+	flags.StringSliceVar(&o.SkipRows, "skip-rows", nil, "leave out the rows with these `labels`, such as mean,std")
+	flags.StringSliceVar(&o.Columns, "columns", nil,
 		"read only these `columns`: names, positions from 1, or spans such as 3-7")
-	flags.BoolVar(&f.options.Transpose, "transpose", false, "the file has one row per hypothesis")
+	flags.BoolVar(&o.Transpose, "transpose", false, "the file has one row per hypothesis")
 	flags.StringVar(&f.scale, "range", "", "the `low,high` of every possible loss, known in advance (default 0,1)")
-	flags.BoolVar(&f.options.Clip, "clip", false, "move losses that rounding put just outside the range onto its ends")
+	flags.BoolVar(&o.Clip, "clip", false, "move losses that rounding put just outside the range onto its ends")
 	flags.BoolVar(&f.header, "header", false, "the first row holds names, even if they are numbers")
 	flags.BoolVar(&f.noHeader, "no-header", false, "the first row holds losses")
 	flags.BoolVar(&f.index, "index", false, "the first column holds row labels")
 	flags.BoolVar(&f.noIndex, "no-index", false, "the first column holds losses")
-	flags.BoolVar(&f.options.DecimalComma, "decimal-comma", false, "a comma is a decimal mark, and never separates cells")
-	flags.StringVar(&f.options.Array, "array", "", "the `name` of the array to read from an .npz file")
+	flags.BoolVar(&o.DecimalComma, "decimal-comma", false, "a comma is a decimal mark, and never separates cells")
+	flags.StringVar(&o.Array, "array", "", "the `name` of the array to read from an .npz file")
 	cmd.MarkFlagsMutuallyExclusive("header", "no-header")
 	cmd.MarkFlagsMutuallyExclusive("index", "no-index")
 	return f
@@ -110,7 +112,7 @@ func (f *Flags) ReadColumns(cmd *cobra.Command, path string, names ...string) (c
 	}
 	for i := 0; i < len(names) && err == nil; i++ {
 		o.Loss, o.Input, columns = names[i], bytes.NewReader(piped), append(columns, nil)
-		if o.Map = maps.Clone(f.options.Map); i == 0 { // a code of the other columns may be a number of this one
+		if o.Map = maps.Clone(f.Options.Map); i == 0 { // a code of the other columns may be a number of this one
 			maps.DeleteFunc(o.Map, func(from, _ string) bool { _, err := strconv.ParseFloat(from, 64); return err == nil })
 		}
 		if columns[i], err = o.Read(path); i > 0 && notice.Of(err).Code == "out-of-range" {
@@ -123,13 +125,6 @@ func (f *Flags) ReadColumns(cmd *cobra.Command, path string, names ...string) (c
 	return columns, err
 }
 
-// ReadInMemory is Read for a table that is to be shuffled. It refuses at once a file too large for that.
-func (f *Flags) ReadInMemory(cmd *cobra.Command, paths ...string) (*coinbet.Losses, error) {
-	f.options.InMemory = true
-	defer func() { f.options.InMemory = false }()
-	return f.Read(cmd, paths...)
-}
-
 // Rows is Read for rows that are wanted as they arrive.
 func (f *Flags) Rows(cmd *cobra.Command, paths ...string) (*lossfile.Rows, error) {
 	o, err := f.prepare(cmd, paths)
@@ -139,33 +134,24 @@ func (f *Flags) Rows(cmd *cobra.Command, paths ...string) (*lossfile.Rows, error
 	return o.Open(paths...)
 }
 
-// Hypotheses are what weights belong to.
-type Hypotheses interface {
-	M() int
-	Description() coinbet.Description
-}
-
-// Posterior reads a weight for each picked column. Of the flags, only --by-position applies to it.
-func (f *Flags) Posterior(cmd *cobra.Command, path string, of Hypotheses) ([]float64, error) {
-	return f.weights(cmd, path, of, lossfile.Posterior)
-}
-
-// Prior reads a weight for each hypothesis of the losses' file, picked or not.
-func (f *Flags) Prior(cmd *cobra.Command, path string, of Hypotheses) ([]float64, error) {
-	return f.weights(cmd, path, of, lossfile.Prior)
-}
-
-func (f *Flags) weights(cmd *cobra.Command, path string, of Hypotheses, role string) ([]float64, error) {
+// Weights reads a posterior or a prior over an input's columns. Of the flags, only --by-position applies to it.
+func (f *Flags) Weights(cmd *cobra.Command, path, role string, of coinbet.Input) ([]float64, error) {
 	o, err := f.prepare(cmd, []string{path})
 	if err != nil {
 		return nil, err
 	}
-	return lossfile.ReadWeightsWith(path, of, lossfile.WeightOptions{Role: role, ByPosition: o.ByPosition, Warn: o.Warn,
-		Input: o.Input})
+	return lossfile.ReadWeightsWith(path, columns{of},
+		lossfile.WeightOptions{Role: role, ByPosition: o.ByPosition, Warn: o.Warn, Input: o.Input})
 }
 
+// columns are an input's, as what weights are matched to.
+type columns struct{ of coinbet.Input }
+
+func (c columns) M() int                           { return c.of.M }
+func (c columns) Description() coinbet.Description { return c.of.Description }
+
 func (f *Flags) prepare(cmd *cobra.Command, paths []string) (o lossfile.Options, err error) {
-	o = f.options
+	o = f.Options
 	o.Context, o.Input, o.Header, o.Index = cmd.Context(), cmd.InOrStdin(), presence(f.header, f.noHeader),
 		presence(f.index, f.noIndex)
 	o.Warn = func(n notice.Notice) {

@@ -11,6 +11,7 @@ import (
 	"github.com/coinbet/coinbet/internal/cli/fileflags"
 	"github.com/coinbet/coinbet/internal/cli/shell"
 	"github.com/coinbet/coinbet/internal/notice"
+	"github.com/coinbet/coinbet/pkg/lossfile"
 )
 
 // run reads standard input, and then the weights that an argument names. It returns the result, or the refusal's code.
@@ -20,7 +21,7 @@ func run(t *testing.T, input, args string) string {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		losses, err := flags.Read(cmd, "-")
 		if err == nil && len(args) > 0 {
-			_, err = flags.Posterior(cmd, args[0], losses)
+			_, err = flags.Weights(cmd, args[0], lossfile.Posterior, losses.Input())
 		}
 		if err != nil {
 			result = notice.Of(err).Code

@@ -132,11 +132,9 @@ func (f *requestFlags) directed(d coinbet.Description) coinbet.Description {
 
 // readTable reads files as one table. With shuffle, or --shuffle, the rows are put in a random order.
 func (f *requestFlags) readTable(paths []string, shuffle bool) (*coinbet.Losses, error) {
-	read := f.files.Read
-	if shuffle = shuffle || f.given("shuffle"); shuffle {
-		read = f.files.ReadInMemory
-	}
-	losses, err := read(f.cmd, paths...)
+	shuffle = shuffle || f.given("shuffle")
+	f.files.Options.InMemory = shuffle
+	losses, err := f.files.Read(f.cmd, paths...)
 	if err == nil {
 		losses, err = losses.Described(f.directed(losses.Description()))
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/coinbet/coinbet/pkg/coinbet"
+	"github.com/coinbet/coinbet/pkg/lossfile"
 )
 
 const (
@@ -42,9 +43,9 @@ func (f *requestFlags) readPosterior(of coinbet.Input) (err error) {
 
 // distribution reads the value of --weights or --prior. A prior is over all the file's columns, picked or not.
 func (f *requestFlags) distribution(flag string, of coinbet.Input) ([]float64, error) {
-	path, read, count := f.cmd.Flag(flag).Value.String(), f.files.Posterior, of.M
+	path, role, count := f.cmd.Flag(flag).Value.String(), lossfile.Posterior, of.M
 	if flag == "prior" {
-		read, count = f.files.Prior, max(of.M, of.Description.Pool)
+		role, count = lossfile.Prior, max(of.M, of.Description.Pool)
 	}
 	switch path {
 	case "":
@@ -52,12 +53,6 @@ func (f *requestFlags) distribution(flag string, of coinbet.Input) ([]float64, e
 	case uniform:
 		return coinbet.Uniform(count), nil
 	}
-	weights, err := read(f.cmd, path, columns{of})
+	weights, err := f.files.Weights(f.cmd, path, role, of)
 	return weights, badOption(flag, err)
 }
-
-// columns are an input's, as what weights are matched to.
-type columns struct{ of coinbet.Input }
-
-func (c columns) M() int                           { return c.of.M }
-func (c columns) Description() coinbet.Description { return c.of.Description }
