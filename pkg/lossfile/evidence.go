@@ -99,18 +99,18 @@ func runs(marks []mark) (groups [][]int32) {
 	return groups
 }
 
-// ofExamples returns a field's mark in the first row of each example, and 0 in the others.
-// If an example's rows differ in it, the field does not describe examples, and the result is nil.
-func (e *evidence) ofExamples(w *witness) (marks []mark, firstRows []int) {
-	marks = make([]mark, len(w.marks))
+// ofExamples returns a field's marks with 0 in all but the first row of each example, and those of the first rows alone.
+// If an example's rows differ in it, the field does not describe examples, and both are nil.
+func (e *evidence) ofExamples(w *witness) (byRow, byExample []mark) {
+	byRow = make([]mark, len(w.marks))
 	for row, example := range e.examples {
-		if int(example) == len(firstRows) {
-			marks[row], firstRows = w.marks[row], append(firstRows, row)
-		} else if w.marks[row] != w.marks[firstRows[example]] {
+		if int(example) == len(byExample) {
+			byRow[row], byExample = w.marks[row], append(byExample, w.marks[row])
+		} else if w.marks[row] != byExample[example] {
 			return nil, nil
 		}
 	}
-	return marks, firstRows
+	return byRow, byExample
 }
 
 // centred returns the losses less the mean of their group, so that an easy task makes no rows alike.

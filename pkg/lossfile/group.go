@@ -40,10 +40,8 @@ func newPart(s *selection, model string) *part {
 var labelSeed = maphash.MakeSeed()
 
 func (p *part) add(r *record.Record) error {
-	s, label, group, number := p.s, "", "", p.rows
-	if s.by >= 0 {
-		group = unique.Make(s.text(r, s.by)).Value()
-	}
+	s, label, number := p.s, "", p.rows
+	group := s.text(r, s.by)
 	for k, at := range p.key.fields {
 		if k > 0 {
 			label += "/"
@@ -101,7 +99,7 @@ func (p *part) add(r *record.Record) error {
 		p.labels = append(p.labels, strings.Clone(label))
 	}
 	if group != "" {
-		p.groups = append(p.groups, group)
+		p.groups = append(p.groups, unique.Make(group).Value())
 	}
 	return nil
 }

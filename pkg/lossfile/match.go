@@ -108,17 +108,14 @@ func (t matcher) expected() string {
 
 // apply moves the weights to their places. Those of columns that were not picked keep their order in between.
 func (t matcher) apply(o order, weights []float64) []float64 {
-	arranged, used, filled := make([]float64, len(weights)), make([]bool, len(weights)), make([]bool, len(weights))
+	arranged, others := slices.Repeat([]float64{math.NaN()}, len(weights)), slices.Clone(weights)
 	for k, from := range o {
-		arranged[t.place(k)], used[from], filled[t.place(k)] = weights[from], true, true
+		arranged[t.place(k)], others[from] = weights[from], math.NaN()
 	}
-	free := 0
-	for from, weight := range weights {
-		for !used[from] && filled[free] {
-			free++
-		}
-		if !used[from] {
-			arranged[free], filled[free] = weight, true
+	others = slices.DeleteFunc(others, math.IsNaN)
+	for at := range arranged {
+		if math.IsNaN(arranged[at]) {
+			arranged[at], others = others[0], others[1:]
 		}
 	}
 	return arranged
@@ -237,7 +234,8 @@ var numberedName = regexp.MustCompile(`^[VXhw]\d+$`)
 // or for a posterior also among all the columns of the losses' file.
 func (t matcher) byPosition(l labelling) (ways []way) {
 	places, ok := positionsOf(l.labels)
-	if !ok && !l.title && !slices.ContainsFunc(l.labels, func(label string) bool { return !numberedName.MatchString(label) }) {
+	numbered := !slices.ContainsFunc(l.labels, func(label string) bool { return !numberedName.MatchString(label) })
+	if numbered && !l.title {
 		places, ok = positionsOf(withoutAffixes(l.labels))
 	}
 	if !ok {
@@ -279,14 +277,8 @@ func positionsOf(labels []string) (map[int]int, bool) {
 	return places, len(places) == len(labels)
 }
 
-// areLabels reports whether cells that look like numbers are distinct positions or names of hypotheses.
-func (t matcher) areLabels(cells []string) bool {
-	_, ok := positionsOf(cells)
-	return ok || t.areNames(cells)
-}
-
-// areNames also holds for a prior that has the names of the columns that were not picked, which are not known here.
-// Positions after the weights do not count: they are as likely to be ranks.
+// areNames reports whether cells that look like numbers are distinct, no positions, and hold every hypothesis's name.
+// A prior also has those of the columns that were not picked, which are not known here.
 func (t matcher) areNames(cells []string) bool {
 	labels := map[string]bool{}
 	for _, cell := range cells {

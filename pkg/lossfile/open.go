@@ -205,7 +205,8 @@ func (r *reading) openZip(data *io.SectionReader, path string) (source *record.S
 
 func isArray(member *zip.File) bool { return strings.HasSuffix(member.Name, ".npy") }
 
-var errNoDocument = notice.Refuse("no-such-path", "%s is for JSON, and this file does not start with { or [", optionRecords)
+var errNoDocument = notice.Refuse("no-such-path", "%s is for JSON, and this file does not start with { or [",
+	optionRecords)
 
 func (r *reading) openText(stream *bufio.Reader, size int64) (*record.Source, error) {
 	// BOMOverride waits for three bytes, which would hold back a pipe's first line of "1".

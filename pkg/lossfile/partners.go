@@ -68,18 +68,13 @@ func (c *cursor) countsRows() bool {
 
 // described returns a field's mark for each example, or nil if it has no field of that name that describes them.
 func (c *cursor) described(name string) (marks []mark) {
-	at := slices.IndexFunc(c.evidence.fields, func(w *witness) bool { return w.Name == name && hasName(name) })
-	if at < 0 {
-		return nil
-	}
-	all, firstRows := c.evidence.ofExamples(c.evidence.fields[at])
-	for _, row := range firstRows {
-		marks = append(marks, all[row])
+	if at := slices.IndexFunc(c.evidence.fields, func(w *witness) bool { return w.Name == name }); at >= 0 && hasName(name) {
+		_, marks = c.evidence.ofExamples(c.evidence.fields[at])
 	}
 	return marks
 }
 
-// paired is described in the order of the pairs so far.
+// paired returns the marks of described in the order of the pairs so far.
 func (c *cursor) paired(name string) (marks []mark) {
 	all := c.described(name)
 	for _, t := range c.order {

@@ -59,7 +59,7 @@ func (o Options) namedFields() []string {
 }
 
 func (r *reading) makePlan(source *record.Source) (*plan, error) {
-	p := &plan{Source: source, loss: -1, model: -1, by: -1, where: map[int][]string{}}
+	p := &plan{Source: source, loss: -1, where: map[int][]string{}}
 	p.roles, p.samples = make([]role, len(p.Fields)), map[int][]string{}
 	for at, f := range p.Fields {
 		if f.Added {
@@ -99,11 +99,8 @@ func (p *plan) findNamed(r *reading) (err error) {
 		}
 	}
 	all := func(option notice.Option, as role, wanted ...string) (fields []int) {
-		if len(wanted) == 1 && !slices.Contains(names, wanted[0]) {
+		if len(wanted) == 1 && (wanted[0] == "" || !slices.Contains(names, wanted[0])) {
 			wanted = strings.FieldsFunc(wanted[0], func(c rune) bool { return c == ',' })
-		}
-		if len(wanted) > 1 && (option == optionBy || option == optionModel || option == optionWhere) {
-			err = misuse("%s takes one field", option)
 		}
 		for _, name := range wanted {
 			at, failure := find(option, name, names, count)
@@ -121,21 +118,19 @@ func (p *plan) findNamed(r *reading) (err error) {
 		}
 		return fields
 	}
+	one := func(option notice.Option, wanted string) int { // or −1
+		if strings.Contains(wanted, ",") && !slices.Contains(names, wanted) {
+			err = misuse("%s takes one field", option)
+		}
+		return append(all(option, unread, wanted), -1)[0]
+	}
 	for _, condition := range r.Where {
 		name, value, _ := strings.Cut(condition, "=")
-		for _, at := range all(optionWhere, unread, name) {
-			p.where[at] = append(p.where[at], record.Clean(value))
-		}
+		at := one(optionWhere, name)
+		p.where[at] = append(p.where[at], record.Clean(value))
 	}
-	if p.across = all(optionAcross, unread, r.Across...); r.Model != "" {
-		p.model = slices.Max(append(all(optionModel, unread, r.Model), -1))
-	}
-	if r.By != "" {
-		p.by = slices.Max(append(all(optionBy, unread, r.By), -1))
-	}
-	if r.Label != "" {
-		p.named = all(optionLabel, label, r.Label)
-	}
+	p.across, p.model, p.by = all(optionAcross, unread, r.Across...), one(optionModel, r.Model), one(optionBy, r.By)
+	p.named = all(optionLabel, label, r.Label)
 	if r.Group != "" {
 		p.named = all(optionGroup, label, r.Group)
 	}
@@ -309,8 +304,8 @@ func (p *plan) findWatched() {
 	examined := 0
 	for at, f := range p.Fields {
 		isLabel := p.roles[at] == label || f.Added || idName.MatchString(f.Name)
-		if isLoss[at] || f.Listed || f.Type == record.Unreadable || at == p.model || at == p.by || !isLabel &&
-			examined >= 4*maxWatched {
+		if isLoss[at] || f.Listed || f.Type == record.Unreadable || at == p.model || at == p.by ||
+			!isLabel && examined >= 4*maxWatched {
 			continue
 		}
 		cells := p.sample(at)

@@ -99,7 +99,7 @@ func (p *plan) codes(at int) []string {
 // mapFor returns Map with a place for each value that needs a meaning. If one is a number, all may be codes.
 func (r *reading) mapFor(values []string) notice.Option {
 	meanings := map[string]string{}
-	onScale := slices.ContainsFunc(values, func(value string) bool { return strings.EqualFold(value, "b") }) // C is then no "correct"
+	onScale := slices.Contains(values, "B") || slices.Contains(values, "b") // C is then no "correct"
 	for _, value := range values {
 		if meanings[value] = usualGrades[strings.ToLower(value)]; meanings[value] == "" || onScale {
 			meanings[value] = "NUMBER"

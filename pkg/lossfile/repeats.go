@@ -134,7 +134,8 @@ func (p *part) judgeKey() error {
 // judgeFiles refuses joined files without labels whose losses agree row by row, as two models' do on one test set.
 func (p *part) judgeFiles() error {
 	e, files := p.evidence, p.evidence.groups
-	if at := slices.IndexFunc(e.fields, func(w *witness) bool { return w.Added && strings.HasSuffix(w.Name, "file") }); at >= 0 {
+	at := slices.IndexFunc(e.fields, func(w *witness) bool { return w.Added && strings.HasSuffix(w.Name, "file") })
+	if at >= 0 {
 		files = e.fields[at].marks
 	}
 	if files == nil || p.key.sure {

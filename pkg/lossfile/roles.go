@@ -75,8 +75,7 @@ func (p *plan) isEmpty(at int) bool {
 
 func (p *plan) unfit(at int) error {
 	return notice.Refuse("unfit-column", "%s has type %s, or lies in a record; to read a column of numbers, name "+
-		"it with %s or %s",
-		p.Place(at), p.Fields[at].TypeName, optionLoss, optionColumns)
+		"it with %s or %s", p.Place(at), p.Fields[at].TypeName, optionLoss, optionColumns)
 }
 
 // roleOfKey judges a field of JSON by its name and its first value.

@@ -137,8 +137,13 @@ func (s *selection) run() error {
 	return nil
 }
 
-// text returns a record's cell in one of the fields that are read as texts.
-func (s *selection) text(r *record.Record, field int) string { return r.Texts[s.slot[field]] }
+// text returns a record's cell in one of the fields that are read as texts. The field −1 is empty.
+func (s *selection) text(r *record.Record, field int) string {
+	if field < 0 {
+		return ""
+	}
+	return r.Texts[s.slot[field]]
+}
 
 var noValues = []string{"", "NA", "<NA>", "NaN", "nan", "None", "null"}
 
@@ -168,17 +173,13 @@ func (s *selection) take(r *record.Record) error {
 			r.Flaw = notice.Refuse("no-value", "it has no value in %s, which says where a row belongs", s.Place(at))
 		}
 	}
-	model := ""
-	if s.model >= 0 {
-		model = s.text(r, s.model)
-	}
 	if !s.convert(r) {
 		if s.live {
 			return cmp.Or(s.refuseSummaries(), s.fault())
 		}
 		return nil // the file is read to its end, to count the faults
 	}
-	return s.part(model).add(r)
+	return s.part(s.text(r, s.model)).add(r)
 }
 
 // keeps applies Where and SkipRows.
@@ -189,8 +190,8 @@ func (s *selection) keeps(r *record.Record) bool {
 			if s.unmatched++; len(s.seen[at]) < 8 && !slices.Contains(s.seen[at], cell) {
 				s.seen[at] = append(s.seen[at], strings.Clone(cell))
 			}
-			if s.by >= 0 && s.where[s.by] == nil {
-				s.loseGroup(s.text(r, s.by), s.spelling(at)+"="+cell)
+			if group := s.text(r, s.by); s.where[s.by] == nil && s.lost[group] == "" && !slices.Contains(noValues, group) {
+				s.lost[strings.Clone(group)] = s.spelling(at) + "=" + cell
 			}
 			return false
 		}
@@ -205,12 +206,6 @@ func (s *selection) keeps(r *record.Record) bool {
 }
 
 const kept = "kept"
-
-func (s *selection) loseGroup(group, condition string) {
-	if s.lost[group] == "" && !slices.Contains(noValues, group) {
-		s.lost[strings.Clone(group)] = condition
-	}
-}
 
 // isAmong compares numbers by their value, so that 1 is 1.0 and true is True. Long ones may be ids, and would be rounded.
 func isAmong(cell string, values []string) bool {

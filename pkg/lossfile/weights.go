@@ -164,12 +164,13 @@ func (r *reading) vector(data []byte, t matcher) (v vector, err error) {
 	for at, column := range g.columns {
 		f, counts := g.Fields[at], record.Count(column)
 		isNumbers := counts[record.Number] > 0 && counts[record.Word] == 0 && f.Type != record.Text && f.Type != record.Other
+		_, positions := positionsOf(column)
+		leads := names == nil && at < len(g.columns)-1 // positions after the weights are as likely to be ranks
 		switch {
 		case counts[record.Empty] == rows && f.Name == "":
 		case rows == 1 && (!isNumbers && counts[record.Word] > 0 || f.Index || g.Named && !hasName(f.Name)):
-		case rows > 1 && (!isNumbers || f.Index || at < len(g.columns)-1 && names == nil && t.areLabels(column) ||
-			names != nil && t.areNames(column) || leftoverIndex.MatchString(f.Name) ||
-			g.Named && f.Name == "" && at < len(g.columns)-1):
+		case rows > 1 && (!isNumbers || f.Index || leads && positions || (leads || names != nil) && t.areNames(column) ||
+			leftoverIndex.MatchString(f.Name) || g.Named && f.Name == "" && at < len(g.columns)-1):
 			v.labellings = append(v.labellings, labelling{place: g.Place(at), name: f.Name, labels: column, isIndex: f.Index})
 		default:
 			cells, names = append(cells, column...), append(names, f.Name)

@@ -1,4 +1,5 @@
 // Package npy reads and writes the header of NumPy's .npy format, and converts its numbers.
+// npyio would read a truncated file without an error, and hold a large one in memory.
 package npy
 
 import (

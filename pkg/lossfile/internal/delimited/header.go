@@ -203,8 +203,7 @@ func (t *table) settleZeroOne(first row, later []row) (isHeader bool, err error)
 
 func unclearHeader(first row) error {
 	return notice.Refuse("header-unclear", "line %d: %s could be a header of numbers, or the first row; say which "+
-		"with %s or %s",
-		first.number, record.Excerpt(strings.TrimSpace(first.text)), optionHeader, optionNoHeader)
+		"with %s or %s", first.number, record.Excerpt(strings.TrimSpace(first.text)), optionHeader, optionNoHeader)
 }
 
 // standsApart reports whether a row of numbers looks typed, as settings such as 0.01,0.1 are, above rows that do not.

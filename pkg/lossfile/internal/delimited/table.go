@@ -1,5 +1,5 @@
 // Package delimited reads tables of text, as pandas, R, NumPy and spreadsheets write them.
-// It tells the separator, the decimal mark and the header from the first lines.
+// It tells the separator, the decimal mark and the header from the first lines, which encoding/csv must be told.
 package delimited
 
 import (

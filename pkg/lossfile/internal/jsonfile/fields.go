@@ -1,6 +1,7 @@
 package jsonfile
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -20,7 +21,7 @@ type node struct {
 	isField  bool
 	entry    string // for a position in a list, what its first entry called itself
 
-	wanted bool         // it is read, or holds a field that is
+	wanted *node        // a field that is read: this one or one in it; or nil
 	value  gjson.Result // in the present record
 }
 
@@ -125,7 +126,7 @@ func (n *node) fill(value gjson.Result, all bool) (flaw error) {
 	}
 	enter := func(key string, member gjson.Result) *node {
 		child := n.children[key]
-		if child == nil || !child.wanted && !all {
+		if child == nil || child.wanted == nil && !all {
 			return nil
 		}
 		if err := child.fill(member, all); flaw == nil {
@@ -161,15 +162,7 @@ func (n *node) isEntry(entry gjson.Result) bool {
 
 // moved refuses a position in a list that holds different things from record to record.
 func (n *node) moved(position, name string) error {
-	leaf := n
-	for descended := true; descended; {
-		descended = false
-		for _, child := range leaf.children {
-			if child.wanted {
-				leaf, descended = child, true
-			}
-		}
-	}
+	leaf := cmp.Or(n.wanted, n)
 	at := func(key string) notice.Option {
 		return notice.Option{Go: "Options.Loss", Flag: "loss"}.Is(n.parent.path + "." + key + leaf.path[len(n.path):])
 	}

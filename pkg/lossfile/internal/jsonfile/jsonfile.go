@@ -120,7 +120,7 @@ func (f *file) read(numbers, texts []int, visit func(*record.Record) error) erro
 	wanted := slices.DeleteFunc(slices.Concat(numbers, texts), func(field int) bool { return field < 0 })
 	for _, field := range wanted {
 		for n := f.leaves[field]; n != nil; n = n.parent {
-			n.wanted = true
+			n.wanted = f.leaves[field]
 		}
 	}
 	r := new(record.Record)

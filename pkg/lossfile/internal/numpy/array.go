@@ -9,6 +9,7 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/coinbet/coinbet/internal/format/npy"
@@ -74,12 +75,10 @@ type Scanner struct {
 	settled   bool // the first scan is over, and nothing here changes any more
 }
 
-// Scanner returns a scanner of the given columns.
+// Scanner returns a scanner of the given columns, which are distinct.
 func (a *Array) Scanner(columns []int) *Scanner {
-	s := &Scanner{Array: a, columns: columns, all: len(columns) == a.Columns, blockRows: blockCells / a.Columns}
-	for k, column := range columns {
-		s.all = s.all && column == k
-	}
+	s := &Scanner{Array: a, columns: columns, blockRows: blockCells / a.Columns}
+	s.all = len(columns) == a.Columns && slices.IsSorted(columns)
 	if a.Fortran {
 		s.blockRows = max(s.blockRows, min(stripRows, stripCells/a.Columns))
 	}
