@@ -95,6 +95,9 @@ func TestRecordsGradesAndUnscoredLosses(t *testing.T) {
 
 		{`{"a":0.5}{"a":null}{"b":1}{"a":NaN}`, "[0.5 1 1 1] [0.5 0 0 0]", worstA},
 		{"a\n0.5\n\n0.25\n0\n", "[0.5 1 0.25 0] [0.5 0 0.25 0]", worstA},
+		{"a,b\n0.5,0\n,\n,\n0,0.25\n,\n", "[0.5 0 1 1 1 1 0 0.25] [0.5 0 0 0 0 0 0 0.25]", Options{Missing: "worst"}},
+		{"id,a\nx,0.5\n,\ny,1\n", "[0.5 0 1]", Options{Missing: "0"}},
+		{"id,a\nx,0.5\n,\ny,1\n", "[0.5 1]", Options{Missing: "0", SkipBlank: true}},
 		{"a\n0.5\n", "[0.5]", worstA},
 		{"q,a\nx,5\nx,NA\n", "[0.75] [0.25]", Options{Loss: "a", Group: "q", Missing: "worst", Range: tenfold}},
 		{"id,m,a\nx,u,0.5\nx,v,\n", "[0.5 1] [0.5 0]", Options{Loss: "a", Model: "m", Missing: "worst"}},

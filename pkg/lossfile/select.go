@@ -63,12 +63,13 @@ type selection struct {
 
 	kept, unmatched, clipped, unscored int
 
-	fault   func() error     // words the first one, or is nil
-	faults  map[string]int   // the cells that hold no loss, by the code of their fault
-	seen    map[int][]string // some values of each field of Where
-	skipped map[string]int
-	lost    map[string]string // for each group of By: kept, or a condition of Where that would keep a row of it
-	blanks  []string          // the places of the latest blank rows, which count only if a row follows
+	fault      func() error     // words the first one, or is nil
+	faults     map[string]int   // the cells that hold no loss, by the code of their fault
+	seen       map[int][]string // some values of each field of Where
+	skipped    map[string]int
+	lost       map[string]string // for each group of By: kept, or a condition of Where that would keep a row of it
+	blanks     int               // the latest blank rows, which count only if a row follows
+	firstBlank *record.Record
 }
 
 func newSelection(r *reading, p *plan) *selection {
@@ -149,19 +150,32 @@ var noValues = []string{"", "NA", "<NA>", "NaN", "nan", "None", "null"}
 
 func (s *selection) take(r *record.Record) error {
 	if r.Blank && (s.Missing == "" || s.SkipBlank || len(s.Fields) > 1) {
+		if s.blanks == 0 {
+			s.firstBlank = r.Clone()
+		}
 		if !s.SkipBlank {
-			s.blanks = append(s.blanks, r.Place())
+			s.blanks++
 		}
 		return nil
 	}
 	if !s.keeps(r) {
 		return nil
 	}
-	if s.blanks != nil {
+	if s.blanks > 0 && s.Missing == "" {
 		return notice.Refuse("blank-row", "%s is blank, and may be a missing loss: without those, the rest are no "+
 			"fair sample. Count such losses with %s; or if blank rows mean nothing, give %s",
-			s.blanks[0], optionMissing, optionSkipBlank)
+			s.firstBlank.Place(), optionMissing, optionSkipBlank)
 	}
+	for ; s.blanks > 0; s.blanks-- {
+		if err := s.add(s.firstBlank.Clone()); err != nil {
+			return err
+		}
+	}
+	return s.add(r)
+}
+
+// add hands a record that is kept to its model's part.
+func (s *selection) add(r *record.Record) error {
 	if s.kept++; s.by >= 0 && s.where != nil && s.lost[s.text(r, s.by)] != kept {
 		s.lost[strings.Clone(s.text(r, s.by))] = kept
 	}
@@ -243,9 +257,9 @@ func (s *selection) warnLeftOut() {
 			"their losses had no part in that choice", notice.Named("count", count), count+s.kept))
 	}
 	// Where rows have labels, one that lacks even its label is no example.
-	if s.blanks != nil && len(s.skipped) == 0 && s.key.fields == nil {
+	if s.blanks > 0 && len(s.skipped) == 0 && s.key.fields == nil {
 		s.warn(notice.ForReader("empty-last-rows", "%d empty row(s) at the end were not counted as examples",
-			notice.Named("count", len(s.blanks))).Advising("%s, from %s on; %s confirms that they are no missing losses",
-			s.name, s.blanks[0], optionSkipBlank))
+			notice.Named("count", s.blanks)).Advising("%s, from %s on; %s confirms that they are no missing losses",
+			s.name, s.firstBlank.Place(), optionSkipBlank))
 	}
 }

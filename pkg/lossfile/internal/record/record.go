@@ -83,18 +83,23 @@ func (r *Record) Spell(k int, word string) {
 	r.Numbers[k], r.Words[k] = math.NaN(), Clean(word)
 }
 
+// Clone returns a record that the source does not overwrite.
+func (r Record) Clone() *Record {
+	place := r.Place()
+	r.Numbers, r.Texts, r.Place = slices.Clone(r.Numbers), slices.Clone(r.Texts), func() string { return place }
+	return &r
+}
+
 // All returns the records that are not blank. It refuses one that has a flaw.
-func (s *Source) All(numbers, texts []int) (all []Record, err error) {
+func (s *Source) All(numbers, texts []int) (all []*Record, err error) {
 	err = s.Read(numbers, texts, func(r *Record) error {
-		place := r.Place()
 		switch {
 		case r.Flaw != nil:
-			return fmt.Errorf("%s: %w", place, r.Flaw)
+			return fmt.Errorf("%s: %w", r.Place(), r.Flaw)
 		case (len(all)+1)*len(numbers) > MaxCells:
 			return ErrTooLarge
 		case !r.Blank:
-			all = append(all, Record{Numbers: slices.Clone(r.Numbers), Words: r.Words, Texts: slices.Clone(r.Texts),
-				Place: func() string { return place }})
+			all = append(all, r.Clone())
 		}
 		return nil
 	})
