@@ -39,7 +39,9 @@ var opening = regexp.MustCompile(`^(\{\s*(["}]|$)|\[[^{\n]*\{?)`)
 // Detect tells JSON from a table whose first line starts with a bracket, or is a title in JSON.
 // On a live stream it waits for no more than the first record.
 func Detect(r *bufio.Reader, live bool) bool {
-	start := peek(r, func(start string) bool { return live && strings.ContainsAny(start, "}\r\n") })
+	start := peek(r, func(start string) bool {
+		return start != "" && !opening.MatchString(start) || live && strings.ContainsAny(start, "}\r\n")
+	})
 	if err := check(opening.FindString(start)); err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
 		return false
 	}
@@ -174,13 +176,13 @@ func (s *stream) recordsAt(path string) func() (entry, error) {
 
 // enter moves into the list or the object at a path, and returns its kind.
 func (s *stream) enter(path string) (jsontext.Kind, error) {
-	for {
+	for deepest := strings.Count(path, ".") + 2; ; {
 		token, err := s.ReadToken()
 		if err != nil || s.StackDepth() == 0 {
 			return 0, cmp.Or(s.explain(err), notice.Refuse("no-such-path", "it has no list or object at %s",
 				notice.Option{Go: "Options.Records", Flag: "records"}.Is(path)))
 		}
-		if kind := token.Kind(); kind == '[' || kind == '{' {
+		if kind := token.Kind(); (kind == '[' || kind == '{') && s.StackDepth() <= deepest {
 			if path == "." || path == strings.Join(slices.Collect(s.StackPointer().Tokens()), ".") {
 				return kind, nil
 			}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 
 	"github.com/coinbet/coinbet/internal/format/npy"
 	"github.com/coinbet/coinbet/internal/notice"
@@ -31,10 +32,10 @@ var errFrame = notice.Refuse("damaged", "the frame's columns are not those that 
 // OpenFrame reads the list of a frame's columns.
 func OpenFrame(archive *zip.Reader) (*record.Source, error) {
 	f := &frame{archive: archive}
-	if err := decode(archive, FrameMember, f); err != nil || f.Rows < 1 || len(f.Columns) == 0 {
+	err := f.read(FrameMember, func(r io.Reader) error { return json.NewDecoder(r).Decode(f) })
+	if err != nil || f.Rows < 1 || len(f.Columns) == 0 {
 		return nil, cmp.Or(err, record.ErrEmpty)
 	}
-	columns := &record.Columns{Groups: []int{f.Rows}, Numbers: f.numbers, Texts: f.texts}
 	for i, column := range f.Columns {
 		field := record.Field{Name: record.CleanName(column.Name), Index: column.Index, Type: record.Numbers}
 		member, err := fs.Stat(archive, fmt.Sprint(i, ".npy"))
@@ -45,61 +46,61 @@ func OpenFrame(archive *zip.Reader) (*record.Source, error) {
 		if err != nil || member.Size() < int64(f.Rows) {
 			return nil, errFrame
 		}
-		columns.Fields = append(columns.Fields, field)
+		f.Columns[i] = field
 	}
-	f.Columns = columns.Fields
+	columns := record.Columns{Fields: f.Columns, Groups: []int{f.Rows}, Numbers: f.numbers, Texts: f.texts}
 	return columns.Source(), nil
 }
 
-func decode[T any](archive *zip.Reader, name string, into *T) error {
-	content, err := archive.Open(name)
+func (f *frame) read(member string, use func(io.Reader) error) error {
+	content, err := f.archive.Open(member)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = content.Close() }() // it was only read
-	return json.NewDecoder(io.LimitReader(content, record.MaxUnpacked)).Decode(into)
+	return use(io.LimitReader(content, record.MaxUnpacked))
 }
 
-// array returns the bytes of a column's first count numbers.
-func (f *frame) array(field, count int) (t npy.Type, raw []byte, err error) {
-	content, err := f.archive.Open(fmt.Sprint(field, ".npy"))
-	if err != nil {
-		return t, nil, err
-	}
-	defer func() { _ = content.Close() }() // it was only read
-	h, err := npy.ReadHeader(content)
-	if err != nil || h.Rows != f.Rows || h.Columns != 1 {
-		return t, nil, cmp.Or(err, errFrame)
-	}
-	raw = make([]byte, count*h.Type.Size)
-	if _, err = io.ReadFull(content, raw); err == nil && count == f.Rows {
-		_, err = io.Copy(io.Discard, content) // the checksum is compared at the end
-	}
-	return h.Type, raw, err
+// readArray fills out with a column's first numbers, a block at a time.
+func readArray[T any](f *frame, field int, out []T, convert func(t npy.Type, to []T, from []byte)) error {
+	return f.read(fmt.Sprint(field, ".npy"), func(r io.Reader) error {
+		h, err := npy.ReadHeader(r)
+		if err != nil || h.Rows != f.Rows || h.Columns != 1 {
+			return cmp.Or(err, errFrame)
+		}
+		var raw []byte
+		for block := range slices.Chunk(out, 1<<13) {
+			raw = record.Resize(raw, len(block)*h.Type.Size)
+			if _, err := io.ReadFull(r, raw); err != nil {
+				return errFrame
+			}
+			convert(h.Type, block, raw)
+		}
+		if len(out) == f.Rows {
+			_, err = io.Copy(io.Discard, r) // the checksum is compared at the end
+		}
+		return err
+	})
 }
 
 func (f *frame) numbers(_, field int, out []float64) error {
-	t, raw, err := f.array(field, len(out))
-	if err == nil {
-		t.Convert(out, raw)
-	}
-	return err
+	return readArray(f, field, out, npy.Type.Convert)
 }
 
 func (f *frame) texts(_, field int, out []string) error {
 	if f.Columns[field].Type == record.Numbers {
-		t, raw, err := f.array(field, len(out))
-		if err == nil {
-			t.Spell(out, raw)
+		return readArray(f, field, out, npy.Type.Spell)
+	}
+	return f.read(fmt.Sprint(field, ".json"), func(r io.Reader) error {
+		list := json.NewDecoder(r)
+		_, err := list.Token()
+		for i := 0; i < len(out) && err == nil; i++ {
+			err = list.Decode(&out[i])
+			out[i] = record.Clean(out[i])
+		}
+		if err == nil && len(out) == f.Rows && list.More() {
+			return errFrame
 		}
 		return err
-	}
-	var cells []string
-	if err := decode(f.archive, fmt.Sprint(field, ".json"), &cells); err != nil || len(cells) != f.Rows {
-		return cmp.Or(err, errFrame)
-	}
-	for i := range out {
-		out[i] = record.Clean(cells[i])
-	}
-	return nil
+	})
 }

@@ -48,12 +48,13 @@ func (c *Columns) read(numbers, texts []int, visit func(*Record) error) error {
 			spelled, asTexts = append(spelled, k), append(asTexts, field)
 		}
 	}
-	r := &Record{Texts: make([]string, len(texts)), Place: func() string { return fmt.Sprint("row ", row) }}
+	r := &Record{Place: func() string { return fmt.Sprint("row ", row) }}
 	for group, size := range c.Groups {
 		values, cells, err := c.load(group, numbers, asTexts)
 		for i := 0; i < size && err == nil; i++ {
 			row++
-			r.Numbers, r.Words, r.Flaw = values[i*m:][:m], nil, nil
+			r.Numbers = values[i*m:][:m]
+			r.Reset(numbers, texts)
 			for k := range texts {
 				r.Texts[k] = cells[k][i]
 			}

@@ -4,6 +4,7 @@ package record
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -64,7 +65,8 @@ type Record struct {
 
 // Reset makes room for another record.
 func (r *Record) Reset(numbers, texts []int) {
-	*r = Record{Numbers: Resize(r.Numbers, len(numbers)), Texts: Resize(r.Texts, len(texts)), Place: r.Place}
+	r.Numbers, r.Texts, r.Flaw, r.Blank = Resize(r.Numbers, len(numbers)), Resize(r.Texts, len(texts)), nil, false
+	clear(r.Words)
 }
 
 // Parse sets the k-th number from a cell, and reports whether that holds one.
@@ -86,7 +88,8 @@ func (r *Record) Spell(k int, word string) {
 // Clone returns a record that the source does not overwrite.
 func (r Record) Clone() *Record {
 	place := r.Place()
-	r.Numbers, r.Texts, r.Place = slices.Clone(r.Numbers), slices.Clone(r.Texts), func() string { return place }
+	r.Numbers, r.Words, r.Texts = slices.Clone(r.Numbers), maps.Clone(r.Words), slices.Clone(r.Texts)
+	r.Place = func() string { return place }
 	return &r
 }
 
