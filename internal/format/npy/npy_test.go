@@ -42,7 +42,8 @@ func TestAWrittenHeaderIsAlignedAndReadBack(t *testing.T) {
 		t.Fatal(err)
 	}
 	h, err := ReadHeader(&file)
-	if err != nil || h.CheckSize(5*3*8) != nil || h.Rows != 5 || h.Columns != 3 || h.Offset != 128 || h.Fortran || h.Type.Size != 8 {
+	if err != nil || h.CheckSize(5*3*8) != nil ||
+		h.Rows != 5 || h.Columns != 3 || h.Offset != 128 || h.Fortran || h.Type.Size != 8 {
 		t.Errorf("got %+v, %v", h, err)
 	}
 }
