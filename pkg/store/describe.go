@@ -29,7 +29,16 @@ func (r Run) String() string {
 }
 
 // HTML returns what String does, for a notebook.
-func (r Run) HTML() string { return "<pre>" + html.EscapeString(r.String()) + "</pre>\n" }
+func (r Run) HTML() string {
+	page := r.facts().HTML()
+	if trace := r.trace(); len(trace.Rows) > 0 {
+		page += "<p>Trace, on the scale [0, 1]:</p>\n" + trace.HTML()
+	}
+	if r.Scenario != nil && r.Scenario.Spec != "" {
+		page += "<pre>" + html.EscapeString(r.Scenario.Spec) + "</pre>\n"
+	}
+	return page
+}
 
 func (r Run) facts() texttable.Table {
 	var t texttable.Table
