@@ -161,7 +161,10 @@ func (s *selection) take(r *record.Record) error {
 	if !s.keeps(r) {
 		return nil
 	}
-	if s.blanks > 0 && s.Missing == "" {
+	if s.blanks > 0 && (s.key.fields != nil || len(s.where) > 0) {
+		return notice.Refuse("blank-row", "%s is blank, so nothing says whether it is an example: fill in all but its "+
+			"losses, or if blank rows mean nothing, give %s", s.firstBlank.Place(), optionSkipBlank)
+	} else if s.blanks > 0 && s.Missing == "" {
 		return notice.Refuse("blank-row", "%s is blank, and may be a missing loss: without those, the rest are no "+
 			"fair sample. Count such losses with %s; or if blank rows mean nothing, give %s",
 			s.firstBlank.Place(), optionMissing, optionSkipBlank)
