@@ -55,9 +55,9 @@ func (f Facts) String() string {
 	return strings.Join(pairs, " ")
 }
 
-// declaredBy returns an error if a fact is none of the options that the owner declares.
+// declaredBy returns an error if a fact is none of the options that its owner declares.
 func (f Facts) declaredBy(owner string, options []Option) error {
-	for _, name := range slices.Sorted(maps.Keys(f)) {
+	for name := range f {
 		if !slices.ContainsFunc(options, func(o Option) bool { return o.Name == name }) {
 			return fmt.Errorf("%s has no setting %q", owner, name)
 		}

@@ -50,9 +50,11 @@ func (f *solverFollower) Add(row []float64) (lower, upper float64, err error) {
 }
 
 func (f *solverFollower) Keep(side Side) {
-	kept, s := &f.kept[side.index()], *f.latest[side.index()]
-	s.T, s.Means, s.Trace = append(kept.T[:0], s.T...), append(kept.Means[:0], s.Means...), append(kept.Trace[:0], s.Trace...)
-	*kept = s
+	kept, s := &f.kept[side.index()], f.latest[side.index()]
+	kept.Value, kept.Primal, kept.Eta, kept.Converged = s.Value, s.Primal, s.Eta, s.Converged
+	kept.T = append(kept.T[:0], s.T...)
+	kept.Means = append(kept.Means[:0], s.Means...)
+	kept.Trace = append(kept.Trace[:0], s.Trace...)
 }
 
 func (f *solverFollower) Proof() Proof {

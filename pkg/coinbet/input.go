@@ -101,7 +101,7 @@ func (in Input) checked(kind Kind) (Input, error) {
 	}
 	in.Settings, in.Figures, in.Terms = maps.Clone(in.Settings), maps.Clone(in.Figures), slices.Clone(in.Terms)
 	in.Description = in.Description.clone()
-	if err := in.Settings.declaredBy(kindWords(in.Kind), kind.Settings); err != nil {
+	if err := in.Settings.declaredBy(in.Kind, kind.Settings); err != nil {
 		return in, err
 	}
 	if in.Losses != nil {

@@ -57,9 +57,11 @@ func (t Tuning) settings() []setting {
 		{"blocks", float64(t.Blocks)}, {"pilot", float64(t.Pilot)},
 		{"monte_carlo_share", t.MonteCarloShare}, {"resamples", float64(t.Resamples)},
 	}
-	for _, name := range slices.Sorted(maps.Keys(t.Other)) {
-		all = append(all, setting{name, t.Other[name]})
+	fields := len(all)
+	for name, value := range t.Other {
+		all = append(all, setting{name, value})
 	}
+	slices.SortFunc(all[fields:], func(a, b setting) int { return strings.Compare(a.name, b.name) })
 	return slices.DeleteFunc(all, func(s setting) bool { return s.value == 0 })
 }
 
