@@ -16,6 +16,9 @@ type Columns struct {
 	// Numbers and Texts fill out with a field's first cells in a group. They are called from several goroutines.
 	Numbers func(group, field int, out []float64) error
 	Texts   func(group, field int, out []string) error
+
+	values []float64 // of the present group, by rows
+	tiles  sync.Pool
 }
 
 // Source turns the columns into records.
@@ -24,6 +27,7 @@ func (c *Columns) Source() *Source {
 	for _, size := range c.Groups {
 		s.Records += size
 	}
+	c.tiles.New = func() any { return new([]float64) }
 	return s
 }
 
@@ -50,10 +54,10 @@ func (c *Columns) read(numbers, texts []int, visit func(*Record) error) error {
 	}
 	r := &Record{Place: func() string { return fmt.Sprint("row ", row) }}
 	for group, size := range c.Groups {
-		values, cells, err := c.load(group, numbers, asTexts)
+		cells, err := c.load(group, numbers, asTexts)
 		for i := 0; i < size && err == nil; i++ {
 			row++
-			r.Numbers = values[i*m:][:m]
+			r.Numbers = c.values[i*m:][:m]
 			r.Reset(numbers, texts)
 			for k := range texts {
 				r.Texts[k] = cells[k][i]
@@ -73,18 +77,17 @@ func (c *Columns) read(numbers, texts []int, visit func(*Record) error) error {
 // tileColumns are read together, so that they fill whole cache lines of the rows.
 const tileColumns = 8
 
-// load reads a group on all cores. It returns the numbers by rows, and the texts by columns.
-func (c *Columns) load(group int, numbers, texts []int) (values []float64, cells [][]string, err error) {
+// load reads a group on all cores. It puts the numbers into values, and returns the texts by columns.
+func (c *Columns) load(group int, numbers, texts []int) (cells [][]string, err error) {
 	m, size := len(numbers), c.Groups[group]
 	if size == 0 {
-		return nil, nil, nil
+		return nil, nil
 	} else if size > MaxCells/max(1, m+len(texts)) {
-		return nil, nil, ErrTooLarge
+		return nil, ErrTooLarge
 	}
-	values, cells = make([]float64, size*m), make([][]string, len(texts))
+	c.values, cells = Resize(c.values, size*m), make([][]string, len(texts))
 	tiles := (m + tileColumns - 1) / tileColumns
 	errs := make([]error, tiles+len(texts))
-	scratch := sync.Pool{New: func() any { return new([]float64) }}
 	parallel.For(len(errs), func(task int) {
 		if k := task - tiles; k >= 0 {
 			if cells[k] = make([]string, size); texts[k] >= 0 {
@@ -92,8 +95,8 @@ func (c *Columns) load(group int, numbers, texts []int) (values []float64, cells
 			}
 			return
 		}
-		left, tile := task*tileColumns, scratch.Get().(*[]float64)
-		defer scratch.Put(tile)
+		left, tile := task*tileColumns, c.tiles.Get().(*[]float64)
+		defer c.tiles.Put(tile)
 		width := min(tileColumns, m-left)
 		*tile = Resize(*tile, width*size)
 		for k, field := range numbers[left:][:width] {
@@ -101,9 +104,9 @@ func (c *Columns) load(group int, numbers, texts []int) (values []float64, cells
 				errs[task] = cmp.Or(errs[task], c.Numbers(group, field, (*tile)[k*size:][:size]))
 			}
 		}
-		Transpose(values[left:], m, *tile, size)
+		Transpose(c.values[left:], m, *tile, size)
 	})
-	return values, cells, cmp.Or(errs...)
+	return cells, cmp.Or(errs...)
 }
 
 // Transpose copies columns of the given length into the first cells of rows of m.
