@@ -266,6 +266,24 @@ func TestCheckSeesAnyEditedNumber(t *testing.T) {
 	}
 }
 
+func TestCheckSeesAnEditedNumberInTheNotes(t *testing.T) {
+	for _, o := range []report.TableOptions{{}, {NoNotes: true}, {Siunitx: true, Longtable: true}} {
+		table := must(of(threeModels()...).Table(o))
+		for _, format := range []string{"latex", "macros", "markdown", "html", "json"} {
+			file := written(table, format)
+			got := must(table.Compare(strings.Replace(file, " = 0.05", " = 0.01", 1), format))
+			if got.String() != "δ in the notes: 0.01 → 0.05" {
+				t.Errorf("%s, with δ edited, has the differences:\n%s", format, got)
+			}
+			for _, reworded := range []string{" is five percent", " = 5e-2", " = 0.05 and k = 3"} {
+				if got := must(table.Compare(strings.Replace(file, " = 0.05", reworded, 1), format)); len(got) > 0 {
+					t.Errorf("%s, with %q, has the differences:\n%s", format, reworded, got)
+				}
+			}
+		}
+	}
+}
+
 func TestCheckNamesRowsThatComeAndGo(t *testing.T) {
 	path, o := filepath.Join(t.TempDir(), "numbers.tex"), report.TableOptions{Value: report.UpperEnd}
 	old, now := must(of(made("coinbet", 1, 0, 1),

@@ -38,7 +38,7 @@ func (j job) checkTable(old exported.File, format string) error {
 		return nil
 	}
 	fmt.Fprintln(j.cmd.OutOrStdout(), differences)
-	return notice.Refuse("file-differs", "%s differs from the archive in %d of its cells%s", old.Path,
+	return notice.Refuse("file-differs", "%s differs from the archive in %d of its entries%s", old.Path,
 		notice.Named("cells", len(differences)), hint)
 }
 

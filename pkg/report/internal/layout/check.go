@@ -39,6 +39,9 @@ var (
 	anyNumber    = regexp.MustCompile(`-?(\d+(\.\d+)?(e[+-]?\d+)?|Inf)`)
 	longNumber   = regexp.MustCompile(`\d\.\d{12,}(e[+-]?\d+)?`)
 	latexSymbols = strings.NewReplacer("^", "e", `\pm`, "±", `\infty`, "Inf", `\`, "")
+
+	statement        = regexp.MustCompile(`([\pL\d_.]+) *= *(` + anyNumber.String() + `)`)
+	statementSymbols = strings.NewReplacer(`\delta`, "δ", `\`, "", "$", "", "{", "", "}", "")
 )
 
 // cut returns the rows of a text. An entry that spans several columns stands in each.
@@ -152,21 +155,48 @@ func (t Table) Compare(file, format string, differs func(place, old, now string)
 	// The table with each number at the lower end of its tolerance, at the upper end, and as it is.
 	var names []string
 	var versions [3]map[string]string
+	var out strings.Builder
 	for i, shift := range []float64{-1, 1, 0} {
-		var out strings.Builder
+		out.Reset()
 		t.shift = shift
 		if err := t.Write(&out, format); err != nil {
 			return err
 		}
 		names, versions[i] = named(cut(out.String(), format), headings, labels)
 	}
-	low, high, now := versions[0], versions[1], versions[2]
+	low, high, now, same := versions[0], versions[1], versions[2], true
 	for _, name := range append(names, slices.DeleteFunc(oldNames, func(name string) bool { return now[name] != "" })...) {
 		if old[name] != now[name] && !between(old[name], low[name], high[name]) {
 			differs(name, old[name], now[name])
+			same = false
 		}
 	}
+	if same { // otherwise a heading such as "n = 100" would be reported twice
+		compareNotes(file, out.String(), differs)
+	}
 	return nil
+}
+
+// compareNotes compares what all cells share, such as "δ = 0.05". A paper may reword its notes or drop them,
+// so a number differs only if the file gives another in its place.
+func compareNotes(file, table string, differs func(place, old, now string)) {
+	old, now := statements(file), statements(table)
+	for _, name := range slices.Sorted(maps.Keys(now)) {
+		added := slices.IndexFunc(old[name], func(x string) bool { return !slices.Contains(now[name], x) })
+		lost := slices.IndexFunc(now[name], func(x string) bool { return !slices.Contains(old[name], x) })
+		if added >= 0 && lost >= 0 {
+			differs(name+" in the notes", old[name][added], now[name][lost])
+		}
+	}
+}
+
+// statements returns the numbers that a text gives for each name.
+func statements(text string) map[string][]string {
+	numbers := map[string][]string{}
+	for _, match := range statement.FindAllStringSubmatch(statementSymbols.Replace(html.UnescapeString(text)), -1) {
+		numbers[match[1]] = append(numbers[match[1]], strconv.FormatFloat(numbersIn(match[2])[0], 'g', 8, 64))
+	}
+	return numbers
 }
 
 func numbersIn(text string) (numbers []float64) {
