@@ -82,6 +82,16 @@ func TestAComparisonShowsItsVerdictsUnderTheJointDelta(t *testing.T) {
 	}
 }
 
+func TestAComparisonOfScoresSaysSoAndStandsApart(t *testing.T) {
+	ofLosses := threeModels()[0]
+	ofScores := must(coinbet.Comparer{HigherIsBetter: true}.Compare(t.Context(), ofLosses.Losses, ofLosses.Request)).Results()[0]
+	wantAll(t, text(of(ofScores), report.TableOptions{}), "for the difference (higher is better)")
+	both := text(of(ofLosses, ofScores), report.TableOptions{})
+	if strings.Count(both, "worse") != 2 || strings.Count(both, "undecided") != 2 {
+		t.Errorf("a verdict is lost:\n%s", both)
+	}
+}
+
 func TestMembersKeepTheirFamilysOrder(t *testing.T) {
 	runs := archived(t, leaderboard("a"))
 	wantAll(t, words(text(runs, report.TableOptions{})),

@@ -141,6 +141,9 @@ func (i *Interval) appendLevels(list []keyed, request coinbet.Request) []keyed {
 	}
 	for name, value := range own {
 		if add(paramKey(name), TextLevel(value)); i.Keys[name] == target.Text && target.detail != "" {
+			if i.Description.HigherIsBetter {
+				target.detail += " (higher is better)"
+			}
 			target.Text = target.detail // a member's key says which difference, say, and the target that it is one
 		}
 	}
