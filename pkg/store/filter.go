@@ -105,6 +105,12 @@ func (f Filter) String() string {
 func (f Filter) where() (string, []any, error) {
 	clause := " WHERE true"
 	var args []any
+	for _, id := range f.IDs {
+		if family, _, isMember := strings.Cut(id, "/"); isMember {
+			return "", nil, notice.Refuse("part-of-run", "%s is one interval of the run %s, and only whole runs can be selected",
+				id, notice.Named("run", family))
+		}
+	}
 	for _, c := range f.conditions() {
 		list, err := json.Marshal(c.wanted)
 		if err != nil {

@@ -232,6 +232,7 @@ func TestFamiliesAndSumsShowTheirParts(t *testing.T) {
 	run(db.Path(), "", "list").want(t, 0, ids[0][:12]+"/3", "c − b", "verdict=better")
 	run(db.Path(), "", "show", ids[0]).want(t, 0, "member 3", "c − b", "verdict=better")
 	run(db.Path(), "", "show", storetest.Must(db.Save("sum", sum))[0]).want(t, 0, "-2 × run "+ids[0]+"/3")
+	run(db.Path(), "", "delete", ids[0]+"/3", "--yes").want(t, 1, "one interval of the run "+ids[0])
 	var listed struct {
 		Delta   float64
 		Upper   *float64
