@@ -138,7 +138,8 @@ func planPairs(c Claim) (p pairPlan, err error) {
 		return p, notice.Refuse("one-model", "a comparison needs the losses of at least two models, but there is %d column", c.M)
 	case c.M > maxModels:
 		return p, notice.Refuse("too-many-models", "the table has %d columns, and a comparison takes at most %d: it needs "+
-			"a column for each model and a row for each example, so turn it or pick some (%s)", c.M, maxModels, optionSelect)
+			"a column for each model and a row for each example, so turn it (%s) or pick some (%s)",
+			c.M, maxModels, optionTranspose, optionSelect)
 	}
 	if p.higher, err = d.Higher(); err != nil {
 		return p, err

@@ -19,6 +19,7 @@ var (
 	optionHigher     = notice.Option{Go: "Description.HigherIsBetter", Flag: "higher-is-better"}
 	optionLower      = notice.Option{Go: "Description.LowerIsBetter", Flag: "lower-is-better"}
 	optionLoss       = notice.Option{Go: "lossfile.Options.Loss", Flag: "loss"}
+	optionTranspose  = notice.Option{Go: "lossfile.Options.Transpose", Flag: "transpose"}
 	optionSelect     = notice.Option{Go: "Losses.Select", Flag: "columns"}
 	optionPlanned    = notice.Option{Go: "Comparer.Planned", Flag: "planned"}
 	optionMeans      = notice.Option{Go: "mc.BlockMeans", Flag: "draw-means"}

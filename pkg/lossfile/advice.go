@@ -12,8 +12,8 @@ import (
 )
 
 // candidates lists the fields that could hold losses. First come those in the range, then grades, and among
-// each those near the top of a record.
-func (p *plan) candidates(r *reading) (names []string) {
+// each those near the top of a record. likeliest are those that tie for the first place, in the file's order.
+func (p *plan) candidates(r *reading) (names, likeliest []string) {
 	rank := map[string]int{}
 	for at, f := range p.Fields[:min(len(p.Fields), 32*maxWatched)] {
 		if p.roles[at] != hypothesis || idName.MatchString(f.Name) || !hasName(f.Name) {
@@ -34,14 +34,14 @@ func (p *plan) candidates(r *reading) (names []string) {
 		names = append(names, f.Name)
 	}
 	slices.SortStableFunc(names, func(a, b string) int { return rank[a] - rank[b] })
-	return names
+	return names, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return rank[name] > rank[names[0]] })
 }
 
 // lossNeeded refuses to choose among a record's fields: a log's numbers are ids and timings as well as scores.
 func (p *plan) lossNeeded(r *reading) error {
 	var m message
 	p.loss = -1
-	names := p.candidates(r)
+	names, likeliest := p.candidates(r)
 	if path, loss := innerRecords(names, r.Loss); path != "" && len(p.sample(0)) == 1 && !r.live && r.Records == "" {
 		m.add("it is one document, so say where its examples are, as in %s %s", optionRecords.Is(path), optionLoss.Is(loss))
 		return m.refusal("records-needed")
@@ -54,6 +54,9 @@ func (p *plan) lossNeeded(r *reading) error {
 	} else {
 		m.add("name the field of the losses, as in %s; these could serve: %s", optionLoss.Is(names[0]),
 			notice.Named("fields", record.List(names)))
+	}
+	if 1 < len(likeliest) && len(likeliest) <= maxWatched && r.Loss == "" && r.Model == "" {
+		m.add("; or, if each field is a model, give %s", optionColumns.Is(strings.Join(likeliest, ",")))
 	}
 	return m.refusal("loss-needed")
 }
@@ -107,7 +110,7 @@ func (s *selection) badCell(row, field int, x float64, word string) error {
 		m.add("; %s mends that", optionClip)
 		return m.refusal(code)
 	}
-	if names := s.candidates(s.reading); s.Loss == "" && s.Columns == nil && names != nil && len(s.losses) > 1 &&
+	if names, _ := s.candidates(s.reading); s.Loss == "" && s.Columns == nil && names != nil && len(s.losses) > 1 &&
 		names[0] != s.Fields[field].Name {
 		m.add("; if only one column holds losses, name it, as in %s", optionLoss.Is(names[0]))
 	}

@@ -14,9 +14,9 @@ import (
 )
 
 // A refused file is read again up to maxTries times, unless it has more than maxTriedBytes.
-const maxTries, maxTriedBytes = 5, 1 << 26
+const maxTries, maxTriedBytes = 8, 1 << 26
 
-// withExample adds a command to a refusal, if following the first advice of each refusal in turn gets the files read.
+// withExample adds a command to a refusal, if following its advice gets the files read.
 func (f *Flags) withExample(cmd *cobra.Command, paths []string, refusal error) error {
 	if shell.FromPython() {
 		return refusal
@@ -41,24 +41,33 @@ func (f *Flags) withExample(cmd *cobra.Command, paths []string, refusal error) e
 			given = append(given, notice.Option{Flag: flag.Name, Value: value})
 		}
 	})
-	for try, err := 0, refusal; try < maxTries && size <= maxTriedBytes; try++ {
-		options := notice.Of(err).Options()
-		at := slices.IndexFunc(options, func(o notice.Option) bool { return o.Value != "" })
-		if at < 0 {
-			break
-		}
-		model := slices.IndexFunc(options, func(o notice.Option) bool { return o.Flag == "model" && o.Value != "" })
-		if model >= 0 && options[at].Flag == "where" && !f.Joins { // the command asks about several models
-			at = model
-		}
-		advice := options[at]
-		given = slices.DeleteFunc(given, func(o notice.Option) bool { return o.Flag == advice.Flag && o.Flag != "where" })
-		given = append(given, advice)
-		if err = f.try(cmd, paths, given); err == nil {
-			return fmt.Errorf("%w\nFor example, this reads it: %s", refusal, commandLine(cmd, given))
+	tries := maxTries
+	if size <= maxTriedBytes {
+		if settled := f.settle(cmd, paths, given, refusal, &tries); settled != nil {
+			return fmt.Errorf("%w\nFor example, this reads it: %s", refusal, commandLine(cmd, settled))
 		}
 	}
 	return refusal
+}
+
+// settle follows a refusal's advice, and that of the refusals which it leads to. It returns the flags that get the
+// files read, or nil once the advice or the tries have run out.
+func (f *Flags) settle(cmd *cobra.Command, paths []string, given []notice.Option, refusal error, tries *int) []notice.Option {
+	for _, advice := range notice.Of(refusal).Options() {
+		if advice.Value == "" || *tries == 0 {
+			continue
+		}
+		*tries--
+		flags := append(slices.DeleteFunc(slices.Clone(given), func(o notice.Option) bool {
+			return o.Flag == advice.Flag && o.Flag != "where"
+		}), advice)
+		if err := f.try(cmd, paths, flags); err == nil {
+			return flags
+		} else if flags = f.settle(cmd, paths, flags, err, tries); flags != nil {
+			return flags
+		}
+	}
+	return nil
 }
 
 // try reads files with other flags, in silence.
@@ -69,8 +78,13 @@ func (f *Flags) try(cmd *cobra.Command, paths []string, given []notice.Option) e
 		_ = trial.Flags().Set(flag.Flag, flag.Value) // the command's other flags are unknown here
 	}
 	o, err := own.prepare(trial, paths)
-	if o.Context, o.Warn = cmd.Context(), func(notice.Notice) {}; err == nil {
-		_, err = f.reader(o)(paths...)
+	if err != nil {
+		return err
+	}
+	o.Context, o.Warn = cmd.Context(), func(notice.Notice) {}
+	losses, err := f.reader(o)(paths...)
+	if err == nil && f.Compares && losses.M() < 2 {
+		return notice.Refuse("one-model", "there is nothing to compare")
 	}
 	return err
 }

@@ -28,6 +28,8 @@ type Flags struct {
 	Warnings []notice.Notice
 	// Joins says that several files are one model's, and not a model each.
 	Joins bool
+	// Compares says that the command needs several models, so advice that leaves it one is no example.
+	Compares bool
 
 	scale                            string
 	header, noHeader, index, noIndex bool

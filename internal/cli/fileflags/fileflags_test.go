@@ -94,10 +94,13 @@ func TestARefusalShowsACommandThatWorks(t *testing.T) {
 		"events.jsonl":             "events.jsonl --loss data.correct --where type=grade",
 		"unscored.csv --clip":      "unscored.csv --clip --missing worst",
 		"long.jsonl --loss solved": "long.jsonl --loss solved --model model",
+		"long.jsonl":               "long.jsonl --loss solved --model model",
+		"wide.jsonl":               "wide.jsonl --columns old,new",
 		"tie_code.json":            "", // only the user knows what its codes mean
 	} {
 		cmd := &cobra.Command{Use: "read"}
 		flags := fileflags.Add(cmd)
+		flags.Compares = strings.HasPrefix(args, "long") || strings.HasPrefix(args, "wide")
 		if err := cmd.ParseFlags(strings.Fields(folder + args)); err != nil {
 			t.Fatal(err)
 		}

@@ -44,6 +44,7 @@ compared, and δ is shared among the pairs. They are stored together, as one run
 	}
 	const methodHelp = "one `name` from coinbet methods (default mixture; gaffke with --by or --no-worse-than)"
 	f := &compareFlags{requestFlags: addSampleFlags(cmd, methodHelp)}
+	f.files.Compares = true
 	flags := cmd.Flags()
 	flags.BoolVar(&f.comparer.Planned, "planned", false,
 		"--columns was chosen before the rows were seen, so the others get no δ")

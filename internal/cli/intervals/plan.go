@@ -64,6 +64,7 @@ The exit status is 3 if no n reaches the goal.`,
 		if err := f.checkFigure(paths); err != nil {
 			return err
 		}
+		f.files.Compares = goal.Verdict || goal.NoWorseThan != nil
 		pilot, err := f.readPilot(paths, empirical)
 		if err != nil {
 			return err

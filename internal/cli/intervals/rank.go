@@ -22,6 +22,7 @@ With --by, the models are ranked by their mean over the groups.`,
 		Args: fixedModels,
 	}
 	f := addSampleFlags(cmd, questionMethodHelp)
+	f.files.Compares = true
 	settings := addOptionFlags(cmd, leaderboard.Ranks.Settings)
 	cmd.Flags().String("weights", "", groupWeightsHelp)
 	cmd.RunE = func(_ *cobra.Command, paths []string) error {
