@@ -82,7 +82,7 @@ func (s *Store) explain(err error) error {
 	case sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM:
 		return notice.Refuse("read-only", "cannot open %s: the file or its folder is read-only or not yours; "+
 			"change the permissions, or name another file (%s)", s, optionPath)
-	case sqlite3.SQLITE_ERROR:
+	case sqlite3.SQLITE_ERROR: // SQLite has no code of its own for a missing table or column
 		if strings.Contains(err.Error(), "no such") || strings.Contains(err.Error(), "no column") {
 			return s.damaged(err.Error())
 		}
