@@ -27,7 +27,9 @@ func (f *Flags) withExample(cmd *cobra.Command, paths []string, refusal error) e
 		if err != nil || !info.Mode().IsRegular() && !info.IsDir() {
 			return refusal
 		}
-		size += info.Size()
+		if size += info.Size(); size > maxTriedBytes {
+			return refusal
+		}
 	}
 	var given []notice.Option
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
@@ -42,10 +44,8 @@ func (f *Flags) withExample(cmd *cobra.Command, paths []string, refusal error) e
 		}
 	})
 	tries := maxTries
-	if size <= maxTriedBytes {
-		if settled := f.settle(cmd, paths, given, refusal, &tries); settled != nil {
-			return fmt.Errorf("%w\nFor example, this reads it: %s", refusal, commandLine(cmd, settled))
-		}
+	if settled := f.settle(cmd, paths, given, refusal, &tries); settled != nil {
+		return fmt.Errorf("%w\nFor example, this reads it: %s", refusal, commandLine(cmd, settled))
 	}
 	return refusal
 }

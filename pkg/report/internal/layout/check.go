@@ -115,11 +115,8 @@ func named(rows [][]string, headings, labels int) (names []string, entries map[s
 			if text == "" || text == markup.Dash || headings == 1 && slices.Equal(path[labels:], []string{"notes"}) {
 				continue
 			}
-			// The last digits of a label such as a KL depend on the processor.
 			name := strings.Join(slices.DeleteFunc(path, func(label string) bool { return label == "" }), " / ")
-			name = longNumber.ReplaceAllStringFunc(name, func(x string) string {
-				return strconv.FormatFloat(numbersIn(x)[0], 'g', 8, 64)
-			})
+			name = longNumber.ReplaceAllStringFunc(name, portable)
 			for entries[name] != "" {
 				name += " (again)"
 			}
@@ -194,10 +191,13 @@ func compareNotes(file, table string, differs func(place, old, now string)) {
 func statements(text string) map[string][]string {
 	numbers := map[string][]string{}
 	for _, match := range statement.FindAllStringSubmatch(statementSymbols.Replace(html.UnescapeString(text)), -1) {
-		numbers[match[1]] = append(numbers[match[1]], strconv.FormatFloat(numbersIn(match[2])[0], 'g', 8, 64))
+		numbers[match[1]] = append(numbers[match[1]], portable(match[2]))
 	}
 	return numbers
 }
+
+// portable keeps eight digits of a number. The last ones of a figure such as a KL depend on the processor.
+func portable(number string) string { return strconv.FormatFloat(numbersIn(number)[0], 'g', 8, 64) }
 
 func numbersIn(text string) (numbers []float64) {
 	for _, word := range anyNumber.FindAllString(text, -1) {
