@@ -63,6 +63,21 @@ func TestOptimizeReplacesOnlyItsOwnWeights(t *testing.T) {
 	}
 }
 
+func TestTheCommandAfterARefusalRuns(t *testing.T) {
+	inFolder(t)
+	must(0, os.WriteFile("wide.jsonl", []byte(strings.Repeat(`{"old":1,"new":0}`+"\n"+`{"old":0,"new":0}`+"\n", 50)), 0o600))
+	for line, kept := range map[string]string{
+		"compare wide.jsonl --no-worse-than 0.01": "--no-worse-than 0.01 --columns old,new",
+		"plan wide.jsonl --upper 0.9":             "--upper 0.9 --loss old",
+	} {
+		_, stderr, _ := run(t, line)
+		_, example, _ := strings.Cut(strings.TrimSpace(stderr), "this reads it: coinbet ")
+		if _, stderr, status := run(t, example); status != 0 || !strings.HasSuffix(example, kept) {
+			t.Errorf("%s advises %q, which gives the status %d and %s", line, example, status, stderr)
+		}
+	}
+}
+
 func TestRowsMayNotLeaveTheirBlocks(t *testing.T) {
 	inFolder(t)
 	must(0, os.WriteFile("passes.csv", []byte("id,a,b\nq1,0,0\nq2,1,0\nq3,0,1\nq4,0,0\nq5,1,1\n"), 0o600))

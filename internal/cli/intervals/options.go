@@ -59,9 +59,20 @@ func (f optionFlags) tuning() (t coinbet.Tuning) {
 
 // addOptionalNumber adds a flag whose value stays nil if it is left out.
 func addOptionalNumber(cmd *cobra.Command, value **float64, name, help string) {
-	cmd.Flags().Func(name, help, func(text string) error {
-		x, err := strconv.ParseFloat(text, 64)
-		*value = &x
-		return err
-	})
+	cmd.Flags().Var(&optionalNumber{value: value}, name, help)
+}
+
+// An optionalNumber keeps its text, which pflag's Func does not: the command after a refusal repeats each flag.
+type optionalNumber struct {
+	value **float64
+	text  string
+}
+
+func (n *optionalNumber) String() string { return n.text }
+func (n *optionalNumber) Type() string   { return "float" }
+
+func (n *optionalNumber) Set(text string) error {
+	x, err := strconv.ParseFloat(text, 64)
+	*n.value, n.text = &x, text
+	return err
 }
