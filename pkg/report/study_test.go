@@ -267,7 +267,7 @@ func TestCheckSeesAnyEditedNumber(t *testing.T) {
 }
 
 func TestCheckSeesAnEditedNumberInTheNotes(t *testing.T) {
-	for _, o := range []report.TableOptions{{}, {NoNotes: true}, {Siunitx: true, Longtable: true}} {
+	for _, o := range []report.TableOptions{{}, {NoNotes: true}, {Siunitx: true, Longtable: true}, {Caption: "At δ = 0.05"}} {
 		table := must(of(threeModels()...).Table(o))
 		for _, format := range []string{"latex", "macros", "markdown", "html", "json"} {
 			file := written(table, format)

@@ -179,8 +179,15 @@ func (t Table) Compare(file, format string, differs func(place, old, now string)
 func compareNotes(file, table string, differs func(place, old, now string)) {
 	old, now := statements(file), statements(table)
 	for _, name := range slices.Sorted(maps.Keys(now)) {
-		added := slices.IndexFunc(old[name], func(x string) bool { return !slices.Contains(now[name], x) })
-		lost := slices.IndexFunc(now[name], func(x string) bool { return !slices.Contains(old[name], x) })
+		surplus := map[string]int{} // counted, since a caption may state the same number
+		for _, x := range now[name] {
+			surplus[x]++
+		}
+		added := slices.IndexFunc(old[name], func(x string) bool { return surplus[x] == 0 })
+		for _, x := range old[name] {
+			surplus[x]--
+		}
+		lost := slices.IndexFunc(now[name], func(x string) bool { return surplus[x] > 0 })
 		if added >= 0 && lost >= 0 {
 			differs(name+" in the notes", old[name][added], now[name][lost])
 		}
